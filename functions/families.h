@@ -1,0 +1,19 @@
+#pragma once
+
+#include "vtab/function.h"
+
+// Each file of this folder adds one family of functions.
+namespace datanotes {
+
+void AddVaultFunctions(Functions& functions);       // Opening, the transaction, help.
+void AddTableFunctions(Functions& functions);       // Making, changing and describing tables.
+void AddNoteFunctions(Functions& functions);        // Notes, links and problems.
+void AddHistoryFunctions(Functions& functions);     // Reading history.
+void AddRecoveryFunctions(Functions& functions);    // Clone, restore, undo, vacuum.
+void AddFeedFunctions(Functions& functions);        // The feed and webhooks.
+void AddPublishingFunctions(Functions& functions);  // Publish and export.
+
+// All of them.
+const Functions& AllFunctions();
+
+}  // namespace datanotes

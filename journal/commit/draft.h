@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "journal/snapshot/shared_map.h"
+#include "journal/snapshot/snapshot.h"
+#include "vault/json.h"
+
+namespace datanotes {
+
+// What a step of a transaction says of itself.
+struct Operation {
+  std::string op;       // insert_row, update_row, delete_rows, or the function's name.
+  std::string summary;  // As in "restore main.public.film to version 5".
+  CommitId undoes = 0;
+  Json answer = Json::object();  // Further fields for the function's answer.
+};
+
+// A transaction's work so far. Cheap to copy, so a savepoint is a copy.
+struct Draft {
+  explicit Draft(const Snapshot& snapshot)
+      : start(snapshot), now(snapshot), last_identity(snapshot.head().last_identity) {}
+
+  Snapshot start;
+  Snapshot now;
+  SharedMap<bool> touched;  // The notes that steps have changed, perhaps back again.
+  uint32_t last_identity;
+  std::vector<Json> webhook_changes;
+
+  // Of the first step that changed anything; `op` is "batch" if a later one was of another kind.
+  std::string op;
+  std::string summary;
+  CommitId undoes = 0;
+};
+
+}  // namespace datanotes

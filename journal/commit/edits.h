@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "journal/commit/draft.h"
+#include "journal/rules/enforce.h"
+#include "vault/files/files.h"
+
+namespace datanotes {
+
+// One step of a transaction, as an operation builds it. Nothing here touches the disk, and an
+// operation that throws leaves no trace. Each edit shows in now() at once.
+class Edits {
+ public:
+  Edits(Draft draft, Files& files);
+
+  const Snapshot& before() const { return before_; }
+  // Copy it to keep it, or a Table of its schema, across edits.
+  const Snapshot& now() const { return draft_.now; }
+  // For what no snapshot holds, such as a file's age or an editor's settings. Only to read.
+  Files& files() const { return files_; }
+
+  // Refuses a path that is unsafe, no note's, or taken (ignoring case), and a text past the limits.
+  // `like` is a note whose text this one resembles; `identity` brings a vanished note back.
+  NoteId Create(std::string_view path, std::string text, const NoteRef* like = nullptr,
+                NoteId identity = 0);
+  // Rewrites a note, moves it, or both; no link follows. Refuses as Create does.
+  void Change(NoteId note, std::string_view path, std::string text);
+  // Erases the file. Deleting a row is a Change into its archive instead.
+  void Erase(NoteId note);
+
+  // Replaces the metastore, or writes the first one; refuses a broken one. A table keeps the
+  // identity that its name has or last had, unless `identities` gives its name another. Every note
+  // is read again as far as that matters. With "", erases the metastore.
+  void SetMetastore(std::string text, const TableIds& identities = {});
+  // Has time travel follow a column to its new name.
+  void NoteRename(TableId table, std::string from, std::string to);
+
+  void ChangeWebhook(Json change) { draft_.webhook_changes.push_back(std::move(change)); }
+  const std::vector<Json>& webhook_changes() const { return draft_.webhook_changes; }
+
+  Vouched& vouched() { return vouched_; }
+
+  // The notes that this step has changed, made or erased.
+  std::vector<NoteId> changed() const;
+  // Enforces the rules, and gives the draft with this step in it.
+  Draft Finish(const Operation& operation) &&;
+
+ private:
+  void Put(NoteId note, std::string_view path, std::string text, const NoteRef* like);
+  void Apply(std::shared_ptr<const Catalog> catalog, std::span<const datanotes::Change> changes);
+
+  Draft draft_;
+  Snapshot before_;
+  Files& files_;
+  size_t webhook_changes_before_;
+  std::vector<NoteId> changed_;
+  Vouched vouched_;
+};
+
+}  // namespace datanotes

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "journal/capture/journal.h"
+
+namespace datanotes {
+
+// Delivers a vault's webhooks in the background for as long as it lives. A process has at most one
+// for each vault, which its writable connections share. Making one is cheap and never throws: with
+// no webhook it does not start libcurl, and with no usable store it does nothing.
+class Delivery {
+ public:
+  explicit Delivery(std::shared_ptr<Journal> journal);
+  // Stops.
+  ~Delivery();
+
+  // Waits up to 2 s for healthy receivers to get what is committed, then ends the thread for good.
+  void Stop();
+};
+
+}  // namespace datanotes

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "journal/commit/edits.h"
+
+namespace datanotes {
+
+struct Move {
+  NoteId note = 0;
+  std::string to;
+};
+
+// Moves the notes together (they may swap paths). Every link that named one of them, or that one of
+// them holds, names the same note afterwards.
+void MoveNotes(Edits& edits, std::span<const Move> moves);
+
+// The first of <stem>.md, <stem>-2.md… that no file but `self` has.
+std::string FreeNotePath(const Snapshot& snapshot, std::string_view stem, NoteId self = 0);
+
+}  // namespace datanotes

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <typeindex>
+#include <unordered_map>
+#include <vector>
+
+#include "journal/store/records.h"
+#include "journal/store/store.h"
+#include "vault/schema/schema.h"
+
+namespace datanotes {
+
+// Full names to identities.
+using TableIds = std::map<std::string, TableId, std::less<>>;
+
+// A schema, and the identity in the store of each of its tables. Immutable.
+class Catalog {
+ public:
+  // `names` has every table of `schema`, and may have the last names of dropped ones.
+  Catalog(std::shared_ptr<const Schema> schema, TableIds names, std::vector<ColumnRename> renames);
+
+  // The catalog as it was after `commit`.
+  static std::shared_ptr<const Catalog> Load(Store& store, CommitId commit);
+
+  const Schema& schema() const { return *schema_; }
+  const std::shared_ptr<const Schema>& shared_schema() const { return schema_; }
+  TableId IdOf(const Table& table) const { return ids_[table.index]; }
+  // Null for kNoTable and for a dropped table.
+  const Table* Find(TableId table) const;
+  // The identity of the live or else dropped table that `name` means. Throws if there is none.
+  TableId Identify(std::string_view name) const;
+  // The full name of a live table, or the last one of a dropped table.
+  std::string NameOf(TableId table) const;
+  const TableIds& names() const { return names_; }
+
+  // Oldest first. One that is not committed yet has the commit 0.
+  const std::vector<ColumnRename>& renames() const { return renames_; }
+  // For each of today's columns of `table`, its key in a note written at `commit`, or "" if that
+  // key meant another column then. Empty if no column has been renamed since.
+  std::vector<std::string> KeysAt(const Table& table, CommitId commit) const;
+
+  // A `T` made from this catalog on first use, such as its compiled rules.
+  template <typename T>
+  const T& Derived() const {
+    const std::lock_guard lock(mutex_);
+    auto& slot = derived_[typeid(T)];
+    if (!slot) slot = std::make_shared<const T>(*this);
+    return *static_cast<const T*>(slot.get());
+  }
+
+ private:
+  std::shared_ptr<const Schema> schema_;
+  TableIds names_;
+  std::vector<ColumnRename> renames_;
+  std::vector<TableId> ids_;
+  std::unordered_map<TableId, const Table*> tables_;
+  mutable std::recursive_mutex mutex_;
+  mutable std::map<std::type_index, std::shared_ptr<const void>> derived_;
+};
+
+}  // namespace datanotes

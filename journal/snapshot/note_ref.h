@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "journal/snapshot/record.h"
+#include "vault/schema/row.h"
+
+namespace datanotes {
+
+struct Segment;
+
+// One note of a snapshot, whether it lies in the columns or in the overlay. Cheap to copy. Valid
+// while that snapshot, or one made from it by edits, lives; later edits do not change what it
+// shows.
+class NoteRef final : public Row {
+ public:
+  NoteRef(const Segment& segment, uint32_t row) : segment_(&segment), row_(row) {}
+  explicit NoteRef(std::shared_ptr<const Record> record) : record_(std::move(record)) {}
+
+  const NoteHeader& header() const;
+  NoteId id() const { return header().note; }
+  TableId table() const { return header().table; }
+  NoteKind kind() const { return header().kind; }
+  std::string_view path() const override;
+  Cell cell(size_t column) const override;
+  std::string_view claim() const;
+  std::vector<Link> links() const;
+  // Those that its text alone shows: syntax, types, an unknown table, why it is unreadable.
+  Problems problems() const;
+
+  // Null if it lies in the columns.
+  const std::shared_ptr<const Record>& record() const { return record_; }
+  Record Copy() const;
+
+ private:
+  const Segment* segment_ = nullptr;
+  uint32_t row_ = 0;
+  std::shared_ptr<const Record> record_;
+};
+
+}  // namespace datanotes

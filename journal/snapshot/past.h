@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "journal/snapshot/snapshot.h"
+
+// Tables as they were. Each error here names the versions that exist.
+namespace datanotes {
+
+// The kept version with this number.
+Version GetVersion(const Snapshot& snapshot, TableId table, int64_t number);
+
+// The last version at or before the time in `text`. Throws if that is no time, is before the first
+// kept version, or falls while history was off.
+Version GetVersionAt(const Snapshot& snapshot, TableId table, std::string_view text);
+
+// A point is a version, as a number or as digits, or else a timestamp.
+Version GetPoint(const Snapshot& snapshot, TableId table, const Cell& point);
+
+// The rows of a version, in path order, read through today's columns. The table may be a dropped
+// one, whose rows have no cells. Snapshot::Text gives their bytes; they may lack links.
+std::vector<NoteRef> RowsAt(const Snapshot& snapshot, const Version& version);
+
+// The same, for scanning.
+std::shared_ptr<const TableView> ViewAt(const Snapshot& snapshot, const Version& version);
+
+}  // namespace datanotes

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "journal/snapshot/catalog.h"
+#include "journal/store/records.h"
+#include "vault/files/files.h"
+#include "vault/note/links.h"
+#include "vault/note/value.h"
+#include "vault/problem.h"
+
+namespace datanotes {
+
+// The fixed-size facts of a note. The cache file holds these as they lie in memory.
+struct NoteHeader {
+  StateId state = 0;  // 0 until it is committed.
+  TextId front = 0;   // Until it is committed, those of the text that it most resembles.
+  TextId body = 0;
+  uint64_t digest = 0;
+  Stamp stamp;
+  NoteId note = 0;
+  TableId table = kNoTable;
+  NoteKind kind = NoteKind::kNote;
+  bool trusted = false;  // While the file has this stamp, it has this text.
+};
+
+// One note, read through a catalog. Immutable once it is shared.
+struct Record : NoteHeader {
+  std::string path;
+  std::string claim;  // Its `table:` key.
+  // A value for each column of its table. A note that is no row has one: its properties as JSON.
+  std::vector<Value> cells;
+  std::string links;                        // Encoded by EncodeLinks.
+  std::string problems;                     // Those that its text alone shows, encoded likewise.
+  std::shared_ptr<const std::string> text;  // Held only until it is committed.
+};
+
+// What a note becomes. A null record means that it is gone.
+struct Change {
+  NoteId note = 0;
+  std::shared_ptr<const Record> record;
+};
+
+// The note with this text at this path. The caller gives it an identity and a stamp.
+Record ReadRecord(const Catalog& catalog, std::string path, std::string text);
+
+// A file whose text we do not keep. An attachment has no problem.
+Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems);
+
+// A state of the log, read through today's columns and following their renames. The state of a
+// dropped table reads as no row.
+Record LoadRecord(const Catalog& catalog, Store& store, const State& state);
+// The same without reading the body, and so without links.
+Record LoadFront(const Catalog& catalog, Store& store, const State& state);
+
+std::string EncodeLinks(const std::vector<Link>& links);
+std::vector<Link> DecodeLinks(std::string_view encoded);
+std::string EncodeProblems(const Problems& problems);
+Problems DecodeProblems(std::string_view encoded);
+
+}  // namespace datanotes

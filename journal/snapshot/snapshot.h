@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "journal/snapshot/catalog.h"
+#include "journal/snapshot/note_ref.h"
+#include "journal/store/store.h"
+
+namespace datanotes {
+
+class Base;
+class TableView;
+
+// One state of the whole vault: immutable columns, and an overlay of the notes that have changed
+// since those were built. Immutable, cheap to copy, and safe to share among threads. A lookup and
+// an edit cost the same at any size.
+class Snapshot {
+ public:
+  Snapshot(std::shared_ptr<Store> store, const Head& head, std::shared_ptr<const Catalog> catalog,
+           std::shared_ptr<const Base> base);
+
+  Store& store() const;
+  // The last commit that it holds. Bound each reading of the store by it.
+  const Head& head() const;
+  const Catalog& catalog() const;
+  const std::shared_ptr<const Catalog>& shared_catalog() const;
+  const Schema& schema() const { return catalog().schema(); }
+  // Null if the note is no row.
+  const Table* TableOf(const NoteRef& note) const { return catalog().Find(note.table()); }
+
+  std::optional<NoteRef> Find(NoteId note) const;
+  // The file at exactly this path or else, ignoring case and Unicode form, at one like it.
+  std::optional<NoteRef> AtPath(std::string_view path) const;
+  // The files of every kind whose NoteNameOf is `name`, ignoring case and Unicode form.
+  std::vector<NoteRef> Named(std::string_view name) const;
+  // The notes with a link whose LinkName is `name`, likewise. Some may resolve to another note.
+  std::vector<NoteRef> LinkingTo(std::string_view name) const;
+  // The rows whose value, or one of whose items, is `value` once both are trimmed and folded. The
+  // column must be unique or the UUID, have a `vocabulary`, or be called `name` or `title`.
+  std::vector<NoteRef> Holding(const Table& table, size_t column, const Cell& value) const;
+  // In path order. kNoTable gives the files of every kind that are no rows.
+  std::vector<NoteRef> Rows(TableId table) const;
+  size_t RowCount(TableId table) const;
+  // The files of every kind, in path order.
+  std::vector<NoteRef> All() const;
+  // The same in no order, and faster.
+  void ForEach(const std::function<void(const NoteRef&)>& visit) const;
+
+  std::string Text(const NoteRef& note) const;
+  std::string Front(const NoteRef& note) const;
+  std::string Body(const NoteRef& note) const;
+  // The whole front matter as a JSON object.
+  std::string Properties(const NoteRef& note) const;
+
+  // This snapshot after `changes`, whose records were read through `catalog`. If the catalog is
+  // new, they must include what Reread gives.
+  Snapshot With(const Head& head, std::shared_ptr<const Catalog> catalog,
+                std::span<const Change> changes) const;
+  // The notes that read differently through `catalog`. One that changes table loses its state.
+  std::vector<Change> Reread(const Catalog& catalog) const;
+
+  // Whether the overlay, with `more` notes in it, would be worth folding into new columns.
+  bool Outgrows(size_t more) const;
+  // As With, but into new columns and an empty overlay. Every note must be committed.
+  Snapshot Rebuilt(const Head& head, std::shared_ptr<const Catalog> catalog,
+                   std::span<const Change> changes) const;
+  const Base& base() const;
+  // The columns alone, as they were built, and the notes that differ from them.
+  Snapshot WithoutOverlay() const;
+  std::vector<NoteId> OverlaidNotes() const;
+
+  // The present rows of a table, for scanning.
+  std::shared_ptr<const TableView> View(TableId table) const;
+
+  // Whether the two are copies of one snapshot.
+  bool operator==(const Snapshot& other) const { return data_ == other.data_; }
+
+ private:
+  struct Data;
+  explicit Snapshot(std::shared_ptr<const Data> data);
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace datanotes

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+namespace datanotes {
+
+// The files that one user keeps for one vault, outside it. All paths are absolute.
+struct Home {
+  std::string store;
+  std::string cache;          // Can be deleted at any time.
+  std::string store_lock;     // Held briefly, by whoever installs or records a commit.
+  std::string queue_lock;     // Held by the writer that is next in line for the turn.
+  std::string delivery_lock;  // Held by the process that delivers webhooks.
+};
+
+// Finds or makes the home, and its lock files, of the vault at the canonical path `root`, whose
+// metastore has `vault_id` ("" if it has none, or cannot be read). A moved vault keeps its home,
+// and a copy gets its own. Calling it again after the vault has moved or got an id notes that.
+Home FindHome(const std::string& root, const std::string& vault_id);
+
+}  // namespace datanotes

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "journal/store/records.h"
+#include "journal/store/store.h"
+
+// Appending to the log, and the readings that snapshots are made from.
+namespace datanotes {
+
+// All that one commit adds to the log.
+struct LogEntry {
+  Commit commit;
+  std::vector<StateId> ended;
+  std::vector<State> states;
+  std::optional<MetastoreState> metastore;
+  std::vector<TableId> unnamed;  // Tables whose present name ends: dropped or renamed.
+  std::vector<TableName> named;
+  std::vector<ColumnRename> renames;
+  std::vector<Version> versions;
+  std::vector<TableId> history_ended;  // Sets `ended` on each table's last version.
+  std::vector<Event> events;           // Numbered on from the head's `last_seq`.
+};
+
+// Call it inside Store::Write.
+void Append(Store& store, const LogEntry& entry);
+
+// `stem`, or else the next of `stem`-2, `stem`-3… Costs the same however many there are.
+std::string FreeMigrationId(Store& store, const std::string& stem);
+
+// A random name that the store got when it was made, which ties a cache file to it.
+std::string StoreName(Store& store);
+
+// All zero in an empty store.
+Head ReadHead(Store& store);
+
+// The present states whose id is above `after`, by id.
+std::vector<State> PresentStates(Store& store, StateId after);
+// The notes that had a state at `commit` which has ended since; nullopt if the collector has
+// removed the evidence.
+std::optional<std::vector<NoteId>> NotesChangedSince(Store& store, CommitId commit);
+std::optional<State> FindState(Store& store, StateId state);
+// The rows that `table` had at `commit` and no longer had, unchanged, at `horizon`.
+std::vector<StateId> EndedStates(Store& store, TableId table, CommitId commit, CommitId horizon);
+
+// The metastore in force after `commit`; all empty if there was none yet.
+MetastoreState MetastoreAt(Store& store, CommitId commit);
+// Each name that a table had got by `commit`, oldest first, with `until` as it was then.
+std::vector<TableName> TableNamesAt(Store& store, CommitId commit);
+// Oldest first, up to `commit`.
+std::vector<ColumnRename> ColumnRenamesAt(Store& store, CommitId commit);
+
+// These three see only kept versions that were made by `horizon`, and cost a logarithm.
+std::optional<Version> FindVersion(Store& store, TableId table, int64_t number, CommitId horizon);
+std::optional<Version> FirstVersion(Store& store, TableId table, CommitId horizon);
+std::optional<Version> LastVersion(Store& store, TableId table, CommitId horizon);
+// The last kept version at or before `instant`.
+std::optional<Version> VersionAtTime(Store& store, TableId table, Instant instant,
+                                     CommitId horizon);
+
+}  // namespace datanotes

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "vault/note/dates.h"
+
+// The rows of the store, which sql/store.sql explains. An id of 0 means none. Enumerators are
+// stored by number, so their order is part of the format.
+namespace datanotes {
+
+using CommitId = int64_t;
+using StateId = int64_t;
+using TextId = int64_t;
+// Notes and tables draw their identities from one sequence.
+using NoteId = uint32_t;
+using TableId = uint32_t;
+
+inline constexpr TableId kNoTable = 0;
+
+enum class NoteKind : uint8_t {
+  kNote,
+  kUnreadable,  // Not permitted, not UTF-8, or past a limit.
+  kSkipped,     // A symlink, a conflict copy, or a folder that cannot be listed.
+  kAttachment,  // Any other file. Only its path is kept, for links to find.
+};
+
+struct State {
+  StateId id = 0;
+  NoteId note = 0;
+  StateId previous = 0;
+  TableId table = kNoTable;
+  NoteKind kind = NoteKind::kNote;
+  std::string path;
+  TextId front = 0;
+  std::optional<TextId> body;
+  uint64_t digest = 0;
+  std::string fault;
+  CommitId since = 0;
+  CommitId until = 0;
+};
+
+struct Commit {
+  CommitId id = 0;
+  Instant at = 0;
+  std::string op;  // Empty for hand edits.
+  std::string migration_id;
+  CommitId undoes = 0;
+  bool undoable = false;
+  std::string details;
+  StateId last_state = 0;
+  uint32_t last_identity = 0;
+};
+
+// Where the log ends.
+struct Head {
+  CommitId commit = 0;
+  Instant at = 0;
+  StateId last_state = 0;
+  uint32_t last_identity = 0;
+  int64_t last_seq = 0;
+};
+
+struct MetastoreState {
+  CommitId commit = 0;
+  std::string path;
+  TextId text = 0;
+};
+
+struct TableName {
+  TableId table = kNoTable;
+  std::string name;
+  CommitId since = 0;
+  CommitId until = 0;
+};
+
+struct ColumnRename {
+  TableId table = kNoTable;
+  CommitId commit = 0;
+  std::string from;
+  std::string to;
+};
+
+struct Version {
+  TableId table = kNoTable;
+  int64_t number = 0;
+  CommitId commit = 0;
+  std::string operation;
+  StateId first_state = 0;
+  StateId last_state = 0;
+  int64_t inserted = 0;
+  int64_t updated = 0;
+  int64_t deleted = 0;
+  bool metadata_changed = false;
+  std::optional<int64_t> violations;
+  std::optional<Instant> ended;
+  // Read from its commit, and ignored when appending.
+  Instant at = 0;
+  StateId newest_state = 0;
+};
+
+enum class EventKind : uint8_t {
+  kInsert,
+  kUpdate,
+  kDelete,
+  kMove,
+  kMetastore,
+  kUnreadable,
+  kToolCall,
+};
+
+struct Event {
+  int64_t seq = 0;
+  CommitId commit = 0;
+  EventKind kind = EventKind::kInsert;
+  TableId table = kNoTable;
+  StateId before = 0;
+  StateId after = 0;
+  std::string violations;  // The event's `violations` and `violations_total`, as a JSON object.
+};
+
+}  // namespace datanotes

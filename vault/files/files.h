@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace datanotes {
+
+// What a stat says of a file's content. Times are nanoseconds since 1970.
+struct Stamp {
+  int64_t size = 0;
+  int64_t modified = 0;
+  int64_t changed = 0;
+  uint64_t inode = 0;
+
+  bool operator==(const Stamp&) const = default;
+};
+
+enum class FileType : uint8_t { kMissing, kFile, kFolder, kSymlink, kOther };
+
+struct FolderEntry {
+  std::string name;
+  FileType type = FileType::kMissing;
+  Stamp stamp;  // Set by Stat, not by List.
+};
+
+struct FileContents {
+  std::string bytes;
+  Stamp stamp;  // Taken before the bytes were read.
+};
+
+// The only way to a vault's files, so that tests can swap in a disk that fails or loses power.
+// Paths are as in vault/path.h. No call follows a symlink in any part of a path, or blocks on a
+// pipe or device. Failures throw Error (kDenied, kFull or kIo), naming the path. Thread-safe.
+class Files {
+ public:
+  virtual ~Files() = default;
+
+  // The names and types in a folder, dot files too, in any order; nullopt if it is no folder.
+  virtual std::optional<std::vector<FolderEntry>> List(const std::string& folder) = 0;
+  // Sets the type and stamp of each named entry of `folder`. The name "" is the folder itself.
+  virtual void Stat(const std::string& folder, std::span<FolderEntry> entries) = 0;
+  // The exact bytes, or nullopt if no regular file is there. Past `limit` bytes throws kTooBig.
+  virtual std::optional<FileContents> Read(const std::string& path, size_t limit) = 0;
+  // When the file was made, or else last modified, in nanoseconds; nullopt if it is missing.
+  virtual std::optional<int64_t> Birth(const std::string& path) = 0;
+  // Whether any process is known to have the file open for writing.
+  virtual bool HasWriter(const std::string& path) = 0;
+
+  // Never overwrites: throws if `path` exists. Takes the mode, owner and extended attributes of
+  // `like`, unless that is empty or missing. A failure or a crash may leave a partial file.
+  virtual void WriteNew(const std::string& path, std::string_view bytes,
+                        const std::string& like) = 0;
+  // Renames without overwriting. False, and nothing done, if `to` exists or `from` does not.
+  virtual bool Move(const std::string& from, const std::string& to) = 0;
+  // Swaps two names, so that a reader of `path` finds one file or the other. False, and nothing
+  // done, if either is missing.
+  virtual bool Exchange(const std::string& staged, const std::string& path) = 0;
+  // A missing file is not an error, so that recovery can safely run twice.
+  virtual void Remove(const std::string& path) = 0;
+  // Makes one folder, whose parent exists. False if it was there already.
+  virtual bool MakeFolder(const std::string& folder) = 0;
+  // Does nothing to a folder that is missing or not empty.
+  virtual void RemoveEmptyFolder(const std::string& folder) = 0;
+  // Makes these files' bytes and these folders' entries survive power loss. A name that was
+  // created, renamed or removed is durable only once its folder is synced (both, for a move).
+  virtual void Sync(std::span<const std::string> paths) = 0;
+};
+
+// The entry at one path.
+FolderEntry StatPath(Files& files, const std::string& path);
+
+// The real disk at the absolute path `root`. It keeps to the folder that it opened, even if that
+// folder is moved.
+std::unique_ptr<Files> OpenDisk(const std::string& root);
+
+}  // namespace datanotes

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+namespace datanotes {
+
+// An exclusive advisory lock on an existing file or folder, among threads and processes alike. It
+// ends with this object or with its process; a forked child neither holds nor releases it.
+class FileLock {
+ public:
+  // Waits up to `timeout`, heeding interrupts; nullopt if the lock stayed taken. `path` is
+  // absolute.
+  static std::optional<FileLock> Take(const std::string& path, std::chrono::milliseconds timeout);
+
+  FileLock(FileLock&& other) noexcept;
+  FileLock& operator=(FileLock&& other) noexcept;
+  ~FileLock();
+
+ private:
+  explicit FileLock(int descriptor);
+  int descriptor_;
+};
+
+}  // namespace datanotes

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vault/files/files.h"
+#include "vault/files/watcher.h"
+
+namespace datanotes {
+
+struct Listing {
+  std::string folder;
+  // All but dot files and folders. Notes (*.md) have their stamps.
+  std::vector<FolderEntry> entries;
+  std::string fault;  // Why the folder could not be listed, if so.
+};
+
+// Lists `folder` and every folder below it, on all cores, and has `watcher` watch each one first.
+// Skips dot folders and follows no symlink. A missing folder gives no listing.
+std::vector<Listing> Sweep(Files& files, Watcher& watcher, const std::string& folder);
+
+// Whether a later change to the file is sure to change `stamp`, which was taken at or after
+// `looked_at` (nanoseconds). File times are coarse, so a stamp as young as the look proves nothing.
+bool IsTrustworthy(const Stamp& stamp, int64_t looked_at);
+
+}  // namespace datanotes

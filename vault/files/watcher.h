@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace datanotes {
+
+// What may have changed in a vault since the last Drain. Names that start with a dot are left out.
+struct Activity {
+  std::vector<std::string> files;    // Without repeats.
+  std::vector<std::string> folders;  // Made, removed, moved or chmodded: all below is in doubt.
+  std::vector<std::string> writing;  // Files created or written, and not closed yet.
+  // Events were lost (an overflow, no watches left, a network file system, the vault itself
+  // moved), so only a sweep can tell.
+  bool everything = false;
+
+  bool empty() const { return files.empty() && folders.empty() && !everything; }
+};
+
+// Hears of changes to a vault. A change that finished before Drain was called is in its answer.
+// Wait and Wake may be called from any thread at any time; the rest one thread at a time.
+class Watcher {
+ public:
+  virtual ~Watcher() = default;
+  // Starts to watch one folder; call it before listing the folder. Again, for a folder that has
+  // moved, it learns the new path. Never fails: if it cannot watch, every Drain says `everything`.
+  virtual void Watch(const std::string& folder) = 0;
+  // Costs one system call when nothing has happened.
+  virtual Activity Drain() = 0;
+  // Blocks until there is something to drain (true), or `timeout` or a Wake (false). A watcher
+  // that cannot hear returns true at intervals of well under a second.
+  virtual bool Wait(std::chrono::milliseconds timeout) = 0;
+  // Ends the current Wait, or else the next one.
+  virtual void Wake() = 0;
+};
+
+// `root` is absolute. A watcher does not survive a fork: the child may only destroy it.
+std::unique_ptr<Watcher> OpenWatcher(const std::string& root);
+
+}  // namespace datanotes

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vault/json.h"
+#include "vault/schema/row.h"
+#include "vault/schema/schema.h"
+
+namespace datanotes {
+
+// What a filter needs to know beyond one row's cells.
+class Neighbours {
+ public:
+  virtual ~Neighbours() = default;
+  // The row of `column.ref` that `link`, written in the note at `from`, names. Null if it dangles.
+  virtual std::unique_ptr<Row> Follow(std::string_view from, const Column& column,
+                                      std::string_view link) const = 0;
+  // The row of `table` with this link, path, file name, or `name` or `title` value. Null if none.
+  virtual std::unique_ptr<Row> FindRow(const Table& table, std::string_view name) const = 0;
+  virtual int64_t BacklinkCount(std::string_view path) const = 0;
+  // Milliseconds since 1970.
+  virtual int64_t Modified(std::string_view path) const = 0;
+};
+
+// One link column that a filter follows.
+struct Hop {
+  const Table* table = nullptr;
+  size_t column = 0;
+};
+
+// The filter language, compiled against one table. CHECKs, `ref_where`, views and feed filters all
+// run on it. Immutable and cheap to copy; it borrows from the table's schema.
+class Filter {
+ public:
+  enum class Use : uint8_t {
+    kCheck,  // A top-level condition on an empty value passes; every linked row must match.
+    kRule,   // As kCheck, but nothing passes for being empty.
+    kQuery,  // Any linked row may match; `within`, aliases and {today} and its kin are allowed.
+  };
+
+  // Throws, naming the unknown column or operator, the bad operand, or the limit that was passed.
+  Filter(const Schema& schema, const Table& table, const Json& filter, Use use);
+
+  bool Matches(const Row& row, const Neighbours& neighbours) const;
+
+  // Each chain of links that the filter follows from its table, prefixes included.
+  const std::vector<std::vector<Hop>>& chains() const;
+
+ private:
+  struct Compiled;
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+// Whether `filter`, which is about `table`, reads this column of `owner`, through links too.
+bool FilterReads(const Table& table, const Json& filter, const Table& owner, size_t column);
+
+// `filter` with that column under a new name.
+Json RenameInFilter(const Table& table, const Json& filter, const Table& owner, size_t column,
+                    std::string_view name);
+
+}  // namespace datanotes

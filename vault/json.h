@@ -1,0 +1,18 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+namespace datanotes {
+
+// Keeps the order of keys. Finding a key is linear, so it is no index.
+using Json = nlohmann::ordered_json;
+
+// Throws an Error that names `what` if `text` is not JSON or nests past the limit.
+Json ParseJson(std::string_view text, std::string_view what);
+
+// Compact JSON. Bytes that are not UTF-8, as a file name may have, become U+FFFD.
+std::string Dump(const Json& json);
+
+}  // namespace datanotes

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "vault/yaml/editor.h"
+
+// Each function returns a note's new text, in which only the bytes that must differ do. A refusal
+// is kConstraint, says what to mend, and leaves naming the note to the caller.
+namespace datanotes {
+
+struct PropertyEdit {
+  std::string key;            // Matches as Note::Find does; the note's spelling stays.
+  std::optional<Json> value;  // Nullopt removes the entry. A new key goes last.
+  yaml::Strings strings = yaml::Strings::kText;
+};
+
+// Adds a front matter if there is none. Refuses a note that is unreadable or flawed, or has a
+// broken entry that no edit replaces.
+std::string EditProperties(std::string_view text, std::span<const PropertyEdit> edits);
+
+// Changes a key and leaves its value as it is written. A note without the key is unchanged.
+std::string RenameProperty(std::string_view text, std::string_view from, std::string_view to);
+
+// The result reads back with exactly this body and the same properties.
+std::string ReplaceBody(std::string_view text, std::string_view body);
+
+std::string NewNote(std::span<const PropertyEdit> properties, std::string_view body);
+
+}  // namespace datanotes

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace datanotes {
+
+// A value as part of a file name: characters that a system or a link forbids become '-'.
+std::string SanitizeForName(std::string_view value);
+
+// One file or folder name that is visible and usable on Linux, macOS and Windows and in a link,
+// with room left for a "-2" and ".md".
+std::string UsableName(std::string_view name);
+
+// The first of <stem>.md, <stem>-2.md, <stem>-3.md… that is not `taken`. `stem` is a path without
+// ".md". Asks about a logarithmic number of paths, so it may pass over a gap in a long run.
+std::string FreePath(std::string_view stem, const std::function<bool(const std::string&)>& taken);
+
+// Whether a sync tool made this file to keep the losing side of a conflict.
+bool IsConflictCopy(std::string_view path);
+
+}  // namespace datanotes

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vault/note/value.h"
+#include "vault/problem.h"
+#include "vault/yaml/node.h"
+
+namespace datanotes {
+
+// Where the body starts: after the line that closes the front matter, else after any BOM. The two
+// sides are the note's "front" and its body, and a front parses alone as it does in its note.
+size_t BodyOffset(std::string_view text);
+
+// One top-level key of the front matter.
+struct Property {
+  std::string key;  // As spelled. Empty if a broken entry has no key to be seen.
+  yaml::Node value;
+  int line = 0;
+  std::string fault;  // Why it has no value: it does not parse, or its key is repeated.
+};
+
+struct Note {
+  std::vector<Property> properties;  // In the note's order. A repeated key is here once.
+  // A fault of the front matter as a whole (never closed, not a map). No write can mend it.
+  std::optional<Problem> flaw;
+  // The note cannot be read at all: it is not UTF-8, or is past a limit.
+  std::optional<Problem> unreadable;
+  std::string_view body;
+
+  // Prefers the exact spelling, then ignores case. Null if absent.
+  const Property* Find(std::string_view key) const;
+};
+
+// Never fails. The result borrows from `text`.
+Note ParseNote(std::string_view text);
+
+// An entry as a value of `type`.
+Conversion ValueFromYaml(const ValueType& type, const yaml::Node& node);
+
+// The whole front matter as a JSON object, without its broken entries. A plain scalar is a number,
+// boolean or null only where that loses nothing (0052 and 1e3 stay text), and an unquoted [[link]]
+// is its text.
+std::string PropertiesJson(const Note& note);
+
+}  // namespace datanotes

@@ -1,0 +1,61 @@
+#include "vault/parallel.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <system_error>
+#include <vector>
+
+#include "vault/progress.h"
+
+namespace datanotes {
+
+std::thread StartThread(std::function<void()> body) {
+  // A thread inherits the mask of its creator, so no signal reaches it even as it starts.
+  sigset_t all;
+  sigset_t original;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &original);
+  const auto restore = [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
+  const std::unique_ptr<sigset_t, decltype(restore)> restorer(&original, restore);
+  return std::thread(std::move(body));
+}
+
+void ParallelFor(std::string_view work, size_t count, size_t batch,
+                 const std::function<void(size_t)>& body) {
+  std::atomic<size_t> next = 0;
+  std::mutex mutex;
+  std::exception_ptr failure;
+  const auto run = [&] {
+    try {
+      for (size_t start = 0; (start = next.fetch_add(batch)) < count;) {
+        Report(work, start, count);
+        for (size_t i = start; i < std::min(start + batch, count); ++i) body(i);
+      }
+    } catch (...) {
+      next = count;
+      const std::lock_guard lock(mutex);
+      if (!failure) failure = std::current_exception();
+    }
+  };
+
+  constexpr size_t kMostThreads = 8;
+  static const size_t cores = std::thread::hardware_concurrency();
+  const size_t threads = std::min({cores, kMostThreads, (count + batch - 1) / batch});
+  std::vector<std::thread> helpers;
+  helpers.reserve(threads);
+  try {
+    while (helpers.size() + 1 < threads) helpers.push_back(StartThread(run));
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
+  }
+  run();
+  for (std::thread& helper : helpers) helper.join();
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace datanotes

@@ -1,0 +1,68 @@
+#include "vault/path.h"
+
+#include <algorithm>
+
+#include "vault/error.h"
+#include "vault/text.h"
+
+namespace datanotes {
+
+std::string_view FolderOf(std::string_view path) {
+  const size_t slash = path.rfind('/');
+  return path.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
+
+std::string_view FileNameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool IsNotePath(std::string_view path) {
+  return path.ends_with(".md") || path.ends_with(".MD") || path.ends_with(".Md");
+}
+
+std::string_view WithoutMd(std::string_view path) {
+  return IsNotePath(path) ? path.substr(0, path.size() - 3) : path;
+}
+
+std::string_view NoteNameOf(std::string_view path) { return WithoutMd(FileNameOf(path)); }
+
+std::string JoinPath(std::string_view folder, std::string_view name) {
+  std::string path;
+  path.reserve(folder.size() + 1 + name.size());
+  path += folder;
+  if (!folder.empty() && !name.empty()) path += '/';
+  path += name;
+  return path;
+}
+
+bool IsUnder(std::string_view path, std::string_view folder) {
+  return folder.empty() ||
+         (path.size() > folder.size() && path[folder.size()] == '/' && path.starts_with(folder));
+}
+
+std::string SafePath(std::string_view text) {
+  const bool has_control = std::any_of(text.begin(), text.end(),
+                                       [](char c) { return static_cast<unsigned char>(c) < ' '; });
+  if (has_control || FindInvalidUtf8(text) != std::string_view::npos) {
+    Fail(Code::kInvalid, "a path must be UTF-8 text without control characters");
+  }
+  if (text.starts_with('/')) {
+    Fail(Code::kInvalid, "the path '{}' is outside the vault; give one relative to it", text);
+  }
+  std::string path;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find('/', start), text.size());
+    const std::string_view name = text.substr(start, end - start);
+    start = end + 1;
+    if (name.empty() || name == ".") continue;
+    if (name == "..") {
+      Fail(Code::kInvalid, "the path '{}' may lead outside the vault; give one without '..'", text);
+    }
+    if (name.starts_with('.')) {
+      Fail(Code::kInvalid, "the path '{}' is hidden; no name in it may start with a dot", text);
+    }
+    if (!path.empty()) path += '/';
+    path += name;
+  }
+  return path;
+}
+
+}  // namespace datanotes

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace datanotes {
+
+// One way in which a note breaks a rule or cannot be read.
+struct Problem {
+  // One of the format's codes (required, type, min, max, step, enum, broken_link, ref, unique,
+  // check, generated, cycle, vocabulary, inverse, unreadable), or unknown_table, symlink or
+  // conflict_copy.
+  std::string code;
+  std::string name;     // The column, key or CHECK at fault; empty for the note as a whole.
+  std::string message;  // What is wrong and what to change, without the path.
+  int line = 0;         // In the note, from 1; 0 if not known.
+
+  bool operator==(const Problem&) const = default;
+};
+
+using Problems = std::vector<Problem>;
+
+}  // namespace datanotes

@@ -1,0 +1,45 @@
+#include "vault/progress.h"
+
+#include <chrono>
+#include <utility>
+
+#include "vault/error.h"
+
+namespace datanotes {
+namespace {
+
+using Steady = std::chrono::steady_clock;
+
+thread_local Caller* current_caller = nullptr;
+thread_local Steady::time_point last_heeded;
+thread_local Steady::time_point last_reported;
+
+// Whether `period` has passed since `last`, which then restarts.
+bool Elapsed(Steady::time_point& last, Steady::duration period) {
+  const auto now = Steady::now();
+  if (now - last < period) return false;
+  last = now;
+  return true;
+}
+
+}  // namespace
+
+CallerScope::CallerScope(Caller* caller) : outer_(std::exchange(current_caller, caller)) {}
+
+CallerScope::~CallerScope() { current_caller = outer_; }
+
+void Heed() {
+  if (current_caller == nullptr || !Elapsed(last_heeded, std::chrono::milliseconds(5))) return;
+  if (current_caller->Interrupted()) Fail(Code::kInterrupted, "interrupted");
+}
+
+void Report(std::string_view work, size_t done, size_t total) {
+  constexpr size_t kWorthReporting = 1000;
+  Heed();
+  if (current_caller == nullptr || total < kWorthReporting) return;
+  if (Elapsed(last_reported, std::chrono::seconds(1))) {
+    current_caller->Log(fmt::format("datanotes: {}, {} of {}", work, done, total));
+  }
+}
+
+}  // namespace datanotes

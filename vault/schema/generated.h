@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vault/schema/row.h"
+#include "vault/schema/schema.h"
+
+namespace datanotes {
+
+// The canonical value that a generated column must have in `row`.
+Value Generate(const Table& table, size_t column, const Row& row);
+
+// The columns that a generated column reads.
+std::vector<size_t> GeneratedInputs(const Table& table, size_t column);
+
+std::string RenameInGenerated(std::string_view expression, std::string_view from,
+                              std::string_view to);
+
+}  // namespace datanotes

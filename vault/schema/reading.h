@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vault/note/note.h"
+#include "vault/problem.h"
+#include "vault/schema/schema.h"
+
+// What a note is to a schema: whose row, and with which values.
+namespace datanotes {
+
+// The text of the note's `table:` key; empty if it has none.
+std::string ClaimOf(const Note& note);
+
+// The table of which the note at `path` is a row, or null. Costs the same with any number of
+// tables.
+const Table* TableOf(const Schema& schema, std::string_view path, std::string_view claim);
+
+// The table in whose archive `path` lies, or null.
+const Table* ArchiveOf(const Schema& schema, std::string_view path);
+
+// The problem of a note whose `table:` key names no table, or several. An archived note has none.
+std::optional<Problem> CheckClaim(const Schema& schema, std::string_view path,
+                                  std::string_view claim);
+
+// The flaw and the broken entries of any note, each under its key.
+Problems SyntaxProblems(const Note& note);
+
+// A value for each column. One that is not of its type is NULL, and adds a problem under the
+// column's name. `keys`, if not empty, gives each column's key in this note, or "" for none.
+std::vector<Value> ReadCells(const Table& table, std::string_view path, const Note& note,
+                             Problems& problems, std::span<const std::string> keys = {});
+
+// Whether ReadCells gives the same answer for both, for every note.
+bool ReadsAlike(const Table& a, const Table& b);
+
+}  // namespace datanotes

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "vault/json.h"
+#include "vault/note/value.h"
+#include "vault/yaml/editor.h"
+
+namespace datanotes {
+
+struct Table;
+
+enum class Identity : uint8_t { kNone, kUuid, kFilename, kCreated };
+
+struct Column {
+  std::string name;
+  ValueType type;
+  bool required = false;
+  bool unique = false;
+  bool dense = false;
+  bool ordered = false;
+  bool hierarchy = false;
+  bool acyclic = false;
+  Identity identity = Identity::kNone;
+  std::optional<double> min;
+  std::optional<double> max;
+  std::optional<double> step;
+  Json default_value;     // Null if there is none. May be "{now}" or "{today}".
+  std::string generated;  // The expression; empty if there is none.
+  const Table* ref = nullptr;
+  const Table* vocabulary = nullptr;
+  // The column of `ref` that links back, whichever side declared the pair.
+  std::optional<size_t> inverse;
+  Json ref_where;  // A filter, or null.
+  Json ref_by;     // As in the metastore, or null.
+  std::vector<std::string> aliases;
+  std::string description;
+  std::string base;  // The base that it is inherited from; empty for the table's own.
+  Json definition;   // As in the metastore, with any override applied.
+};
+
+struct Constraint {
+  std::string name;
+  Json check;
+  std::string hint;
+};
+
+struct Table {
+  size_t index = 0;       // In Schema::tables.
+  std::string full_name;  // catalog.schema.name
+  std::string name;
+  std::string sql_name;  // `name` if that means this table, else `full_name`.
+  std::string description;
+  std::vector<Column> columns;      // In effective order: id, inherited, own.
+  std::optional<size_t> id_column;  // The row's UUID.
+  std::vector<Constraint> constraints;
+  Json fields = Json::object();
+  std::optional<std::string> row_template;
+
+  std::string folder;                // Where new rows go, and where a note needs no `table:` key.
+  bool adopted = false;              // `folder` was chosen by the user.
+  std::string archive;               // A path.
+  std::vector<std::string> exclude;  // Paths.
+  std::string filename;              // A pattern; empty if there is none.
+  std::string partition;             // Likewise.
+  bool history = false;              // In effect: the table's own setting, else the database's.
+
+  // Why the table refuses writes (it declares what we do not enforce) or reads too (its rows are
+  // packed). Empty if it does not.
+  std::string unwritable;
+  std::string unreadable;
+
+  yaml::Path location;  // Of its entry in the metastore.
+  Json entry;           // That entry.
+  // Differs whenever the name, the entry or an inherited column does.
+  uint64_t definition_digest = 0;
+
+  // Prefers the exact spelling, then ignores case.
+  std::optional<size_t> FindColumn(std::string_view column) const;
+  // Throws, listing the columns that exist.
+  size_t GetColumn(std::string_view column) const;
+};
+
+// A stored query. It is not checked here, so that a bad one harms nothing else.
+struct StoredView {
+  std::string full_name;
+  std::string name;
+  std::string sql_name;
+  std::string description;
+  Json query;
+  yaml::Path location;
+};
+
+struct Config {
+  std::string default_catalog = "main";
+  std::string default_schema = "public";
+  std::string default_partition;
+  std::string default_filename = "YYYY-MM-DD[T]HHmm";
+  std::string archive_folder = "_archive";
+  std::string timezone;
+  bool history = false;
+  bool autolink = true;
+  bool tool_calls = false;
+};
+
+// A metastore, read and checked. Immutable; its tables point at each other.
+struct Schema {
+  std::string path;  // Of the metastore; empty if the vault has none.
+  std::string text;
+  std::string id;
+  Config config;
+  std::vector<Table> tables;
+  std::vector<StoredView> views;
+
+  // The table that a name of one, two or three parts means to SQL and to functions: a bare name
+  // means the default schema's, else the only one. Null if it is unknown or ambiguous.
+  const Table* FindTable(std::string_view table) const;
+  // Throws, saying which tables the name might mean.
+  const Table& GetTable(std::string_view table) const;
+};
+
+// Throws "<path>:<line>: <reason>" if the metastore is broken. Both empty give the empty database.
+std::shared_ptr<const Schema> ParseSchema(std::string path, std::string text);
+
+}  // namespace datanotes

@@ -1,0 +1,78 @@
+#include "vault/text.h"
+
+#include <utf8proc.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+namespace datanotes {
+namespace {
+
+// No early exit, so that the loop vectorises.
+bool IsAscii(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return bits < 0x80;
+}
+
+char LowerAscii(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
+
+const utf8proc_uint8_t* Bytes(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+}  // namespace
+
+std::string Fold(std::string_view text) {
+  if (!IsAscii(text)) {
+    utf8proc_uint8_t* folded = nullptr;
+    const auto size = utf8proc_map(
+        Bytes(text), std::ssize(text), &folded,
+        static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(folded, std::free);
+    if (size >= 0) return {reinterpret_cast<const char*>(folded), static_cast<size_t>(size)};
+  }
+  std::string folded(text);
+  std::transform(folded.begin(), folded.end(), folded.begin(), LowerAscii);
+  return folded;
+}
+
+bool SameName(std::string_view a, std::string_view b) {
+  if (a == b) return true;
+  if (!IsAscii(a) || !IsAscii(b)) return Fold(a) == Fold(b);
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](char x, char y) { return LowerAscii(x) == LowerAscii(y); });
+}
+
+size_t FindInvalidUtf8(std::string_view text) {
+  if (IsAscii(text)) return std::string_view::npos;
+  for (size_t at = 0; at < text.size();) {
+    const std::string_view rest = text.substr(at);
+    utf8proc_int32_t character = 0;
+    const auto size = utf8proc_iterate(Bytes(rest), std::ssize(rest), &character);
+    if (size < 0) return at;
+    at += static_cast<size_t>(size);
+  }
+  return std::string_view::npos;
+}
+
+std::string_view CutUtf8(std::string_view text, size_t bytes) {
+  if (text.size() <= bytes) return text;
+  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80U) --bytes;
+  return text.substr(0, bytes);
+}
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\n\r\f\v";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return text.substr(0, 0);
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+uint64_t Digest(std::string_view bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+}  // namespace datanotes

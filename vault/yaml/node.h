@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vault/json.h"
+
+namespace datanotes::yaml {
+
+// A parsed value and where it lies in its text. Scalars are not typed.
+struct Node {
+  enum class Kind : uint8_t { kScalar, kList, kMap };
+
+  Kind kind = Kind::kScalar;
+  bool plain = true;  // A scalar that is neither quoted nor a block.
+  bool flow = false;  // A list or map in brackets.
+  int line = 0;       // From 1.
+  size_t begin = 0;   // Byte offsets. The end is just past the node's last character.
+  size_t end = 0;
+  std::string scalar;
+  std::vector<Node> children;  // A list's items, or a map's keys and values in turn.
+
+  // Absent, or null in any spelling.
+  bool IsNull() const;
+  // The value of a map's key, spelled exactly. Null if there is none.
+  const Node* Find(std::string_view key) const;
+};
+
+// Reads one whole document, such as the metastore; a blank one is a null scalar. Aliases are
+// expanded, within the limits. A syntax error or a repeated key throws "<name>:<line>: <reason>".
+Node ParseDocument(std::string_view text, std::string_view name);
+
+// A plain scalar becomes a number, boolean or null only where that loses nothing.
+Json ToJson(const Node& node);
+
+}  // namespace datanotes::yaml

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "journal/store/sqlite_api.h"
+
+namespace datanotes {
+
+// A table's time columns, and the names under which SQL can reach that table.
+struct TimeColumns {
+  std::vector<std::string> table_names;
+  std::string version;    // "version", or "_version" if the user has such a column.
+  std::string timestamp;  // Likewise.
+};
+
+// SQLite keeps many conditions from a virtual table, so a scan that uses a time column and was
+// given no condition on it cannot tell "the present, please" from `WHERE version + 0 = 5`. This
+// reads the running statements, and the views and triggers that they reach, and throws an error
+// that shows the form to use unless each such use is harmless. When unsure, it throws.
+void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns);
+
+}  // namespace datanotes
