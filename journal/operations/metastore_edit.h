@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "journal/commit/edits.h"
+#include "vault/json.h"
+#include "vault/schema/schema.h"
+#include "vault/yaml/editor.h"
+
+// What every operation that changes the metastore shares. Each edit keeps the comments and layout
+// outside the values that change.
+namespace datanotes {
+
+// Where a table stands, or will stand, in the metastore.
+struct QualifiedName {
+  std::string catalog;
+  std::string schema;
+  std::string table;
+
+  // `full_name` has all three parts.
+  static QualifiedName Of(std::string_view full_name);
+
+  std::string Full() const;
+  yaml::Path Location() const;
+};
+
+// Throws, suggesting a name that works, unless `name` may be given to a `what` ("table", "CHECK").
+void RequireIdentifier(std::string_view what, std::string_view name);
+
+// The name of one, two or three parts that a user gave to a new table. Missing parts are those of
+// `beside`, else the database's defaults. Throws if it is no valid name, or a table or view has it.
+QualifiedName NewTableName(const Schema& schema, std::string_view name,
+                           const Table* beside = nullptr);
+
+// The text for an edit to start from: the metastore or, in a vault without one, a first one with an
+// `id` and history on.
+std::string EditableMetastore(const Schema& schema);
+
+// Puts a new table in the metastore, and gives it as it is in edits.now(). Refuses a folder that
+// another table has. Notes that thereby become rows are taken as they are.
+const Table& AddTable(Edits& edits, const QualifiedName& name, const Json& entry);
+
+// Changes what differs between the table's entry and `entry`.
+void SetTableEntry(Edits& edits, const Table& table, const Json& entry);
+
+// `metastore` without the table at `location`, and without the `tables`, schema and catalog above
+// it if nothing else is in them.
+std::string WithoutTable(std::string_view metastore, const yaml::Path& location);
+
+// Throws if the folder of `table` is the vault's own, or a part of another table's.
+void RequireOwnFolder(const Schema& schema, const Table& table);
+
+// Has the notes that this step has made rows of `table` taken as they are.
+void AcceptNewRows(Edits& edits, const Table& table);
+
+}  // namespace datanotes
