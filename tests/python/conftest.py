@@ -1,0 +1,44 @@
+"""Fixtures that keep every test away from the user's own notes and store."""
+
+import os
+
+import pytest
+from support import Vault
+
+
+@pytest.fixture(autouse=True)
+def store_home(tmp_path, monkeypatch):
+    """The test's own $DATANOTES_HOME. It has its own $HOME and working directory too."""
+    for name in list(os.environ):
+        if name.startswith(("DATANOTES_", "XDG_")) and name != "DATANOTES_LIBRARY":
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("DATANOTES_HOME", str(tmp_path / "stores"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "stores"
+
+
+@pytest.fixture
+def make_vault(tmp_path):
+    """Makes an empty vault of the given name."""
+    vaults = []
+
+    def make(name):
+        vaults.append(Vault(tmp_path / name))
+        return vaults[-1]
+
+    yield make
+    for made in vaults:
+        made.close()
+
+
+@pytest.fixture
+def vault(make_vault):
+    return make_vault("vault")
+
+
+@pytest.fixture
+def db(vault):
+    """A connection in autocommit mode on `vault`, opened while it is empty."""
+    return vault.connect()
