@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace datanotes {
@@ -40,7 +42,10 @@ class Files {
   virtual ~Files() = default;
 
   // The names and types in a folder, dot files too, in any order; nullopt if it is no folder.
-  virtual std::optional<std::vector<FolderEntry>> List(const std::string& folder) = 0;
+  std::optional<std::vector<FolderEntry>> List(const std::string& folder);
+  // The same, handed to `take` in parts as they are read. False if it is no folder.
+  virtual bool ListInParts(const std::string& folder,
+                           const std::function<void(std::vector<FolderEntry>)>& take) = 0;
   // Sets the type and stamp of each named entry of `folder`. The name "" is the folder itself.
   virtual void Stat(const std::string& folder, std::span<FolderEntry> entries) = 0;
   // The exact bytes, or nullopt if no regular file is there. Past `limit` bytes throws kTooBig.

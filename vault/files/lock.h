@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -11,7 +12,7 @@ namespace datanotes {
 class FileLock {
  public:
   // Waits up to `timeout`, heeding interrupts; nullopt if the lock stayed taken. `path` is
-  // absolute.
+  // absolute, and not a database: closing a file drops the locks that SQLite holds on it.
   static std::optional<FileLock> Take(const std::string& path, std::chrono::milliseconds timeout);
 
   FileLock(FileLock&& other) noexcept;
@@ -19,8 +20,9 @@ class FileLock {
   ~FileLock();
 
  private:
-  explicit FileLock(int descriptor);
-  int descriptor_;
+  class Handle;
+  explicit FileLock(std::unique_ptr<Handle> handle);
+  std::unique_ptr<Handle> handle_;
 };
 
 }  // namespace datanotes

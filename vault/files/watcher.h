@@ -9,8 +9,9 @@ namespace datanotes {
 
 // What may have changed in a vault since the last Drain. Names that start with a dot are left out.
 struct Activity {
-  std::vector<std::string> files;    // Without repeats.
-  std::vector<std::string> folders;  // Made, removed, moved or chmodded: all below is in doubt.
+  std::vector<std::string> files;  // Without repeats.
+  // Made, removed, moved or chmodded: all below is in doubt, and may go unheard until it is swept.
+  std::vector<std::string> folders;
   std::vector<std::string> writing;  // Files created or written, and not closed yet.
   // Events were lost (an overflow, no watches left, a network file system, the vault itself
   // moved), so only a sweep can tell.
@@ -20,7 +21,7 @@ struct Activity {
 };
 
 // Hears of changes to a vault. A change that finished before Drain was called is in its answer.
-// Wait and Wake may be called from any thread at any time; the rest one thread at a time.
+// Thread-safe.
 class Watcher {
  public:
   virtual ~Watcher() = default;

@@ -1,0 +1,262 @@
+// Files on a real Linux file system.
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <set>
+#include <utility>
+
+#include "vault/error.h"
+#include "vault/files/attributes.h"
+#include "vault/files/descriptor.h"
+#include "vault/files/files.h"
+#include "vault/files/rename.h"
+#include "vault/path.h"
+
+namespace datanotes {
+namespace {
+
+int64_t NanosecondsOf(const auto& time) {
+  // Any time can be set on a file, but only those from 1678 to 2262 fit.
+  constexpr int64_t kMostSeconds = 9'200'000'000;
+  return std::clamp<int64_t>(time.tv_sec, -kMostSeconds, kMostSeconds) * 1'000'000'000 +
+         time.tv_nsec;
+}
+
+Stamp StampOfStatus(const struct stat& status) {
+  return {.size = status.st_size,
+          .modified = NanosecondsOf(status.st_mtim),
+          .changed = NanosecondsOf(status.st_ctim),
+          .inode = status.st_ino};
+}
+
+FileType TypeOfMode(mode_t mode) {
+  if (S_ISREG(mode)) return FileType::kFile;
+  if (S_ISDIR(mode)) return FileType::kFolder;
+  return S_ISLNK(mode) ? FileType::kSymlink : FileType::kOther;
+}
+
+void StatEntry(const Descriptor& opened, const std::string& folder, FolderEntry& entry) {
+  struct stat status {};
+  const int flags = AT_SYMLINK_NOFOLLOW | (entry.name.empty() ? AT_EMPTY_PATH : 0);
+  const bool found = opened && fstatat(opened.get(), entry.name.c_str(), &status, flags) == 0;
+  const int error = opened ? errno : opened.error();
+  if (!found && !IsAbsent(error)) FailOnFile("look at", JoinPath(folder, entry.name), error);
+  entry.type = found ? TypeOfMode(status.st_mode) : FileType::kMissing;
+  entry.stamp = StampOfStatus(status);
+}
+
+// The entries in what getdents64 has filled in.
+std::vector<FolderEntry> DecodeEntries(const Descriptor& opened, const std::string& folder,
+                                       std::span<const char> records) {
+  constexpr size_t kUsualRecord = 32;
+  std::vector<FolderEntry> entries;
+  entries.reserve(records.size() / kUsualRecord);
+  for (size_t at = 0; at < records.size();) {
+    const auto* record = reinterpret_cast<const dirent64*>(&records[at]);
+    const std::string_view name = &records[at + offsetof(dirent64, d_name)];
+    at += record->d_reclen;
+    if (name == "." || name == "..") continue;
+    entries.push_back({.name = std::string(name), .type = TypeOfMode(DTTOIF(record->d_type))});
+    if (record->d_type == DT_UNKNOWN) StatEntry(opened, folder, entries.back());
+    if (entries.back().type == FileType::kMissing) entries.pop_back();
+  }
+  return entries;
+}
+
+// Reads to the end, which is at `size` unless the file is changing.
+std::string ReadToEnd(const Descriptor& file, const std::string& path, size_t size, size_t limit) {
+  std::string bytes;
+  for (size_t done = 0, room = size + 1;;) {
+    if (std::max(size, done) > limit) {
+      Fail(Code::kTooBig, "'{}' is over the limit of {} bytes; split it up", path, limit);
+    }
+    if (done == room) room *= 2;
+    bytes.resize(room);
+    const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), &bytes[done], room - done));
+    if (count < 0) FailOnFile("read", path, errno);
+    done += count;
+    if (count == 0 || done == size) {
+      bytes.resize(done);
+      return bytes;
+    }
+  }
+}
+
+class Disk final : public Files {
+ public:
+  explicit Disk(const std::string& root)
+      : root_(open(root.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
+    if (!root_) FailOnFile("open", root, root_.error());
+  }
+
+  bool ListInParts(const std::string& folder,
+                   const std::function<void(std::vector<FolderEntry>)>& take) override {
+    constexpr size_t kPartBytes = size_t{32} << 10;
+    const Descriptor opened = OpenIfThere("list", folder, O_RDONLY | O_DIRECTORY);
+    if (!opened) return false;
+    const auto buffer = std::make_unique_for_overwrite<char[]>(kPartBytes);  // NOLINT(*-c-arrays)
+    for (;;) {
+      const ssize_t size = TEMP_FAILURE_RETRY(getdents64(opened.get(), buffer.get(), kPartBytes));
+      if (size < 0 && errno != ENOENT) FailOnFile("list", folder, errno);
+      if (size <= 0) return size == 0;
+      take(DecodeEntries(opened, folder, {buffer.get(), static_cast<size_t>(size)}));
+    }
+  }
+
+  void Stat(const std::string& folder, std::span<FolderEntry> entries) override {
+    const Descriptor opened = OpenBeneath(root_, folder, O_PATH | O_DIRECTORY);
+    for (FolderEntry& entry : entries) StatEntry(opened, folder, entry);
+  }
+
+  std::optional<FileContents> Read(const std::string& path, size_t limit) override {
+    const Descriptor file = OpenIfThere("read", path, O_RDONLY);
+    if (!file) return std::nullopt;
+    struct stat status {};
+    if (fstat(file.get(), &status) != 0) FailOnFile("read", path, errno);
+    if (!S_ISREG(status.st_mode)) return std::nullopt;
+    return FileContents{.bytes = ReadToEnd(file, path, status.st_size, limit),
+                        .stamp = StampOfStatus(status)};
+  }
+
+  std::optional<int64_t> Birth(const std::string& path) override {
+    const Descriptor file = OpenIfThere("look at", path, O_PATH);
+    if (!file) return std::nullopt;
+    struct statx status {};
+    if (statx(file.get(), "", AT_EMPTY_PATH, STATX_BTIME | STATX_MTIME, &status) != 0) {
+      FailOnFile("look at", path, errno);
+    }
+    return NanosecondsOf((status.stx_mask & STATX_BTIME) != 0 ? status.stx_btime
+                                                              : status.stx_mtime);
+  }
+
+  bool HasWriter(const std::string& path) override {
+    return FindWriters(root_, path) == Writers::kSome;
+  }
+
+  void WriteNew(const std::string& path, std::string_view bytes, const std::string& like) override {
+    // Writing past this limit would raise SIGXFSZ, which kills the host.
+    rlimit most{};
+    if (getrlimit(RLIMIT_FSIZE, &most) == 0 && bytes.size() > most.rlim_cur) {
+      FailOnFile("write", path, EFBIG);
+    }
+    const Descriptor model = like.empty() ? Descriptor(-1) : OpenIfThere("read", like, O_RDONLY);
+    const mode_t mode = model ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    Descriptor file = OpenBeneath(root_, path, O_WRONLY | O_CREAT | O_EXCL, mode);
+    if (!file) FailOnFile("write", path, file.error());
+    while (!bytes.empty()) {
+      const ssize_t count = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
+      if (count < 0) FailOnFile("write", path, errno);
+      bytes.remove_prefix(count);
+    }
+    if (const int error = model ? CopyAttributes(model, file) : 0) FailOnFile("write", path, error);
+    // A network file system may report a failed write only here.
+    if (close(file.Release()) != 0 && errno != EINTR) FailOnFile("write", path, errno);
+  }
+
+  bool Move(const std::string& from, const std::string& to) override {
+    const int error = Rename(RenameNoReplace, from, to);
+    if (error == 0) return true;
+    if (error == EEXIST) return false;
+    if (IsAbsent(error) && StatPath(*this, from).type == FileType::kMissing) return false;
+    FailOnFile(fmt::format("move '{}' to", from), to, error);
+  }
+
+  bool Exchange(const std::string& staged, const std::string& path) override {
+    const int error = Rename(RenameExchange, staged, path);
+    if (error != 0 && !IsAbsent(error)) FailOnFile("replace", path, error);
+    return error == 0;
+  }
+
+  void Remove(const std::string& path) override {
+    const int error =
+        InParent(path, [](int in, const char* name) { return unlinkat(in, name, 0); });
+    if (error != 0 && !IsAbsent(error)) FailOnFile("remove", path, error);
+  }
+
+  bool MakeFolder(const std::string& folder) override {
+    const int error =
+        InParent(folder, [](int in, const char* name) { return mkdirat(in, name, ACCESSPERMS); });
+    if (error == 0) return true;
+    if (StatPath(*this, folder).type == FileType::kFolder) return false;
+    FailOnFile("make the folder", folder, error == EEXIST ? ENOTDIR : error);
+  }
+
+  void RemoveEmptyFolder(const std::string& folder) override {
+    const int error =
+        InParent(folder, [](int in, const char* name) { return unlinkat(in, name, AT_REMOVEDIR); });
+    if (error == 0 || error == ENOTEMPTY || error == EEXIST || IsAbsent(error)) return;
+    FailOnFile("remove the folder", folder, error);
+  }
+
+  void Sync(std::span<const std::string> paths) override {
+    // One syncfs beats many fsyncs, but it also waits for what other programs have written.
+    constexpr size_t kMostSyncedSingly = 64;
+    if (paths.size() > kMostSyncedSingly && SyncFileSystem(paths)) return;
+    for (const std::string& path : paths) {
+      const Descriptor file = OpenIfThere("sync", path, O_RDONLY);
+      // EINVAL: some file systems have nothing to sync for a folder.
+      if (file && TEMP_FAILURE_RETRY(fsync(file.get())) != 0 && errno != EINVAL) {
+        FailOnFile("sync", path, errno);
+      }
+    }
+  }
+
+ private:
+  Descriptor OpenIfThere(std::string_view verb, const std::string& path, int flags) const {
+    Descriptor file = OpenBeneath(root_, path, flags);
+    if (!file && !IsAbsent(file.error())) FailOnFile(verb, path, file.error());
+    return file;
+  }
+
+  Descriptor OpenParent(const std::string& path) const {
+    return OpenBeneath(root_, std::string(FolderOf(path)), O_PATH | O_DIRECTORY);
+  }
+
+  // The errno of `call` on the last name of `path`, or 0.
+  int InParent(const std::string& path, int (*call)(int, const char*)) const {
+    const Descriptor parent = OpenParent(path);
+    if (!parent) return parent.error();
+    return call(parent.get(), std::string(FileNameOf(path)).c_str()) == 0 ? 0 : errno;
+  }
+
+  int Rename(int (*rename)(const Place&, const Place&), const std::string& from,
+             const std::string& to) const {
+    const Descriptor source = OpenParent(from);
+    if (!source) return source.error();
+    const Descriptor target = OpenParent(to);
+    if (!target) return target.error();
+    return rename({.folder = source.get(), .name = std::string(FileNameOf(from))},
+                  {.folder = target.get(), .name = std::string(FileNameOf(to))});
+  }
+
+  // False, and nothing done, unless all of `paths` lie on the vault's own, local file system.
+  bool SyncFileSystem(std::span<const std::string> paths) const {
+    const Descriptor vault = OpenBeneath(root_, "", O_RDONLY);
+    struct stat own {};
+    if (!vault || IsRemote(vault) || fstat(vault.get(), &own) != 0) return false;
+    std::set<std::string_view> folders;
+    for (const std::string& path : paths) {
+      if (!folders.insert(FolderOf(path)).second) continue;
+      const Descriptor parent = OpenParent(path);
+      struct stat status {};
+      if (parent && fstat(parent.get(), &status) == 0 && status.st_dev != own.st_dev) return false;
+    }
+    if (syncfs(vault.get()) != 0) FailOnFile("sync", paths.front(), errno);
+    return true;
+  }
+
+  Descriptor root_;
+};
+
+}  // namespace
+
+std::unique_ptr<Files> OpenDisk(const std::string& root) { return std::make_unique<Disk>(root); }
+
+}  // namespace datanotes

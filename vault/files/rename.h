@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+namespace datanotes {
+
+// A name in an open folder.
+struct Place {
+  int folder;
+  std::string name;
+};
+
+// Both return an errno, or 0. Each is one atomic step where the file system has it (NFS and many
+// FUSE ones do not), and otherwise several, between which `to` is never missing if links exist.
+int RenameNoReplace(const Place& from, const Place& to);
+int RenameExchange(const Place& from, const Place& to);
+
+}  // namespace datanotes
