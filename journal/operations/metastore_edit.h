@@ -25,6 +25,9 @@ struct QualifiedName {
   yaml::Path Location() const;
 };
 
+// The way to something inside the entry of `table`.
+yaml::Path PathIn(const Table& table, const yaml::Path& inside);
+
 // Throws, suggesting a name that works, unless `name` may be given to a `what` ("table", "CHECK").
 void RequireIdentifier(std::string_view what, std::string_view name);
 
@@ -37,6 +40,13 @@ QualifiedName NewTableName(const Schema& schema, std::string_view name,
 // `id` and history on.
 std::string EditableMetastore(const Schema& schema);
 
+// The metastore as JSON; an empty object if it is blank.
+Json MetastoreJson(std::string_view metastore);
+
+// As Edits::SetMetastore, for a text made from what a user asked for: a refusal gives no line,
+// since that text is never written.
+void ProposeMetastore(Edits& edits, std::string text, const TableIds& identities = {});
+
 // Puts a new table in the metastore, and gives it as it is in edits.now(). Refuses a folder that
 // another table has. Notes that thereby become rows are taken as they are.
 const Table& AddTable(Edits& edits, const QualifiedName& name, const Json& entry);
@@ -48,7 +58,7 @@ void SetTableEntry(Edits& edits, const Table& table, const Json& entry);
 // it if nothing else is in them.
 std::string WithoutTable(std::string_view metastore, const yaml::Path& location);
 
-// Throws if the folder of `table` is the vault's own, or a part of another table's.
+// Throws if the folder of `table` holds the metastore, or is a part of another table's.
 void RequireOwnFolder(const Schema& schema, const Table& table);
 
 // Has the notes that this step has made rows of `table` taken as they are.

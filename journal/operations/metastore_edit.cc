@@ -1,0 +1,189 @@
+#include "journal/operations/metastore_edit.h"
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "vault/error.h"
+#include "vault/note/ids.h"
+#include "vault/path.h"
+#include "vault/text.h"
+#include "vault/yaml/node.h"
+
+namespace datanotes {
+namespace {
+
+bool IsLowerLetter(char c) { return c >= 'a' && c <= 'z'; }
+bool IsIdentifierPart(char c) { return IsLowerLetter(c) || (c >= '0' && c <= '9') || c == '_'; }
+
+std::vector<std::string> NameParts(std::string_view name) {
+  std::vector<std::string> parts(1);
+  for (const char c : name) {
+    if (c == '.') {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+const yaml::Node* NodeAt(const yaml::Node& root, const yaml::Path& path) {
+  const yaml::Node* node = &root;
+  for (const std::string& key : path) {
+    if (node != nullptr) node = node->Find(key);
+  }
+  return node;
+}
+
+bool IsOrLiesIn(std::string_view folder, std::string_view outer) {
+  return IsUnder(Fold(folder) + "/", Fold(outer));
+}
+
+}  // namespace
+
+QualifiedName QualifiedName::Of(std::string_view full_name) {
+  const std::vector<std::string> parts = NameParts(full_name);
+  return {parts.at(0), parts.at(1), parts.at(2)};
+}
+
+std::string QualifiedName::Full() const { return fmt::format("{}.{}.{}", catalog, schema, table); }
+
+yaml::Path QualifiedName::Location() const {
+  return {"catalogs", catalog, "schemas", schema, "tables", table};
+}
+
+yaml::Path PathIn(const Table& table, const yaml::Path& inside) {
+  yaml::Path path = table.location;
+  path.insert(path.end(), inside.begin(), inside.end());
+  return path;
+}
+
+void RequireIdentifier(std::string_view what, std::string_view name) {
+  constexpr size_t kLongest = 128;  // It may become the name of a folder.
+  if (name.size() > kLongest) {
+    Fail(Code::kInvalid, "the name of a {} may have at most {} characters", what, kLongest);
+  }
+  if (!name.empty() && IsLowerLetter(name[0]) && std::ranges::all_of(name, IsIdentifierPart)) {
+    return;
+  }
+  std::string usable = Fold(name);
+  std::ranges::replace_if(usable, std::not_fn(IsIdentifierPart), '_');
+  if (usable.empty() || !IsLowerLetter(usable[0])) usable.insert(0, "my_");
+  Fail(Code::kInvalid,
+       "'{}' cannot name a {}; start with a lower-case letter and go on with those, digits and "
+       "'_', as in '{}'",
+       name, what, usable);
+}
+
+QualifiedName NewTableName(const Schema& schema, std::string_view name, const Table* beside) {
+  const std::vector<std::string> parts = NameParts(name);
+  if (parts.size() > 3) {
+    Fail(Code::kInvalid, "'{}' has too many parts; write catalog.schema.table", name);
+  }
+  QualifiedName made = beside != nullptr ? QualifiedName::Of(beside->full_name)
+                                         : QualifiedName{schema.config.default_catalog,
+                                                         schema.config.default_schema, ""};
+  made.table = parts.back();
+  if (parts.size() > 1) made.schema = parts[parts.size() - 2];
+  if (parts.size() > 2) made.catalog = parts.front();
+  RequireIdentifier("table", made.table);
+  RequireIdentifier("schema", made.schema);
+  RequireIdentifier("catalog", made.catalog);
+
+  const std::string full_name = made.Full();
+  const auto has_it = [&](const auto& other) { return other.full_name == full_name; };
+  if (std::ranges::any_of(schema.tables, has_it)) {
+    Fail(Code::kConstraint, "the table {} already exists; choose another name", full_name);
+  }
+  if (std::ranges::any_of(schema.views, has_it)) {
+    Fail(Code::kConstraint, "a view named {} already exists; choose another name", full_name);
+  }
+  return made;
+}
+
+std::string EditableMetastore(const Schema& schema) {
+  if (!schema.path.empty()) return schema.text;
+  return fmt::format(
+      "# Metastore (Datanotes): catalogs, schemas, tables, columns, views.\n"
+      "id: {}\n"
+      "config:\n"
+      "  history: true\n",
+      NewUuid());
+}
+
+Json MetastoreJson(std::string_view metastore) {
+  const yaml::Node root = yaml::ParseDocument(metastore, "the metastore");
+  return root.IsNull() ? Json::object() : yaml::ToJson(root);
+}
+
+void ProposeMetastore(Edits& edits, std::string text, const TableIds& identities) {
+  try {
+    edits.SetMetastore(std::move(text), identities);
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    const size_t place = message.find("metastore.yaml:");
+    const size_t reason = message.find(": ", place);
+    if (reason == std::string_view::npos) throw;
+    Fail(error.code(), "{}", message.substr(reason + 2));
+  }
+}
+
+const Table& AddTable(Edits& edits, const QualifiedName& name, const Json& entry) {
+  ProposeMetastore(edits,
+                   yaml::Set(EditableMetastore(edits.now().schema()), name.Location(), entry));
+  const Table& table = edits.now().schema().GetTable(name.Full());
+  RequireOwnFolder(edits.now().schema(), table);
+  AcceptNewRows(edits, table);
+  return table;
+}
+
+void SetTableEntry(Edits& edits, const Table& table, const Json& entry) {
+  if (entry == table.entry) return;
+  ProposeMetastore(edits, yaml::Set(edits.now().schema().text, table.location, entry));
+}
+
+std::string WithoutTable(std::string_view metastore, const yaml::Path& location) {
+  const yaml::Node root = yaml::ParseDocument(metastore, "the metastore");
+  yaml::Path removed = location;
+  while (removed.size() > 1) {
+    const yaml::Path above(removed.begin(), removed.end() - 1);
+    const yaml::Node* holder = NodeAt(root, above);
+    const bool alone = holder != nullptr && holder->children.size() == 2 &&
+                       holder->Find(removed.back()) != nullptr;
+    if (!alone) break;
+    removed = above;
+  }
+  return yaml::Remove(metastore, removed);
+}
+
+void RequireOwnFolder(const Schema& schema, const Table& table) {
+  if (IsOrLiesIn(FolderOf(schema.path), table.folder)) {
+    Fail(Code::kInvalid, "the folder '{}' holds the database itself; choose another for {}",
+         table.folder, table.full_name);
+  }
+  for (const Table& other : schema.tables) {
+    if (&other == &table) continue;
+    const auto holds_it = [&](const std::string& outer) { return IsOrLiesIn(table.folder, outer); };
+    const bool excluded =
+        !SameName(table.folder, other.folder) && std::ranges::any_of(other.exclude, holds_it);
+    if (holds_it(other.archive) || (holds_it(other.folder) && !excluded)) {
+      Fail(Code::kConstraint,
+           "the folder '{}' belongs to the table {}; choose another, or put it in that table's "
+           "`exclude` with alter_table",
+           table.folder, other.full_name);
+    }
+  }
+}
+
+void AcceptNewRows(Edits& edits, const Table& table) {
+  const TableId id = edits.now().catalog().IdOf(table);
+  for (const NoteRef& row : edits.now().Rows(id)) {
+    const std::optional<NoteRef> before = edits.before().Find(row.id());
+    if (before && before->table() != id) edits.vouched().as_is.push_back(row.id());
+  }
+}
+
+}  // namespace datanotes
