@@ -1,10 +1,16 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
+#include <string_view>
 
 namespace datanotes {
+
+class Connection;
+class PackCache;
 
 // One connection to a store. The other headers of this folder read and write through it, and no
 // other folder holds SQL for it. Thread-safe: each call, and each whole Read or Write, runs alone.
@@ -19,21 +25,46 @@ class Store {
   static bool IsOpening();
 
   ~Store();
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
 
-  // Runs `body` on one state of the store, whatever other processes write meanwhile. Nests.
+  // Runs `body` on one state of the store, whatever other processes write meanwhile. Nests, in a
+  // Write too. Other threads wait for it, so `body` must not wait for one that uses the store.
   void Read(const std::function<void()>& body);
 
   enum class Sync : bool { kLater, kNow };
   // Runs `body` as one transaction, which is rolled back if it throws.
   void Write(Sync sync, const std::function<void()>& body);
 
-  // Whether any call has found damage.
+  // Gives the space of deleted rows back to the file system. Call it outside Read and Write.
+  void Shrink();
+
+  // Whether any call has found damage. Such a store takes no more writes.
   bool damaged() const;
+  [[noreturn]] void FailDamaged(std::string_view why);
+
+  PackCache& pack_cache() { return *pack_cache_; }
 
   // Around a fork: no call runs between the two. In the child, AfterFork lets go of the file
   // without touching it, and every later call throws.
   void BeforeFork();
   void AfterFork(bool in_child);
+
+ private:
+  friend class Statement;
+
+  explicit Store(const std::string& path);
+  std::unique_lock<std::recursive_mutex> Lock();
+  void Transact(std::string_view begin, const std::function<void()>& body);
+  // False if the file is still empty.
+  bool CheckFormat();
+  void Create();
+
+  std::recursive_mutex mutex_;
+  std::unique_ptr<Connection> connection_;
+  std::unique_ptr<PackCache> pack_cache_;
+  std::atomic<bool> forked_ = false;
+  Sync sync_ = Sync::kLater;  // As the connection is set.
 };
 
 }  // namespace datanotes

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace datanotes {
+
+// The SQLite connection under a Store, its prepared statements, and its errors in our words.
+// One thread at a time.
+class Connection {
+ public:
+  explicit Connection(std::string path);
+  ~Connection();
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  // Whether this thread is in the constructor.
+  static bool IsOpening();
+
+  sqlite3* handle() const { return handle_; }
+  const std::string& path() const { return path_; }
+  bool damaged() const { return damaged_; }
+  bool InTransaction() const;
+
+  // Gives back an SQLite result code, unless it is a failure.
+  int Check(int result);
+  [[noreturn]] void FailDamaged(std::string_view why);
+
+  // Runs statements that take no parameters and are not worth keeping.
+  void Run(const char* sql);
+  // The prepared copies of `sql` that are not in use; at least one.
+  std::vector<sqlite3_stmt*>& Idle(std::string_view sql);
+
+  // Has closing leave the write-ahead log as it is, where it would be folded into the file.
+  void CloseUntouched() { untouched_ = true; }
+
+ private:
+  std::string path_;
+  sqlite3* handle_ = nullptr;
+  std::map<std::string, std::vector<sqlite3_stmt*>, std::less<>> statements_;
+  std::atomic<bool> damaged_ = false;
+  bool untouched_ = false;
+};
+
+}  // namespace datanotes
