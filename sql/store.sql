@@ -1,14 +1,24 @@
 -- The store: one log, of which versions, changes, events and undo are readings.
 -- Times are milliseconds since 1970, UTC. PRAGMA user_version holds the format.
 
-CREATE TABLE settings (name TEXT PRIMARY KEY, value ANY) STRICT, WITHOUT ROWID;
+-- One row.
+CREATE TABLE store (
+  name            TEXT NOT NULL,               -- Random; ties a cache file to this store.
+  collections     INTEGER NOT NULL DEFAULT 0,  -- How often the collector has run,
+  collected_at    INTEGER NOT NULL DEFAULT 0,  -- when it last did,
+  collected_state INTEGER NOT NULL DEFAULT 0,  -- and the newest state at that time.
+  forgotten       INTEGER NOT NULL DEFAULT 0   -- The highest `until` of any collected state.
+) STRICT;
+INSERT INTO store (name) VALUES (lower(hex(randomblob(16))));
 
--- A zstd frame that holds one or more texts. A text's id is its pack's id * 65536 + its place in the
--- pack; 0 is the empty text.
+-- A zstd frame that holds one or more texts, each after its length in four little-endian bytes. A
+-- text's id is its pack's id * 65536 + its place in the pack; 0 is the empty text. A text that has
+-- been freed keeps its place, with the length 0.
 CREATE TABLE packs (
   id    INTEGER PRIMARY KEY AUTOINCREMENT,
   base  INTEGER,           -- The text that the frame was compressed against, if any.
-  depth INTEGER NOT NULL,  -- How many packs must be read before this one.
+  depth INTEGER NOT NULL,  -- At most this many packs must be read before this one.
+  texts INTEGER NOT NULL,  -- How many it holds that have not been freed.
   bytes BLOB NOT NULL
 ) STRICT;
 
@@ -23,6 +33,8 @@ CREATE TABLE commits (
   last_state    INTEGER NOT NULL,  -- The highest ids given out so far.
   last_identity INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX commits_by_migration ON commits (migration_id) WHERE migration_id IS NOT NULL;
+CREATE INDEX commits_by_undone ON commits (undoes) WHERE undoes IS NOT NULL;
 
 -- What a note held from one commit until another. Ids rise with commits and are never reused.
 CREATE TABLE states (

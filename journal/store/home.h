@@ -18,4 +18,7 @@ struct Home {
 // and a copy gets its own. Calling it again after the vault has moved or got an id notes that.
 Home FindHome(const std::string& root, const std::string& vault_id);
 
+// What `~` means.
+std::string UserFolder();
+
 }  // namespace datanotes

@@ -35,6 +35,8 @@ std::string StoreName(Store& store);
 
 // All zero in an empty store.
 Head ReadHead(Store& store);
+// Nullopt once nothing needs the commit and it has been collected.
+std::optional<Commit> FindCommit(Store& store, CommitId commit);
 
 // The present states whose id is above `after`, by id.
 std::vector<State> PresentStates(Store& store, StateId after);

@@ -1,0 +1,32 @@
+#include "journal/store/decode.h"
+
+namespace datanotes {
+
+State DecodeState(const Statement& row) {
+  return {.id = row.Integer(0),
+          .note = static_cast<NoteId>(row.Integer(1)),
+          .previous = row.Integer(2),
+          .table = static_cast<TableId>(row.Integer(3)),
+          .kind = static_cast<NoteKind>(row.Integer(4)),
+          .path = row.Text(5),
+          .front = row.Integer(6),
+          .body = row.OptionalInteger(7),
+          .digest = static_cast<uint64_t>(row.Integer(8)),
+          .fault = row.Text(9),
+          .since = row.Integer(10),
+          .until = row.Integer(11)};
+}
+
+Commit DecodeCommit(const Statement& row) {
+  return {.id = row.Integer(0),
+          .at = row.Integer(1),
+          .op = row.Text(2),
+          .migration_id = row.Text(3),
+          .undoes = row.Integer(4),
+          .undoable = row.Integer(5) != 0,
+          .details = row.Text(6),
+          .last_state = row.Integer(7),
+          .last_identity = static_cast<uint32_t>(row.Integer(8))};
+}
+
+}  // namespace datanotes

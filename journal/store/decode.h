@@ -1,0 +1,13 @@
+#pragma once
+
+#include "journal/store/records.h"
+#include "journal/store/statement.h"
+
+// Records from the rows of queries.
+namespace datanotes {
+
+// From `SELECT * FROM states` and `SELECT * FROM commits`.
+State DecodeState(const Statement& row);
+Commit DecodeCommit(const Statement& row);
+
+}  // namespace datanotes

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// Telling whether a vault is the one that a home was made for.
+namespace datanotes {
+
+// A vault, as it is now or as its home last saw it.
+struct HomeOwner {
+  std::string path;
+  std::string id;  // From its metastore; empty if it has none.
+  // Its folder. File systems reuse inodes, so only the birth time tells a new folder from a deleted
+  // one. It is in nanoseconds, and 0 where none is kept.
+  uint64_t device = 0;
+  uint64_t inode = 0;
+  int64_t birth = 0;
+
+  bool operator==(const HomeOwner&) const = default;
+};
+
+HomeOwner DescribeVault(const std::string& root, const std::string& vault_id);
+
+// A vault's claim to an owner's home, weakest first.
+enum class Kinship : uint8_t {
+  kNone,        // Another vault, or a copy.
+  kMoved,       // The same vault in another folder, and its old path no longer holds it.
+  kReplaced,    // The same vault in another folder at the same path, as after a new clone.
+  kSameFolder,  // Wherever it now lies.
+};
+
+Kinship KinshipOf(const HomeOwner& vault, const HomeOwner& owner);
+
+// File names, of which a vault shares one with each owner that it is kin to. The first is the one
+// that a folder keeps for good.
+std::vector<std::string> IndexKeys(const HomeOwner& vault);
+
+std::string EncodeOwner(const HomeOwner& owner);
+std::optional<HomeOwner> DecodeOwner(const std::string& text);
+
+}  // namespace datanotes

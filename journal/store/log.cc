@@ -1,0 +1,247 @@
+#include "journal/store/log.h"
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <numeric>
+#include <utility>
+
+#include "journal/store/decode.h"
+#include "journal/store/statement.h"
+
+namespace datanotes {
+namespace {
+
+void AppendStates(Store& store, const LogEntry& entry) {
+  Statement end(store, "UPDATE states SET until = ? WHERE id = ?");
+  for (const StateId state : entry.ended) end.Run(entry.commit.id, state);
+  Statement insert(store, "INSERT INTO states VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const State& state : entry.states) {
+    insert.Run(state.id, state.note, OrNull(state.previous), state.table, state.kind, state.path,
+               state.front, state.body, state.digest, OrNull(state.fault), entry.commit.id,
+               OrNull(state.until));
+  }
+}
+
+void AppendCatalog(Store& store, const LogEntry& entry) {
+  const CommitId commit = entry.commit.id;
+  if (entry.metastore) {
+    Execute(store, "INSERT INTO metastores VALUES (?, ?, ?)", commit, entry.metastore->path,
+            entry.metastore->text);
+  }
+  for (const TableId table : entry.unnamed) {
+    Execute(store, "UPDATE table_names SET until = ? WHERE table_id = ? AND until IS NULL", commit,
+            table);
+  }
+  for (const TableName& name : entry.named) {
+    Execute(store, "INSERT INTO table_names VALUES (?, ?, ?, NULL)", name.table, name.name, commit);
+  }
+  for (const ColumnRename& rename : entry.renames) {
+    Execute(store, "INSERT INTO column_renames VALUES (NULL, ?, ?, ?, ?)", rename.table, commit,
+            rename.from, rename.to);
+  }
+}
+
+void AppendVersions(Store& store, const LogEntry& entry) {
+  for (const Version& version : entry.versions) {
+    Execute(store, "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            version.table, version.number, entry.commit.id, version.operation, version.first_state,
+            version.last_state, version.inserted, version.updated, version.deleted,
+            version.metadata_changed, version.violations, version.ended);
+  }
+  for (const TableId table : entry.history_ended) {
+    Execute(store,
+            "UPDATE versions SET ended = ?2 WHERE table_id = ?1 AND ended IS NULL"
+            " AND number = (SELECT max(number) FROM versions WHERE table_id = ?1)",
+            table, entry.commit.at);
+  }
+}
+
+void AppendEvents(Store& store, const LogEntry& entry) {
+  Statement insert(store, "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)");
+  for (const Event& event : entry.events) {
+    insert.Run(entry.commit.id, event.kind, event.table, OrNull(event.before), OrNull(event.after),
+               OrNull(event.violations));
+  }
+}
+
+Version DecodeVersion(const Statement& row) {
+  return {.table = static_cast<TableId>(row.Integer(0)),
+          .number = row.Integer(1),
+          .commit = row.Integer(2),
+          .operation = row.Text(3),
+          .first_state = row.Integer(4),
+          .last_state = row.Integer(5),
+          .inserted = row.Integer(6),
+          .updated = row.Integer(7),
+          .deleted = row.Integer(8),
+          .metadata_changed = row.Integer(9) != 0,
+          .violations = row.OptionalInteger(10),
+          .ended = row.OptionalInteger(11),
+          .at = row.Integer(12),
+          .newest_state = row.Integer(13)};
+}
+
+// The last kept version that is `early`, as all before an early one are. A table's kept versions
+// are numbered without gaps, so bisecting them needs no index.
+template <typename Early>
+std::optional<Version> LastEarlyVersion(Store& store, TableId table, const Early& early) {
+  std::optional<Version> found;
+  store.Read([&] {
+    const auto probe = [&](int64_t number) {
+      auto version = FindVersion(store, table, number, INT64_MAX);
+      if (!version || !early(*version)) return false;
+      found = std::move(version);
+      return true;
+    };
+    auto late = QueryInteger(store, "SELECT max(number) FROM versions WHERE table_id = ?", table);
+    if (!late || probe(*late)) return;
+    const auto first = FirstVersion(store, table, INT64_MAX);
+    for (int64_t low = first ? first->number : *late; low < *late;) {
+      const int64_t middle = std::midpoint(low, *late);
+      if (probe(middle)) {
+        low = middle + 1;
+      } else {
+        late = middle;
+      }
+    }
+  });
+  return found;
+}
+
+}  // namespace
+
+void Append(Store& store, const LogEntry& entry) {
+  const Commit& commit = entry.commit;
+  Execute(store, "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", commit.id, commit.at,
+          OrNull(commit.op), OrNull(commit.migration_id), OrNull(commit.undoes), commit.undoable,
+          OrNull(commit.details), commit.last_state, commit.last_identity);
+  AppendStates(store, entry);
+  AppendCatalog(store, entry);
+  AppendVersions(store, entry);
+  AppendEvents(store, entry);
+}
+
+std::string FreeMigrationId(Store& store, const std::string& stem) {
+  const auto id = [&](int64_t n) { return n == 1 ? stem : fmt::format("{}-{}", stem, n); };
+  const auto is_taken = [&](int64_t n) {
+    return QueryInteger(store, "SELECT 1 FROM commits WHERE migration_id = ?", id(n)).has_value();
+  };
+  int64_t free = 1;
+  store.Read([&] {
+    while (is_taken(free)) free *= 2;
+    for (int64_t taken = free / 2; taken + 1 < free;) {
+      const int64_t middle = std::midpoint(taken, free);
+      (is_taken(middle) ? taken : free) = middle;
+    }
+  });
+  return id(free);
+}
+
+std::string StoreName(Store& store) {
+  Statement row(store, "SELECT name FROM store");
+  if (!row.Step()) store.FailDamaged("it has no name");
+  return row.Text(0);
+}
+
+Head ReadHead(Store& store) {
+  Statement row(store,
+                "SELECT id, at, last_state, last_identity,"
+                " (SELECT seq FROM sqlite_sequence WHERE name = 'events')"
+                " FROM commits ORDER BY id DESC LIMIT 1");
+  if (!row.Step()) return {};
+  return {.commit = row.Integer(0),
+          .at = row.Integer(1),
+          .last_state = row.Integer(2),
+          .last_identity = static_cast<uint32_t>(row.Integer(3)),
+          .last_seq = row.Integer(4)};
+}
+
+std::optional<Commit> FindCommit(Store& store, CommitId commit) {
+  return QueryOne(store, DecodeCommit, "SELECT * FROM commits WHERE id = ?", commit);
+}
+
+std::vector<State> PresentStates(Store& store, StateId after) {
+  return QueryAll(store, DecodeState,
+                  "SELECT * FROM states WHERE id > ? AND until IS NULL ORDER BY id", after);
+}
+
+std::optional<std::vector<NoteId>> NotesChangedSince(Store& store, CommitId commit) {
+  std::optional<std::vector<NoteId>> notes;
+  store.Read([&] {
+    if (QueryInteger(store, "SELECT forgotten FROM store") > commit) return;
+    notes = QueryAll(
+        store, [](const Statement& row) { return static_cast<NoteId>(row.Integer(0)); },
+        "SELECT note FROM states INDEXED BY states_ended WHERE until > ?1 AND since <= ?1", commit);
+  });
+  return notes;
+}
+
+std::optional<State> FindState(Store& store, StateId state) {
+  return QueryOne(store, DecodeState, "SELECT * FROM states WHERE id = ?", state);
+}
+
+std::vector<StateId> EndedStates(Store& store, TableId table, CommitId commit, CommitId horizon) {
+  return QueryAll(store, FirstInteger,
+                  "SELECT id FROM states INDEXED BY states_ended_by_table"
+                  " WHERE table_id = ?1 AND until > ?2 AND until <= ?3 AND since <= ?2",
+                  table, commit, horizon);
+}
+
+MetastoreState MetastoreAt(Store& store, CommitId commit) {
+  Statement row(store,
+                "SELECT * FROM metastores WHERE commit_id <= ? ORDER BY commit_id DESC LIMIT 1",
+                commit);
+  if (!row.Step()) return {};
+  return {.commit = row.Integer(0), .path = row.Text(1), .text = row.Integer(2)};
+}
+
+std::vector<TableName> TableNamesAt(Store& store, CommitId commit) {
+  const auto decode = [](const Statement& row) {
+    return TableName{static_cast<TableId>(row.Integer(0)), row.Text(1), row.Integer(2),
+                     row.Integer(3)};
+  };
+  return QueryAll(store, decode,
+                  "SELECT table_id, name, since, iif(until <= ?1, until, NULL) FROM table_names"
+                  " WHERE since <= ?1 ORDER BY rowid",
+                  commit);
+}
+
+std::vector<ColumnRename> ColumnRenamesAt(Store& store, CommitId commit) {
+  const auto decode = [](const Statement& row) {
+    return ColumnRename{static_cast<TableId>(row.Integer(1)), row.Integer(2), row.Text(3),
+                        row.Text(4)};
+  };
+  return QueryAll(store, decode, "SELECT * FROM column_renames WHERE commit_id <= ? ORDER BY id",
+                  commit);
+}
+
+std::optional<Version> FindVersion(Store& store, TableId table, int64_t number, CommitId horizon) {
+  return QueryOne(store, DecodeVersion,
+                  "SELECT v.*, c.at, c.last_state FROM versions v JOIN commits c"
+                  " ON c.id = commit_id WHERE table_id = ? AND number = ? AND commit_id <= ?",
+                  table, number, horizon);
+}
+
+std::optional<Version> FirstVersion(Store& store, TableId table, CommitId horizon) {
+  std::optional<Version> found;
+  store.Read([&] {
+    const auto first =
+        QueryInteger(store, "SELECT min(number) FROM versions WHERE table_id = ?", table);
+    if (first) found = FindVersion(store, table, *first, horizon);
+  });
+  return found;
+}
+
+std::optional<Version> LastVersion(Store& store, TableId table, CommitId horizon) {
+  return VersionAtTime(store, table, INT64_MAX, horizon);
+}
+
+std::optional<Version> VersionAtTime(Store& store, TableId table, Instant instant,
+                                     CommitId horizon) {
+  return LastEarlyVersion(store, table, [&](const Version& version) {
+    return version.commit <= horizon && version.at <= instant;
+  });
+}
+
+}  // namespace datanotes

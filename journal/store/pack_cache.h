@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <random>
+#include <unordered_map>
+#include <vector>
+
+#include "journal/store/pack.h"
+
+namespace datanotes {
+
+// Decompressed packs, within a fixed amount of memory. It evicts at random: evicting the least
+// recently used would miss every time on a repeated scan that does not quite fit. Thread-safe.
+class PackCache {
+ public:
+  // Null if it is not here.
+  std::shared_ptr<const Pack> Find(PackId id);
+  void Add(PackId id, std::shared_ptr<const Pack> pack);
+  void Clear();
+  // Clears it unless the store's count of collections is as it was at the last call. What the
+  // collector frees in another process may be read from here, but nothing may be built on it.
+  void Validate(int64_t collections);
+
+ private:
+  void EvictOne();
+
+  std::mutex mutex_;
+  std::unordered_map<PackId, std::shared_ptr<const Pack>> packs_;
+  std::vector<PackId> ids_;
+  size_t memory_ = 0;
+  std::atomic<int64_t> collections_ = 0;
+  std::minstd_rand random_;
+};
+
+}  // namespace datanotes

@@ -1,0 +1,121 @@
+#include "journal/store/texts.h"
+
+#include <cstdint>
+#include <utility>
+
+#include "journal/store/pack_cache.h"
+#include "journal/store/pack_table.h"
+#include "journal/store/statement.h"
+#include "vault/error.h"
+#include "vault/parallel.h"
+
+namespace datanotes {
+namespace {
+
+// A shared pack is closed at this size, and no text that it takes is larger.
+constexpr size_t kSharedPackBytes = size_t{16} << 10;
+// From this size, a text gains more from its predecessor than from its neighbours.
+constexpr size_t kDeltaBytes = size_t{1} << 10;
+// Up to this many texts are too few to gain from each other.
+constexpr size_t kFewTexts = 4;
+// The longest chain of bases, which bounds the cost of reading a text.
+constexpr int64_t kMaxDepth = 32;
+// This much text is compressed at a time, which bounds the memory that bases and frames take.
+constexpr size_t kRoundBytes = size_t{16} << 20;
+
+struct NewPack {
+  PackId id = 0;
+  std::vector<std::string_view> texts;
+  size_t bytes = 0;
+  TextId base = 0;
+  HeldText base_text;
+  int64_t depth = 0;
+  std::string frame;
+};
+
+// Gives each text its id at once, and writes the packs in rounds.
+class PackWriter {
+ public:
+  explicit PackWriter(Store& store) : store_(store), last_(LastPack(store)) {}
+
+  TextId Add(const NewText& text, bool few) {
+    if (text.bytes.empty()) return 0;
+    HeldText like = LoadText(store_, text.like);
+    if (like.bytes == text.bytes) return text.like;
+    if (pending_bytes_ >= kRoundBytes) Flush();
+    pending_bytes_ += text.bytes.size();
+
+    const bool delta = !like.bytes.empty() && (few || text.bytes.size() >= kDeltaBytes);
+    const int64_t depth = delta ? DepthOf(text.like) + 1 : 0;
+    if (delta && depth <= kMaxDepth) {
+      pending_bytes_ += like.pack->memory();
+      pending_.push_back(
+          {.id = ++last_, .base = text.like, .base_text = std::move(like), .depth = depth});
+      return Put(pending_.back(), text.bytes);
+    }
+    if (text.bytes.size() >= kSharedPackBytes) {
+      pending_.push_back({.id = ++last_});
+      return Put(pending_.back(), text.bytes);
+    }
+    if (shared_ >= pending_.size() || pending_[shared_].bytes >= kSharedPackBytes) {
+      shared_ = pending_.size();
+      pending_.push_back({.id = ++last_});
+    }
+    return Put(pending_[shared_], text.bytes);
+  }
+
+  void Flush() {
+    constexpr size_t kPacksPerThread = 8;
+    ParallelFor("storing notes", pending_.size(), kPacksPerThread, [&](size_t i) {
+      pending_[i].frame = CompressPack(pending_[i].texts, pending_[i].base_text.bytes);
+    });
+    Statement insert(store_, "INSERT INTO packs VALUES (?, ?, ?, ?, ?)");
+    for (const NewPack& pack : pending_) {
+      insert.Run(pack.id, OrNull(pack.base), pack.depth, pack.texts.size(), Blob{pack.frame});
+    }
+    pending_.clear();
+    pending_bytes_ = 0;
+    shared_ = SIZE_MAX;
+  }
+
+ private:
+  static TextId Put(NewPack& pack, std::string_view text) {
+    pack.texts.push_back(text);
+    pack.bytes += text.size();
+    return TextAt(pack.id, pack.texts.size() - 1);
+  }
+
+  int64_t DepthOf(TextId text) {
+    return QueryInteger(store_, "SELECT depth FROM packs WHERE id = ?", PackOf(text))
+        .value_or(kMaxDepth);
+  }
+
+  Store& store_;
+  PackId last_;
+  std::vector<NewPack> pending_;
+  size_t pending_bytes_ = 0;
+  size_t shared_ = SIZE_MAX;  // Which of `pending_` takes small texts.
+};
+
+}  // namespace
+
+std::vector<TextId> WriteTexts(Store& store, std::span<const NewText> texts) {
+  store.pack_cache().Validate(QueryInteger(store, "SELECT collections FROM store").value_or(0));
+  PackWriter writer(store);
+  std::vector<TextId> ids;
+  ids.reserve(texts.size());
+  for (const NewText& text : texts) ids.push_back(writer.Add(text, texts.size() <= kFewTexts));
+  writer.Flush();
+  return ids;
+}
+
+std::string ReadText(Store& store, TextId text) {
+  const HeldText held = LoadText(store, text);
+  if (text != 0 && held.bytes.empty()) {
+    Fail(Code::kInvalid,
+         "a note's earlier text was vacuumed while this statement needed it; run it again");
+  }
+  return std::string(held.bytes);
+}
+
+}  // namespace datanotes
