@@ -9,15 +9,22 @@
 namespace datanotes {
 namespace {
 
-thread_local bool opening_store = false;
+thread_local bool opening_privately = false;
 
 }  // namespace
 
-Connection::Connection(std::string path) : path_(std::move(path)) {
+int OpenPrivateConnection(const std::string& path, sqlite3** handle) {
   constexpr int kFlags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE;
-  opening_store = true;
-  const int result = sqlite3_open_v2(path_.c_str(), &handle_, kFlags, nullptr);
-  opening_store = false;
+  opening_privately = true;
+  const int result = sqlite3_open_v2(path.c_str(), handle, kFlags, nullptr);
+  opening_privately = false;
+  return result;
+}
+
+bool IsOpeningPrivateConnection() { return opening_privately; }
+
+Connection::Connection(std::string path) : path_(std::move(path)) {
+  const int result = OpenPrivateConnection(path_, &handle_);
   if (result == SQLITE_OK) return;
   sqlite3_close(std::exchange(handle_, nullptr));
   Check(result);
@@ -30,8 +37,6 @@ Connection::~Connection() {
   if (untouched_) sqlite3_db_config(handle_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   sqlite3_close(handle_);
 }
-
-bool Connection::IsOpening() { return opening_store; }
 
 bool Connection::InTransaction() const { return sqlite3_get_autocommit(handle_) == 0; }
 

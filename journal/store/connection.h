@@ -12,6 +12,11 @@ struct sqlite3_stmt;
 
 namespace datanotes {
 
+// As sqlite3_open_v2 on a file that exists, for one thread at a time. The extension stays out of
+// this connection even if the host loads it into all.
+int OpenPrivateConnection(const std::string& path, sqlite3** handle);
+bool IsOpeningPrivateConnection();
+
 // The SQLite connection under a Store, its prepared statements, and its errors in our words.
 // One thread at a time.
 class Connection {
@@ -20,9 +25,6 @@ class Connection {
   ~Connection();
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
-
-  // Whether this thread is in the constructor.
-  static bool IsOpening();
 
   sqlite3* handle() const { return handle_; }
   const std::string& path() const { return path_; }

@@ -116,7 +116,7 @@ std::shared_ptr<Store> Store::Open(const std::string& path) {
 
 std::shared_ptr<Store> Store::InMemory() { return std::shared_ptr<Store>(new Store(":memory:")); }
 
-bool Store::IsOpening() { return Connection::IsOpening(); }
+bool Store::IsOpening() { return IsOpeningPrivateConnection(); }
 
 bool Store::CheckFormat() {
   bool exists = false;
