@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <unordered_map>
 #include <vector>
 
 #include "vault/json.h"
@@ -71,8 +71,8 @@ struct Table {
   std::string partition;             // Likewise.
   bool history = false;              // In effect: the table's own setting, else the database's.
 
-  // Why the table refuses writes (it declares what we do not enforce) or reads too (its rows are
-  // packed). Empty if it does not.
+  // Why the table refuses writes (it declares what we do not enforce, or refers to what does not
+  // exist) or reads too (its rows are packed), as "<path>:<line>: <reason>". Empty if it does not.
   std::string unwritable;
   std::string unreadable;
 
@@ -81,7 +81,9 @@ struct Table {
   // Differs whenever the name, the entry or an inherited column does.
   uint64_t definition_digest = 0;
 
-  // Prefers the exact spelling, then ignores case.
+  std::unordered_map<std::string, size_t> column_by_name;  // Folded.
+
+  // Ignores case and Unicode form.
   std::optional<size_t> FindColumn(std::string_view column) const;
   // Throws, listing the columns that exist.
   size_t GetColumn(std::string_view column) const;
@@ -111,6 +113,10 @@ struct Config {
 
 // A metastore, read and checked. Immutable; its tables point at each other.
 struct Schema {
+  Schema() = default;
+  Schema(const Schema&) = delete;
+  Schema& operator=(const Schema&) = delete;
+
   std::string path;  // Of the metastore; empty if the vault has none.
   std::string text;
   std::string id;
@@ -118,12 +124,26 @@ struct Schema {
   std::vector<Table> tables;
   std::vector<StoredView> views;
 
+  // The keys are folded. A name that several share, with none preferred, maps to null.
+  std::unordered_map<std::string, const Table*> table_by_name;
+  std::unordered_map<std::string, const StoredView*> view_by_name;
+  std::unordered_map<std::string, const Table*> table_by_folder;
+  std::unordered_map<std::string, const Table*> table_by_archive;
+
   // The table that a name of one, two or three parts means to SQL and to functions: a bare name
   // means the default schema's, else the only one. Null if it is unknown or ambiguous.
   const Table* FindTable(std::string_view table) const;
   // Throws, saying which tables the name might mean.
   const Table& GetTable(std::string_view table) const;
+  // As FindTable, for a name written in the entry of `owner`, a full name: its own schema and
+  // catalog come first.
+  const Table* FindTableFrom(std::string_view owner, std::string_view table) const;
+  // Likewise.
+  const StoredView* FindViewFrom(std::string_view owner, std::string_view view) const;
 };
+
+// Whether a catalog, schema, table, view, base or constraint may have this name.
+bool IsSchemaName(std::string_view name);
 
 // Throws "<path>:<line>: <reason>" if the metastore is broken. Both empty give the empty database.
 std::shared_ptr<const Schema> ParseSchema(std::string path, std::string text);

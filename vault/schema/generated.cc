@@ -1,0 +1,210 @@
+#include "vault/schema/generated.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "vault/note/dates.h"
+#include "vault/note/file_name.h"
+#include "vault/path.h"
+#include "vault/schema/expression.h"
+#include "vault/schema/placeholders.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// A column of a row, or its path.
+struct Input {
+  const ValueType* type = nullptr;
+  Cell value;
+};
+
+Input ReadInput(const Table& table, std::string_view name, const Row& row) {
+  static const ValueType kText;
+  const std::optional<size_t> column = table.FindColumn(name);
+  if (!column) return {&kText, row.path()};
+  return {&table.columns[*column].type, row.cell(*column)};
+}
+
+// Dates and datetimes rank as instants, ordered with numbers; other text ranks after them.
+std::pair<double, std::string_view> Rank(const Input& input) {
+  if (const auto* integer = std::get_if<int64_t>(&input.value)) {
+    return {static_cast<double>(*integer), ""};
+  }
+  if (const auto* number = std::get_if<double>(&input.value)) return {*number, ""};
+  const auto text = std::get<std::string_view>(input.value);
+  if (const std::optional<Instant> instant = ParseInstant(text)) {
+    return {static_cast<double>(*instant), ""};
+  }
+  return {std::numeric_limits<double>::infinity(), text};
+}
+
+std::string ShowChoice(const Table& table, const Placeholder& placeholder, const Row& row,
+                       LinkAs links) {
+  const Choice choice = ParseChoice(placeholder.subject);
+  std::optional<Input> best;
+  for (const std::string_view name : choice.columns) {
+    const Input input = ReadInput(table, name, row);
+    if (IsNull(input.value)) continue;
+    if (!best || (choice.function == "min" && Rank(input) < Rank(*best)) ||
+        (choice.function == "max" && Rank(input) > Rank(*best))) {
+      best = input;
+    }
+  }
+  return best ? Display(*best->type, best->value, placeholder.format, links) : std::string();
+}
+
+// Collapses white space, and drops the brackets that an empty value left hollow.
+std::string Tidy(std::string_view text) {
+  std::string tidy;
+  for (const char c : text) {
+    const size_t last = tidy.find_last_not_of(' ');
+    const char before = last == std::string::npos ? '\0' : tidy[last];
+    if ((before == '(' && c == ')') || (before == '[' && c == ']')) {
+      tidy.resize(last);
+    } else if (!Trim({&c, 1}).empty()) {
+      tidy += c;
+    } else if (!tidy.ends_with(' ')) {
+      tidy += ' ';
+    }
+  }
+  return std::string(Trim(tidy));
+}
+
+Value GenerateText(const Table& table, std::string_view text, const Row& row) {
+  return Tidy(FillPlaceholders(
+      text, [&](const Placeholder& each) { return ShowChoice(table, each, row, LinkAs::kAlias); }));
+}
+
+Value GenerateLink(const Table& table, const Table* ref, std::string_view text, const Row& row) {
+  bool complete = true;
+  const std::string name = SanitizeForName(FillPlaceholders(text, [&](const Placeholder& each) {
+    std::string shown = ShowChoice(table, each, row, LinkAs::kName);
+    complete = complete && !shown.empty();
+    return shown;
+  }));
+  if (!complete || name.empty()) return {};
+  if (ref == nullptr || !ref->partition.empty()) return fmt::format("[[{}]]", name);
+  return fmt::format("[[{}|{}]]", JoinPath(ref->folder, name), name);
+}
+
+Value GenerateDate(const Input& input, int64_t days) {
+  const std::optional<std::string> date = CanonicalDate(ToText(input.value));
+  return date ? Value(AddDays(*date, days)) : Value();
+}
+
+Json FieldOf(const Json& item, std::string_view field) {
+  return item.is_object() ? item.value(std::string(field), Json()) : Json();
+}
+
+// A number, a boolean, null, or text with or without quotes.
+Json ReadLiteral(std::string_view text) {
+  if (text.size() >= 2 && text.starts_with('\'') && text.ends_with('\'')) {
+    return text.substr(1, text.size() - 2);
+  }
+  Json literal = Json::parse(text, nullptr, false);
+  return literal.is_discarded() || literal.is_structured() ? Json(text) : literal;
+}
+
+bool PassesTest(const Json& value, std::string_view operation, const Json& literal) {
+  if (operation == "!=") return value != literal;
+  if (operation.starts_with('=')) return value == literal;
+  const bool comparable =
+      value.is_number() ? literal.is_number() : value.is_string() && literal.is_string();
+  if (!comparable) return false;
+  if (value == literal) return operation.ends_with('=');
+  return operation.starts_with('<') == (value < literal);
+}
+
+Value GenerateAggregate(const Expression& expression, const Input& input) {
+  const Json list = ValueToJson(*input.type, input.value);
+  const Json literal = ReadLiteral(expression.literal);
+  int64_t count = 0;
+  std::vector<double> numbers;
+  for (size_t i = 0; list.is_array() && i < list.size(); ++i) {
+    if (!expression.tested.empty() &&
+        !PassesTest(FieldOf(list[i], expression.tested), expression.operation, literal)) {
+      continue;
+    }
+    const Json value = expression.field.empty() ? list[i] : FieldOf(list[i], expression.field);
+    if (!value.is_null() && value != "") ++count;
+    if (value.is_number()) numbers.push_back(value.get<double>());
+  }
+  if (expression.function == "count") return count;
+  const double sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
+  if (expression.function == "sum") return sum;
+  if (numbers.empty()) return {};
+  if (expression.function == "avg") return sum / static_cast<double>(numbers.size());
+  const auto [least, most] = std::minmax_element(numbers.begin(), numbers.end());
+  return expression.function == "min" ? *least : *most;
+}
+
+Value Evaluate(const Table& table, const Column& column, const Expression& expression,
+               const Row& row) {
+  const auto input = [&] { return ReadInput(table, expression.columns.front(), row); };
+  switch (expression.form) {
+    case Expression::Form::kText:
+      return GenerateText(table, expression.text, row);
+    case Expression::Form::kLink:
+      return GenerateLink(table, column.ref, expression.text, row);
+    case Expression::Form::kDate:
+      return GenerateDate(input(), expression.days);
+    case Expression::Form::kAggregate:
+      return GenerateAggregate(expression, input());
+    case Expression::Form::kCopy:
+      break;
+  }
+  return Own(input().value);
+}
+
+std::vector<std::string_view> NamesIn(std::string_view expression) {
+  return ParseExpression(expression).value_or(Expression()).columns;
+}
+
+}  // namespace
+
+std::string GeneratedFault(const Table& table, size_t column) {
+  const std::optional<Expression> expression = ParseExpression(table.columns[column].generated);
+  if (!expression) {
+    return "write a column, date(column)+N, text with {column}, link(text), or count, sum, avg, "
+           "min or max of column.field";
+  }
+  for (const std::string_view name : expression->columns) {
+    const std::optional<size_t> input = table.FindColumn(name);
+    if (!input && name != "path") return fmt::format("there is no column '{}'", name);
+    if (input && *input >= column && !table.columns[*input].generated.empty()) {
+      return fmt::format("'{}' is generated too, so it must be declared earlier", name);
+    }
+  }
+  return {};
+}
+
+Value Generate(const Table& table, size_t column, const Row& row) {
+  const Column& target = table.columns[column];
+  const std::optional<Expression> expression = ParseExpression(target.generated);
+  if (!expression) return {};
+  const Value value = Evaluate(table, target, *expression, row);
+  return ValueFromSql(target.type, View(value)).value;
+}
+
+std::vector<size_t> GeneratedInputs(const Table& table, size_t column) {
+  std::vector<size_t> inputs;
+  for (const std::string_view name : NamesIn(table.columns[column].generated)) {
+    if (const std::optional<size_t> input = table.FindColumn(name)) inputs.push_back(*input);
+  }
+  std::sort(inputs.begin(), inputs.end());
+  inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
+  return inputs;
+}
+
+std::string RenameInGenerated(std::string_view expression, std::string_view from,
+                              std::string_view to) {
+  return ReplaceName(expression, NamesIn(expression), from, to);
+}
+
+}  // namespace datanotes

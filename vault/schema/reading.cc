@@ -1,0 +1,159 @@
+#include "vault/schema/reading.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "vault/path.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// The table of the deepest folder in `folders` that holds `folder`, which is folded.
+const Table* Enclosing(const std::unordered_map<std::string, const Table*>& folders,
+                       std::string folder) {
+  while (true) {
+    if (const auto found = folders.find(folder); found != folders.end()) return found->second;
+    if (folder.empty()) return nullptr;
+    folder.resize(FolderOf(folder).size());
+  }
+}
+
+// For each column, the property that holds its value, or null. `key_of` gives a column's key, and
+// `find` a key's column.
+template <typename KeyOf, typename Find>
+std::vector<const Property*> MatchProperties(const Note& note, size_t columns, KeyOf key_of,
+                                             Find find) {
+  std::vector<const Property*> matched(columns);
+  size_t next = 0;  // Notes mostly keep the table's order, which spares a lookup.
+  for (const Property& property : note.properties) {
+    if (property.key.empty()) continue;
+    const std::optional<size_t> column =
+        next < columns && property.key == key_of(next) ? next : find(property.key);
+    if (!column) continue;
+    if (matched[*column] == nullptr || property.key == key_of(*column)) {
+      matched[*column] = &property;
+    }
+    next = *column + 1;
+  }
+  return matched;
+}
+
+std::vector<const Property*> MatchByName(const Table& table, const Note& note) {
+  return MatchProperties(
+      note, table.columns.size(),
+      [&](size_t column) -> const std::string& { return table.columns[column].name; },
+      [&](std::string_view key) { return table.FindColumn(key); });
+}
+
+std::vector<const Property*> MatchByKey(std::span<const std::string> keys, const Note& note) {
+  std::unordered_map<std::string, size_t> columns;
+  for (size_t i = 0; i < keys.size(); ++i) columns.emplace(Fold(keys[i]), i);
+  return MatchProperties(
+      note, keys.size(), [&](size_t column) -> const std::string& { return keys[column]; },
+      [&](std::string_view key) {
+        const auto found = columns.find(Fold(key));
+        return found == columns.end() ? std::nullopt : std::optional(found->second);
+      });
+}
+
+}  // namespace
+
+std::string ClaimOf(const Note& note) {
+  const Property* property = note.Find("table");
+  if (property == nullptr || !property->fault.empty()) return {};
+  const yaml::Node& value = property->value;
+  if (value.kind == yaml::Node::Kind::kScalar) {
+    return value.IsNull() ? std::string() : std::string(Trim(value.scalar));
+  }
+  // A list or a map names no table, and CheckClaim shows it.
+  return value.children.empty() ? std::string() : Dump(yaml::ToJson(value));
+}
+
+const Table* TableOf(const Schema& schema, std::string_view path, std::string_view claim) {
+  if (schema.tables.empty()) return nullptr;
+  const std::string folder = Fold(FolderOf(path));
+  const Table* table =
+      claim.empty() ? Enclosing(schema.table_by_folder, folder) : schema.FindTable(claim);
+  if (table == nullptr) return nullptr;
+  if (const Table* archiver = Enclosing(schema.table_by_archive, folder)) {
+    // What one table archived does not become a row of a table that surrounds it.
+    const bool foreign = claim.empty() && !IsUnder(Fold(table->folder), Fold(archiver->archive));
+    if (foreign || IsUnder(Fold(path), Fold(table->archive))) return nullptr;
+  }
+  const bool excluded = std::any_of(table->exclude.begin(), table->exclude.end(),
+                                    [&](const std::string& each) { return IsUnder(path, each); });
+  return excluded ? nullptr : table;
+}
+
+const Table* ArchiveOf(const Schema& schema, std::string_view path) {
+  return Enclosing(schema.table_by_archive, Fold(FolderOf(path)));
+}
+
+std::optional<Problem> CheckClaim(const Schema& schema, std::string_view path,
+                                  std::string_view claim) {
+  if (claim.empty() || schema.FindTable(claim) != nullptr) return std::nullopt;
+  // The archive of a dropped table is known only by its name.
+  const std::string_view folder = FileNameOf(FolderOf(path));
+  if (ArchiveOf(schema, path) != nullptr || folder == schema.config.archive_folder) {
+    return std::nullopt;
+  }
+  const bool ambiguous = schema.table_by_name.contains(Fold(claim));
+  return Problem{
+      .code = "unknown_table",
+      .name = "table",
+      .message = fmt::format(
+          "'table: {}' names {}, so the note is no row; write the full name of one in list_tables",
+          CutUtf8(claim, 100), ambiguous ? "several tables" : "an unknown table")};
+}
+
+Problems SyntaxProblems(const Note& note) {
+  Problems problems;
+  if (note.unreadable) problems.push_back(*note.unreadable);
+  if (note.flaw) problems.push_back(*note.flaw);
+  for (const Property& property : note.properties) {
+    if (property.fault.empty()) continue;
+    problems.push_back({.code = "unreadable",
+                        .name = property.key,
+                        .message = property.fault,
+                        .line = property.line});
+  }
+  return problems;
+}
+
+std::vector<Value> ReadCells(const Table& table, std::string_view path, const Note& note,
+                             Problems& problems, std::span<const std::string> keys) {
+  const std::vector<const Property*> properties =
+      keys.empty() ? MatchByName(table, note) : MatchByKey(keys, note);
+  std::vector<Value> cells(table.columns.size());
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const Column& column = table.columns[i];
+    const Property* property = properties[i];
+    if (column.identity == Identity::kFilename) {
+      cells[i] = std::string(NoteNameOf(path));
+    } else if (property != nullptr && property->fault.empty()) {
+      Conversion conversion = ValueFromYaml(column.type, property->value);
+      cells[i] = std::move(conversion.value);
+      if (conversion.fault.empty()) continue;
+      problems.push_back({.code = column.type.element() == Type::kEnum ? "enum" : "type",
+                          .name = column.name,
+                          .message = std::move(conversion.fault),
+                          .line = property->line});
+    }
+  }
+  return cells;
+}
+
+bool ReadsAlike(const Table& a, const Table& b) {
+  return std::equal(a.columns.begin(), a.columns.end(), b.columns.begin(), b.columns.end(),
+                    [](const Column& x, const Column& y) {
+                      return x.name == y.name && x.type == y.type &&
+                             (x.identity == Identity::kFilename) ==
+                                 (y.identity == Identity::kFilename);
+                    });
+}
+
+}  // namespace datanotes
