@@ -44,6 +44,7 @@ class Filter {
   };
 
   // Throws, naming the unknown column or operator, the bad operand, or the limit that was passed.
+  // {today} and {now} are read here, once.
   Filter(const Schema& schema, const Table& table, const Json& filter, Use use);
 
   bool Matches(const Row& row, const Neighbours& neighbours) const;
