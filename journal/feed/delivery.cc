@@ -1,0 +1,167 @@
+#include "journal/feed/delivery.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <optional>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "journal/feed/courier.h"
+#include "journal/store/log.h"
+#include "journal/store/webhooks.h"
+#include "vault/files/lock.h"
+#include "vault/parallel.h"
+
+namespace datanotes {
+namespace {
+
+// How often we look for what rings no bell: another process's new webhook, the end of the process
+// that delivers, and while closing, that process's progress.
+constexpr std::chrono::milliseconds kLookForWebhooks(500);
+constexpr std::chrono::milliseconds kLookForLock(100);
+constexpr std::chrono::milliseconds kLookWhileClosing(2);
+
+}  // namespace
+
+// Wakes the worker, whether it sleeps or waits for the network.
+class Delivery::Bell {
+ public:
+  void Ring() {
+    const std::lock_guard lock(mutex_);
+    rung_ = true;
+    if (waiting_in_ != nullptr) waiting_in_->Wake();
+    sleeper_.notify_one();
+  }
+
+  void Close() {
+    closing_ = true;
+    Ring();
+  }
+
+  bool closing() const { return closing_; }
+
+  void Wait(std::chrono::milliseconds longest, HttpClient* http) {
+    std::unique_lock lock(mutex_);
+    if (http == nullptr) {
+      sleeper_.wait_for(lock, longest, [this] { return rung_; });
+    } else if (!rung_) {
+      waiting_in_ = http;
+      lock.unlock();
+      http->Wait(longest);
+      lock.lock();
+      waiting_in_ = nullptr;
+    }
+    rung_ = false;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable sleeper_;
+  HttpClient* waiting_in_ = nullptr;
+  bool rung_ = false;
+  std::atomic<bool> closing_ = false;
+};
+
+// The thread's work. It owns all of libcurl's state, so no other thread can meet a SIGPIPE.
+class Delivery::Worker {
+ public:
+  Worker(std::shared_ptr<Journal> journal, std::shared_ptr<Bell> bell)
+      : journal_(std::move(journal)), bell_(std::move(bell)) {}
+
+  void Run() noexcept {
+    while (!bell_->closing()) {
+      try {
+        const auto pause = Step(std::nullopt);
+        bell_->Wait(pause, courier_ ? &courier_->http() : nullptr);
+      } catch (const std::exception&) {
+        // The store cannot be used, which statements report. The events stay in it.
+        subscription_.reset();
+        bell_->Wait(kLookForWebhooks, nullptr);
+      }
+    }
+    try {
+      Finish();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next process goes on.
+    }
+  }
+
+ private:
+  // One round, which sends nothing past `last`. Gives the longest pause before the next.
+  std::chrono::milliseconds Step(std::optional<int64_t> last) {
+    journal_->RequireStore();
+    const Snapshot snapshot = journal_->Latest();
+    Store& store = snapshot.store();
+    if (courier_) courier_->Settle(store);
+    webhooks_ = ReadWebhooks(store);
+    if (webhooks_.empty()) courier_.reset();
+    // Cursors that were read without the lock may have moved since.
+    if (!webhooks_.empty() && !courier_ && TakeOver()) webhooks_ = ReadWebhooks(store);
+    Listen();
+    if (!courier_) return webhooks_.empty() ? kLookForWebhooks : kLookForLock;
+    const int64_t head = last ? *last : ReadHead(store).last_seq;
+    return std::min(courier_->Dispatch(snapshot, webhooks_, head), kLookForWebhooks);
+  }
+
+  bool TakeOver() {
+    auto lock = FileLock::Take(journal_->home().delivery_lock, std::chrono::milliseconds::zero());
+    if (lock) courier_.emplace(std::move(*lock));
+    return courier_.has_value();
+  }
+
+  // Hearing of each commit costs the writer a little, so we ask only if one could be sent at once.
+  void Listen() {
+    const auto healthy = [](const Webhook& webhook) { return webhook.failures == 0; };
+    if (!courier_ || std::none_of(webhooks_.begin(), webhooks_.end(), healthy)) {
+      subscription_.reset();
+    } else if (!subscription_) {
+      subscription_ = journal_->Subscribe([bell = bell_] { bell->Ring(); });
+    }
+  }
+
+  void Finish() {
+    const auto deadline = std::chrono::steady_clock::now() + kClosingPatience;
+    const Snapshot snapshot = journal_->Latest();
+    const int64_t last = ReadHead(snapshot.store()).last_seq;
+    const auto awaited = [&](const Webhook& webhook) {
+      if (webhook.cursor >= last) return false;
+      return courier_ ? courier_->IsWorthWaitingFor(webhook) : webhook.failures == 0;
+    };
+    while (std::chrono::steady_clock::now() < deadline) {
+      const auto pause = Step(last);
+      if (std::none_of(webhooks_.begin(), webhooks_.end(), awaited)) break;
+      bell_->Wait(std::min(pause, kLookWhileClosing), courier_ ? &courier_->http() : nullptr);
+    }
+    if (courier_) courier_->Abandon(snapshot.store());
+  }
+
+  std::shared_ptr<Journal> journal_;
+  std::shared_ptr<Bell> bell_;
+  std::vector<Webhook> webhooks_;
+  std::optional<Courier> courier_;  // While this process is the one that delivers.
+  std::shared_ptr<void> subscription_;
+};
+
+Delivery::Delivery(std::shared_ptr<Journal> journal) : bell_(std::make_shared<Bell>()) {
+  try {
+    thread_ =
+        StartThread([journal = std::move(journal), bell = bell_] { Worker(journal, bell).Run(); });
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the next process delivers.
+  }
+}
+
+Delivery::~Delivery() { Stop(); }
+
+void Delivery::Wake() { bell_->Ring(); }
+
+void Delivery::Stop() {
+  std::call_once(stopped_, [this] {
+    bell_->Close();
+    if (thread_.joinable()) thread_.join();
+  });
+}
+
+}  // namespace datanotes

@@ -1,0 +1,200 @@
+#include "journal/feed/event.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "journal/snapshot/record.h"
+#include "vault/error.h"
+#include "vault/note/note.h"
+
+namespace datanotes {
+namespace {
+
+// In the order of EventKind.
+constexpr std::array<std::string_view, 7> kKindNames = {
+    "insert", "update", "delete", "move", "metastore", "unreadable", "tool_call"};
+
+// Builds an object from keys that are known to differ. Json itself would search for each key, and
+// copy every value whenever it grows.
+class ObjectBuilder {
+ public:
+  explicit ObjectBuilder(size_t most) { entries_.reserve(most); }
+  void Add(std::string_view key, Json value) { entries_.emplace_back(key, std::move(value)); }
+  Json Finish() { return std::move(entries_); }
+
+ private:
+  Json::object_t entries_;
+};
+
+// A value that is not of its column's type shows as it is written.
+Json TypedValue(const Column* column, const yaml::Node& node) {
+  if (column != nullptr) {
+    const Conversion read = ValueFromYaml(column->type, node);
+    if (read.fault.empty()) return ValueToJson(column->type, View(read.value));
+  }
+  return yaml::ToJson(node);
+}
+
+const Column* ColumnOfProperty(const Table* table, const Note& note, const Property& property) {
+  const auto index = table == nullptr ? std::nullopt : table->FindColumn(property.key);
+  if (!index) return nullptr;
+  const Column& column = table->columns[*index];
+  return column.name == property.key || note.Find(column.name) == &property ? &column : nullptr;
+}
+
+// The front matter without `table`, with each column under its declared spelling.
+Json RowOfSide(const std::optional<EventSide>& side, const Table* table) {
+  if (!side) return Json::object();
+  const Note note = ParseNote(side->front);
+  const Property* claim = note.Find("table");
+  ObjectBuilder row(note.properties.size());
+  for (const Property& property : note.properties) {
+    if (&property == claim || !property.fault.empty()) continue;
+    const Column* column = ColumnOfProperty(table, note, property);
+    row.Add(column == nullptr ? property.key : column->name, TypedValue(column, property.value));
+  }
+  return row.Finish();
+}
+
+Json ChangeOfKey(const Json* before, const Json* after) {
+  ObjectBuilder change(2);
+  if (before != nullptr) change.Add("before", *before);
+  if (after != nullptr) change.Add("after", *after);
+  return change.Finish();
+}
+
+Json ChangesBetween(const Json& before, const Json& after) {
+  const auto& old_entries = before.get_ref<const Json::object_t&>();
+  std::unordered_map<std::string_view, const Json*> unmatched(old_entries.size());
+  for (const auto& [key, value] : old_entries) unmatched.emplace(key, &value);
+
+  ObjectBuilder changes(before.size() + after.size());
+  for (const auto& [key, value] : after.get_ref<const Json::object_t&>()) {
+    const auto match = unmatched.extract(key);
+    const Json* old_value = match ? match.mapped() : nullptr;
+    if (old_value == nullptr || *old_value != value)
+      changes.Add(key, ChangeOfKey(old_value, &value));
+  }
+  for (const auto& [key, value] : old_entries) {
+    if (unmatched.contains(key)) changes.Add(key, ChangeOfKey(&value, nullptr));
+  }
+  return changes.Finish();
+}
+
+void AddRowId(ObjectBuilder& json, const Json& row, const Table* table) {
+  if (table == nullptr || !table->id_column) return;
+  const auto id = row.find(table->columns[*table->id_column].name);
+  if (id != row.end() && id->is_string()) json.Add("row_id", *id);
+}
+
+// Adds what tells the row and its change, and gives the row.
+Json AddRowChange(ObjectBuilder& json, const LoadedEvent& event) {
+  const Table* old_table = event.origin->catalog_before->Find(event.table);
+  const Table* new_table = event.origin->catalog_after->Find(event.table);
+  const bool lost = event.kind == EventKind::kUnreadable;
+  const bool ended = lost || event.kind == EventKind::kDelete;
+  Json before = RowOfSide(event.old_side, old_table);
+  Json after = ended ? Json::object() : RowOfSide(event.new_side, new_table);
+
+  const auto& place = event.kind == EventKind::kDelete ? event.old_side : event.new_side;
+  json.Add("path", place.value().state.path);
+  if (event.kind == EventKind::kMove) json.Add("old_path", event.old_side.value().state.path);
+  AddRowId(json, ended ? before : after, ended ? old_table : new_table);
+  if (!lost && event.kind != EventKind::kMove) json.Add("changes", ChangesBetween(before, after));
+  return ended ? std::move(before) : std::move(after);
+}
+
+// Each row of a mixed transaction shows the statement that would have changed it so.
+std::string_view OpOfEvent(const LoadedEvent& event) {
+  const std::string& op = event.origin->commit.op;
+  if (op != "batch" || event.row_side() == nullptr) return op;
+  if (event.kind == EventKind::kInsert) return "insert_row";
+  return event.kind == EventKind::kDelete ? "delete_rows" : "update_row";
+}
+
+Json ToolCallOf(const EventOrigin& origin) {
+  Json call = {{"tool", origin.commit.op}, {"args", Json::object()}, {"ok", true}};
+  const Json& details = origin.details;
+  if (details.contains("statement")) call["args"]["statement"] = details["statement"];
+  if (details.contains("summary")) call["summary"] = details["summary"];
+  call["served_by"] = "sqlite";
+  return call;
+}
+
+Json ViolationsOfFault(const State& state) {
+  Json violations = Json::array();
+  for (const Problem& problem : DecodeProblems(state.fault)) {
+    violations.push_back({{"code", "unreadable"}, {"message", problem.message}});
+  }
+  return Json::array({{{"path", state.path}, {"violations", std::move(violations)}}});
+}
+
+void AddViolations(ObjectBuilder& json, const LoadedEvent& event) {
+  if (!event.violations.empty()) {
+    Json fields = ParseJson(event.violations, "an event's violations");
+    for (auto& [key, value] : fields.get_ref<Json::object_t&>()) json.Add(key, std::move(value));
+  } else if (event.kind == EventKind::kUnreadable) {
+    json.Add("violations", ViolationsOfFault(event.new_side.value().state));
+  }
+}
+
+}  // namespace
+
+const EventSide* LoadedEvent::row_side() const {
+  if (kind == EventKind::kUnreadable) return nullptr;
+  const auto& side = kind == EventKind::kDelete ? old_side : new_side;
+  return side ? &*side : nullptr;
+}
+
+const Catalog& LoadedEvent::row_catalog() const {
+  return kind == EventKind::kDelete ? *origin->catalog_before : *origin->catalog_after;
+}
+
+std::string_view KindName(EventKind kind) { return kKindNames.at(static_cast<size_t>(kind)); }
+
+EventKind ParseKind(std::string_view name) {
+  const auto* found = std::find(kKindNames.begin(), kKindNames.end(), name);
+  if (found == kKindNames.end()) {
+    Fail(Code::kInvalid, "'{}' is no kind of event; use {}", name, fmt::join(kKindNames, ", "));
+  }
+  return static_cast<EventKind>(found - kKindNames.begin());
+}
+
+Json RenderEvent(const LoadedEvent& event) {
+  constexpr size_t kMostFields = 15;
+  const EventOrigin& origin = *event.origin;
+  const bool by_hand = origin.commit.op.empty();
+  ObjectBuilder json(kMostFields);
+  json.Add("seq", event.seq);
+  json.Add("at", origin.at);
+  json.Add("table",
+           event.table == kNoTable ? Json() : Json(event.row_catalog().NameOf(event.table)));
+  json.Add("kind", KindName(event.kind));
+  if (!by_hand) json.Add("op", OpOfEvent(event));
+
+  Json row;
+  if (event.kind == EventKind::kMetastore) {
+    const std::string& path = origin.catalog_after->schema().path;
+    json.Add("path", path.empty() ? origin.catalog_before->schema().path : path);
+  } else if (event.kind == EventKind::kToolCall) {
+    json.Add("path", "");
+    json.Add("call", ToolCallOf(origin));
+  } else {
+    row = AddRowChange(json, event);
+  }
+  json.Add("source", by_hand ? "external" : "engine");
+  if (event.row_side() != nullptr) json.Add("row", std::move(row));
+  AddViolations(json, event);
+  if (!by_hand) {
+    if (origin.details.contains("actor")) json.Add("actor", origin.details["actor"]);
+    json.Add("migration_id", origin.commit.migration_id);
+  }
+  return json.Finish();
+}
+
+}  // namespace datanotes

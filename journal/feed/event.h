@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "journal/snapshot/catalog.h"
+#include "journal/store/records.h"
+#include "vault/json.h"
+
+namespace datanotes {
+
+// What the events of one commit share.
+struct EventOrigin {
+  Commit commit;
+  std::string at;
+  Json details;
+  std::shared_ptr<const Catalog> catalog_before;
+  std::shared_ptr<const Catalog> catalog_after;
+};
+
+// A note on one side of an event. Its body may have been collected.
+struct EventSide {
+  State state;
+  std::string front;
+};
+
+// An event with all that it refers to, so that showing it needs no store.
+struct LoadedEvent : Event {
+  std::shared_ptr<const EventOrigin> origin;
+  std::optional<EventSide> old_side;
+  std::optional<EventSide> new_side;
+
+  // The side that is the event's `row`, and the catalog of its time. Null if it has no row.
+  const EventSide* row_side() const;
+  const Catalog& row_catalog() const;
+};
+
+std::string_view KindName(EventKind kind);
+// Throws, listing the kinds.
+EventKind ParseKind(std::string_view name);
+
+// The event as the feed lists it and a webhook sends it. Names and types are those of its time.
+Json RenderEvent(const LoadedEvent& event);
+
+}  // namespace datanotes

@@ -1,0 +1,140 @@
+#include "journal/feed/feed_filter.h"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "journal/feed/past_catalog.h"
+#include "journal/snapshot/record.h"
+#include "journal/snapshot/resolve.h"
+#include "vault/error.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// The links of a dropped table's rows lead nowhere.
+class NoNeighbours final : public Neighbours {
+ public:
+  std::unique_ptr<Row> Follow(std::string_view /*from*/, const Column& /*column*/,
+                              std::string_view /*link*/) const override {
+    return nullptr;
+  }
+  std::unique_ptr<Row> FindRow(const Table& /*table*/, std::string_view /*name*/) const override {
+    return nullptr;
+  }
+  int64_t BacklinkCount(std::string_view /*path*/) const override { return 0; }
+  int64_t Modified(std::string_view /*path*/) const override { return 0; }
+};
+
+// Null, with the first reason in `fault`, if the filter does not suit the table.
+std::optional<Filter> CompileIfSuited(const Schema& schema, const Table& table, const Json& where,
+                                      std::string& fault) {
+  try {
+    return Filter(schema, table, where, Filter::Use::kQuery);
+  } catch (const Error& error) {
+    if (fault.empty()) fault = error.what();
+    return std::nullopt;
+  }
+}
+
+std::string_view HarnessOf(const EventOrigin& origin) {
+  const auto actor = origin.details.find("actor");
+  if (actor == origin.details.end()) return {};
+  const auto harness = actor->find("harness");
+  if (harness == actor->end() || !harness->is_string()) return {};
+  return harness->get_ref<const std::string&>();
+}
+
+}  // namespace
+
+FeedFilter::FeedFilter(Snapshot snapshot, const Json& options, CommitId as_of)
+    : snapshot_(std::move(snapshot)), as_of_(as_of), selection_(snapshot_, options, as_of) {
+  if (!selection_.where.is_null()) CompileWhere();
+}
+
+void FeedFilter::CompileWhere() {
+  std::string fault;
+  for (const Table& table : snapshot_.schema().tables) {
+    const TableId id = snapshot_.catalog().IdOf(table);
+    if (!selection_.tables.empty() && !selection_.tables.contains(id)) continue;
+    if (auto filter = CompileIfSuited(snapshot_.schema(), table, WhereToday(id), fault)) {
+      where_.emplace(id, std::move(*filter));
+    }
+  }
+  if (where_.empty() && !fault.empty()) {
+    Fail(Code::kInvalid, "the option 'where' suits none of the tables: {}", fault);
+  }
+}
+
+Json FeedFilter::WhereToday(TableId table) const {
+  Json where = selection_.where;
+  for (const ColumnRename& rename : snapshot_.catalog().renames()) {
+    if (rename.commit <= as_of_) continue;
+    const auto then = CatalogAfter(snapshot_, rename.commit - 1);
+    const Table* subject = then->Find(table);
+    const Table* owner = then->Find(rename.table);
+    if (subject == nullptr || owner == nullptr) continue;
+    if (const auto column = owner->FindColumn(rename.from)) {
+      where = RenameInFilter(*subject, where, *owner, *column, rename.to);
+    }
+  }
+  return where;
+}
+
+bool FeedFilter::Matches(const LoadedEvent& event) const {
+  const std::string_view harness = HarnessOf(*event.origin);
+  if (!harness.empty() && selection_.excluded_harnesses.contains(std::string(harness)))
+    return false;
+  return selection_.where.is_null() || MatchesWhere(event);
+}
+
+bool FeedFilter::MatchesWhere(const LoadedEvent& event) const {
+  const EventSide* side = event.row_side();
+  if (side == nullptr) return false;
+  const auto test = [&](const Filter& filter, const Catalog& catalog, const Neighbours& around) {
+    const Record record = LoadFront(catalog, snapshot_.store(), side->state);
+    return filter.Matches(LooseRow(record.path, record.cells), around);
+  };
+  if (snapshot_.catalog().Find(event.table) != nullptr) {
+    const auto filter = where_.find(event.table);
+    return filter != where_.end() &&
+           test(filter->second, snapshot_.catalog(), SnapshotNeighbours(snapshot_));
+  }
+
+  const Catalog& then = event.row_catalog();
+  const Table* dropped = then.Find(event.table);
+  if (dropped == nullptr) return false;
+  std::string fault;
+  const auto filter = CompileIfSuited(then.schema(), *dropped, selection_.where, fault);
+  return filter && test(*filter, then, NoNeighbours());
+}
+
+bool FeedFilter::NarrowsByColumns(const LoadedEvent& event) const {
+  return event.kind == EventKind::kUpdate && !selection_.columns.empty();
+}
+
+bool FeedFilter::ChangesColumns(const LoadedEvent& event, const Json& changes) const {
+  const auto& entries = changes.get_ref<const Json::object_t&>();
+  return std::any_of(entries.begin(), entries.end(), [&](const auto& change) {
+    return IsWatched(event.table, event.commit, change.first);
+  });
+}
+
+// Carries the key from `commit` to the time of the selection's names, which may lie on either side.
+bool FeedFilter::IsWatched(TableId table, CommitId commit, std::string key) const {
+  const auto& renames = snapshot_.catalog().renames();
+  for (const ColumnRename& rename : renames) {
+    const bool between = commit < rename.commit && rename.commit <= as_of_;
+    if (between && rename.table == table && rename.from == key) key = rename.to;
+  }
+  for (auto rename = renames.rbegin(); rename != renames.rend(); ++rename) {
+    const bool between = as_of_ < rename->commit && rename->commit <= commit;
+    if (between && rename->table == table && rename->to == key) key = rename->from;
+  }
+  return selection_.columns.contains(Fold(key));
+}
+
+}  // namespace datanotes

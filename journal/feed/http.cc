@@ -1,0 +1,221 @@
+#include "journal/feed/http.h"
+
+#include <curl/curl.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+#include <optional>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "vault/error.h"
+
+namespace datanotes {
+namespace {
+
+constexpr long kTimeoutSeconds = 10;
+// Only an answer's status counts. We read the rest so as to use the connection again, unless it is
+// longer or slower than this.
+constexpr size_t kMostAnswerBytes = size_t{256} << 10;
+constexpr std::chrono::milliseconds kAnswerGrace(100);
+
+constexpr long kFirstSuccess = 200;
+constexpr long kFirstRedirect = 300;
+constexpr long kFirstRefusal = 400;
+
+void RequireCurl(CURLcode code) {
+  if (code != CURLE_OK) Fail(Code::kIo, "libcurl failed: {}", curl_easy_strerror(code));
+}
+
+void RequireCurl(CURLMcode code) {
+  if (code != CURLM_OK) Fail(Code::kIo, "libcurl failed: {}", curl_multi_strerror(code));
+}
+
+CURLM* NewMultiHandle() {
+  // Never undone, since the host may use libcurl too.
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  RequireCurl(started);
+  CURLM* multi = curl_multi_init();
+  if (multi == nullptr) Fail(Code::kIo, "libcurl cannot start; too many files may be open");
+  return multi;
+}
+
+// The host's child processes must not keep a connection open.
+curl_socket_t OpenPrivateSocket(void* /*data*/, curlsocktype /*purpose*/, curl_sockaddr* address) {
+  return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+}  // namespace
+
+// One POST, which is in the multi handle for as long as it lives.
+class HttpClient::Transfer {
+ public:
+  Transfer(CURLM* multi, Post post) : multi_(multi), post_(std::move(post)) {
+    if (!easy_) throw std::bad_alloc();
+    SetRequest();
+    SetLimits();
+    SetTrust();
+    RequireCurl(curl_multi_add_handle(multi_, easy_.get()));
+  }
+  ~Transfer() { curl_multi_remove_handle(multi_, easy_.get()); }
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+
+  static void End(CURL* easy, CURLcode result) {
+    void* transfer = nullptr;
+    curl_easy_getinfo(easy, CURLINFO_PRIVATE, &transfer);
+    static_cast<Transfer*>(transfer)->result_ = result;
+  }
+
+  bool answered() const { return answered_at_.has_value(); }
+  bool ended() const {
+    return result_ ||
+           (answered_at_ && std::chrono::steady_clock::now() - *answered_at_ >= kAnswerGrace);
+  }
+
+  std::string error() const {
+    if (!answered()) return TransportError();
+    const long status = Info(CURLINFO_RESPONSE_CODE);
+    if (status < kFirstRedirect) return "";
+    return fmt::format(
+        "HTTP {}{}", status,
+        status < kFirstRefusal ? ": redirects are not followed; use the final URL" : "");
+  }
+
+ private:
+  template <typename Setting>
+  void Set(CURLoption option, Setting setting) {
+    RequireCurl(curl_easy_setopt(easy_.get(), option, setting));
+  }
+
+  long Info(CURLINFO info) const {
+    long value = 0;
+    curl_easy_getinfo(easy_.get(), info, &value);
+    return value;
+  }
+
+  void SetRequest() {
+    post_.headers.emplace_back("Expect:");  // Or a long body waits a second for permission.
+    for (const std::string& header : post_.headers) {
+      curl_slist* list = curl_slist_append(headers_.get(), header.c_str());
+      if (list == nullptr) throw std::bad_alloc();
+      if (!headers_) headers_.reset(list);
+    }
+    Set(CURLOPT_PRIVATE, this);
+    Set(CURLOPT_URL, post_.url.normal.c_str());
+    Set(CURLOPT_USERAGENT, "datanotes-sqlite");
+    Set(CURLOPT_HTTPHEADER, headers_.get());
+    Set(CURLOPT_POSTFIELDS, post_.body.data());
+    Set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(post_.body.size()));
+    if (post_.url.loopback) Set(CURLOPT_PROXY, "");  // A proxy would reach its own machine.
+  }
+
+  void SetLimits() {
+    Set(CURLOPT_PROTOCOLS_STR, "http,https");
+    Set(CURLOPT_TIMEOUT, kTimeoutSeconds);
+    Set(CURLOPT_NOSIGNAL, 1L);
+    Set(CURLOPT_QUICK_EXIT, 1L);  // Or ending a transfer waits for its name lookup.
+    Set(CURLOPT_OPENSOCKETFUNCTION, &OpenPrivateSocket);
+    Set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    Set(CURLOPT_HEADERFUNCTION, &TakeHeader);
+    Set(CURLOPT_HEADERDATA, this);
+    Set(CURLOPT_WRITEFUNCTION, &TakeBytes);
+    Set(CURLOPT_WRITEDATA, this);
+  }
+
+  // The curl command reads these variables; the library does not.
+  void SetTrust() {
+    const auto set_from = [this](const char* variable, CURLoption option) {
+      const char* path = std::getenv(variable);
+      if (path != nullptr && *path != '\0') Set(option, path);
+    };
+    set_from("SSL_CERT_DIR", CURLOPT_CAPATH);
+    set_from("SSL_CERT_FILE", CURLOPT_CAINFO);
+    set_from("CURL_CA_BUNDLE", CURLOPT_CAINFO);
+  }
+
+  static size_t TakeBytes(char* /*bytes*/, size_t /*one*/, size_t count, void* data) noexcept {
+    size_t& taken = static_cast<Transfer*>(data)->answer_bytes_;
+    taken += count;
+    return taken > kMostAnswerBytes ? CURL_WRITEFUNC_ERROR : count;
+  }
+
+  static size_t TakeHeader(char* bytes, size_t one, size_t count, void* data) noexcept {
+    auto& transfer = *static_cast<Transfer*>(data);
+    const std::string_view line(bytes, count);
+    if ((line == "\r\n" || line == "\n") &&
+        transfer.Info(CURLINFO_RESPONSE_CODE) >= kFirstSuccess) {
+      transfer.answered_at_ = std::chrono::steady_clock::now();
+    }
+    return TakeBytes(bytes, one, count, data);
+  }
+
+  // libcurl's own detailed messages may quote a proxy's URL, with its password.
+  std::string TransportError() const {
+    const CURLcode result = result_.value_or(CURLE_OK);
+    switch (result) {
+      case CURLE_OPERATION_TIMEDOUT:
+        return fmt::format("timeout: no answer within {} s", kTimeoutSeconds);
+      case CURLE_OK:
+      case CURLE_WRITE_ERROR:
+        return "the answer's headers did not end";
+      case CURLE_PEER_FAILED_VERIFICATION:
+        return "the receiver's TLS certificate is not trusted, or is for another host; name a "
+               "private authority's certificate in SSL_CERT_FILE";
+      default:
+        break;
+    }
+    const auto cause = static_cast<int>(Info(CURLINFO_OS_ERRNO));
+    return curl_easy_strerror(result) +
+           (cause == 0 ? "" : ": " + std::generic_category().message(cause));
+  }
+
+  CURLM* multi_;
+  Post post_;
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
+                                                                       curl_slist_free_all};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+  size_t answer_bytes_ = 0;
+  std::optional<std::chrono::steady_clock::time_point> answered_at_;  // When its headers ended.
+  std::optional<CURLcode> result_;
+};
+
+HttpClient::HttpClient()
+    : multi_(NewMultiHandle(), [](void* multi) { curl_multi_cleanup(multi); }) {}
+
+HttpClient::~HttpClient() = default;
+
+void HttpClient::Start(const std::string& name, Post post) {
+  transfers_[name] = std::make_unique<Transfer>(multi_.get(), std::move(post));
+}
+
+void HttpClient::Cancel(const std::string& name) { transfers_.erase(name); }
+
+std::vector<HttpClient::Outcome> HttpClient::Advance() {
+  int remaining = 0;
+  RequireCurl(curl_multi_perform(multi_.get(), &remaining));
+  while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &remaining)) {
+    if (message->msg == CURLMSG_DONE) Transfer::End(message->easy_handle, message->data.result);
+  }
+  std::vector<Outcome> outcomes;
+  for (const auto& [name, transfer] : transfers_) {
+    if (transfer->ended()) outcomes.push_back({.name = name, .error = transfer->error()});
+  }
+  for (const Outcome& outcome : outcomes) Cancel(outcome.name);
+  return outcomes;
+}
+
+void HttpClient::Wait(std::chrono::milliseconds longest) noexcept {
+  for (const auto& [name, transfer] : transfers_) {
+    if (transfer->answered()) longest = std::min(longest, kAnswerGrace);
+  }
+  // A failure here shows in the next Advance.
+  curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(longest.count()), nullptr);
+}
+
+void HttpClient::Wake() { curl_multi_wakeup(multi_.get()); }
+
+}  // namespace datanotes

@@ -1,0 +1,127 @@
+#include "journal/feed/reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "journal/feed/past_catalog.h"
+#include "journal/store/events.h"
+#include "journal/store/log.h"
+#include "journal/store/texts.h"
+#include "vault/error.h"
+#include "vault/progress.h"
+
+namespace datanotes {
+namespace {
+
+// Pages grow from the first size to the second, so that a small LIMIT loads little.
+constexpr int64_t kFirstPage = 10;
+constexpr int64_t kLargestPage = 100;
+constexpr size_t kPageBytes = size_t{4} << 20;
+
+size_t BytesOfSide(const std::optional<EventSide>& side) { return side ? side->front.size() : 0; }
+
+}  // namespace
+
+void RequirePosition(Store& store, int64_t since, int64_t head) {
+  if (since < 0 || since > head) {
+    Fail(Code::kInvalid,
+         "the feed has no position {}: its head is {}; pass a seq that it gave you, or 0 to start "
+         "at the oldest event",
+         since, head);
+  }
+  if (const int64_t expired = LastExpiredSeq(store); since != 0 && since < expired) {
+    Fail(Code::kInvalid,
+         "position {} has expired: events are kept for 30 days, and those up to {} are gone; read "
+         "the tables afresh and go on from datanotes_feed_head(), or pass 0 to start at the oldest "
+         "event kept",
+         since, expired);
+  }
+}
+
+FeedReader::FeedReader(Snapshot snapshot, const Json& options, CommitId as_of, int64_t since,
+                       int64_t head)
+    : snapshot_(std::move(snapshot)),
+      filter_(snapshot_, options, as_of),
+      position_(since),
+      loaded_(since),
+      head_(head) {
+  RequirePosition(snapshot_.store(), since, head);
+}
+
+bool FeedReader::Next(int64_t most) {
+  for (;;) {
+    Heed();
+    if (page_.empty()) {
+      position_ = loaded_;
+      if (loaded_ == head_ || looked_at_ >= most) return false;
+      snapshot_.store().Read([this] { LoadPage(); });
+      continue;
+    }
+    current_ = std::move(page_.front());
+    page_.pop_front();
+    rendered_.reset();
+    position_ = current_.seq;
+    if (Passes()) return true;
+  }
+}
+
+const Json& FeedReader::event() {
+  if (!rendered_) rendered_ = RenderEvent(current_);
+  return *rendered_;
+}
+
+bool FeedReader::Passes() {
+  if (!filter_.Matches(current_)) return false;
+  return !filter_.NarrowsByColumns(current_) ||
+         filter_.ChangesColumns(current_, event()["changes"]);
+}
+
+void FeedReader::LoadPage() {
+  Store& store = snapshot_.store();
+  RequirePosition(store, loaded_, head_);
+  const int64_t size = std::clamp(looked_at_, kFirstPage, kLargestPage);
+  auto events = ReadEvents(store, loaded_, head_, size);
+  if (events.empty()) loaded_ = head_;
+  size_t bytes = 0;
+  for (Event& event : events) {
+    if (bytes > kPageBytes) break;
+    loaded_ = event.seq;
+    ++looked_at_;
+    if (!filter_.selection().Admits(event)) continue;
+    const LoadedEvent& loaded = page_.emplace_back(Load(std::move(event)));
+    bytes += BytesOfSide(loaded.old_side) + BytesOfSide(loaded.new_side);
+  }
+}
+
+LoadedEvent FeedReader::Load(Event event) {
+  if (!origin_ || origin_->commit.id != event.commit) origin_ = LoadOrigin(event.commit);
+  auto old_side = LoadSide(event.before);
+  auto new_side = LoadSide(event.after);
+  return {std::move(event), origin_, std::move(old_side), std::move(new_side)};
+}
+
+std::optional<EventSide> FeedReader::LoadSide(StateId id) const {
+  if (id == 0) return std::nullopt;
+  auto state = FindState(snapshot_.store(), id);
+  if (!state) snapshot_.store().FailDamaged(fmt::format("event {} has lost its note", loaded_));
+  std::string front = ReadText(snapshot_.store(), state->front);
+  return EventSide{.state = std::move(*state), .front = std::move(front)};
+}
+
+std::shared_ptr<const EventOrigin> FeedReader::LoadOrigin(CommitId id) const {
+  Store& store = snapshot_.store();
+  auto commit = FindCommit(store, id);
+  if (!commit) store.FailDamaged(fmt::format("event {} has lost its commit", loaded_));
+  auto origin = std::make_shared<EventOrigin>();
+  origin->at = FormatInstant(commit->at);
+  if (!commit->details.empty()) origin->details = ParseJson(commit->details, "a commit's details");
+  origin->commit = std::move(*commit);
+
+  const bool changed_metastore = MetastoreAt(store, id).commit == id;
+  const bool as_before = origin_ && origin_->commit.id == id - 1;
+  origin->catalog_before = as_before ? origin_->catalog_after : CatalogAfter(snapshot_, id - 1);
+  origin->catalog_after = changed_metastore ? CatalogAfter(snapshot_, id) : origin->catalog_before;
+  return origin;
+}
+
+}  // namespace datanotes

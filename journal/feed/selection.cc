@@ -1,0 +1,79 @@
+#include "journal/feed/selection.h"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
+
+#include "journal/store/log.h"
+#include "vault/error.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+std::set<std::string> NamesInOption(const Json& options, const std::string& option) {
+  const Json given = options.value(option, Json());
+  if (given.is_null()) return {};
+  const Json list = given.is_array() ? given : Json::array({given});
+  const auto is_text = [](const Json& item) { return item.is_string(); };
+  if (list.empty() || !std::all_of(list.begin(), list.end(), is_text)) {
+    Fail(Code::kInvalid, "the option '{}' must be a name or a list of one or more names", option);
+  }
+  return list.get<std::set<std::string>>();
+}
+
+// The tables that `name` means, in full or as a dotted suffix. A name that was given up before
+// `as_of` counts only if no table has had it since.
+std::set<TableId> TablesCalled(const Snapshot& snapshot, const std::string& name, CommitId as_of) {
+  const std::string suffix = "." + Fold(name);
+  const auto matches = [&](const std::string& full) { return ("." + full).ends_with(suffix); };
+  std::set<TableId> tables;
+  std::set<TableId> former;
+  for (const auto& [full, table] : snapshot.catalog().names()) {
+    if (matches(full)) tables.insert(table);
+  }
+  for (const TableName& held : TableNamesAt(snapshot.store(), snapshot.head().commit)) {
+    if (matches(held.name)) (held.until > as_of ? tables : former).insert(held.table);
+  }
+  if (tables.empty() && former.empty()) {
+    Fail(Code::kInvalid, "the option 'tables' names '{}', which is no table; see list_tables",
+         name);
+  }
+  return tables.empty() ? former : tables;
+}
+
+// Sorts a filter's own keys, and leaves its operands as they are.
+Json SortedFilter(const Json& filter) {
+  if (!filter.is_object()) return filter;
+  std::map<std::string, Json> entries;
+  for (const auto& [key, value] : filter.get_ref<const Json::object_t&>()) entries[key] = value;
+  return entries;
+}
+
+}  // namespace
+
+std::vector<std::string> FilterOptions() {
+  return {"tables", "kinds", "columns", "where", "exclude_actor"};
+}
+
+Selection::Selection(const Snapshot& snapshot, const Json& options, CommitId as_of)
+    : excluded_harnesses(NamesInOption(options, "exclude_actor")),
+      where(SortedFilter(options.value("where", Json()))) {
+  for (const std::string& kind : NamesInOption(options, "kinds")) kinds.insert(ParseKind(kind));
+  for (const std::string& column : NamesInOption(options, "columns")) columns.insert(Fold(column));
+  for (const std::string& table : NamesInOption(options, "tables")) {
+    tables.merge(TablesCalled(snapshot, table, as_of));
+  }
+  if (!where.is_null() && !where.is_object()) {
+    Fail(Code::kInvalid, R"(the option 'where' must be a filter, as in {{"status": "watched"}})");
+  }
+  if (where.empty()) where = nullptr;
+}
+
+bool Selection::Admits(const Event& event) const {
+  const bool kind = kinds.empty() ? event.kind != EventKind::kToolCall : kinds.contains(event.kind);
+  return kind && (tables.empty() || tables.contains(event.table));
+}
+
+}  // namespace datanotes

@@ -1,0 +1,67 @@
+#include "journal/feed/wait.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "vault/progress.h"
+
+namespace datanotes {
+namespace {
+
+// Runs out after a span, and can be rung before that.
+class Alarm {
+ public:
+  explicit Alarm(WaitSpan span) : span_(span) {}
+
+  void Ring() {
+    const std::lock_guard lock(mutex_);
+    rung_ = true;
+    bell_.notify_one();
+  }
+
+  // Whether it was rung before it ran out.
+  bool Wait() {
+    // An interrupt rings nothing, so we have to look for it.
+    constexpr WaitSpan kBetweenLooks = std::chrono::milliseconds(25);
+    while (Left() > WaitSpan::zero()) {
+      Heed();
+      std::unique_lock lock(mutex_);
+      const auto take = [this] { return std::exchange(rung_, false); };
+      if (bell_.wait_for(lock, std::min(Left(), kBetweenLooks), take)) return true;
+    }
+    return false;
+  }
+
+ private:
+  WaitSpan Left() const { return span_ - (std::chrono::steady_clock::now() - start_); }
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  WaitSpan span_;
+  std::mutex mutex_;
+  std::condition_variable bell_;
+  bool rung_ = false;
+};
+
+}  // namespace
+
+std::optional<FeedReader> AwaitEvent(Journal& journal, int64_t since, const Json& options,
+                                     WaitSpan patience) {
+  const auto alarm = std::make_shared<Alarm>(patience);
+  const auto subscription = journal.Subscribe([alarm] { alarm->Ring(); });
+  std::optional<CommitId> as_of;
+  for (bool last_look = false;; last_look = !alarm->Wait()) {
+    const Snapshot now = journal.Refresh();
+    if (!as_of) as_of = now.head().commit;
+    FeedReader reader(now, options, *as_of, since, now.head().last_seq);
+    if (reader.Next()) return reader;
+    if (last_look) return std::nullopt;
+    since = reader.position();
+  }
+}
+
+void StayOpen(WaitSpan span) { Alarm(span).Wait(); }
+
+}  // namespace datanotes

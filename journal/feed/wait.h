@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "journal/capture/journal.h"
+#include "journal/feed/reader.h"
+#include "vault/json.h"
+
+// Waits that an interrupt ends.
+namespace datanotes {
+
+using WaitSpan = std::chrono::duration<double>;  // May be infinite.
+
+// A reader that stands on the first event after `since` that passes the filters in `options`, as
+// soon as any process has committed one. Nullopt if none comes within `patience`.
+std::optional<FeedReader> AwaitEvent(Journal& journal, int64_t since, const Json& options,
+                                     WaitSpan patience);
+
+// Lets the background threads record and deliver for `span`.
+void StayOpen(WaitSpan span);
+
+}  // namespace datanotes

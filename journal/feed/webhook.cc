@@ -1,0 +1,94 @@
+#include "journal/feed/webhook.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "journal/feed/feed_filter.h"
+#include "journal/feed/reader.h"
+#include "journal/feed/selection.h"
+#include "journal/feed/url.h"
+#include "vault/error.h"
+#include "vault/note/dates.h"
+#include "vault/note/ids.h"
+
+namespace datanotes {
+namespace {
+
+constexpr std::string_view kWebhookIdPrefix = "wh_";
+constexpr size_t kWebhookIdBytes = 6;
+constexpr size_t kSecretBytes = 24;
+
+Json FiltersAmong(const Json& options) {
+  Json filters = Json::object();
+  for (const std::string& option : FilterOptions()) {
+    if (Json given = options.value(option, Json()); !given.is_null()) {
+      filters[option] = std::move(given);
+    }
+  }
+  return filters;
+}
+
+void RefuseTwinWebhook(const Edits& edits, const Url& url, const Selection& selection) {
+  for (const Webhook& other : ReadWebhooks(edits.now().store(), edits.webhook_changes())) {
+    if (ParseUrl(other.url).normal == url.normal &&
+        Selection(edits.now(), other.filters, other.as_of) == selection) {
+      Fail(Code::kConstraint,
+           "webhook {} already has this URL and these filters, so nothing was written; to get a "
+           "new secret, call delete_webhook('{}') first",
+           other.id, other.id);
+    }
+  }
+}
+
+}  // namespace
+
+Operation CreateWebhook(Edits& edits, const std::string& url, const Json& options,
+                        std::optional<int64_t> since) {
+  const Snapshot& now = edits.now();
+  const Url receiver = ParseUrl(url);
+  const Webhook webhook{.id = std::string(kWebhookIdPrefix) + RandomHex(kWebhookIdBytes),
+                        .url = url,
+                        .secret = RandomHex(kSecretBytes),
+                        .filters = FiltersAmong(options),
+                        .as_of = now.head().commit,
+                        .created_at = Now(),
+                        .cursor = since.value_or(now.head().last_seq)};
+  RequirePosition(now.store(), webhook.cursor, now.head().last_seq);
+  RefuseTwinWebhook(edits, receiver, FeedFilter(now, webhook.filters, webhook.as_of).selection());
+  edits.ChangeWebhook(WebhookCreation(webhook));
+
+  Json answer = DescribeWebhook(webhook);
+  answer["secret"] = webhook.secret;
+  return {.op = "create_webhook",
+          .summary = "create webhook " + webhook.id,
+          .answer = std::move(answer)};
+}
+
+Operation DeleteWebhook(Edits& edits, const std::string& id) {
+  const auto webhooks = ReadWebhooks(edits.now().store(), edits.webhook_changes());
+  const auto has_id = [&](const Webhook& webhook) { return webhook.id == id; };
+  if (std::none_of(webhooks.begin(), webhooks.end(), has_id)) {
+    // What is no id may be a URL or a secret, given by mistake.
+    Fail(Code::kInvalid, "there is no webhook {}; list_webhooks gives the ids",
+         id.starts_with(kWebhookIdPrefix) ? id : "with that id");
+  }
+  edits.ChangeWebhook(WebhookDeletion(id));
+  return {.op = "delete_webhook", .summary = "delete webhook " + id, .answer = {{"deleted", true}}};
+}
+
+Json DescribeWebhook(const Webhook& webhook) {
+  Json shown = {{"id", webhook.id}, {"url", ParseUrl(webhook.url).shown}};
+  shown.update(webhook.filters);
+  shown["enabled"] = true;
+  shown["cursor"] = webhook.cursor;
+  shown["created_at"] = FormatInstant(webhook.created_at);
+  if (webhook.last_delivery) shown["last_delivery"] = FormatInstant(*webhook.last_delivery);
+  if (!webhook.last_error.empty()) shown["last_error"] = webhook.last_error;
+  shown["failures"] = webhook.failures;
+  shown["status"] = webhook.failures == 0 ? "ok" : "failing";
+  if (webhook.retry_at) shown["retry_at"] = FormatInstant(*webhook.retry_at);
+  return shown;
+}
+
+}  // namespace datanotes

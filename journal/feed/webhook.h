@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "journal/commit/edits.h"
+#include "journal/store/webhooks.h"
+#include "vault/json.h"
+
+// Making, showing and deleting webhooks.
+namespace datanotes {
+
+// A webhook for the events after `since`, or else after the present head, that pass the filters in
+// `options`. Its answer is the only place where the secret shows.
+Operation CreateWebhook(Edits& edits, const std::string& url, const Json& options,
+                        std::optional<int64_t> since);
+
+Operation DeleteWebhook(Edits& edits, const std::string& id);
+
+// All that may be shown of a webhook: neither its secret nor its URL's password.
+Json DescribeWebhook(const Webhook& webhook);
+
+}  // namespace datanotes
