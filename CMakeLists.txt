@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(datanotes VERSION 0.1.0 LANGUAGES CXX)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, or Debug to compile file by file")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of the optimised build")
+set(CMAKE_INSTALL_PREFIX /usr CACHE PATH "A bare `.load datanotes` looks in /usr/lib")
+project(datanotes VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "SQLite extension that makes a folder of Markdown notes a database")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -32,17 +36,24 @@ target_include_directories(datanotes_objects PUBLIC . ${PROJECT_BINARY_DIR}/gene
 target_link_libraries(datanotes_objects PUBLIC
   PkgConfig::LIBRARIES ${CCTZ} fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
+# A folder is compiled as one unit, so the templates that its files share are instantiated once.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  set_target_properties(datanotes_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS SOURCES)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endif()
+
 add_library(datanotes MODULE)
 set_target_properties(datanotes PROPERTIES PREFIX "")
 target_link_libraries(datanotes PRIVATE datanotes_objects)
 # Never unmapped: exit and fork handlers outlive the connection that loaded the library.
 target_link_options(datanotes PRIVATE LINKER:-z,nodelete)
+target_link_options(datanotes PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
-file(GLOB_RECURSE UNIT_TESTS CONFIGURE_DEPENDS tests/unit/*.cc)
-if(UNIT_TESTS)
-  find_package(GTest REQUIRED)
-  find_package(SQLite3 REQUIRED)
-  add_executable(unit_tests EXCLUDE_FROM_ALL ${UNIT_TESTS})
-  target_link_libraries(unit_tests PRIVATE
-    datanotes_objects GTest::gmock GTest::gtest_main rapidcheck SQLite::SQLite3)
-endif()
+include(cmake/packaging.cmake)
+include(cmake/tests.cmake)

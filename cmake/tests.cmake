@@ -1,0 +1,23 @@
+# Test programs. None is part of the default target, and the library builds without their packages.
+
+find_package(GTest)
+find_package(SQLite3 REQUIRED)
+if(GTest_FOUND)
+  file(GLOB_RECURSE UNIT_TESTS CONFIGURE_DEPENDS tests/unit/*.cc)
+  add_executable(unit_tests EXCLUDE_FROM_ALL ${UNIT_TESTS})
+  # Optimising the tests themselves takes longer than running them.
+  target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O0>)
+  target_link_libraries(unit_tests PRIVATE
+    datanotes_objects GTest::gmock GTest::gtest_main rapidcheck SQLite::SQLite3)
+endif()
+
+# These need clang, and -fsanitize=fuzzer-no-link in CMAKE_CXX_FLAGS.
+add_custom_target(fuzzers)
+file(GLOB FUZZERS CONFIGURE_DEPENDS tests/fuzz/*_fuzzer.cc)
+foreach(source IN LISTS FUZZERS)
+  cmake_path(GET source STEM fuzzer)
+  add_executable(${fuzzer} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${fuzzer} PRIVATE datanotes_objects)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${fuzzer})
+endforeach()
