@@ -1,6 +1,5 @@
 // Files on a real Linux file system.
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -15,60 +14,13 @@
 #include "vault/error.h"
 #include "vault/files/attributes.h"
 #include "vault/files/descriptor.h"
+#include "vault/files/disk_folder.h"
 #include "vault/files/files.h"
 #include "vault/files/rename.h"
 #include "vault/path.h"
 
 namespace datanotes {
 namespace {
-
-int64_t NanosecondsOf(const auto& time) {
-  // Any time can be set on a file, but only those from 1678 to 2262 fit.
-  constexpr int64_t kMostSeconds = 9'200'000'000;
-  return std::clamp<int64_t>(time.tv_sec, -kMostSeconds, kMostSeconds) * 1'000'000'000 +
-         time.tv_nsec;
-}
-
-Stamp StampOfStatus(const struct stat& status) {
-  return {.size = status.st_size,
-          .modified = NanosecondsOf(status.st_mtim),
-          .changed = NanosecondsOf(status.st_ctim),
-          .inode = status.st_ino};
-}
-
-FileType TypeOfMode(mode_t mode) {
-  if (S_ISREG(mode)) return FileType::kFile;
-  if (S_ISDIR(mode)) return FileType::kFolder;
-  return S_ISLNK(mode) ? FileType::kSymlink : FileType::kOther;
-}
-
-void StatEntry(const Descriptor& opened, const std::string& folder, FolderEntry& entry) {
-  struct stat status {};
-  const int flags = AT_SYMLINK_NOFOLLOW | (entry.name.empty() ? AT_EMPTY_PATH : 0);
-  const bool found = opened && fstatat(opened.get(), entry.name.c_str(), &status, flags) == 0;
-  const int error = opened ? errno : opened.error();
-  if (!found && !IsAbsent(error)) FailOnFile("look at", JoinPath(folder, entry.name), error);
-  entry.type = found ? TypeOfMode(status.st_mode) : FileType::kMissing;
-  entry.stamp = StampOfStatus(status);
-}
-
-// The entries in what getdents64 has filled in.
-std::vector<FolderEntry> DecodeEntries(const Descriptor& opened, const std::string& folder,
-                                       std::span<const char> records) {
-  constexpr size_t kUsualRecord = 32;
-  std::vector<FolderEntry> entries;
-  entries.reserve(records.size() / kUsualRecord);
-  for (size_t at = 0; at < records.size();) {
-    const auto* record = reinterpret_cast<const dirent64*>(&records[at]);
-    const std::string_view name = &records[at + offsetof(dirent64, d_name)];
-    at += record->d_reclen;
-    if (name == "." || name == "..") continue;
-    entries.push_back({.name = std::string(name), .type = TypeOfMode(DTTOIF(record->d_type))});
-    if (record->d_type == DT_UNKNOWN) StatEntry(opened, folder, entries.back());
-    if (entries.back().type == FileType::kMissing) entries.pop_back();
-  }
-  return entries;
-}
 
 // Reads to the end, which is at `size` unless the file is changing.
 std::string ReadToEnd(const Descriptor& file, const std::string& path, size_t size, size_t limit) {
@@ -96,18 +48,8 @@ class Disk final : public Files {
     if (!root_) FailOnFile("open", root, root_.error());
   }
 
-  bool ListInParts(const std::string& folder,
-                   const std::function<void(std::vector<FolderEntry>)>& take) override {
-    constexpr size_t kPartBytes = size_t{32} << 10;
-    const Descriptor opened = OpenIfThere("list", folder, O_RDONLY | O_DIRECTORY);
-    if (!opened) return false;
-    const auto buffer = std::make_unique_for_overwrite<char[]>(kPartBytes);  // NOLINT(*-c-arrays)
-    for (;;) {
-      const ssize_t size = TEMP_FAILURE_RETRY(getdents64(opened.get(), buffer.get(), kPartBytes));
-      if (size < 0 && errno != ENOENT) FailOnFile("list", folder, errno);
-      if (size <= 0) return size == 0;
-      take(DecodeEntries(opened, folder, {buffer.get(), static_cast<size_t>(size)}));
-    }
+  std::unique_ptr<OpenedFolder> OpenFolder(const std::string& folder) override {
+    return OpenDiskFolder(root_, folder, folder);
   }
 
   void Stat(const std::string& folder, std::span<FolderEntry> entries) override {

@@ -1,5 +1,6 @@
 #include "vault/files/files.h"
 
+#include <algorithm>
 #include <iterator>
 
 #include "vault/path.h"
@@ -7,11 +8,12 @@
 namespace datanotes {
 
 std::optional<std::vector<FolderEntry>> Files::List(const std::string& folder) {
+  const std::unique_ptr<OpenedFolder> opened = OpenFolder(folder);
+  if (!opened) return std::nullopt;
   std::vector<FolderEntry> entries;
-  const bool found = ListInParts(folder, [&](std::vector<FolderEntry> part) {
-    entries.insert(entries.end(), std::move_iterator(part.begin()), std::move_iterator(part.end()));
-  });
-  if (!found) return std::nullopt;
+  while (auto part = opened->ListMore()) {
+    std::move(part->begin(), part->end(), std::back_inserter(entries));
+  }
   return entries;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -34,6 +33,22 @@ struct FileContents {
   Stamp stamp;  // Taken before the bytes were read.
 };
 
+class Descriptor;
+
+// A folder that is held open, so that nothing in it costs a walk down from the vault. Stat and
+// Enter are thread-safe. Failures are as for Files.
+class OpenedFolder {
+ public:
+  virtual ~OpenedFolder() = default;
+  // The next few hundred of the entries that Files::List would give; nullopt at the end.
+  virtual std::optional<std::vector<FolderEntry>> ListMore() = 0;
+  virtual void Stat(std::span<FolderEntry> entries) = 0;
+  // Null if `name` is no folder.
+  virtual std::unique_ptr<OpenedFolder> Enter(const std::string& name) = 0;
+  virtual const std::string& path() const = 0;
+  virtual const Descriptor& descriptor() const = 0;
+};
+
 // The only way to a vault's files, so that tests can swap in a disk that fails or loses power.
 // Paths are as in vault/path.h. No call follows a symlink in any part of a path, or blocks on a
 // pipe or device. Failures throw Error (kDenied, kFull or kIo), naming the path. Thread-safe.
@@ -43,9 +58,8 @@ class Files {
 
   // The names and types in a folder, dot files too, in any order; nullopt if it is no folder.
   std::optional<std::vector<FolderEntry>> List(const std::string& folder);
-  // The same, handed to `take` in parts as they are read. False if it is no folder.
-  virtual bool ListInParts(const std::string& folder,
-                           const std::function<void(std::vector<FolderEntry>)>& take) = 0;
+  // Null if it is no folder.
+  virtual std::unique_ptr<OpenedFolder> OpenFolder(const std::string& folder) = 0;
   // Sets the type and stamp of each named entry of `folder`. The name "" is the folder itself.
   virtual void Stat(const std::string& folder, std::span<FolderEntry> entries) = 0;
   // The exact bytes, or nullopt if no regular file is there. Past `limit` bytes throws kTooBig.

@@ -1,10 +1,13 @@
 #include "vault/files/sweep.h"
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <list>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -42,9 +45,12 @@ class Sweeper {
     std::list<Part> parts;
     bool missing = false;
   };
+  // Stamps `notes` in the folder `opened`. With no notes it lists `folder`, and `opened` is the
+  // parent, if that was kept open.
   struct Task {
     Folder* folder = nullptr;
-    std::span<FolderEntry> notes;  // Those to stamp; with none, the folder is to be listed.
+    std::shared_ptr<OpenedFolder> opened;
+    std::span<FolderEntry> notes;
   };
 
   void Work() {
@@ -52,15 +58,13 @@ class Sweeper {
     for (;;) {
       changed_.wait(lock, [this] { return !tasks_.empty() || busy_ == 0 || stopped_; });
       if (tasks_.empty() || stopped_) break;
-      const Task task = tasks_.back();
+      Task task = std::move(tasks_.back());
       tasks_.pop_back();
       ++busy_;
-      const size_t done = stamped_ += task.notes.size();
-      const size_t total = found_;
       lock.unlock();
       try {
-        Report("listing notes", done, total);
-        Perform(task);
+        Report("listing notes", stamped_, found_);
+        Perform(std::move(task));
       } catch (...) {
         lock.lock();
         stopped_ = true;
@@ -73,40 +77,71 @@ class Sweeper {
     changed_.notify_all();
   }
 
-  void Perform(const Task& task) {
-    Folder& folder = *task.folder;
-    const std::string& path = folder.listing.folder;
+  void Perform(Task task) {
     try {
-      if (!task.notes.empty()) {
-        files_.Stat(path, task.notes);
-        return;
+      if (task.notes.empty()) {
+        List(*task.folder, std::move(task.opened));
+      } else {
+        StampNotes(*task.opened, task.notes);
       }
-      watcher_.Watch(path);
-      folder.missing = !files_.ListInParts(path, [&](Part part) { Add(folder, std::move(part)); });
     } catch (const Error& error) {
       const std::lock_guard lock(mutex_);
-      folder.listing.fault = error.what();
+      task.folder->listing.fault = error.what();
     }
   }
 
-  void Add(Folder& folder, Part part) {
-    std::erase_if(part, [](const FolderEntry& entry) { return entry.name.starts_with('.'); });
-    const auto others = std::partition(part.begin(), part.end(), [](const FolderEntry& entry) {
-      return entry.type != FileType::kFolder && IsNotePath(entry.name);
-    });
-    const std::span notes(part.begin(), others);
-    const std::span rest(others, part.end());
-    folder.parts.push_back(std::move(part));
-
-    const std::lock_guard lock(mutex_);
-    for (const FolderEntry& entry : rest) {
-      if (entry.type != FileType::kFolder) continue;
-      folders_.push_back({.listing = {.folder = JoinPath(folder.listing.folder, entry.name)}});
-      tasks_.push_back({.folder = &folders_.back()});
+  void List(Folder& folder, std::shared_ptr<OpenedFolder> parent) {
+    const std::string& path = folder.listing.folder;
+    const std::shared_ptr<OpenedFolder> opened =
+        parent ? parent->Enter(std::string(FileNameOf(path))) : files_.OpenFolder(path);
+    parent.reset();
+    folder.missing = !opened;
+    if (!opened) return;
+    watcher_.Watch(*opened);
+    while (std::optional<Part> part = opened->ListMore()) {
+      std::erase_if(*part, [](const FolderEntry& entry) { return entry.name.starts_with('.'); });
+      ShareOut(folder, opened, folder.parts.emplace_back(std::move(*part)));
     }
-    if (!notes.empty()) tasks_.push_back({.folder = &folder, .notes = notes});
+  }
+
+  void ShareOut(Folder& folder, const std::shared_ptr<OpenedFolder>& opened, Part& part) {
+    constexpr size_t kWorthSharing = 48;
+    const auto is_folder = [](const FolderEntry& entry) { return entry.type == FileType::kFolder; };
+    const auto others = std::partition(part.begin(), part.end(), [&](const FolderEntry& entry) {
+      return !is_folder(entry) && IsNotePath(entry.name);
+    });
+    AddFolders(folder, opened, {others, std::partition(others, part.end(), is_folder)});
+    const std::span notes(part.begin(), others);
     found_ += notes.size();
-    if (!tasks_.empty()) changed_.notify_all();
+    if (notes.size() < kWorthSharing) {
+      StampNotes(*opened, notes);
+      return;
+    }
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back({.folder = &folder, .opened = opened, .notes = notes});
+    changed_.notify_one();
+  }
+
+  void AddFolders(const Folder& parent, const std::shared_ptr<OpenedFolder>& opened,
+                  std::span<const FolderEntry> entries) {
+    // The host's descriptors are not ours to use up, however deep the vault is.
+    constexpr size_t kMostKeptOpen = 16;
+    if (entries.empty()) return;
+    const std::lock_guard lock(mutex_);
+    std::erase_if(kept_open_,
+                  [&](const auto& kept) { return kept.expired() || kept.lock() == opened; });
+    const bool keep = kept_open_.size() < kMostKeptOpen;
+    if (keep) kept_open_.push_back(opened);
+    for (const FolderEntry& entry : entries) {
+      folders_.push_back({.listing = {.folder = JoinPath(parent.listing.folder, entry.name)}});
+      tasks_.push_back({.folder = &folders_.back(), .opened = keep ? opened : nullptr});
+    }
+    if (tasks_.size() > 1) changed_.notify_all();
+  }
+
+  void StampNotes(OpenedFolder& opened, std::span<FolderEntry> notes) {
+    opened.Stat(notes);
+    stamped_ += notes.size();
   }
 
   static Listing Gather(Folder& folder) {
@@ -130,9 +165,10 @@ class Sweeper {
   std::deque<Folder> folders_;  // Tasks point into it.
   std::vector<Task> tasks_;
   size_t busy_ = 0;
-  size_t found_ = 0;
-  size_t stamped_ = 0;
   bool stopped_ = false;
+  std::vector<std::weak_ptr<OpenedFolder>> kept_open_;
+  std::atomic<size_t> found_ = 0;
+  std::atomic<size_t> stamped_ = 0;
 };
 
 }  // namespace

@@ -15,7 +15,9 @@
 #include <cstdint>
 #include <mutex>
 #include <set>
+#include <shared_mutex>
 #include <string_view>
+#include <thread>
 #include <unordered_map>
 
 #include "vault/files/descriptor.h"
@@ -41,17 +43,24 @@ class InotifyWatcher final : public Watcher {
         events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)),
         deaf_(!root_ || !wake_ || !events_) {}
 
-  void Watch(const std::string& folder) override {
+  // The kernel waits out a grace period for a group's watches and another for their inodes. Asked
+  // for at once, as a bare close does, they take 10 ms; a moment apart, each is expedited. That
+  // needs the removals to end before the first period does, so it fails for many watches.
+  ~InotifyWatcher() override {
+    constexpr std::chrono::microseconds kMoment(200);
+    constexpr size_t kFewWatches = 12;
+    if (getpid() != owner_ || folders_.empty() || folders_.size() > kFewWatches) return;
+    for (const auto& watched : folders_) inotify_rm_watch(events_.get(), watched.first);
+    std::this_thread::sleep_for(kMoment);
+  }
+
+  void Watch(const OpenedFolder& folder) override {
     if (deaf_) return;
-    const Descriptor opened = OpenBeneath(root_, folder, O_PATH | O_DIRECTORY);
-    const int error = opened ? AddWatch(opened, folder) : opened.error();
-    // The parent's watch tells when a folder that is missing or closed to us no longer is.
-    const bool parent_tells = !folder.empty() && (IsAbsent(error) || error == EACCES);
-    if (error != 0 && !parent_tells) deaf_ = true;
+    if (IsRemote(folder.descriptor()) || !AddWatch(folder)) deaf_ = true;
   }
 
   Activity Drain() override {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(draining_);
     Activity activity{.everything = deaf_};
     while (events_ && ReadEvents(activity)) {
     }
@@ -77,17 +86,16 @@ class InotifyWatcher final : public Watcher {
   void Wake() override { eventfd_write(wake_.get(), 1); }
 
  private:
-  // Returns an errno, or 0.
-  int AddWatch(const Descriptor& opened, const std::string& folder) {
-    if (IsRemote(opened)) return EREMOTE;
+  bool AddWatch(const OpenedFolder& folder) {
     // inotify takes only paths. This one is short, and is right wherever the vault has moved.
-    const std::string path = fmt::format("/proc/thread-self/fd/{}", opened.get());
-    // Held throughout, so that Drain never meets an event of a watch that it does not know yet.
-    const std::lock_guard lock(mutex_);
+    const std::string path = fmt::format("/proc/self/fd/{}", folder.descriptor().get());
+    // Keeps Drain from meeting an event of a watch that it does not know yet.
+    const std::shared_lock not_draining(draining_);
     const int watch = inotify_add_watch(events_.get(), path.c_str(), kWatchedEvents);
-    if (watch < 0) return errno;
-    folders_[watch] = folder;
-    return 0;
+    if (watch < 0) return false;
+    const std::lock_guard lock(adding_);
+    folders_[watch] = folder.path();
+    return true;
   }
 
   // Whether there may be more.
@@ -150,12 +158,14 @@ class InotifyWatcher final : public Watcher {
     departed_.clear();
   }
 
+  const pid_t owner_ = getpid();  // A forked child shares the watches, and must leave them.
   const Descriptor root_;
   const Descriptor wake_;
   const Descriptor events_;
   std::atomic<bool> deaf_;
 
-  std::mutex mutex_;
+  std::shared_mutex draining_;
+  std::mutex adding_;
   std::unordered_map<int, std::string> folders_;  // By watch.
   std::set<std::string, std::less<>> departed_;
   OpenWrites open_writes_;

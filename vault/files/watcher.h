@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "vault/files/files.h"
+
 namespace datanotes {
 
 // What may have changed in a vault since the last Drain. Names that start with a dot are left out.
@@ -27,7 +29,7 @@ class Watcher {
   virtual ~Watcher() = default;
   // Starts to watch one folder; call it before listing the folder. Again, for a folder that has
   // moved, it learns the new path. Never fails: if it cannot watch, every Drain says `everything`.
-  virtual void Watch(const std::string& folder) = 0;
+  virtual void Watch(const OpenedFolder& folder) = 0;
   // Costs one system call when nothing has happened.
   virtual Activity Drain() = 0;
   // Blocks until there is something to drain (true), or `timeout` or a Wake (false). A watcher
