@@ -5,11 +5,11 @@
 CREATE TABLE store (
   name            TEXT NOT NULL,               -- Random; ties a cache file to this store.
   collections     INTEGER NOT NULL DEFAULT 0,  -- How often the collector has run,
-  collected_at    INTEGER NOT NULL DEFAULT 0,  -- when it last did,
+  collected_at    INTEGER NOT NULL,            -- when it last did,
   collected_state INTEGER NOT NULL DEFAULT 0,  -- and the newest state at that time.
-  forgotten       INTEGER NOT NULL DEFAULT 0   -- The highest `until` of any collected state.
+  forgotten       INTEGER NOT NULL DEFAULT 0   -- The last commit that ended something collected.
 ) STRICT;
-INSERT INTO store (name) VALUES (lower(hex(randomblob(16))));
+INSERT INTO store (name, collected_at) VALUES (lower(hex(randomblob(16))), unixepoch() * 1000);
 
 -- A zstd frame that holds one or more texts, each after its length in four little-endian bytes. A
 -- text's id is its pack's id * 65536 + its place in the pack; 0 is the empty text. A text that has
@@ -93,6 +93,7 @@ CREATE TABLE versions (
   ended            INTEGER,           -- When history was turned off after it.
   PRIMARY KEY (table_id, number)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX versions_by_commit ON versions (table_id, commit_id);
 
 CREATE TABLE events (
   seq        INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "journal/store/records.h"
 #include "journal/store/store.h"
 
@@ -12,5 +14,17 @@ namespace datanotes {
 // written to make that worth its cost; otherwise it costs one lookup. It spares the states that
 // ended within the last hour, which a statement in some process may still be reading.
 void CollectIfDue(Store& store, Instant now);
+
+// What a vacuum takes away.
+struct Vacuumed {
+  int64_t versions = 0;
+  int64_t migrations = 0;  // That can no longer be undone.
+};
+
+Vacuumed PlanVacuum(Store& store, const Version& oldest_kept);
+
+// Forgets the table's earlier versions, and collects. The table's states are not spared for an
+// hour.
+Vacuumed Vacuum(Store& store, const Version& oldest_kept, Instant now);
 
 }  // namespace datanotes

@@ -82,31 +82,12 @@ Version DecodeVersion(const Statement& row) {
           .newest_state = row.Integer(13)};
 }
 
-// The last kept version that is `early`, as all before an early one are. A table's kept versions
-// are numbered without gaps, so bisecting them needs no index.
-template <typename Early>
-std::optional<Version> LastEarlyVersion(Store& store, TableId table, const Early& early) {
-  std::optional<Version> found;
-  store.Read([&] {
-    const auto probe = [&](int64_t number) {
-      auto version = FindVersion(store, table, number, INT64_MAX);
-      if (!version || !early(*version)) return false;
-      found = std::move(version);
-      return true;
-    };
-    auto late = QueryInteger(store, "SELECT max(number) FROM versions WHERE table_id = ?", table);
-    if (!late || probe(*late)) return;
-    const auto first = FirstVersion(store, table, INT64_MAX);
-    for (int64_t low = first ? first->number : *late; low < *late;) {
-      const int64_t middle = std::midpoint(low, *late);
-      if (probe(middle)) {
-        low = middle + 1;
-      } else {
-        late = middle;
-      }
-    }
-  });
-  return found;
+// The version whose number `sql` selects, if it was made by `horizon`.
+template <typename... Parameters>
+std::optional<Version> PickVersion(Store& store, TableId table, CommitId horizon,
+                                   std::string_view sql, const Parameters&... parameters) {
+  Statement number(store, sql, table, parameters...);
+  return number.Step() ? FindVersion(store, table, number.Integer(0), horizon) : std::nullopt;
 }
 
 }  // namespace
@@ -224,24 +205,37 @@ std::optional<Version> FindVersion(Store& store, TableId table, int64_t number, 
 }
 
 std::optional<Version> FirstVersion(Store& store, TableId table, CommitId horizon) {
-  std::optional<Version> found;
-  store.Read([&] {
-    const auto first =
-        QueryInteger(store, "SELECT min(number) FROM versions WHERE table_id = ?", table);
-    if (first) found = FindVersion(store, table, *first, horizon);
-  });
-  return found;
+  return PickVersion(store, table, horizon,
+                     "SELECT number FROM versions WHERE table_id = ? ORDER BY number LIMIT 1");
 }
 
 std::optional<Version> LastVersion(Store& store, TableId table, CommitId horizon) {
-  return VersionAtTime(store, table, INT64_MAX, horizon);
+  return PickVersion(store, table, horizon,
+                     "SELECT number FROM versions WHERE table_id = ? AND commit_id <= ?"
+                     " ORDER BY commit_id DESC LIMIT 1",
+                     horizon);
 }
 
+// A table's kept versions are numbered without gaps and their times rise, so they can be bisected.
 std::optional<Version> VersionAtTime(Store& store, TableId table, Instant instant,
                                      CommitId horizon) {
-  return LastEarlyVersion(store, table, [&](const Version& version) {
-    return version.commit <= horizon && version.at <= instant;
+  std::optional<Version> found;
+  store.Read([&] {
+    const auto first = FirstVersion(store, table, horizon);
+    const auto last = LastVersion(store, table, horizon);
+    if (!first || !last) return;
+    for (int64_t low = first->number, late = last->number + 1; low < late;) {
+      const int64_t middle = std::midpoint(low, late);
+      auto version = FindVersion(store, table, middle, horizon);
+      if (version && version->at <= instant) {
+        found = std::move(version);
+        low = middle + 1;
+      } else {
+        late = middle;
+      }
+    }
   });
+  return found;
 }
 
 }  // namespace datanotes

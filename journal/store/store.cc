@@ -91,7 +91,8 @@ Store::Store(const std::string& path)
     : connection_(std::make_unique<Connection>(path)), pack_cache_(std::make_unique<PackCache>()) {
   sqlite3_busy_timeout(connection_->handle(), kStorePatience.count());
   try {
-    connection_->Run("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY");
+    connection_->Run(
+        "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST");
     if (!CheckFormat()) Create();
   } catch (...) {
     if (WalHasContent(path)) connection_->CloseUntouched();

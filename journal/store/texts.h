@@ -22,7 +22,4 @@ std::vector<TextId> WriteTexts(Store& store, std::span<const NewText> texts);
 // Throws if the text has been collected. Reading a pack's texts in turn decompresses it once.
 std::string ReadText(Store& store, TextId text);
 
-// Frees every text but `kept`, which is sorted. These keep their ids. Call it inside Store::Write.
-void KeepOnlyTexts(Store& store, std::span<const TextId> kept);
-
 }  // namespace datanotes

@@ -1,0 +1,157 @@
+#include "journal/store/collector.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "journal/store/free_texts.h"
+#include "journal/store/log.h"
+#include "journal/store/pack_cache.h"
+#include "journal/store/retention.h"
+#include "journal/store/statement.h"
+#include "vault/error.h"
+
+namespace datanotes {
+namespace {
+
+// Collecting reads the whole log. It runs daily, or hourly while this many states are added.
+constexpr int64_t kBusyStates = 1000;
+
+// The migrations that made or ended what a vacuum of table ?1 up to commit ?2 frees.
+const std::string kVacuumedMigrations = R"sql(
+  undoable AND id IN (
+    SELECT commit_id FROM versions WHERE table_id = ?1 AND commit_id < ?2
+    UNION ALL SELECT since FROM states WHERE table_id = ?1 AND until <= ?2
+    UNION ALL SELECT until FROM states WHERE table_id = ?1 AND until <= ?2)
+)sql";
+
+// The ended states that no reader, version or undo needs. Readers may hold any commit from ?1 on,
+// but lose what a vacuum of table ?2 up to commit ?3 frees, in its archive too.
+const std::string kUnheldStates = R"sql(
+  until IS NOT NULL
+  AND (until < ?1 OR (table_id IN (?2, 0) AND until <= ?3))
+  AND NOT EXISTS (SELECT 1 FROM versions v WHERE v.table_id = states.table_id
+                  AND commit_id >= since AND commit_id < until)
+  AND NOT EXISTS (SELECT 1 FROM commits c WHERE c.id = since AND undoable)
+  AND NOT EXISTS (SELECT 1 FROM commits c WHERE c.id = until AND undoable)
+)sql";
+
+bool IsCommitPrepared(Store& store) {
+  return QueryInteger(store, "SELECT 1 FROM prepared").has_value();
+}
+
+bool IsCollectionDue(Store& store, Instant now) {
+  return QueryInteger(store, R"sql(
+    SELECT abs(?1 - collected_at) >=
+           iif((SELECT max(id) FROM states) - collected_state >= ?2, ?3, ?4)
+    FROM store)sql",
+                      now, kBusyStates, kHourMs, kDayMs) == 1;
+}
+
+void ExpireEventsAndUndo(Store& store, Instant now) {
+  Execute(store, R"sql(
+    DELETE FROM events WHERE seq < min(
+      coalesce((SELECT min(cursor) + 1 FROM webhooks), ?2),
+      coalesce((SELECT seq FROM events CROSS JOIN commits ON id = commit_id WHERE at >= ?1
+                ORDER BY seq LIMIT 1), ?2)))sql",
+          now - kEventDays * kDayMs, INT64_MAX);
+  Execute(store, "UPDATE commits SET undoable = 0 WHERE undoable AND at < ?",
+          now - kUndoDays * kDayMs);
+}
+
+// Runs a DELETE that returns, for each row, the commit that ended it.
+template <typename... Parameters>
+void Forget(Store& store, std::string_view sql, const Parameters&... parameters) {
+  const std::vector<CommitId> ends = QueryAll(store, FirstInteger, sql, parameters...);
+  if (ends.empty()) return;
+  Execute(store, "UPDATE store SET forgotten = max(forgotten, ?)", std::ranges::max(ends));
+}
+
+void CollectStates(Store& store, CommitId recent, const Version& vacuumed) {
+  Execute(store, "UPDATE states SET body = NULL WHERE body IS NOT NULL AND" + kUnheldStates, recent,
+          vacuumed.table, vacuumed.commit);
+  Forget(store,
+         R"sql(
+    DELETE FROM states WHERE until IS NOT NULL AND body IS NULL
+      AND id NOT IN (SELECT before FROM events WHERE before IS NOT NULL
+                     UNION ALL SELECT after FROM events WHERE after IS NOT NULL)
+      AND)sql" +
+             kUnheldStates + "RETURNING until",
+         recent, vacuumed.table, vacuumed.commit);
+}
+
+// Migrations stay listed for as long as one could be undone, and an undo names what it undid.
+void CollectCommits(Store& store, CommitId recent, Instant now) {
+  Execute(store, R"sql(
+    DELETE FROM commits WHERE id < ?1 AND (migration_id IS NULL OR at < ?2)
+      AND id NOT IN (SELECT commit_id FROM versions UNION ALL SELECT commit_id FROM events
+                     UNION ALL SELECT undoes FROM commits WHERE undoes IS NOT NULL AND at >= ?2))sql",
+          recent, now - kUndoDays * kDayMs);
+}
+
+// Each kept commit is read with the metastore before it and the one after. A webhook's filter is
+// carried across each renaming of a column with the metastore before that.
+void CollectMetastores(Store& store) {
+  Forget(store, R"sql(
+    DELETE FROM metastores WHERE commit_id IN (
+      SELECT commit_id
+      FROM (SELECT commit_id, lead(commit_id) OVER (ORDER BY commit_id) AS until FROM metastores)
+      WHERE until IS NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM commits WHERE id BETWEEN commit_id AND until)
+        AND until NOT IN (SELECT r.commit_id FROM column_renames r, webhooks))
+    RETURNING (SELECT min(id) FROM commits WHERE id > commit_id))sql");
+}
+
+// `vacuumed` is the oldest kept version of a table that is being vacuumed, or else all zero.
+void Collect(Store& store, Instant now, const Version& vacuumed) {
+  const Head head = ReadHead(store);
+  // The commit that was the head an hour ago.
+  const CommitId recent =
+      QueryInteger(store, "SELECT id FROM commits WHERE at < ? ORDER BY id DESC LIMIT 1",
+                   now - kHourMs)
+          .value_or(0);
+  ExpireEventsAndUndo(store, now);
+  CollectCommits(store, recent, now);
+  const auto changes = QueryInteger(store, "SELECT total_changes()");
+  CollectStates(store, recent + 1, vacuumed);
+  CollectMetastores(store);
+  if (QueryInteger(store, "SELECT total_changes()") != changes) FreeUnusedTexts(store);
+  Execute(store,
+          "UPDATE store SET collections = collections + 1, collected_at = ?, collected_state = ?",
+          now, head.last_state);
+}
+
+}  // namespace
+
+void CollectIfDue(Store& store, Instant now) {
+  if (!IsCollectionDue(store, now) || IsCommitPrepared(store)) return;
+  store.Write(Store::Sync::kLater, [&] { Collect(store, now, {}); });
+  store.Shrink();
+}
+
+Vacuumed PlanVacuum(Store& store, const Version& oldest_kept) {
+  const auto count = [&](std::string_view sql) {
+    return QueryInteger(store, sql, oldest_kept.table, oldest_kept.commit).value_or(0);
+  };
+  return {.versions = count("SELECT count(*) FROM versions WHERE table_id = ? AND commit_id < ?"),
+          .migrations = count("SELECT count(*) FROM commits WHERE" + kVacuumedMigrations)};
+}
+
+Vacuumed Vacuum(Store& store, const Version& oldest_kept, Instant now) {
+  if (IsCommitPrepared(store)) Fail(Code::kBusy, "a commit is not finished yet; try again");
+  const Vacuumed vacuumed = PlanVacuum(store, oldest_kept);
+  store.Write(Store::Sync::kNow, [&] {
+    Execute(store, "UPDATE commits SET undoable = 0 WHERE" + kVacuumedMigrations, oldest_kept.table,
+            oldest_kept.commit);
+    Execute(store, "DELETE FROM versions WHERE table_id = ? AND number < ?", oldest_kept.table,
+            oldest_kept.number);
+    Collect(store, now, oldest_kept);
+  });
+  store.pack_cache().Clear();
+  store.Shrink();
+  return vacuumed;
+}
+
+}  // namespace datanotes
