@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "vault/json.h"
+#include "vault/note/value.h"
 #include "vault/yaml/editor.h"
 
 // Each function returns a note's new text, in which only the bytes that must differ do. A refusal
@@ -15,6 +17,8 @@ struct PropertyEdit {
   std::string key;            // Matches as Note::Find does; the note's spelling stays.
   std::optional<Json> value;  // Nullopt removes the entry. A new key goes last.
   yaml::Strings strings = yaml::Strings::kText;
+  // The column's type, if any. A list's items that read as they should then stay as written.
+  const ValueType* type = nullptr;
 };
 
 // Adds a front matter if there is none. Refuses a note that is unreadable or flawed, or has a

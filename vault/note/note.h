@@ -25,14 +25,15 @@ struct Property {
 };
 
 struct Note {
-  std::vector<Property> properties;  // In the note's order. A repeated key is here once.
+  // In the note's order. A key that is repeated, in any letter case, is here once.
+  std::vector<Property> properties;
   // A fault of the front matter as a whole (never closed, not a map). No write can mend it.
   std::optional<Problem> flaw;
   // The note cannot be read at all: it is not UTF-8, or is past a limit.
   std::optional<Problem> unreadable;
   std::string_view body;
 
-  // Prefers the exact spelling, then ignores case. Null if absent.
+  // Ignores case. Null if absent.
   const Property* Find(std::string_view key) const;
 };
 

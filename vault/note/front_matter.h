@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vault/problem.h"
+#include "vault/yaml/node.h"
+
+// Finding and reading a note's front matter, with the places that an edit needs.
+namespace datanotes {
+
+// Offsets into a note. Without front matter, all three are just past any BOM.
+struct Fences {
+  size_t yaml_begin = 0;
+  size_t yaml_end = 0;
+  size_t body = 0;
+  std::optional<Problem> flaw;  // It seems meant to have front matter, and has none.
+
+  bool present() const { return body > yaml_end; }
+};
+
+Fences FindFences(std::string_view text);
+
+// Why `text` cannot be read at all: its size or its encoding.
+std::optional<Problem> CheckReadable(std::string_view text, const Fences& fences);
+
+struct FrontMatter {
+  // Every entry as written, repeated keys too. A broken one is a key, which may be empty, and a
+  // null value that ends where the entry does.
+  yaml::Node map;
+  std::vector<std::string> faults;  // One for each entry, or none at all if no entry is broken.
+  std::optional<Problem> flaw;
+
+  bool IsBroken(size_t entry) const { return !faults.empty() && !faults[entry].empty(); }
+};
+
+// `text` must be readable.
+FrontMatter ReadFrontMatter(std::string_view text, const Fences& fences);
+
+}  // namespace datanotes

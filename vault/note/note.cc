@@ -1,0 +1,95 @@
+#include "vault/note/note.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "vault/note/front_matter.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+std::string EntryFault(std::string_view key, std::string_view reason) {
+  if (key.empty()) return fmt::format("this line cannot be read: {}", reason);
+  return fmt::format("the entry '{}' cannot be read: {}", CutUtf8(key, 80), reason);
+}
+
+// Leaves the first of each repeated key, as a broken entry.
+void MergeRepeatedKeys(std::vector<Property>& properties) {
+  std::vector<std::pair<uint64_t, size_t>> digests;
+  digests.reserve(properties.size());
+  for (size_t i = 0; i < properties.size(); ++i) {
+    const Property& property = properties[i];
+    if (property.key.empty() && !property.fault.empty()) continue;
+    digests.emplace_back(Digest(Fold(property.key)), i);
+  }
+  std::sort(digests.begin(), digests.end());
+  bool merged = false;
+  for (size_t run = 0, i = 1; i < digests.size(); ++i) {
+    Property& first = properties[digests[run].second];
+    Property& again = properties[digests[i].second];
+    if (digests[i].first != digests[run].first || !SameName(first.key, again.key)) {
+      run = i;
+      continue;
+    }
+    if (i == run + 1) {
+      first.value = {};
+      first.fault = fmt::format("the key '{}' is repeated, on lines {} and {}; keep one",
+                                CutUtf8(first.key, 80), first.line, again.line);
+    }
+    again.line = 0;
+    merged = true;
+  }
+  if (merged)
+    std::erase_if(properties, [](const Property& property) { return property.line == 0; });
+}
+
+}  // namespace
+
+size_t BodyOffset(std::string_view text) { return FindFences(text).body; }
+
+const Property* Note::Find(std::string_view key) const {
+  for (const Property& property : properties) {
+    if (property.key == key) return &property;
+  }
+  for (const Property& property : properties) {
+    if (SameName(property.key, key)) return &property;
+  }
+  return nullptr;
+}
+
+Note ParseNote(std::string_view text) {
+  const Fences fences = FindFences(text);
+  Note note{.unreadable = CheckReadable(text, fences)};
+  if (note.unreadable) return note;
+  note.body = text.substr(fences.body);
+  FrontMatter front = ReadFrontMatter(text, fences);
+  note.flaw = std::move(front.flaw);
+  std::vector<yaml::Node>& nodes = front.map.children;
+  note.properties.reserve(nodes.size() / 2);
+  for (size_t i = 0; i < nodes.size() / 2; ++i) {
+    yaml::Node& key = nodes[2 * i];
+    std::string fault = front.IsBroken(i) ? EntryFault(key.scalar, front.faults[i]) : std::string();
+    note.properties.push_back(
+        {std::move(key.scalar), std::move(nodes[2 * i + 1]), key.line, std::move(fault)});
+  }
+  MergeRepeatedKeys(note.properties);
+  return note;
+}
+
+std::string PropertiesJson(const Note& note) {
+  std::string json = "{";
+  for (const Property& property : note.properties) {
+    if (!property.fault.empty()) continue;
+    if (json.size() > 1) json += ',';
+    yaml::AppendJsonString(json, property.key);
+    json += ':';
+    yaml::AppendJson(json, property.value);
+  }
+  json += '}';
+  return json;
+}
+
+}  // namespace datanotes

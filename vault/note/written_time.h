@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cctz/civil_time.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace datanotes {
+
+// A day or a time of day, with as much as was written of it.
+struct WrittenTime {
+  cctz::civil_second civil;
+  bool iso_day = false;  // The text starts with YYYY-MM-DD.
+  bool has_time = false;
+  bool has_seconds = false;
+  std::string_view fraction;  // Up to three digits, borrowed from the text.
+  std::string offset;         // Z, +HH:MM, +HHMM or none.
+  int offset_minutes = 0;
+};
+
+// Takes a real day, with the year first or the month's English name, and then perhaps a time.
+std::optional<WrittenTime> ReadTime(std::string_view text);
+
+}  // namespace datanotes

@@ -1,0 +1,140 @@
+#include "vault/yaml/node.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+#include "vault/yaml/lines.h"
+#include "vault/yaml/writer.h"
+
+namespace datanotes::yaml {
+namespace {
+
+template <typename Number>
+bool ReadWhole(std::string_view text, Number& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+// The number that `text` is to JSON, YAML 1.1 and YAML 1.2 alike, if no digit is lost; else null.
+Json ExactNumber(std::string_view text) {
+  const size_t first = text.starts_with('-') ? 1 : 0;
+  size_t point = first;
+  while (IsDigit(At(text, point))) ++point;
+  if (point == first || (text[first] == '0' && point > first + 1)) return nullptr;
+  if (point == text.size()) {
+    if (int64_t integer = 0; text != "-0" && ReadWhole(text, integer)) return integer;
+    if (uint64_t integer = 0; ReadWhole(text, integer)) return integer;
+    return nullptr;
+  }
+  double real = 0;
+  if (text[point] != '.' || !IsDigit(At(text, point + 1)) || !ReadWhole(text, real)) return nullptr;
+  const size_t exponent = std::min(text.find_first_of("eE"), text.size());
+  if (IsDigit(At(text, exponent + 1))) return nullptr;
+  const size_t digits = text.find_last_not_of('0', exponent - 1) - first;
+  if (digits <= std::numeric_limits<double>::digits10 || FloatText(real) == text) return real;
+  return nullptr;
+}
+
+// The boolean or number that a scalar is; null if it is neither.
+Json TypedScalar(const Node& node) {
+  if (!node.plain) return nullptr;
+  const std::string_view text = node.scalar;
+  if (text == "true" || text == "True" || text == "TRUE") return true;
+  if (text == "false" || text == "False" || text == "FALSE") return false;
+  return ExactNumber(text);
+}
+
+bool HasChildren(const Node& node) {
+  return node.kind != Node::Kind::kScalar && !node.IsPlaceholder();
+}
+
+}  // namespace
+
+bool Node::IsNull() const {
+  const std::string_view text = scalar;
+  return kind == Kind::kScalar && plain &&
+         (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL");
+}
+
+const Node* Node::Find(std::string_view key) const {
+  if (kind != Kind::kMap) return nullptr;
+  for (size_t i = 0; i < children.size(); i += 2) {
+    if (children[i].scalar == key) return &children[i + 1];
+  }
+  return nullptr;
+}
+
+Json ToJson(const Node& node) {
+  if (node.IsNull()) return nullptr;
+  if (!HasChildren(node)) {
+    Json typed = TypedScalar(node);
+    return typed.is_null() ? Json(node.scalar) : typed;
+  }
+  if (node.kind == Node::Kind::kList) {
+    Json list = Json::array();
+    for (const Node& item : node.children) list.push_back(ToJson(item));
+    return list;
+  }
+  // The keys are known to differ, and inserting by key would search them all each time.
+  Json::object_t map;
+  map.reserve(node.children.size() / 2);
+  for (size_t i = 0; i < node.children.size(); i += 2) {
+    map.emplace_back(node.children[i].scalar, ToJson(node.children[i + 1]));
+  }
+  return map;
+}
+
+bool ReadsAs(const Node& node, const Json& value) {
+  if (!HasChildren(node)) return ToJson(node) == value;
+  if (node.kind == Node::Kind::kList) {
+    return value.is_array() && std::equal(node.children.begin(), node.children.end(), value.begin(),
+                                          value.end(), ReadsAs);
+  }
+  if (!value.is_object() || value.size() * 2 != node.children.size()) return false;
+  size_t at = 0;
+  for (const auto& [key, held] : value.get_ref<const Json::object_t&>()) {
+    if (node.children[at].scalar != key || !ReadsAs(node.children[at + 1], held)) return false;
+    at += 2;
+  }
+  return true;
+}
+
+void AppendJson(std::string& out, const Node& node) {
+  if (node.IsNull()) {
+    out += "null";
+  } else if (HasChildren(node)) {
+    const bool map = node.kind == Node::Kind::kMap;
+    out += map ? '{' : '[';
+    for (size_t i = 0; i < node.children.size(); ++i) {
+      if (i > 0) out += ',';
+      if (map) {
+        AppendJsonString(out, node.children[i++].scalar);
+        out += ':';
+      }
+      AppendJson(out, node.children[i]);
+    }
+    out += map ? '}' : ']';
+  } else if (const Json typed = TypedScalar(node); typed.is_boolean()) {
+    out += typed.get<bool>() ? "true" : "false";
+  } else if (typed.is_number()) {
+    out += node.scalar;
+  } else {
+    AppendJsonString(out, node.scalar);
+  }
+}
+
+void AppendJsonString(std::string& out, std::string_view text) {
+  const bool has_escapes = std::any_of(text.begin(), text.end(), [](char c) {
+    return static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\';
+  });
+  if (has_escapes) {
+    out += Dump(text);
+    return;
+  }
+  out += '"';
+  out += text;
+  out += '"';
+}
+
+}  // namespace datanotes::yaml

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "vault/yaml/node.h"
+
+namespace datanotes::yaml {
+
+enum class Dialect : uint8_t {
+  kDocument,  // Aliases are expanded.
+  // Anchors, aliases and tags are faults, as they are more often the start of a sentence. The top
+  // map may repeat a key.
+  kFrontMatter,
+};
+
+struct Fault {
+  int line = 0;
+  std::string reason;  // What is wrong and what to change.
+};
+
+struct Reading {
+  Node root;
+  std::optional<Fault> fault;
+};
+
+// Reads the UTF-8 `text` from the offset `begin`, which starts line number `line`, to its end.
+// Stops at the first fault.
+Reading Read(std::string_view text, size_t begin, int line, Dialect dialect);
+
+}  // namespace datanotes::yaml

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace datanotes::yaml {
+
+// The text that libyaml is given, and the way back from its answers to the text as written. What
+// it would misread is masked, character for character.
+class Source {
+ public:
+  // Covers `text` from the offset `begin`. `text` must outlive the source.
+  Source(std::string_view text, size_t begin);
+
+  std::string_view input() const { return masked_.empty() ? text_.substr(begin_) : masked_; }
+
+  // Blots out the inside of each [[link]] that stands where a value may, and gives their number.
+  size_t MaskLinks();
+
+  // The byte offset of one of libyaml's marks, which count characters. Cheap near the last one.
+  size_t OffsetOf(size_t mark);
+
+  // Restores the characters that are line breaks to YAML 1.1 but text to YAML 1.2 and to people.
+  void Unmask(std::string& scalar, std::string_view written) const;
+
+ private:
+  std::string_view text_;
+  size_t begin_;
+  bool ascii_ = false;
+  std::string masked_;  // Empty if nothing is masked.
+  size_t mark_ = 0;
+  size_t offset_;
+};
+
+}  // namespace datanotes::yaml
