@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from function_reference import SAMPLE_VAULT
 from support import Vault
 
 
@@ -42,3 +43,17 @@ def vault(make_vault):
 def db(vault):
     """A connection in autocommit mode on `vault`, opened while it is empty."""
     return vault.connect()
+
+
+@pytest.fixture
+def sample_vault(vault):
+    """`vault` as the function reference has it: two films in versions 0 to 3, and two books."""
+    vault.shell(SAMPLE_VAULT)
+    return vault
+
+
+@pytest.fixture
+def published(sample_vault, tmp_path):
+    """A database file, outside the vault, in which `sample_vault` is published."""
+    sample_vault.shell("SELECT datanotes_publish();", database=tmp_path / "films.db")
+    return tmp_path / "films.db"

@@ -1,0 +1,136 @@
+"""Every function and kind of statement, on the film vault."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Case:
+    """SQL to time, with `;;` between statements.
+
+    $n is the round, $folder a scratch folder and $port a receiver's. A case may rely on the
+    ones before it.
+    """
+
+    name: str
+    sql: str
+    rounds: int = 3
+    constant: bool = False  # Its cost should not depend on the size.
+
+
+def single(name: str, sql: str) -> Case:
+    return Case(name, sql, rounds=21, constant=True)
+
+
+def call(function: str, arguments: str = "", *, constant: bool = False) -> Case:
+    sql = f"SELECT {function}({arguments})"
+    return single(function, sql) if constant else Case(function, sql, rounds=1)
+
+
+def listing(function: str, arguments: str = "") -> Case:
+    return Case(function, f"SELECT * FROM {function}({arguments})")
+
+
+NEW = "title = 'New $n'"
+LATEST_EVENTS = single(
+    "list_changes, the last 10", "SELECT * FROM list_changes(datanotes_feed_head() - 10)"
+)
+READS = [
+    single("SELECT 1, the client's own cost", "SELECT 1"),
+    Case("count(*)", "SELECT count(*) FROM film"),
+    Case("SELECT *", "SELECT * FROM film"),
+    single("LIMIT 10", "SELECT * FROM film LIMIT 10"),
+    Case("filter", "SELECT title FROM film WHERE year = 1984 AND rating = 5"),
+    Case("IN and OR", "SELECT title FROM film WHERE year IN (1950, 1984) OR minutes < 61"),
+    Case("LIKE", "SELECT count(*) FROM film WHERE title LIKE '%river%'"),
+    Case("GROUP BY", "SELECT director, avg(rating) FROM film GROUP BY 1"),
+    Case("ORDER BY with LIMIT", "SELECT title FROM film ORDER BY price DESC LIMIT 10"),
+    Case("bodies", "SELECT count(*) FROM film WHERE body LIKE '%night city%'"),
+    Case("properties", "SELECT sum(properties ->> 'year') FROM film"),
+    Case("a list's items", "SELECT value, count(*) FROM film, json_each(tags) GROUP BY 1"),
+    Case(
+        "join by link",
+        "SELECT kind, count(*) FROM film JOIN genre ON name = link_name(genre) GROUP BY 1",
+    ),
+    Case("join by path", "SELECT sum(size) FROM film JOIN list_notes USING (path)"),
+    Case(
+        "join by an ordinary column",
+        "SELECT count(*) FROM film a JOIN film b ON b.director = a.title",
+    ),
+    listing("list_tables"),
+    listing("describe_table", "'film'"),
+    listing("check_table"),
+    listing("list_notes"),
+    listing("list_links"),
+    listing("infer_table", "'datanotes/main/public/film'"),
+    listing("datanotes_help"),
+    call("datanotes_version", constant=True),
+    call("datanotes_open"),
+]
+WRITES = [
+    single("INSERT", "INSERT INTO film(title, genre) VALUES ('New $n', '[[City cinema]]')"),
+    single("lookup", f"SELECT * FROM film WHERE {NEW}"),
+    single("UPDATE", f"UPDATE film SET rating = 3 WHERE {NEW}"),
+    single("UPDATE of a body", f"UPDATE film SET body = 'Seen twice.' WHERE {NEW}"),
+    single("INSERT OR REPLACE", "INSERT OR REPLACE INTO film(title, year) VALUES ('New $n', 1922)"),
+    single("INSERT OR IGNORE", "INSERT OR IGNORE INTO film(title) VALUES ('New $n')"),
+    single(
+        "pending_changes in a dry run",
+        f"BEGIN;; DELETE FROM film WHERE {NEW};; SELECT * FROM pending_changes;; ROLLBACK",
+    ),
+    single("a savepoint", f"SAVEPOINT s;; UPDATE film SET rating = 4 WHERE {NEW};; RELEASE s"),
+    single(
+        "UPDATE list_notes",
+        "UPDATE list_notes SET properties = json_set(properties, '$.year', 1927) WHERE path = 'datanotes/main/public/film/New $n.md'",
+    ),
+    single("rename", f"UPDATE film SET title = 'Old $n' WHERE {NEW}"),
+    single("DELETE", "DELETE FROM film WHERE title = 'Old $n'"),
+    LATEST_EVENTS,
+    call("datanotes_feed_head", constant=True),
+    call("datanotes_set_actor", """'{"session": "$n"}'""", constant=True),
+    call("datanotes_set_summary", "'Round $n'", constant=True),
+    call("datanotes_last_commit", constant=True),
+    Case("UPDATE of a twentieth", "UPDATE film SET price = price + 1 WHERE status = 'dropped'"),
+    Case(
+        "UPDATE FROM",
+        "UPDATE film SET price = old.price FROM film(0) old WHERE old.id = film.id",
+        1,
+    ),
+    call("undo_migration", "datanotes_last_commit() ->> 'migration_id'"),
+]
+HISTORY = [
+    Case("a version", "SELECT sum(price) FROM film WHERE version = $n"),
+    Case("a timestamp", "SELECT sum(price) FROM film WHERE timestamp = '2999-01-01'"),
+    Case("five versions", "SELECT version, count(*) FROM film WHERE version < 5 GROUP BY 1"),
+    listing("describe_history"),
+    listing("table_changes", "'film', 0"),
+    listing("row_history", "'film'"),
+    listing("list_migrations"),
+    listing("list_changes"),
+    call("create_webhook", "'http://127.0.0.1:$port/'"),
+    listing("list_webhooks"),
+    call("delete_webhook", "(SELECT id FROM list_webhooks)"),
+    call("datanotes_watch", "0"),
+    call("datanotes_export", "'$folder/export.db'"),
+    call("datanotes_publish"),
+]
+SCHEMA = [
+    call("create_table", "'book', 'title TEXT NOT NULL UNIQUE, pages INT'"),
+    Case(
+        "INSERT SELECT",
+        "INSERT INTO book SELECT title, minutes FROM film WHERE status = 'dropped'",
+        1,
+    ),
+    call("add_constraint", """'film', 'filed', '{"genre.kind": {"ne": "other"}}'"""),
+    call("drop_constraint", "'film', 'filed'"),
+    call("add_column", """'film', '{"name": "seen_with", "type": "string"}'"""),
+    call("alter_column", """'film', 'minutes', '{"max": 600}'"""),
+    call("rename_column", "'book', 'pages', 'length'"),
+    call("drop_column", "'book', 'length'"),
+    call("alter_table", """'book', '{"name": "novel"}'"""),
+    call("clone_table", "'novel', 'copy'"),
+    call("drop_table", "'copy'"),
+    call("restore_table", "'film', 0"),
+    call("vacuum_table", "'film', '2999-01-01'"),
+    call("configure_database", """'{"timezone": "UTC"}'"""),
+]
+EVERY_STATEMENT = [*READS, *WRITES, *HISTORY, *SCHEMA]

@@ -1,0 +1,73 @@
+"""Datasette shows the tables, and its visitors can only read them."""
+
+import json
+import re
+import subprocess
+from urllib.parse import urlencode
+
+import pytest
+from main_job import from_conda
+from support import DEADLINE, LIBRARY
+
+
+@pytest.fixture(params=["published file", "no file"])
+def get(request, sample_vault):
+    """Gets a page below the database's own, through the whole of Datasette but its socket."""
+    sample_vault.shell("INSERT INTO film(title, rating) VALUES ('Faust', 4), ('M', 5);")
+    if request.param == "no file":
+        database, files, folder = "_memory", [], sample_vault
+    else:
+        database, files, folder = "films", [request.getfixturevalue("published")], None
+    command = [from_conda("datasette"), *files, "--load-extension", LIBRARY]
+    for limit in ("sql", "facet", "facet_suggest"):
+        command += ["--setting", f"{limit}_time_limit_ms", "60000"]
+
+    def get(page, **query):
+        url = f"/{database}{page}?{urlencode(query)}"
+        return subprocess.run(
+            [*command, "--get", url], cwd=folder, capture_output=True, text=True, timeout=DEADLINE
+        ).stdout
+
+    return get
+
+
+def query(get, sql):
+    return json.loads(get(".json", sql=sql))
+
+
+def test_lists_the_tables(get):
+    tables = {table["name"]: table["count"] for table in json.loads(get(".json"))["tables"]}
+    assert tables["film"] == 4
+
+
+def test_table_page_has_rows_and_suggested_facets(get):
+    page = get("/film")
+    assert re.findall(r'col-title type-str">([^<]*)', page) == [
+        "Faust",
+        "M",
+        "Metropolis",
+        "Nosferatu",
+    ]
+    assert "_facet=rating" in page.split("Suggested facets")[1]
+    facets = json.loads(get("/film.json", _facet="rating"))["facet_results"]["rating"]["results"]
+    assert [(facet["value"], facet["count"]) for facet in facets] == [(4, 2), (5, 1)]
+
+
+def test_travels_in_time(get):
+    assert query(get, "SELECT title FROM film WHERE version = 1")["rows"] == [["Nosferatu"]]
+
+
+def test_visitors_write_nothing_open_no_folder_and_see_no_webhook(get, sample_vault, tmp_path):
+    before = sample_vault.files()
+    for sql in [
+        "SELECT drop_table('film')",
+        "WITH one AS (SELECT 1) DELETE FROM film",
+        f"SELECT datanotes_open('{tmp_path}/home')",
+        f"SELECT datanotes_export('{tmp_path}/taken.db')",
+        "SELECT datanotes_watch(1)",
+        """SELECT * FROM list_changes(0, '{"wait_ms": 1}')""",
+        "SELECT * FROM list_webhooks",
+    ]:
+        assert re.search("read-?only", query(get, sql)["error"]), sql
+    assert sample_vault.files() == before
+    assert not (tmp_path / "taken.db").exists()
