@@ -1,0 +1,46 @@
+#include "journal/snapshot/past_catalog.h"
+
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "journal/store/log.h"
+
+namespace datanotes {
+namespace {
+
+class RecentCatalogs {
+ public:
+  explicit RecentCatalogs(const Catalog& /*owner*/) {}
+
+  std::shared_ptr<const Catalog> Get(Store& store, CommitId metastore) const {
+    constexpr size_t kRemembered = 4;
+    if (auto known = Find(metastore)) return known;
+    auto catalog = Catalog::Load(store, metastore);  // No store call is made under our mutex.
+    const std::lock_guard lock(mutex_);
+    if (recent_.size() == kRemembered) recent_.pop_front();
+    recent_.emplace_back(metastore, catalog);
+    return catalog;
+  }
+
+ private:
+  std::shared_ptr<const Catalog> Find(CommitId metastore) const {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [commit, catalog] : recent_) {
+      if (commit == metastore) return catalog;
+    }
+    return nullptr;
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::deque<std::pair<CommitId, std::shared_ptr<const Catalog>>> recent_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Catalog> PastCatalog(const Snapshot& snapshot, CommitId commit) {
+  Store& store = snapshot.store();
+  return snapshot.catalog().Derived<RecentCatalogs>().Get(store, MetastoreAt(store, commit).commit);
+}
+
+}  // namespace datanotes
