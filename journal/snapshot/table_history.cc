@@ -1,0 +1,126 @@
+#include "journal/snapshot/table_history.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "journal/snapshot/past.h"
+#include "journal/snapshot/past_catalog.h"
+#include "journal/store/log.h"
+#include "journal/store/texts.h"
+#include "vault/error.h"
+#include "vault/progress.h"
+#include "vault/schema/row_json.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// The newest catalog that has the table, which has kept versions.
+std::shared_ptr<const Catalog> LastCatalogWith(const Snapshot& snapshot, TableId table) {
+  if (snapshot.catalog().Find(table) != nullptr) return snapshot.shared_catalog();
+  if (const auto last = LastVersion(snapshot.store(), table, snapshot.head().commit)) {
+    for (const CommitId commit : {last->commit, last->commit - 1}) {
+      auto catalog = PastCatalog(snapshot, commit);
+      if (catalog->Find(table) != nullptr) return catalog;
+    }
+  }
+  Fail(Code::kInvalid, "{} was dropped, and none of its history is kept",
+       snapshot.catalog().NameOf(table));
+}
+
+// Gives each property the name of the column that it is today. `keys` is as Catalog::KeysAt gives.
+void FollowRenames(Note& note, const Table& table, std::span<const std::string> keys) {
+  if (keys.empty()) return;
+  std::vector<Property> renamed;
+  for (Property& property : note.properties) {
+    const auto key = std::ranges::find_if(
+        keys, [&](const std::string& old) { return !old.empty() && SameName(old, property.key); });
+    if (key != keys.end()) {
+      property.key = table.columns[static_cast<size_t>(key - keys.begin())].name;
+    } else if (table.FindColumn(property.key)) {
+      continue;  // Another column has taken this name since.
+    }
+    if (std::ranges::find(renamed, property.key, &Property::key) == renamed.end()) {
+      renamed.push_back(std::move(property));
+    }
+  }
+  note.properties = std::move(renamed);
+}
+
+}  // namespace
+
+std::map<TableId, std::string> AllTableNames(const Snapshot& snapshot) {
+  std::map<TableId, std::string> names;
+  for (TableName& entry : TableNamesAt(snapshot.store(), snapshot.head().commit)) {
+    names[entry.table] = std::move(entry.name);
+  }
+  for (const auto& [name, table] : snapshot.catalog().names()) names[table] = name;
+  return names;
+}
+
+std::optional<Version> VersionList::Next() {
+  if (next_.empty()) return std::nullopt;
+  const Entry entry = next_.top();
+  next_.pop();
+  const Version& version = entry.version;
+  if (entry.earlier_too) {
+    auto earlier =
+        FindVersion(snapshot_.store(), version.table, version.number - 1, version.commit);
+    if (earlier) Add(*std::move(earlier), true);
+  }
+  return version;
+}
+
+ChangeList::ChangeList(Snapshot snapshot, VersionChanges first, int64_t last)
+    : snapshot_(std::move(snapshot)), changes_(std::move(first)), last_(last) {}
+
+std::optional<StateChange> ChangeList::Next() {
+  std::optional<StateChange> change;
+  snapshot_.store().Read([&] {
+    for (change = changes_.Next(); !change && version().number < last_; change = changes_.Next()) {
+      Heed();
+      changes_ =
+          VersionChanges(snapshot_, GetVersion(snapshot_, version().table, version().number + 1));
+    }
+  });
+  return change;
+}
+
+std::optional<RowEnd> EndOfRow(const Snapshot& snapshot, const State& state) {
+  if (state.until == 0 || state.until > snapshot.head().commit) return std::nullopt;
+  const auto last = LastVersion(snapshot.store(), state.table, state.until - 1);
+  if (!last) Fail(Code::kInvalid, "that version was vacuumed while it was being read");
+  const auto next =
+      FindVersion(snapshot.store(), state.table, last->number + 1, snapshot.head().commit);
+  return RowEnd{last->number + 1, next ? next->at : last->ended.value_or(last->at)};
+}
+
+PastRowReader::PastRowReader(const Snapshot& snapshot, TableId table)
+    : snapshot_(snapshot),
+      catalog_(LastCatalogWith(snapshot, table)),
+      table_(catalog_->Find(table)) {}
+
+void PastRowReader::MoveTo(State state) {
+  state_ = std::move(state);
+  record_.reset();
+}
+
+const Value& PastRowReader::cell(size_t column) {
+  if (!record_) record_ = LoadFront(*catalog_, snapshot_.store(), state_);
+  return record_->cells.at(column);
+}
+
+std::string PastRowReader::body() const {
+  return ReadText(snapshot_.store(), state_.body.value_or(0));
+}
+
+Json PastRowReader::row() const {
+  const std::string front = ReadText(snapshot_.store(), state_.front);
+  Note note = ParseNote(front);
+  FollowRenames(note, *table_, catalog_->KeysAt(*table_, state_.since));
+  return RowJson(note, table_);
+}
+
+}  // namespace datanotes

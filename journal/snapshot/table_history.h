@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <queue>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "journal/snapshot/snapshot.h"
+#include "journal/snapshot/version_changes.h"
+
+// Readings of tables' histories. Each gives one item at a time, at a cost that follows the items
+// given, and sees the commits of its snapshot.
+namespace datanotes {
+
+// The last name of every table that there has been.
+std::map<TableId, std::string> AllTableNames(const Snapshot& snapshot);
+
+// Kept versions of any tables, newest first.
+class VersionList {
+ public:
+  explicit VersionList(Snapshot snapshot) : snapshot_(std::move(snapshot)) {}
+  void Add(Version version, bool earlier_too) { next_.push({std::move(version), earlier_too}); }
+  std::optional<Version> Next();
+
+ private:
+  struct Entry {
+    Version version;
+    bool earlier_too = false;
+
+    bool operator<(const Entry& other) const {
+      return std::tie(version.commit, other.version.table) <
+             std::tie(other.version.commit, version.table);
+    }
+  };
+
+  Snapshot snapshot_;
+  std::priority_queue<Entry> next_;
+};
+
+// What `first` gives, and then what each later version up to number `last` changed.
+class ChangeList {
+ public:
+  ChangeList(Snapshot snapshot, VersionChanges first, int64_t last);
+  std::optional<StateChange> Next();
+  // Of the change that Next gave.
+  const Version& version() const { return changes_.version(); }
+
+ private:
+  Snapshot snapshot_;
+  VersionChanges changes_;
+  int64_t last_;
+};
+
+// The first version that lacks a state of a row, and when that state ceased to be the present.
+struct RowEnd {
+  int64_t version = 0;
+  Instant at = 0;
+};
+
+// Nullopt for a present row. One that changed while history was off ends where history did.
+std::optional<RowEnd> EndOfRow(const Snapshot& snapshot, const State& state);
+
+// Old states of one table, read through today's columns or, if it is dropped, its last ones.
+class PastRowReader {
+ public:
+  PastRowReader(const Snapshot& snapshot, TableId table);
+
+  const Table& table() const { return *table_; }
+  void MoveTo(State state);
+
+  const State& state() const { return state_; }
+  const Value& cell(size_t column);
+  std::string body() const;
+  // As an event's `row`, under today's names.
+  Json row() const;
+
+ private:
+  Snapshot snapshot_;
+  std::shared_ptr<const Catalog> catalog_;
+  const Table* table_;
+  State state_;
+  std::optional<Record> record_;
+};
+
+}  // namespace datanotes
