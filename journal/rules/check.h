@@ -1,13 +1,61 @@
 #pragma once
 
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "journal/rules/link_graph.h"
+#include "journal/rules/rulebook.h"
 #include "journal/snapshot/snapshot.h"
 #include "vault/problem.h"
 
 namespace datanotes {
 
-// Every problem of one file of any kind: those of its text and, for a row, each rule that it
-// breaks. Reads no text, so a broken rule has no line. Thread-safe, and costs the same at any vault
-// size.
-Problems CheckNote(const Snapshot& snapshot, const NoteRef& note);
+// Finds the problems of one snapshot's files. It remembers what rows have in common (links, shared
+// values, ancestors), so one Checker for many notes is linear. One thread at a time.
+class Checker {
+ public:
+  // Looking for a cycle costs as much as the chain of links is long.
+  enum class Cycles : bool { kSkip, kCheck };
+
+  explicit Checker(const Snapshot& snapshot)
+      : graph_(snapshot), rulebook_(snapshot.catalog().Derived<Rulebook>()) {}
+  LinkGraph& graph() { return graph_; }
+
+  // Every problem of one file of any kind: those of its text and, for a row, each rule that it
+  // breaks. Reads no text, so a broken rule has no line.
+  Problems Check(const NoteRef& note, Cycles cycles = Cycles::kCheck);
+
+ private:
+  void CheckColumn(const Table& table, const ColumnRules& rules, const NoteRef& row, Cycles cycles,
+                   Problems& problems);
+  void CheckUnique(const Table& table, size_t column, const NoteRef& row, Problems& problems);
+  void CheckTerm(const Column& column, const Cell& term, Problems& problems);
+  std::optional<Problem> CheckLink(const Column& column, const ColumnRules& rules,
+                                   const NoteRef& row, std::string_view link,
+                                   const std::optional<NoteRef>& file);
+
+  LinkGraph graph_;
+  const Rulebook& rulebook_;
+  // The first two rows of each value that several share.
+  std::map<std::pair<const Column*, std::string>, std::vector<NoteRef>> shared_values_;
+};
+
+// For a single note. Thread-safe.
+inline Problems CheckNote(const Snapshot& snapshot, const NoteRef& note) {
+  return Checker(snapshot).Check(note);
+}
+
+// The problem of a row that leaves a required column empty, or repeats another row's value.
+Problem MissingValue(const Column& column);
+Problem RepeatedValue(const Column& column, const Cell& value, const NoteRef& other);
+
+// Whether `problems` has one under this column's name, such as a value that cannot be read.
+bool HasProblemIn(const Problems& problems, const Column& column);
+
+// The form in which unique values compare.
+std::string UniqueKey(const Cell& value);
 
 }  // namespace datanotes

@@ -2,8 +2,10 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "journal/snapshot/shared_map.h"
 #include "journal/snapshot/snapshot.h"
 
 // Refusals. Each is kConstraint and names the notes, the rules and the way out; the caller adds
@@ -22,11 +24,25 @@ struct Vouched {
   std::vector<NoteId> as_is;
 };
 
-// Refuses a step. What a deletion leaves dangling is left to EnforceAtCommit.
+// What the deletion of one row has done to another, which a later step may still mend.
+struct LooseEnd {
+  std::string deleted;  // The path that the deleted row had.
+  Problem problem;
+  // If not 0, no rule is broken, but a link of the column `problem.name` has slid to this namesake.
+  NoteId namesake = 0;
+};
+
+// By surviving row. A transaction carries them from step to step.
+using LooseEnds = SharedMap<std::vector<LooseEnd>>;
+
+// Refuses a step. What a deletion leaves dangling goes into `loose_ends` instead.
 void Enforce(const Snapshot& before, const Snapshot& after, std::span<const NoteId> changed,
-             const Vouched& vouched);
+             const Vouched& vouched, LooseEnds& loose_ends);
 
 // Refuses a transaction that deleted a row which a surviving row still needs.
-void EnforceAtCommit(const Snapshot& start, const Snapshot& end, std::span<const NoteId> changed);
+void EnforceAtCommit(const Snapshot& start, const Snapshot& end, const LooseEnds& loose_ends);
+
+// Refuses a write to one note.
+[[noreturn]] void RefuseNote(std::string_view path, std::string_view reason);
 
 }  // namespace datanotes

@@ -1,0 +1,218 @@
+#include "journal/rules/check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "vault/path.h"
+#include "vault/schema/generated.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// A value as a message quotes it.
+std::string Shown(const Cell& value) {
+  constexpr size_t kMaxShownBytes = 120;
+  if (IsNull(value)) return "empty";
+  const auto* text = std::get_if<std::string_view>(&value);
+  if (text == nullptr) return ToText(value);
+  return fmt::format("'{}{}'", CutUtf8(*text, kMaxShownBytes),
+                     text->size() > kMaxShownBytes ? "…" : "");
+}
+
+// Wide enough to hold every integer exactly.
+std::optional<long double> NumberOf(const Cell& value) {
+  if (const auto* integer = std::get_if<int64_t>(&value)) return *integer;
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  return std::nullopt;
+}
+
+bool IsOnStep(long double offset, double step) {
+  constexpr double kTolerance = 1e-9;
+  // A step such as 0.01 is inexact, and its error grows with the number of steps.
+  constexpr double kErrorPerStep = 4e-16;
+  const long double steps = offset / step;
+  const double drift = step == std::floor(step) ? 0 : kErrorPerStep;
+  return std::abs(steps - std::round(steps)) <= kTolerance + drift * std::abs(steps);
+}
+
+void CheckBounds(const Column& column, const Cell& value, Problems& problems) {
+  const auto number = NumberOf(value);
+  if (!number) return;
+  const auto add = [&](const char* code, const std::string& fault) {
+    problems.push_back(
+        {code, column.name, fmt::format("{} is {}, {}", column.name, Shown(value), fault)});
+  };
+  if (column.min && *number < *column.min) {
+    add("min", fmt::format("below its min; give at least {}", *column.min));
+  } else if (column.max && *number > *column.max) {
+    add("max", fmt::format("above its max; give at most {}", *column.max));
+  } else if (column.step && !IsOnStep(*number - column.min.value_or(0), *column.step)) {
+    add("step", fmt::format("off its step; give {} plus a multiple of {}", column.min.value_or(0),
+                            *column.step));
+  }
+}
+
+void CheckGenerated(const Table& table, size_t index, const NoteRef& row, Problems& problems) {
+  const Column& column = table.columns[index];
+  const Value expected = Generate(table, index, row);
+  if (View(expected) == row.cell(index)) return;
+  problems.push_back(
+      {"generated", column.name,
+       fmt::format("{} is {}, but is generated as {} by {}; correct it, or update the row",
+                   column.name, Shown(row.cell(index)), Shown(View(expected)), column.generated)});
+}
+
+// Whether the note as a whole cannot be read, so that its empty cells say nothing.
+bool HidesItsValues(const Table& table, const NoteRef& row, const Problems& problems) {
+  if (std::ranges::find(problems, "", &Problem::name) == problems.end()) return false;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    if (table.columns[i].identity != Identity::kFilename && !IsNull(row.cell(i))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Problems Checker::Check(const NoteRef& note, Cycles cycles) {
+  Problems problems = note.problems();
+  const Table* table = graph_.snapshot().TableOf(note);
+  if (table == nullptr || HidesItsValues(*table, note, problems)) return problems;
+
+  const TableRules& rules = rulebook_.Of(*table);
+  for (const ColumnRules& column : rules.columns) {
+    // A value that cannot be read counts once.
+    if (IsNull(note.cell(column.column)) && HasProblemIn(problems, table->columns[column.column])) {
+      continue;
+    }
+    CheckColumn(*table, column, note, cycles, problems);
+  }
+  for (const FilterRule& check : rules.checks) {
+    if (!check.Holds(note, graph_.neighbours())) problems.push_back(check.problem);
+  }
+  return problems;
+}
+
+void Checker::CheckColumn(const Table& table, const ColumnRules& rules, const NoteRef& row,
+                          Cycles cycles, Problems& problems) {
+  const Column& column = table.columns[rules.column];
+  const Cell value = row.cell(rules.column);
+  const size_t earlier = problems.size();
+  if (!column.generated.empty()) CheckGenerated(table, rules.column, row, problems);
+  if (rules.required && IsNull(value) && problems.size() == earlier) {
+    problems.push_back(MissingValue(column));
+  }
+  if (rules.unique && !IsNull(value)) CheckUnique(table, rules.column, row, problems);
+  if (rules.bounded) {
+    ForEachItem(column.type, value, [&](const Cell& item) { CheckBounds(column, item, problems); });
+  }
+  if (column.vocabulary != nullptr) {
+    ForEachItem(column.type, value, [&](const Cell& item) { CheckTerm(column, item, problems); });
+  }
+  // The target of a generated link need not exist.
+  if (!rules.links || !column.generated.empty()) return;
+
+  graph_.ForEachLink(row, rules.column,
+                     [&](std::string_view link, const std::optional<NoteRef>& file) {
+                       if (auto problem = CheckLink(column, rules, row, link, file))
+                         problems.push_back(std::move(*problem));
+                     });
+  if (rules.ref_by && problems.size() == earlier &&
+      !rules.ref_by->Holds(row, graph_.neighbours())) {
+    problems.push_back(rules.ref_by->problem);
+  }
+  if (rules.acyclic && cycles == Cycles::kCheck && graph_.CycleOf(row, rules.column) != nullptr) {
+    problems.push_back(
+        {"cycle", column.name,
+         fmt::format("{} leads back to this row; remove a link of the cycle", column.name)});
+  }
+}
+
+void Checker::CheckUnique(const Table& table, size_t column, const NoteRef& row,
+                          Problems& problems) {
+  const Column& declared = table.columns[column];
+  const Cell value = row.cell(column);
+  auto shared = shared_values_.empty() ? shared_values_.end()
+                                       : shared_values_.find({&declared, UniqueKey(value)});
+  if (shared == shared_values_.end()) {
+    std::vector<NoteRef> rows = graph_.snapshot().Holding(table, column, value);
+    if (rows.size() < 2) return;
+    std::ranges::partial_sort(rows, rows.begin() + 2, {}, &NoteRef::path);
+    shared = shared_values_.insert({{&declared, UniqueKey(value)}, {rows[0], rows[1]}}).first;
+  }
+  const std::vector<NoteRef>& rows = shared->second;
+  problems.push_back(RepeatedValue(declared, value, rows[0].id() == row.id() ? rows[1] : rows[0]));
+}
+
+void Checker::CheckTerm(const Column& column, const Cell& term, Problems& problems) {
+  const Snapshot& snapshot = graph_.snapshot();
+  const Table& words = *column.vocabulary;
+  const std::string text = ToText(term);
+  const auto name = words.FindColumn("name");
+  if (std::ranges::any_of(name ? snapshot.Holding(words, *name, term) : snapshot.Named(text),
+                          [&](const NoteRef& row) {
+                            return snapshot.TableOf(row) == &words && TermOf(words, row) == text;
+                          })) {
+    return;
+  }
+  problems.push_back(
+      {"vocabulary", column.name,
+       fmt::format("{} has {}, which is not in its vocabulary; use the name of a row "
+                   "of {}, or add that row",
+                   column.name, Shown(term), words.sql_name)});
+}
+
+std::optional<Problem> Checker::CheckLink(const Column& column, const ColumnRules& rules,
+                                          const NoteRef& row, std::string_view link,
+                                          const std::optional<NoteRef>& file) {
+  const auto problem = [&](const char* code, const std::string& fault) {
+    return Problem{code, column.name,
+                   fmt::format("{} links to {}, which {}", column.name, link, fault)};
+  };
+  const Snapshot& snapshot = graph_.snapshot();
+  if (!file) {
+    return problem("broken_link", "does not exist; create that note, or change the broken link");
+  }
+  if (IsArchived(snapshot, *file)) {
+    return problem("broken_link", fmt::format("is archived at '{}'; keep that row, or change the "
+                                              "broken link",
+                                              file->path()));
+  }
+  if (column.ref == nullptr) return std::nullopt;
+  if (snapshot.TableOf(*file) != column.ref) {
+    return problem("ref", fmt::format("is '{}', outside its ref table; link to a row of {}",
+                                      file->path(), column.ref->sql_name));
+  }
+  if (rules.ref_where && !rules.ref_where->Holds(*file, graph_.neighbours())) {
+    if (!rules.ref_where->filter) return rules.ref_where->problem;
+    return problem("ref", rules.ref_where->problem.message);
+  }
+  if (column.inverse && !graph_.Names(*file, *column.inverse, row.id())) {
+    return problem("inverse",
+                   fmt::format("does not link back in its inverse column {}; add [[{}]] "
+                               "there, or remove this link",
+                               column.ref->columns[*column.inverse].name, NoteNameOf(row.path())));
+  }
+  return std::nullopt;
+}
+
+Problem MissingValue(const Column& column) {
+  return {"required", column.name, fmt::format("{} is required; give it a value", column.name)};
+}
+
+Problem RepeatedValue(const Column& column, const Cell& value, const NoteRef& other) {
+  return {"unique", column.name,
+          fmt::format("{} must be unique, but {} is also in '{}'; change one of them", column.name,
+                      Shown(value), other.path())};
+}
+
+bool HasProblemIn(const Problems& problems, const Column& column) {
+  return std::ranges::any_of(
+      problems, [&](const Problem& problem) { return SameName(problem.name, column.name); });
+}
+
+std::string UniqueKey(const Cell& value) { return Fold(Trim(ToText(value))); }
+
+}  // namespace datanotes

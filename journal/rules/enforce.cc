@@ -1,0 +1,202 @@
+#include "journal/rules/enforce.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "journal/rules/check.h"
+#include "journal/rules/reach.h"
+#include "vault/error.h"
+#include "vault/path.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// One reason to refuse.
+struct Objection {
+  bool indirect = false;  // The note is not one that was written.
+  std::string path;
+  std::string reason;
+
+  auto operator<=>(const Objection&) const = default;
+};
+
+// Lists the first objections, those with one reason together, and counts the rest.
+void RefuseAny(std::vector<Objection> objections) {
+  constexpr size_t kMaxListed = 20;
+  if (objections.empty()) return;
+  std::sort(objections.begin(), objections.end());
+  const size_t listed = std::min(objections.size(), kMaxListed);
+  std::string message;
+  for (size_t i = 0; i < listed; ++i) {
+    const bool last = i + 1 == listed;
+    message += fmt::format("'{}'", objections[i].path);
+    if (!last && objections[i + 1].reason == objections[i].reason) {
+      message += ", ";
+    } else {
+      message += fmt::format(": {}{}", objections[i].reason, last ? "" : ". Also ");
+    }
+  }
+  if (listed < objections.size()) {
+    message += fmt::format(" (the first {} of {} problems)", listed, objections.size());
+  }
+  throw Error(Code::kConstraint, message);
+}
+
+// The note as it was, if the step took it from its table into an archive or erased it.
+std::optional<NoteRef> DeletedRow(const Snapshot& before, const Snapshot& after, NoteId note) {
+  const auto is = after.Find(note);
+  if (is && !IsArchived(after, *is)) return std::nullopt;
+  auto was = before.Find(note);
+  return was && was->table() != kNoTable ? was : std::nullopt;
+}
+
+void AddLooseEnd(LooseEnds& loose_ends, NoteId row, LooseEnd loose_end) {
+  const auto* known = loose_ends.Find(row);
+  std::vector<LooseEnd> all = known != nullptr ? *known : std::vector<LooseEnd>();
+  // One for each rule is enough to look again, and keeps a row that loses many links cheap.
+  std::erase_if(all, [&](const LooseEnd& other) {
+    return std::tie(other.problem.code, other.problem.name, other.namesake) ==
+           std::tie(loose_end.problem.code, loose_end.problem.name, loose_end.namesake);
+  });
+  all.push_back(std::move(loose_end));
+  loose_ends.Set(row, std::move(all));
+}
+
+// A link to a deleted row may break no rule and yet mislead, by naming another note of that name.
+void NoteSlidingLinks(LinkGraph& before, LinkGraph& after, const NoteRef& deleted,
+                      LooseEnds& loose_ends) {
+  for (const NoteRef& was : before.snapshot().LinkingTo(NoteNameOf(deleted.path()))) {
+    const Table* table = before.snapshot().TableOf(was);
+    const auto is = after.snapshot().Find(was.id());
+    if (table == nullptr || !is || is->table() != was.table()) continue;
+    for (const Link& link : is->links()) {
+      const Column* column = ColumnOf(after.snapshot(), *is, link);
+      if (column == nullptr || column->type.element() != Type::kLink || !column->generated.empty())
+        continue;
+      const auto meant = before.neighbours().resolver().Resolve(was, link);
+      if (!meant || meant->id() != deleted.id()) continue;
+      const auto named = after.neighbours().resolver().Resolve(*is, link);
+      if (!named || named->id() == deleted.id() || named->path() == deleted.path()) continue;
+      const std::string message = fmt::format(
+          "{} links to [[{}]], which would name '{}' instead; keep that row, or change the link",
+          column->name, link.target, named->path());
+      AddLooseEnd(loose_ends, was.id(),
+                  {std::string(deleted.path()), {"ref", column->name, message}, named->id()});
+    }
+  }
+}
+
+CountsAnyway VouchedRules(const Snapshot& after, const Vouched& vouched) {
+  std::unordered_map<NoteId, std::set<size_t>> columns;
+  for (const Vouched::Written& row : vouched.written) {
+    columns[row.note].insert(row.columns.begin(), row.columns.end());
+  }
+  return [&after, columns = std::move(columns)](NoteId note, const Problem& problem) {
+    const auto written = columns.find(note);
+    if (written == columns.end()) return false;
+    if (problem.code == "check") return true;
+    const Table* table = after.TableOf(*after.Find(note));
+    const auto column = table != nullptr ? table->FindColumn(problem.name) : std::nullopt;
+    return column && written->second.contains(*column);
+  };
+}
+
+Objection Object(const Snapshot& before, const Snapshot& after, const Violation& violation) {
+  Objection objection{.indirect = violation.where.cause != violation.where.note,
+                      .path = std::string(after.Find(violation.where.note)->path()),
+                      .reason = violation.problem.message};
+  if (objection.indirect) {
+    auto cause = before.Find(violation.where.cause);
+    if (!cause) cause = after.Find(violation.where.cause);
+    objection.reason += fmt::format(" (after this change to [[{}]], the note '{}')",
+                                    NoteNameOf(cause->path()), cause->path());
+  }
+  return objection;
+}
+
+// The problems that are left of a loose end of `row`.
+Problems Unmended(Checker& start, Checker& end, const NoteRef& row, const LooseEnd& loose_end) {
+  const Problem& left = loose_end.problem;
+  if (loose_end.namesake != 0) {
+    const auto column = end.graph().snapshot().TableOf(row)->FindColumn(left.name);
+    const bool slid = column && end.graph().Names(row, *column, loose_end.namesake);
+    return slid ? Problems{left} : Problems{};
+  }
+  const auto was = start.graph().snapshot().Find(row.id());
+  std::unordered_set<std::string> old;
+  for (const Problem& problem : was ? start.Check(*was) : Problems()) old.insert(problem.message);
+  Problems problems = end.Check(row);
+  std::erase_if(problems, [&](const Problem& problem) {
+    return !SameName(problem.name, left.name) || old.contains(problem.message);
+  });
+  return problems;
+}
+
+}  // namespace
+
+void Enforce(const Snapshot& before, const Snapshot& after, std::span<const NoteId> changed,
+             const Vouched& vouched, LooseEnds& loose_ends) {
+  const std::unordered_set<NoteId> as_is(vouched.as_is.begin(), vouched.as_is.end());
+  std::vector<Objection> objections;
+  std::set<std::pair<NoteId, std::string>> repeated;
+  for (Violation& violation : NewViolations(before, after, changed, VouchedRules(after, vouched))) {
+    const Reached& where = violation.where;
+    if (as_is.contains(where.note) || IsArchived(after, *after.Find(where.note))) continue;
+    if (const auto deleted = DeletedRow(before, after, where.cause)) {
+      AddLooseEnd(loose_ends, where.note,
+                  {std::string(deleted->path()), std::move(violation.problem)});
+      continue;
+    }
+    // The changed row comes first, and its message names the row whose value it repeats.
+    const bool echo = violation.problem.code == "unique" &&
+                      !repeated.emplace(where.cause, violation.problem.name).second;
+    if (!echo) objections.push_back(Object(before, after, violation));
+  }
+  RefuseAny(std::move(objections));
+
+  if (!after.catalog().Derived<Rulebook>().has_links()) return;
+  LinkGraph old_links(before);
+  LinkGraph links(after);
+  for (const NoteId note : changed) {
+    const auto deleted = DeletedRow(before, after, note);
+    if (deleted &&
+        std::ranges::any_of(after.Named(NoteNameOf(deleted->path())),
+                            [&](const NoteRef& file) { return !IsArchived(after, file); })) {
+      NoteSlidingLinks(old_links, links, *deleted, loose_ends);
+    }
+  }
+}
+
+void EnforceAtCommit(const Snapshot& start, const Snapshot& end, const LooseEnds& loose_ends) {
+  if (loose_ends.empty()) return;
+  Checker old_checker(start);
+  Checker checker(end);
+  std::vector<Objection> objections;
+  loose_ends.ForEach([&](NoteId note, const std::vector<LooseEnd>& of_row) {
+    const auto row = end.Find(note);
+    if (!row || row->table() == kNoTable) return;
+    std::set<std::string> said;
+    for (const LooseEnd& loose_end : of_row) {
+      for (const Problem& problem : Unmended(old_checker, checker, *row, loose_end)) {
+        if (!said.insert(problem.name).second) continue;
+        objections.push_back({.path = std::string(row->path()),
+                              .reason = fmt::format("{} (after deleting '{}')", problem.message,
+                                                    loose_end.deleted)});
+      }
+    }
+  });
+  RefuseAny(std::move(objections));
+}
+
+void RefuseNote(std::string_view path, std::string_view reason) {
+  Fail(Code::kConstraint, "'{}': {}", path, reason);
+}
+
+}  // namespace datanotes

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "journal/snapshot/snapshot.h"
+
+// Problems as a report shows them: file by file, with their lines.
+namespace datanotes {
+
+// The table of a row or, for a file that would be one if it could be read, of its folder.
+const Table* TableToBlame(const Snapshot& snapshot, const NoteRef& file);
+
+// The table's rows, and the files that are kept from being its rows by a problem, in path order.
+std::vector<NoteRef> FilesOfTable(const Snapshot& snapshot, const Table& table);
+
+// Gives each of a note's problems a line, and puts them in that order. One that has no entry to
+// point at, such as a missing value or a CHECK, points at the start of the front matter.
+void Locate(const Snapshot& snapshot, const NoteRef& note, Problems& problems);
+
+}  // namespace datanotes
