@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "journal/commit/edits.h"
+#include "journal/operations/placement.h"
 
 // INSERT, UPDATE and DELETE of one row, with all that follows from it: defaults, identities,
 // generated and inverse columns, the file's name, and the links to it.
@@ -30,8 +31,5 @@ void DeleteRow(Edits& edits, NoteId note);
 // Sets each of `values` that is given and leaves the file's name alone. Keeps generated columns in
 // step, and gives a row without an id of its own one.
 void SetCells(Edits& edits, NoteId note, const std::vector<std::optional<Cell>>& values);
-
-// Where the patterns of `table` put `row`, without ".md" or a "-2".
-std::string PatternStem(const Table& table, const Row& row);
 
 }  // namespace datanotes

@@ -1,0 +1,160 @@
+#include "journal/operations/cells.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "journal/rules/check.h"
+#include "vault/note/ids.h"
+#include "vault/schema/generated.h"
+
+namespace datanotes {
+namespace {
+
+// In nanoseconds. Nullopt for a note that is not on the disk yet.
+std::optional<int64_t> BirthOf(const Edits& edits, NoteId note) {
+  const auto saved = edits.before().Find(note);
+  return saved ? edits.files().Birth(std::string(saved->path())) : std::nullopt;
+}
+
+// Whether an older row has this row's id.
+bool BorrowsItsId(const Edits& edits, const Table& table, const NoteRef& row, size_t column) {
+  const std::vector<NoteRef> holders = edits.now().Holding(table, column, row.cell(column));
+  if (holders.size() < 2) return false;
+  const auto age = [&](const NoteRef& note) {
+    return std::pair(BirthOf(edits, note.id()).value_or(std::numeric_limits<int64_t>::max()),
+                     note.path());
+  };
+  const auto own = age(row);
+  return std::ranges::any_of(holders, [&](const NoteRef& other) { return age(other) < own; });
+}
+
+}  // namespace
+
+void RequireWritableTable(const Table& table) {
+  if (!table.unwritable.empty()) throw Error(Code::kConstraint, table.unwritable);
+}
+
+std::string WritableText(const Snapshot& snapshot, const NoteRef& note) {
+  if (note.kind() == NoteKind::kNote) return snapshot.Text(note);
+  const Problems problems = note.problems();
+  RefuseNote(note.path(), problems.empty() ? "it is not a note" : problems.front().message);
+}
+
+Value Converted(const Column& column, Conversion conversion) {
+  if (!conversion.fault.empty()) Fail(Code::kConstraint, "{}: {}", column.name, conversion.fault);
+  return std::move(conversion.value);
+}
+
+Value InTimeZone(const Column& column, Value value, const Config& config) {
+  if (config.timezone.empty() || column.type.element() != Type::kDatetime || IsNull(value))
+    return value;
+  Json json = ValueToJson(column.type, View(value));
+  for (Json& item : json) {  // A lone value is its own only item.
+    if (item.is_string()) item = WithZone(item.get<std::string>(), config.timezone);
+  }
+  return ValueFromJson(column.type, json).value;
+}
+
+Value ValueAt(const Column& column, Instant instant, const Config& config) {
+  return ValueFromJson(column.type, DatetimeIn(instant, config.timezone)).value;
+}
+
+bool WouldChange(const Column& column, const NoteRef& row, size_t index, const Value& value) {
+  return View(value) != row.cell(index) || (IsNull(value) && HasProblemIn(row.problems(), column));
+}
+
+NewValues ChangedValues(const Snapshot& snapshot, const NoteRef& row,
+                        const std::vector<std::optional<Cell>>& cells) {
+  const Table& table = *snapshot.TableOf(row);
+  NewValues values(table.columns.size());
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const std::optional<Cell>& given = cells[i];
+    if (!given || (!IsNull(*given) && *given == row.cell(i))) continue;
+    const Column& column = table.columns[i];
+    Value value =
+        AboutNote(row.path(), [&] { return Converted(column, ValueFromSql(column.type, *given)); });
+    if (!WouldChange(column, row, i, value)) continue;
+    value = InTimeZone(column, std::move(value), snapshot.schema().config);
+    if (WouldChange(column, row, i, value)) values[i] = std::move(value);
+  }
+  return values;
+}
+
+PropertyEdit EditOf(const Column& column, const Cell& value) {
+  PropertyEdit edit{.key = column.name, .type = &column.type};
+  if (!IsNull(value) || column.dense) edit.value.emplace(ValueToJson(column.type, value));
+  const Type type = column.type.element();
+  if (type == Type::kDate || type == Type::kDatetime) edit.strings = yaml::Strings::kDates;
+  return edit;
+}
+
+std::vector<PropertyEdit> EditsOf(const Table& table, const NewValues& values) {
+  std::vector<PropertyEdit> properties;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (const auto& value = values[i]) properties.push_back(EditOf(table.columns[i], View(*value)));
+  }
+  return properties;
+}
+
+PropertyEdit ClaimEdit(const Table& table) { return {"table", Json(table.full_name)}; }
+
+bool WriteProperties(Edits& edits, NoteId note, std::span<const PropertyEdit> properties) {
+  if (properties.empty()) return false;
+  const NoteRef was = *edits.now().Find(note);
+  const std::string text = WritableText(edits.now(), was);
+  std::string edited = AboutNote(was.path(), [&] { return EditProperties(text, properties); });
+  if (edited == text) return false;
+  edits.Change(note, was.path(), std::move(edited));
+  return true;
+}
+
+void GenerateCells(const Table& table, std::string_view path, std::vector<Value>& cells) {
+  for (size_t i = 0; i < cells.size(); ++i) {
+    if (!table.columns[i].generated.empty()) cells[i] = Generate(table, i, LooseRow(path, cells));
+  }
+}
+
+void KeepGeneratedInStep(Edits& edits, NoteId note) {
+  const NoteRef row = *edits.now().Find(note);
+  const Table* table = edits.now().TableOf(row);
+  const auto generated = [](const Column& column) { return !column.generated.empty(); };
+  if (table == nullptr || std::ranges::none_of(table->columns, generated)) return;
+
+  std::vector<Value> cells;
+  cells.reserve(table->columns.size());
+  for (size_t i = 0; i < table->columns.size(); ++i) cells.push_back(Own(row.cell(i)));
+  GenerateCells(*table, row.path(), cells);
+  std::vector<PropertyEdit> properties;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const Column& column = table->columns[i];
+    if (generated(column) && WouldChange(column, row, i, cells[i])) {
+      properties.push_back(EditOf(column, View(cells[i])));
+    }
+  }
+  WriteProperties(edits, note, properties);
+}
+
+void CompleteIdentities(Edits& edits, NoteId note) {
+  const NoteRef row = *edits.now().Find(note);
+  const Table* table = edits.now().TableOf(row);
+  if (table == nullptr) return;
+  NewValues values(table->columns.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Column& column = table->columns[i];
+    if (column.identity != Identity::kUuid && column.identity != Identity::kCreated) continue;
+    const bool empty = IsNull(row.cell(i));
+    if (empty && HasProblemIn(row.problems(), column)) continue;  // Written by hand, so it is kept.
+    if (column.identity == Identity::kUuid) {
+      if (empty || (i == table->id_column && BorrowsItsId(edits, *table, row, i)))
+        values[i] = NewUuid();
+    } else if (empty) {
+      const auto birth = BirthOf(edits, note);
+      values[i] = ValueAt(column, birth ? *birth / kNanosecondsPerMillisecond : Now(),
+                          edits.now().schema().config);
+    }
+  }
+  WriteProperties(edits, note, EditsOf(*table, values));
+}
+
+}  // namespace datanotes

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "journal/commit/edits.h"
+#include "vault/error.h"
+#include "vault/note/dates.h"
+#include "vault/note/edit.h"
+
+// A row's values, on their way from SQL into its front matter.
+namespace datanotes {
+
+// A canonical value for some of a table's columns.
+using NewValues = std::vector<std::optional<Value>>;
+
+// Runs `work`, and puts the path before a refusal that does not name its note.
+template <typename Work>
+auto AboutNote(std::string_view path, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.code() != Code::kConstraint) throw;
+    RefuseNote(path, error.what());
+  }
+}
+
+// Refuses a table that declares what we do not enforce.
+void RequireWritableTable(const Table& table);
+
+// The note's text. Refuses one that cannot be read, since a write would lose what it holds.
+std::string WritableText(const Snapshot& snapshot, const NoteRef& note);
+
+// Refuses a value that is not of its column's type.
+Value Converted(const Column& column, Conversion conversion);
+
+// The value as we write it: each datetime that has no offset gains that of the database's zone.
+Value InTimeZone(const Column& column, Value value, const Config& config);
+
+// `instant` as a value of a date or datetime column.
+Value ValueAt(const Column& column, Instant instant, const Config& config);
+
+// Whether giving the row this value would change it. NULL changes a value that cannot be read.
+bool WouldChange(const Column& column, const NoteRef& row, size_t index, const Value& value);
+
+// Those of `cells` that would change the row, as we write them.
+NewValues ChangedValues(const Snapshot& snapshot, const NoteRef& row,
+                        const std::vector<std::optional<Cell>>& cells);
+
+// The edit that gives a note this value. NULL removes the entry, or makes a dense one null.
+PropertyEdit EditOf(const Column& column, const Cell& value);
+std::vector<PropertyEdit> EditsOf(const Table& table, const NewValues& values);
+
+// The `table:` key of the table's rows.
+PropertyEdit ClaimEdit(const Table& table);
+
+// Applies the edits where the note lies. False if its text stays as it is.
+bool WriteProperties(Edits& edits, NoteId note, std::span<const PropertyEdit> properties);
+
+// Sets each generated cell of `cells`, in order.
+void GenerateCells(const Table& table, std::string_view path, std::vector<Value>& cells);
+
+// Recomputes the generated columns of a row. Does nothing to any other note.
+void KeepGeneratedInStep(Edits& edits, NoteId note);
+
+// Gives a row that is being written its time of creation and an id of its own, if it lacks them.
+void CompleteIdentities(Edits& edits, NoteId note);
+
+}  // namespace datanotes

@@ -1,0 +1,188 @@
+#include <fmt/core.h>
+
+#include <string>
+#include <utility>
+
+#include "journal/operations/cells.h"
+#include "journal/operations/move.h"
+#include "journal/operations/placement.h"
+#include "journal/operations/row_write.h"
+#include "journal/operations/rows.h"
+#include "journal/rules/check.h"
+#include "vault/note/ids.h"
+#include "vault/path.h"
+#include "vault/schema/pattern.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+Value DefaultOf(const Table& table, const Column& column, const Config& config) {
+  if (column.identity == Identity::kUuid) return NewUuid();
+  const Type type = column.type.type;
+  const bool dated = type == Type::kDate || type == Type::kDatetime;
+  if (column.identity == Identity::kCreated || (dated && column.default_value == "{now}")) {
+    return ValueAt(column, Now(), config);
+  }
+  Json value = column.default_value;
+  if (dated && value == "{today}")
+    value = FormatDate(DatetimeIn(Now(), config.timezone), "YYYY-MM-DD[T00:00]");
+  if (value.is_null()) value = table.fields.value(column.name, Json());
+  return InTimeZone(column, Converted(column, ValueFromJson(column.type, value)), config);
+}
+
+// A row that is not a note yet.
+class NewRow {
+ public:
+  NewRow(const Schema& schema, const Table& table, const RowValues& values)
+      : schema_(schema), table_(table), given_(table.columns.size()), cells_(given_.size()) {
+    for (size_t i = 0; i < cells_.size(); ++i) {
+      const Column& column = table.columns[i];
+      if (const auto& cell = values.cells[i]) {
+        given_[i] =
+            InTimeZone(column, Converted(column, ValueFromSql(column.type, *cell)), schema.config);
+      }
+      cells_[i] = IsNull(given_[i]) ? DefaultOf(table, column, schema.config) : given_[i];
+      if (column.identity == Identity::kFilename && !IsNull(given_[i])) {
+        name_ = NameFromValue(View(given_[i]));
+        cells_[i] = name_;
+      }
+    }
+    if (values.path && !ToText(*values.path).empty()) path_ = GivenNotePath(*values.path);
+    GenerateCells(table, path_, cells_);
+  }
+
+  LooseRow row() const { return {path_, cells_}; }
+  const std::string& path() const { return path_; }
+
+  // What was given, without the blanks, as an update.
+  RowValues AsUpdate(const RowValues& values) const {
+    RowValues update{.cells = values.cells};
+    for (size_t i = 0; i < given_.size(); ++i) {
+      if (IsNull(given_[i])) update.cells[i].reset();
+    }
+    if (!path_.empty()) update.path = std::string_view(path_);
+    if (values.body && !ToText(*values.body).empty()) update.body = values.body;
+    return update;
+  }
+
+  // Settles the path, and the cells that depend on it.
+  void Place(const Snapshot& snapshot) {
+    RequireFreeName(snapshot);
+    if (path_.empty()) {
+      path_ =
+          FreeNotePath(snapshot, name_.empty() ? PatternStem(table_, row())
+                                               : JoinPath(PartitionFolder(table_, row()), name_));
+    } else if (!name_.empty() && name_ != NoteNameOf(path_)) {
+      Fail(Code::kConstraint, "the row's name '{}' is not that of its path; give only one of them",
+           name_);
+    }
+    RequireRowPath(schema_, table_, path_);
+    for (size_t i = 0; i < cells_.size(); ++i) {
+      if (table_.columns[i].identity == Identity::kFilename)
+        cells_[i] = std::string(NoteNameOf(path_));
+    }
+    GenerateCells(table_, path_, cells_);
+    for (size_t i = 0; i < cells_.size(); ++i) {
+      const Column& column = table_.columns[i];
+      if (IsNull(given_[i])) continue;
+      if (column.identity == Identity::kCreated ||
+          (!column.generated.empty() && given_[i] != cells_[i])) {
+        RefuseComputed(column);
+      }
+    }
+  }
+
+  std::string Text(const std::optional<Cell>& body) const {
+    if (body && !IsNull(*body)) return NewNote(Properties(), ToText(*body));
+    return NewNote(Properties(),
+                   table_.row_template ? FillTemplate(table_, *table_.row_template, row()) : "\n");
+  }
+
+ private:
+  // A unique name that is taken must not slip by as a "-2".
+  void RequireFreeName(const Snapshot& snapshot) const {
+    for (size_t i = 0; i < cells_.size() && !name_.empty(); ++i) {
+      const Column& column = table_.columns[i];
+      if (column.identity != Identity::kFilename || !column.unique) continue;
+      const auto holders = snapshot.Holding(table_, i, View(cells_[i]));
+      if (holders.empty()) continue;
+      throw Error(Code::kConstraint,
+                  RepeatedValue(column, View(cells_[i]), holders.front()).message);
+    }
+  }
+
+  // `table`, the fields, the dense columns, the sparse ones that were given, then those we compute.
+  std::vector<PropertyEdit> Properties() const {
+    std::vector<PropertyEdit> properties = {ClaimEdit(table_)};
+    for (const auto& field : table_.fields.items()) {
+      if (!table_.FindColumn(field.key()) && !SameName(field.key(), "table")) {
+        properties.push_back({field.key(), std::optional<Json>(std::in_place, field.value())});
+      }
+    }
+    const auto turn = [](const Column& column) {
+      if (column.dense) return 0;
+      return column.identity == Identity::kNone && column.generated.empty() ? 1 : 2;
+    };
+    for (const int now : {0, 1, 2}) {
+      for (size_t i = 0; i < cells_.size(); ++i) {
+        const Column& column = table_.columns[i];
+        if (turn(column) != now || (IsNull(cells_[i]) && !column.dense)) continue;
+        if (table_.adopted && column.identity == Identity::kFilename) continue;
+        properties.push_back(EditOf(column, View(cells_[i])));
+      }
+    }
+    return properties;
+  }
+
+  const Schema& schema_;
+  const Table& table_;
+  std::vector<Value> given_;  // NULL for what was not.
+  std::vector<Value> cells_;
+  std::string name_;  // Given for an `identity: filename` column.
+  std::string path_;
+};
+
+// As AboutNote, for a row that may have no path yet.
+template <typename Work>
+auto AboutNewRow(const Table& table, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.code() != Code::kConstraint) throw;
+    Fail(Code::kConstraint, "a new row of {}: {}", table.sql_name, error.what());
+  }
+}
+
+NoteId Upsert(Edits& edits, const std::vector<NoteRef>& rivals, const RowValues& values) {
+  const NoteRef& row = rivals.front();
+  if (rivals.size() > 1) {
+    RefuseNote(row.path(), fmt::format("both it and '{}' hold a unique value of the new row, so it "
+                                       "is not clear which to replace; use UPDATE",
+                                       rivals[1].path()));
+  }
+  RowWrite write = ConvertUpdate(edits.now(), row, values);
+  write.may_set_id = true;
+  WriteRow(edits, row.id(), std::move(write), OnConflict::kRefuse);
+  return row.id();
+}
+
+}  // namespace
+
+NoteId InsertRow(Edits& edits, const Table& table, const RowValues& values, OnConflict conflict) {
+  RequireWritableTable(table);
+  const Snapshot before = edits.now();
+  NewRow row = AboutNewRow(table, [&] { return NewRow(before.schema(), table, values); });
+  if (conflict == OnConflict::kReplace) {
+    const std::vector<NoteRef> rivals = Rivals(before, table, row.row());
+    if (!rivals.empty()) return Upsert(edits, rivals, row.AsUpdate(values));
+  }
+  AboutNewRow(table, [&] { row.Place(before); });
+  const NoteId note =
+      edits.Create(row.path(), AboutNote(row.path(), [&] { return row.Text(values.body); }));
+  RequireStillRow(edits.now(), note, table);
+  AdmitRow(edits, before, note);
+  return note;
+}
+
+}  // namespace datanotes

@@ -1,0 +1,114 @@
+#include "journal/operations/inverse.h"
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "journal/operations/cells.h"
+#include "journal/operations/link_text.h"
+#include "journal/operations/rows.h"
+#include "journal/rules/check.h"
+#include "journal/rules/link_graph.h"
+#include "vault/progress.h"
+
+namespace datanotes {
+namespace {
+
+// Edits the links of one side of a pair of columns.
+class Mirror {
+ public:
+  // No note moves from here on, so one graph resolves every link.
+  explicit Mirror(Edits& edits) : edits_(edits), graph_(edits.now()) {}
+
+  // The rows of the column's `ref` table that `row` names in it.
+  std::vector<NoteId> Partners(NoteId row, const Hop& side) {
+    return RowsOfRef(graph_.Targets(*edits_.now().Find(row), side.column), side);
+  }
+
+  std::vector<NoteId> RowsOfRef(std::vector<NoteId> notes, const Hop& side) const {
+    std::erase_if(notes, [&](NoteId note) {
+      const auto row = edits_.now().Find(note);
+      return !row || edits_.now().TableOf(*row) != ColumnAt(side).ref;
+    });
+    return notes;
+  }
+
+  void Unlink(NoteId row, const Hop& side, NoteId target) {
+    Json links = Json::array();
+    bool found = false;
+    graph_.ForEachLink(*edits_.now().Find(row), side.column,
+                       [&](std::string_view link, const std::optional<NoteRef>& file) {
+                         if (file && file->id() == target) {
+                           found = true;
+                         } else {
+                           links.push_back(link);
+                         }
+                       });
+    if (found) Write(row, side, links);
+  }
+
+  void Link(NoteId row, const Hop& side, NoteId target) {
+    const std::vector<NoteId> partners = Partners(row, side);
+    if (std::ranges::binary_search(partners, target)) return;
+    const NoteRef from = *edits_.now().Find(row);
+    const Column& column = ColumnAt(side);
+    if (HasProblemIn(from.problems(), column)) {
+      RefuseNote(from.path(), column.name + " must link back, but cannot be read; mend it first");
+    }
+    Json links = Json::array();
+    if (column.type.type != Type::kList) {
+      for (const NoteId former : partners) Unlink(former, OtherSide(side), row);
+    } else if (!IsNull(from.cell(side.column))) {
+      links = ValueToJson(column.type, from.cell(side.column));
+    }
+    links.push_back(
+        NewLink(graph_.neighbours().resolver(), edits_.files(), from, *edits_.now().Find(target)));
+    Write(row, side, links);
+  }
+
+  static Hop OtherSide(const Hop& side) { return {ColumnAt(side).ref, *ColumnAt(side).inverse}; }
+
+ private:
+  static const Column& ColumnAt(const Hop& side) { return side.table->columns[side.column]; }
+
+  void Write(NoteId row, const Hop& side, const Json& links) {
+    Heed();
+    RequireWritableTable(*side.table);
+    const Column& column = ColumnAt(side);
+    const bool single = column.type.type != Type::kList && !links.empty();
+    const Value value =
+        links.empty()
+            ? Value()
+            : Converted(column, ValueFromJson(column.type, single ? links.front() : links));
+    std::vector<std::optional<Cell>> cells(side.table->columns.size());
+    cells[side.column] = View(value);
+    SetCells(edits_, row, cells);
+  }
+
+  Edits& edits_;
+  LinkGraph graph_;
+};
+
+}  // namespace
+
+void MirrorLinks(Edits& edits, const Snapshot& before, NoteId note,
+                 std::span<const size_t> columns) {
+  const NoteRef row = *edits.now().Find(note);
+  const Table& table = *edits.now().TableOf(row);
+  for (const size_t column : columns) {
+    if (!table.columns[column].inverse) continue;
+    const Hop side{&table, column};
+    Mirror mirror(edits);
+    const std::vector<NoteId> partners = mirror.Partners(note, side);
+    if (const auto was = before.Find(note); was && was->table() == row.table()) {
+      for (const NoteId former : mirror.RowsOfRef(LinkGraph(before).Targets(*was, column), side)) {
+        if (!std::ranges::binary_search(partners, former))
+          mirror.Unlink(former, Mirror::OtherSide(side), note);
+      }
+    }
+    for (const NoteId partner : partners) mirror.Link(partner, Mirror::OtherSide(side), note);
+  }
+}
+
+}  // namespace datanotes

@@ -1,0 +1,143 @@
+#include "journal/operations/move.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "journal/operations/cells.h"
+#include "journal/operations/link_text.h"
+#include "journal/snapshot/resolve.h"
+#include "vault/note/file_name.h"
+#include "vault/path.h"
+#include "vault/progress.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+void MoveUnchanged(Edits& edits, NoteId note, std::string_view to) {
+  edits.Change(note, to, WritableText(edits.now(), *edits.now().Find(note)));
+}
+
+// A note that lies where another is going steps aside first.
+void MoveTogether(Edits& edits, const std::vector<Move>& moves) {
+  std::unordered_set<NoteId> moving;
+  for (const Move& move : moves) moving.insert(move.note);
+  for (const Move& move : moves) {
+    Heed();
+    const auto occupant = edits.now().AtPath(move.to);
+    if (occupant && occupant->id() != move.note && moving.contains(occupant->id())) {
+      const std::string aside =
+          JoinPath(FolderOf(move.to), "moving " + std::to_string(occupant->id()));
+      MoveUnchanged(edits, occupant->id(), FreeNotePath(edits.now(), aside));
+    }
+    MoveUnchanged(edits, move.note, move.to);
+    moving.erase(move.note);
+  }
+}
+
+// Keeps each link on the file that it named before some notes moved.
+class LinkKeeper {
+ public:
+  LinkKeeper(const Snapshot& before, const Snapshot& after, const std::vector<Move>& moves)
+      : before_(before), after_(after) {
+    for (const Move& move : moves) {
+      holders_.insert(move.note);
+      // A link by the new name may be captured.
+      for (const std::string_view path :
+           {before.Find(move.note)->path(), std::string_view(move.to)}) {
+        if (!names_.insert(Fold(NoteNameOf(path))).second) continue;
+        for (const NoteRef& note : before.LinkingTo(NoteNameOf(path))) holders_.insert(note.id());
+      }
+    }
+  }
+
+  // The notes whose links may need it, the moved ones included.
+  const std::set<NoteId>& holders() const { return holders_; }
+
+  // False if the note's links are right as they are.
+  bool Rewrite(Edits& edits, NoteId note) {
+    const NoteRef was = *before_.snapshot().Find(note);
+    const NoteRef is = *after_.snapshot().Find(note);
+    const auto retarget = [&](const Link& link) { return NewTarget(was, is, link); };
+    if (std::ranges::none_of(is.links(),
+                             [&](const Link& link) { return retarget(link).has_value(); })) {
+      return false;
+    }
+    const std::string text = WritableText(edits.now(), is);
+    edits.Change(note, is.path(),
+                 AboutNote(is.path(), [&] { return RetargetLinks(text, retarget); }));
+    return true;
+  }
+
+ private:
+  std::optional<std::string> NewTarget(const NoteRef& was, const NoteRef& is, const Link& link) {
+    if (was.path() == is.path() && !names_.contains(Fold(NoteNameOf(link.target))))
+      return std::nullopt;
+    const Column* column = ColumnOf(after_.snapshot(), is, link);
+    if (column != nullptr && !column->generated.empty()) return std::nullopt;
+    const auto file = before_.Resolve(was, link);
+    if (!file) return std::nullopt;
+    std::string target =
+        TargetAfterMove(after_, link, {was, *file}, {is, *after_.snapshot().Find(file->id())});
+    if (target == link.target) return std::nullopt;
+    return target;
+  }
+
+  Resolver before_;
+  Resolver after_;
+  std::unordered_set<std::string> names_;
+  std::set<NoteId> holders_;
+};
+
+// Where a note spells out its `identity: filename`, the entry follows the file. In an adopted
+// folder, an entry that says something else is the user's own.
+void KeepNameInStep(Edits& edits, NoteId note, std::string_view old_name) {
+  const NoteRef row = *edits.now().Find(note);
+  const Table* table = edits.now().TableOf(row);
+  if (table == nullptr || NoteNameOf(row.path()) == old_name) return;
+  for (size_t i = 0; i < table->columns.size(); ++i) {
+    const Column& column = table->columns[i];
+    if (column.identity != Identity::kFilename) continue;
+    const std::string front = edits.now().Front(row);
+    const Note parsed = ParseNote(front);
+    const Property* entry = parsed.Find(column.name);
+    if (entry == nullptr || (table->adopted && entry->value.scalar != old_name)) continue;
+    WriteProperties(edits, note, std::vector{EditOf(column, row.cell(i))});
+  }
+}
+
+}  // namespace
+
+void MoveNotes(Edits& edits, std::span<const Move> moves) {
+  const Snapshot before = edits.now();
+  std::vector<Move> real;
+  for (const Move& move : moves) {
+    if (before.Find(move.note)->path() != move.to) real.push_back(move);
+  }
+  if (real.empty()) return;
+  MoveTogether(edits, real);
+
+  LinkKeeper keeper(before, edits.now(), real);
+  size_t done = 0;
+  for (const NoteId note : keeper.holders()) {
+    Report("following links", done++, keeper.holders().size());
+    if (keeper.Rewrite(edits, note)) KeepGeneratedInStep(edits, note);
+  }
+  for (const Move& move : real) {
+    KeepNameInStep(edits, move.note, NoteNameOf(before.Find(move.note)->path()));
+    KeepGeneratedInStep(edits, move.note);
+  }
+}
+
+std::string FreeNotePath(const Snapshot& snapshot, std::string_view stem, NoteId self) {
+  return FreePath(stem, [&](const std::string& path) {
+    const auto file = snapshot.AtPath(path);
+    return file && file->id() != self;
+  });
+}
+
+}  // namespace datanotes

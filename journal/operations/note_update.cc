@@ -1,0 +1,115 @@
+#include "journal/operations/note_update.h"
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "journal/operations/move.h"
+#include "journal/operations/placement.h"
+#include "journal/operations/row_write.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+std::unordered_map<std::string, const Json*> EntriesOf(const Json& object) {
+  std::unordered_map<std::string, const Json*> entries;
+  for (const auto& entry : object.items()) entries.emplace(entry.key(), &entry.value());
+  return entries;
+}
+
+Json ParseProperties(const Cell& given) {
+  // SQLite's JSON functions answer NULL for a bad argument, which must not wipe a front matter.
+  Json properties = IsNull(given) ? Json() : ParseJson(ToText(given), "properties");
+  if (!properties.is_object()) {
+    Fail(Code::kConstraint, "properties must be a JSON object; to remove them all, give '{{}}'");
+  }
+  return properties;
+}
+
+// JSON has no dates, so an entry that was a bare date stays one.
+yaml::Strings StringsFor(const Property* old, const Json& value) {
+  const bool dates = old != nullptr && old->value.plain && ParseInstant(old->value.scalar) &&
+                     value.is_string() && ParseInstant(value.get<std::string>());
+  return dates ? yaml::Strings::kDates : yaml::Strings::kText;
+}
+
+// The edits, removals first, that give a front matter these properties.
+std::vector<PropertyEdit> PropertyDifference(const std::string& front, const Json& wanted) {
+  const Note note = ParseNote(front);
+  const Json present = ParseJson(PropertiesJson(note), "properties");
+  const auto old_entries = EntriesOf(present);
+  const auto new_entries = EntriesOf(wanted);
+  std::vector<PropertyEdit> properties;
+  for (const auto& entry : present.items()) {
+    if (!new_entries.contains(entry.key())) properties.push_back({.key = entry.key()});
+  }
+  for (const auto& entry : wanted.items()) {
+    const auto old = old_entries.find(entry.key());
+    if (old != old_entries.end() && *old->second == entry.value()) continue;
+    properties.push_back({entry.key(), std::optional<Json>(std::in_place, entry.value()),
+                          StringsFor(note.Find(entry.key()), entry.value())});
+  }
+  return properties;
+}
+
+// Moves the edits of declared columns among the write's values, checking their types.
+void SortProperties(const Schema& schema, const Table& table, RowWrite& write) {
+  std::erase_if(write.other_properties, [&](const PropertyEdit& edit) {
+    const auto index = table.FindColumn(edit.key);
+    if (!index) return false;
+    const Column& column = table.columns[*index];
+    // The column reads the file's name, so the entry may simply go.
+    if (column.identity == Identity::kFilename && !edit.value) return false;
+    Value value = Converted(column, ValueFromJson(column.type, edit.value.value_or(Json())));
+    write.values[*index] = InTimeZone(column, std::move(value), schema.config);
+    return true;
+  });
+}
+
+// A note that is no row, or whose `table:` key changes.
+void WritePlainNote(Edits& edits, const NoteRef& was, const RowWrite& write) {
+  const Snapshot before = edits.now();
+  const NoteId note = was.id();
+  if (write.other_properties.empty() && !write.body && !write.path) return;
+  const std::string text = WritableText(before, was);
+  std::string edited = AboutNote(was.path(), [&] {
+    const std::string front = EditProperties(text, write.other_properties);
+    return write.body ? ReplaceBody(front, *write.body) : front;
+  });
+  if (edited != text) edits.Change(note, was.path(), std::move(edited));
+  if (write.path) MoveNotes(edits, std::vector{Move{note, *write.path}});
+
+  const Table* table = edits.now().TableOf(*edits.now().Find(note));
+  if (table == nullptr || edits.now() == before) return;
+  RequireWritableTable(*table);
+  CompleteIdentities(edits, note);
+  KeepGeneratedInStep(edits, note);
+  AdmitRow(edits, before, note);
+}
+
+}  // namespace
+
+void UpdateNote(Edits& edits, NoteId note, const NoteValues& values) {
+  const Snapshot before = edits.now();
+  const NoteRef was = *before.Find(note);
+  const Table* table = before.TableOf(was);
+  if (table != nullptr) RequireWritableTable(*table);
+  RowWrite write = ConvertUpdate(before, was, {.path = values.path, .body = values.body});
+  if (values.properties && !(was.kind() != NoteKind::kNote && IsNull(*values.properties))) {
+    write.other_properties = AboutNote(was.path(), [&] {
+      return PropertyDifference(before.Front(was), ParseProperties(*values.properties));
+    });
+  }
+  const auto is_claim = [](const PropertyEdit& edit) { return SameName(edit.key, "table"); };
+  if (table == nullptr || std::ranges::any_of(write.other_properties, is_claim)) {
+    WritePlainNote(edits, was, write);
+    return;
+  }
+  AboutNote(was.path(), [&] { SortProperties(before.schema(), *table, write); });
+  WriteRow(edits, note, std::move(write), OnConflict::kRefuse);
+}
+
+}  // namespace datanotes

@@ -1,0 +1,171 @@
+#include "journal/operations/row_write.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_set>
+#include <utility>
+
+#include "journal/operations/inverse.h"
+#include "journal/operations/move.h"
+#include "journal/operations/placement.h"
+#include "journal/rules/check.h"
+#include "vault/path.h"
+#include "vault/schema/reading.h"
+
+namespace datanotes {
+namespace {
+
+// What a write gave for the columns that it does not set in the front matter itself.
+struct Computed {
+  std::string name;     // For an `identity: filename` column.
+  NewValues generated;  // Each must turn out to be the generated value.
+};
+
+Computed TakeComputed(const Table& table, const NoteRef& row, RowWrite& write) {
+  Computed computed{.generated = NewValues(write.values.size())};
+  for (size_t i = 0; i < write.values.size(); ++i) {
+    std::optional<Value>& value = write.values[i];
+    const Column& column = table.columns[i];
+    if (!value) continue;
+    if (!column.generated.empty()) {
+      computed.generated[i] = std::exchange(value, std::nullopt);
+    } else if (column.identity == Identity::kFilename) {
+      if (IsNull(*value)) throw Error(Code::kConstraint, MissingValue(column).message);
+      computed.name = NameFromValue(View(*value));
+      value.reset();
+    } else if (column.identity != Identity::kNone && View(*value) != row.cell(i) &&
+               !(write.may_set_id && column.identity == Identity::kUuid && IsNull(row.cell(i)))) {
+      RefuseComputed(column);
+    }
+  }
+  return computed;
+}
+
+// The row's text with what the write itself sets.
+std::string EditedText(const Table& table, const RowWrite& write, const std::string& text) {
+  std::vector<PropertyEdit> properties = EditsOf(table, write.values);
+  properties.insert(properties.end(), write.other_properties.begin(), write.other_properties.end());
+  const std::string edited = EditProperties(text, properties);
+  return write.body ? ReplaceBody(edited, *write.body) : edited;
+}
+
+// OR REPLACE: the rows that hold a unique value which this one has gained make way.
+void DeleteRivals(Edits& edits, const Table& table, const NoteRef& was) {
+  const NoteRef row = *edits.now().Find(was.id());
+  std::vector<Value> gained(table.columns.size());
+  for (size_t i = 0; i < gained.size(); ++i) {
+    if (row.cell(i) != was.cell(i)) gained[i] = Own(row.cell(i));
+  }
+  for (const NoteRef& rival : Rivals(edits.now(), table, LooseRow(row.path(), gained), row.id())) {
+    DeleteRow(edits, rival.id());
+  }
+}
+
+void Place(Edits& edits, const Table& table, const NoteRef& was, const RowWrite& write,
+           const std::string& name) {
+  const NoteRef row = *edits.now().Find(was.id());
+  const Schema& schema = edits.now().schema();
+  const std::string path = AboutNote(row.path(), [&] {
+    return write.path ? *write.path : PathAfterUpdate(edits.now(), table, was, row, name);
+  });
+  if (path == row.path()) return;
+  AboutNote(row.path(), [&] { RequireRowPath(schema, table, path); });
+  if (TableOf(schema, path, row.claim()) != &table) {
+    WriteProperties(edits, row.id(), std::vector{ClaimEdit(table)});
+  }
+  MoveNotes(edits, std::vector{Move{row.id(), path}});
+}
+
+void RequireGenerated(const Table& table, const NoteRef& row, const NewValues& given) {
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (const auto& value = given[i]; value && View(*value) != row.cell(i))
+      RefuseComputed(table.columns[i]);
+  }
+}
+
+}  // namespace
+
+RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowValues& values) {
+  RowWrite write;
+  if (row.table() != kNoTable) write.values = ChangedValues(snapshot, row, values.cells);
+  if (values.path && *values.path != Cell(row.path())) {
+    write.path = AboutNote(row.path(), [&] { return GivenNotePath(*values.path); });
+  }
+  if (values.body) {
+    std::string body = ToText(*values.body);
+    if (row.kind() != NoteKind::kNote ? !body.empty() : body != snapshot.Body(row))
+      write.body = std::move(body);
+  }
+  return write;
+}
+
+void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict) {
+  const Snapshot before = edits.now();
+  const NoteRef was = *before.Find(note);
+  const Table& table = *before.TableOf(was);
+  if (write.path == was.path()) write.path.reset();
+  std::vector<size_t> touched;
+  for (size_t i = 0; i < write.values.size(); ++i) {
+    if (write.values[i]) touched.push_back(i);
+  }
+  if (touched.empty() && write.other_properties.empty() && !write.path && !write.body) return;
+
+  const Computed computed = AboutNote(was.path(), [&] { return TakeComputed(table, was, write); });
+  const std::string text = WritableText(before, was);
+  std::string edited = AboutNote(was.path(), [&] { return EditedText(table, write, text); });
+  const auto given = [](const std::optional<Value>& value) { return value.has_value(); };
+  if (edited != text) {
+    edits.Change(note, was.path(), std::move(edited));
+  } else if (!write.path && (computed.name.empty() || computed.name == NoteNameOf(was.path())) &&
+             std::ranges::none_of(computed.generated, given)) {
+    return;
+  }
+  RequireStillRow(edits.now(), note, table);
+  CompleteIdentities(edits, note);
+  KeepGeneratedInStep(edits, note);
+  if (conflict == OnConflict::kReplace) DeleteRivals(edits, table, was);
+  Place(edits, table, was, write, computed.name);
+  AboutNote(was.path(),
+            [&] { RequireGenerated(table, *edits.now().Find(note), computed.generated); });
+  MirrorLinks(edits, before, note, touched);
+  edits.vouched().written.push_back({note, std::move(touched)});
+}
+
+void AdmitRow(Edits& edits, const Snapshot& before, NoteId note) {
+  std::vector<size_t> columns(edits.now().TableOf(*edits.now().Find(note))->columns.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  MirrorLinks(edits, before, note, columns);
+  edits.vouched().written.push_back({note, std::move(columns)});
+}
+
+std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const Row& row,
+                            NoteId self) {
+  std::vector<NoteRef> rivals;
+  std::unordered_set<NoteId> seen = {self};
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    if ((!table.columns[i].unique && i != table.id_column) || IsNull(row.cell(i))) continue;
+    for (const NoteRef& holder : snapshot.Holding(table, i, row.cell(i))) {
+      if (seen.insert(holder.id()).second) rivals.push_back(holder);
+    }
+  }
+  return rivals;
+}
+
+void RequireStillRow(const Snapshot& snapshot, NoteId note, const Table& table) {
+  const NoteRef row = *snapshot.Find(note);
+  if (snapshot.TableOf(row) == &table) return;
+  const Problems problems = row.problems();
+  RefuseNote(row.path(), problems.empty() ? "its `table` key must name " + table.full_name
+                                          : problems.front().message);
+}
+
+void RefuseComputed(const Column& column) {
+  if (!column.generated.empty()) {
+    Fail(Code::kConstraint, "{} is generated by {}, and cannot be set; leave it out", column.name,
+         column.generated);
+  }
+  Fail(Code::kConstraint, "{} is an identity, and cannot be {}; leave it out", column.name,
+       column.identity == Identity::kUuid ? "changed after the insert" : "set");
+}
+
+}  // namespace datanotes

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "journal/operations/cells.h"
+#include "journal/operations/rows.h"
+
+// What INSERT, UPDATE and an update of a note's properties share.
+namespace datanotes {
+
+// A write to one row, converted. Each value that it has counts as touched.
+struct RowWrite {
+  NewValues values;
+  std::vector<PropertyEdit> other_properties;
+  std::optional<std::string> path;
+  std::optional<std::string> body;
+  bool may_set_id = false;
+};
+
+// What of `values` would change the note. One that is no row has no cells.
+RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowValues& values);
+
+// Applies the write with all that follows from it, and vouches for it. No change, no edit.
+void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict);
+
+// Mirrors the links of a note that has just become a row, and vouches for all of it.
+void AdmitRow(Edits& edits, const Snapshot& before, NoteId note);
+
+// The other rows that hold one of the unique values of `row`.
+std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const Row& row,
+                            NoteId self = 0);
+
+// Refuses a text that, once written, cannot be read as a row of `table`.
+void RequireStillRow(const Snapshot& snapshot, NoteId note, const Table& table);
+
+// Refuses a value that was given for a column that only we may set.
+[[noreturn]] void RefuseComputed(const Column& column);
+
+}  // namespace datanotes
