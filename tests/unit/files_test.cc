@@ -1,0 +1,180 @@
+// What the real disk and its lock promise.
+
+#include "vault/files/files.h"
+
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <filesystem>
+#include <functional>
+#include <thread>
+
+#include "tests/unit/disk/scratch.h"
+#include "vault/error.h"
+#include "vault/files/descriptor.h"
+#include "vault/files/lock.h"
+
+namespace datanotes {
+namespace {
+
+using std::chrono::milliseconds;
+
+std::optional<Code> CodeThrownBy(const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    return error.code();
+  }
+  return std::nullopt;
+}
+
+// Takes openat2 and the flags of renameat2 from the calling thread, as an old kernel or NFS would.
+void LoseNewerCalls() {
+  std::array<sock_filter, 8> program{{
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat2, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_renameat2, 0, 3),
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args[4])),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0, 1, 0),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  }};
+  const sock_fprog filter{.len = program.size(), .filter = program.data()};
+  ASSERT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+  ASSERT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), 0);
+}
+
+class DiskTest : public testing::Test {
+ protected:
+  // Runs `test` on this system as it is, and again without its newer calls.
+  void OnOldAndNewSystems(const std::function<void()>& test) {
+    test();
+    scratch_.Become({});
+    std::thread([&] {
+      SCOPED_TRACE("without openat2 and renameat2");
+      LoseNewerCalls();
+      EXPECT_NO_THROW(test());
+    }).join();
+  }
+
+  Scratch scratch_;
+  std::unique_ptr<Files> files_ = OpenDisk(scratch_.path());
+};
+
+TEST_F(DiskTest, FollowsNoSymlink) {
+  OnOldAndNewSystems([&] {
+    scratch_.Write("real/a.md", "a");
+    std::filesystem::create_symlink("real", scratch_ / "link");
+    std::filesystem::create_symlink("real/a.md", scratch_ / "b.md");
+    EXPECT_EQ(files_->Read("real/a.md", 9).value().bytes, "a");
+    EXPECT_FALSE(files_->Read("link/a.md", 9));
+    EXPECT_FALSE(files_->Read("b.md", 9));
+    EXPECT_FALSE(files_->List("link"));
+    EXPECT_EQ(StatPath(*files_, "b.md").type, FileType::kSymlink);
+    EXPECT_EQ(CodeThrownBy([&] { files_->WriteNew("link/c.md", "c", ""); }), Code::kIo);
+    EXPECT_EQ(CodeThrownBy([&] { files_->MakeFolder("link"); }), Code::kIo);
+    EXPECT_EQ(CodeThrownBy([&] { files_->Read("../a.md", 9); }), Code::kIo);
+    files_->Remove("link/a.md");
+    EXPECT_EQ(scratch_.ReadTree("real"), (Tree{{"a.md", "a"}}));
+  });
+}
+
+TEST_F(DiskTest, RenamesOverwriteNothing) {
+  OnOldAndNewSystems([&] {
+    scratch_.Become({{"a", "1"}, {"b", "2"}, {"sub/", ""}});
+    EXPECT_FALSE(files_->Move("a", "b"));
+    EXPECT_FALSE(files_->Move("missing", "c"));
+    EXPECT_FALSE(files_->Exchange("a", "missing"));
+    EXPECT_FALSE(files_->Exchange("missing", "a"));
+    EXPECT_EQ(CodeThrownBy([&] { files_->Move("a", "nowhere/a"); }), Code::kIo);
+    EXPECT_EQ(CodeThrownBy([&] { files_->WriteNew("a", "3", ""); }), Code::kIo);
+    EXPECT_TRUE(files_->Exchange("a", "b"));
+    EXPECT_TRUE(files_->Move("a", "sub/c"));
+    EXPECT_EQ(scratch_.ReadTree(), (Tree{{"b", "1"}, {"sub/", ""}, {"sub/c", "2"}}));
+  });
+}
+
+TEST_F(DiskTest, ReadsOnlyRegularFilesWithinTheLimit) {
+  scratch_.Write("a.md", "12345");
+  ASSERT_EQ(mkfifo((scratch_ / "pipe.md").c_str(), S_IRWXU), 0);
+  EXPECT_FALSE(files_->Read("pipe.md", 9));
+  EXPECT_EQ(files_->Read("a.md", 5).value().stamp, StatPath(*files_, "a.md").stamp);
+  EXPECT_EQ(CodeThrownBy([&] { files_->Read("a.md", 4); }), Code::kTooBig);
+}
+
+TEST_F(DiskTest, NewFileTakesAfterTheOld) {
+  scratch_.Write("a.md", "old");
+  ASSERT_EQ(chmod((scratch_ / "a.md").c_str(), 0440), 0);
+  files_->WriteNew("b.md", "new", "a.md");
+  EXPECT_EQ(std::filesystem::status(scratch_ / "b.md").permissions(), std::filesystem::perms{0440});
+}
+
+TEST_F(DiskTest, FileSizeLimitIsAFullDiskAndNotASignal) {
+  rlimit original{};
+  getrlimit(RLIMIT_FSIZE, &original);
+  const rlimit small{.rlim_cur = 3, .rlim_max = original.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &small);
+  const auto code = CodeThrownBy([&] { files_->WriteNew("a.md", "1234", ""); });
+  setrlimit(RLIMIT_FSIZE, &original);
+  EXPECT_EQ(code, Code::kFull);
+}
+
+TEST_F(DiskTest, SyncIgnoresWhatIsGone) {
+  scratch_.Write("a.md", "a");
+  EXPECT_NO_THROW(files_->Sync(std::vector<std::string>{"", "a.md", "gone/b.md"}));
+  EXPECT_NO_THROW(files_->Sync(std::vector<std::string>(1000, "gone/b.md")));
+}
+
+TEST_F(DiskTest, FindsAWriterAndSurvivesOneThatArrivesMeanwhile) {
+  scratch_.Write("a.md", "a");
+  const auto open_to_write = [&] {
+    return Descriptor(open((scratch_ / "a.md").c_str(), O_WRONLY | O_CLOEXEC));
+  };
+  {
+    const Descriptor writer = open_to_write();
+    EXPECT_TRUE(files_->HasWriter("a.md"));
+  }
+  EXPECT_FALSE(files_->HasWriter("a.md"));
+  std::atomic<bool> done = false;
+  std::thread editor([&] {
+    while (!done) EXPECT_TRUE(open_to_write());
+  });
+  for (int i = 0; i < 20'000; ++i) files_->HasWriter("a.md");
+  done = true;
+  editor.join();
+}
+
+TEST(FileLockTest, ExcludesOthersUntilItEnds) {
+  const Scratch scratch;
+  auto lock = FileLock::Take(scratch.path(), milliseconds(0));
+  ASSERT_TRUE(lock);
+  EXPECT_FALSE(FileLock::Take(scratch.path(), milliseconds(2)));
+  lock.reset();
+  EXPECT_TRUE(FileLock::Take(scratch.path(), milliseconds(0)));
+}
+
+TEST(FileLockTest, ForkedChildDoesNotReleaseIt) {
+  const Scratch scratch;
+  auto lock = FileLock::Take(scratch.path(), milliseconds(0));
+  const pid_t child = fork();
+  if (child == 0) {
+    lock.reset();
+    _exit(0);
+  }
+  ASSERT_EQ(waitpid(child, nullptr, 0), child);
+  EXPECT_FALSE(FileLock::Take(scratch.path(), milliseconds(0)));
+}
+
+}  // namespace
+}  // namespace datanotes
