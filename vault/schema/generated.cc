@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
+#include <charconv>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -31,32 +31,21 @@ Input ReadInput(const Table& table, std::string_view name, const Row& row) {
   return {&table.columns[*column].type, row.cell(*column)};
 }
 
-// Dates and datetimes rank as instants, ordered with numbers; other text ranks after them.
-std::pair<double, std::string_view> Rank(const Input& input) {
-  if (const auto* integer = std::get_if<int64_t>(&input.value)) {
-    return {static_cast<double>(*integer), ""};
-  }
-  if (const auto* number = std::get_if<double>(&input.value)) return {*number, ""};
-  const auto text = std::get<std::string_view>(input.value);
-  if (const std::optional<Instant> instant = ParseInstant(text)) {
-    return {static_cast<double>(*instant), ""};
-  }
-  return {std::numeric_limits<double>::infinity(), text};
-}
-
+// The values are compared as they are shown, as the original engine does.
 std::string ShowChoice(const Table& table, const Placeholder& placeholder, const Row& row,
                        LinkAs links) {
   const Choice choice = ParseChoice(placeholder.subject);
-  std::optional<Input> best;
+  std::string best;
   for (const std::string_view name : choice.columns) {
     const Input input = ReadInput(table, name, row);
-    if (IsNull(input.value)) continue;
-    if (!best || (choice.function == "min" && Rank(input) < Rank(*best)) ||
-        (choice.function == "max" && Rank(input) > Rank(*best))) {
-      best = input;
+    std::string shown = Display(*input.type, input.value, placeholder.format, links);
+    if (shown.empty()) continue;
+    if (best.empty() || (choice.function == "min" && shown < best) ||
+        (choice.function == "max" && shown > best)) {
+      best = std::move(shown);
     }
   }
-  return best ? Display(*best->type, best->value, placeholder.format, links) : std::string();
+  return best;
 }
 
 // Collapses white space, and drops the brackets that an empty value left hollow.
@@ -121,27 +110,40 @@ bool PassesTest(const Json& value, std::string_view operation, const Json& liter
   return operation.starts_with('<') == (value < literal);
 }
 
+// So that 0.1 + 0.2 is stored as 0.3.
+double WithoutBinaryNoise(double number) {
+  const std::string digits = fmt::format("{:.15g}", number);
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return number;
+}
+
+Value Summarise(std::string_view function, const std::vector<double>& numbers) {
+  const double sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
+  if (function == "sum") return WithoutBinaryNoise(sum);
+  if (numbers.empty()) return {};
+  if (function == "avg") return WithoutBinaryNoise(sum / static_cast<double>(numbers.size()));
+  const auto [least, most] = std::minmax_element(numbers.begin(), numbers.end());
+  return function == "min" ? *least : *most;
+}
+
+// NULL if the input is no list, or a field that must be a number is not.
 Value GenerateAggregate(const Expression& expression, const Input& input) {
-  const Json list = ValueToJson(*input.type, input.value);
+  const Json list = IsNull(input.value) ? Json::array() : ValueToJson(*input.type, input.value);
+  if (!list.is_array()) return {};
   const Json literal = ReadLiteral(expression.literal);
   int64_t count = 0;
   std::vector<double> numbers;
-  for (size_t i = 0; list.is_array() && i < list.size(); ++i) {
+  for (const Json& item : list) {
     if (!expression.tested.empty() &&
-        !PassesTest(FieldOf(list[i], expression.tested), expression.operation, literal)) {
+        !PassesTest(FieldOf(item, expression.tested), expression.operation, literal)) {
       continue;
     }
-    const Json value = expression.field.empty() ? list[i] : FieldOf(list[i], expression.field);
-    if (!value.is_null() && value != "") ++count;
+    const Json value = FieldOf(item, expression.field);
+    if (expression.field.empty() || !value.is_null()) ++count;
     if (value.is_number()) numbers.push_back(value.get<double>());
   }
   if (expression.function == "count") return count;
-  const double sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
-  if (expression.function == "sum") return sum;
-  if (numbers.empty()) return {};
-  if (expression.function == "avg") return sum / static_cast<double>(numbers.size());
-  const auto [least, most] = std::minmax_element(numbers.begin(), numbers.end());
-  return expression.function == "min" ? *least : *most;
+  return count == std::ssize(numbers) ? Summarise(expression.function, numbers) : Value();
 }
 
 Value Evaluate(const Table& table, const Column& column, const Expression& expression,
