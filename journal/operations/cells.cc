@@ -60,6 +60,20 @@ Value ValueAt(const Column& column, Instant instant, const Config& config) {
   return ValueFromJson(column.type, DatetimeIn(instant, config.timezone)).value;
 }
 
+Value DefaultOf(const Table& table, const Column& column, const Config& config) {
+  if (column.identity == Identity::kUuid) return NewUuid();
+  const Type type = column.type.type;
+  const bool dated = type == Type::kDate || type == Type::kDatetime;
+  if (column.identity == Identity::kCreated || (dated && column.default_value == "{now}")) {
+    return ValueAt(column, Now(), config);
+  }
+  Json value = column.default_value;
+  if (dated && value == "{today}")
+    value = FormatDate(DatetimeIn(Now(), config.timezone), "YYYY-MM-DD[T00:00]");
+  if (value.is_null()) value = table.fields.value(column.name, Json());
+  return InTimeZone(column, Converted(column, ValueFromJson(column.type, value)), config);
+}
+
 bool WouldChange(const Column& column, const NoteRef& row, size_t index, const Value& value) {
   return View(value) != row.cell(index) || (IsNull(value) && HasProblemIn(row.problems(), column));
 }

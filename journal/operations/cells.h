@@ -42,6 +42,9 @@ Value InTimeZone(const Column& column, Value value, const Config& config);
 // `instant` as a value of a date or datetime column.
 Value ValueAt(const Column& column, Instant instant, const Config& config);
 
+// What a new row holds in a column for which it was given nothing.
+Value DefaultOf(const Table& table, const Column& column, const Config& config);
+
 // Whether giving the row this value would change it. NULL changes a value that cannot be read.
 bool WouldChange(const Column& column, const NoteRef& row, size_t index, const Value& value);
 

@@ -17,20 +17,6 @@
 namespace datanotes {
 namespace {
 
-Value DefaultOf(const Table& table, const Column& column, const Config& config) {
-  if (column.identity == Identity::kUuid) return NewUuid();
-  const Type type = column.type.type;
-  const bool dated = type == Type::kDate || type == Type::kDatetime;
-  if (column.identity == Identity::kCreated || (dated && column.default_value == "{now}")) {
-    return ValueAt(column, Now(), config);
-  }
-  Json value = column.default_value;
-  if (dated && value == "{today}")
-    value = FormatDate(DatetimeIn(Now(), config.timezone), "YYYY-MM-DD[T00:00]");
-  if (value.is_null()) value = table.fields.value(column.name, Json());
-  return InTimeZone(column, Converted(column, ValueFromJson(column.type, value)), config);
-}
-
 // A row that is not a note yet.
 class NewRow {
  public:

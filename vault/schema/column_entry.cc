@@ -11,13 +11,6 @@
 namespace datanotes {
 namespace {
 
-constexpr auto kColumnKeys = std::to_array<std::string_view>(
-    {"name",      "type",    "description", "required",   "default",
-     "unique",    "values",  "items",       "ref",        "dense",
-     "identity",  "min",     "max",         "step",       "value_descriptions",
-     "label",     "aliases", "note",        "ordered",    "generated",
-     "hierarchy", "acyclic", "inverse",     "vocabulary", "external_default",
-     "ref_where", "ref_by"});
 constexpr auto kOverridableKeys =
     std::to_array<std::string_view>({"name", "label", "description", "aliases", "note", "dense"});
 

@@ -1,12 +1,22 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <string_view>
 
 #include "vault/schema/schema.h"
 #include "vault/schema/setting.h"
 
 // One item of a `columns` list in the metastore.
 namespace datanotes {
+
+inline constexpr auto kColumnKeys = std::to_array<std::string_view>(
+    {"name",      "type",    "description", "required",   "default",
+     "unique",    "values",  "items",       "ref",        "dense",
+     "identity",  "min",     "max",         "step",       "value_descriptions",
+     "label",     "aliases", "note",        "ordered",    "generated",
+     "hierarchy", "acyclic", "inverse",     "vocabulary", "external_default",
+     "ref_where", "ref_by"});
 
 // A column and the item that declares it.
 struct DeclaredColumn {
