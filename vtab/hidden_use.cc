@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "vault/error.h"
+#include "vault/sql_tokens.h"
 #include "vtab/hidden_use/host_schema.h"
 #include "vtab/hidden_use/time_flow.h"
-#include "vtab/hidden_use/tokens.h"
 
 namespace datanotes {
 namespace {

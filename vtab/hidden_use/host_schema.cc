@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "vault/error.h"
-#include "vtab/hidden_use/tokens.h"
+#include "vault/sql_tokens.h"
 
 namespace datanotes {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vtab/hidden_use/tokens.h"
+#include "vault/sql_tokens.h"
 
 // What the names in a query mean.
 namespace datanotes {

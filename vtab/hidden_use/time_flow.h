@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "vault/sql_tokens.h"
 #include "vtab/hidden_use.h"
 #include "vtab/hidden_use/host_schema.h"
 #include "vtab/hidden_use/scope.h"
-#include "vtab/hidden_use/tokens.h"
 
 namespace datanotes {
 

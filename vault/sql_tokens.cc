@@ -1,4 +1,4 @@
-#include "vtab/hidden_use/tokens.h"
+#include "vault/sql_tokens.h"
 
 #include <utility>
 
@@ -39,8 +39,7 @@ Token ReadQuoted(std::string_view text) {
   Token token{.kind = quote == '\'' ? TokenKind::kString : TokenKind::kQuoted,
               .source = text.substr(0, length)};
   if (token.kind == TokenKind::kString && length > kLongestName) return token;
-  for (size_t i = 1; i + 1 < length; i += text[i] == quote ? 2 : 1) token.text += text[i];
-  token.text = LowerSqlName(token.text);
+  token.text = LowerSqlName(token.Unquoted());
   return token;
 }
 
@@ -86,6 +85,15 @@ std::string_view Spanning(std::string_view first, std::string_view last) {
 }
 
 }  // namespace
+
+std::string Token::Unquoted() const {
+  if (kind != Kind::kQuoted && kind != Kind::kString) return std::string(source);
+  std::string inner;
+  for (size_t i = 1; i + 1 < source.size(); i += source[i] == source.back() ? 2 : 1) {
+    inner += source[i];
+  }
+  return inner;
+}
 
 bool Token::IsOperatorWord() const {
   return IsAny({"and",  "or",       "not",   "is",     "in",      "between", "like",

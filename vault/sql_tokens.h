@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-// SQL that SQLite has already accepted, as a tree of tokens. SQLite offers no parser of its own.
+// SQL as a tree of tokens. SQLite offers no parser of its own.
 namespace datanotes {
 
 struct Token {
@@ -39,6 +39,8 @@ struct Token {
     return kind == Kind::kWord || kind == Kind::kQuoted || kind == Kind::kString;
   }
   bool IsGroup() const { return kind == Kind::kGroup; }
+  // Without quotes, and in the letter case in which it is written.
+  std::string Unquoted() const;
   // A word that stands between or before operands, and so is none.
   bool IsOperatorWord() const;
   bool EndsOperand() const { return kind != Kind::kSymbol && !IsOperatorWord(); }
