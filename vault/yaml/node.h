@@ -9,8 +9,8 @@
 
 namespace datanotes::yaml {
 
-// A parsed value and where it lies in its text. Scalars are not typed. An unquoted [[link]] is a
-// scalar, though YAML alone would make it a list in a list.
+// A parsed value and where it lies in its text. Scalars are not typed. In a note, an unquoted
+// [[link]] is a scalar, though YAML alone would make it a list in a list.
 struct Node {
   enum class Kind : uint8_t { kScalar, kList, kMap };
 

@@ -4,7 +4,6 @@
 #include <yaml.h>
 
 #include <algorithm>
-#include <new>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "vault/error.h"
 #include "vault/limits.h"
 #include "vault/text.h"
+#include "vault/yaml/events.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/source.h"
 
@@ -19,59 +19,6 @@ namespace datanotes::yaml {
 namespace {
 
 const char* Chars(const yaml_char_t* text) { return reinterpret_cast<const char*>(text); }
-
-// libyaml's events, one at a time.
-class Events {
- public:
-  explicit Events(std::string_view input) {
-    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
-    yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
-    yaml_parser_set_input_string(
-        &parser_, reinterpret_cast<const yaml_char_t*>(input.empty() ? "" : input.data()),
-        input.size());
-  }
-  Events(const Events&) = delete;
-  Events& operator=(const Events&) = delete;
-  ~Events() {
-    yaml_event_delete(&event_);
-    yaml_parser_delete(&parser_);
-  }
-
-  // Valid until the next call. Null after a fault, which `parser` describes.
-  const yaml_event_t* Next() {
-    yaml_event_delete(&event_);
-    if (yaml_parser_parse(&parser_, &event_) != 0) return &event_;
-    if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
-    return nullptr;
-  }
-  const yaml_parser_t& parser() const { return parser_; }
-
- private:
-  yaml_parser_t parser_{};
-  yaml_event_t event_{};
-};
-
-// Lines count from 0.
-Fault SyntaxFault(const yaml_parser_t& parser, std::string_view input) {
-  if (parser.error == YAML_READER_ERROR) {
-    return {
-        LineNumber(input, std::min(parser.problem_offset, input.size())) - 1,
-        fmt::format("it holds the control character U+{:04X}; remove it", parser.problem_value)};
-  }
-  const std::string_view problem = parser.problem;
-  // What is left open is noticed late, so the place to look is where it began.
-  const bool unclosed = problem.ends_with("end of stream") || problem.ends_with("expected ':'") ||
-                        problem.find("expected ','") != std::string_view::npos;
-  const size_t line = unclosed ? parser.context_mark.line : parser.problem_mark.line;
-  size_t start = 0;
-  for (size_t i = 0; i < line && start < input.size(); ++i) start = NextLine(input, start);
-  const bool tabbed = At(input, input.find_first_not_of(' ', start)) == '\t';
-  return {static_cast<int>(line),
-          tabbed ? "it is indented with a tab; indent with spaces"
-                 : fmt::format("it is not valid YAML ({}); check its indentation, quotes and "
-                               "brackets, and put text with special characters in double quotes",
-                               problem)};
-}
 
 // Whether a list that is written as `written` is a link. [[1, 2]] and [["a"]] are data.
 bool IsUnquotedLink(const Node& list, std::string_view written) {
@@ -110,7 +57,7 @@ class TreeBuilder {
     while (!reading_.fault) {
       const yaml_event_t* event = events.Next();
       if (event == nullptr) {
-        reading_.fault = SyntaxFault(events.parser(), source_.input());
+        reading_.fault = events.Describe();
         reading_.fault->line += first_line_;
       } else if (event->type == YAML_STREAM_END_EVENT) {
         break;
@@ -246,7 +193,7 @@ class TreeBuilder {
     }
     if (node.kind == Node::Kind::kMap) {
       if (!open_.empty() || dialect_ == Dialect::kDocument) CheckKeys(node);
-    } else if (IsUnquotedLink(node, Written(node))) {
+    } else if (dialect_ == Dialect::kFrontMatter && IsUnquotedLink(node, Written(node))) {
       node.kind = Node::Kind::kScalar;
       KeepAsWritten(node);
       ++links_;

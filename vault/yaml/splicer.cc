@@ -139,6 +139,11 @@ void Splicer::Replace(const Entries& entries, size_t index, const Json& value, S
 void Splicer::ReshapeRoot(const Node& root, const Reshaping& change) {
   const Entries entries(text_, root);
   if (entries.size() > 0) {
+    const bool emptied =
+        change.additions.empty() &&
+        std::find(change.erased.begin(), change.erased.end(), false) == change.erased.end();
+    // A closing `...` needs something to close.
+    if (emptied && manner_ == Manner::kWary) return Put(root.begin, root.end, "{}");
     return root.flow ? ReshapeFlow(entries, change) : ReshapeBlock(entries, change, /*root=*/true);
   }
   if (change.additions.empty()) return;

@@ -1,0 +1,69 @@
+// The input is a line of JSON, a value to write, and then a note.
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "tests/fuzz/fuzzing.h"
+#include "vault/json.h"
+#include "vault/note/edit.h"
+#include "vault/note/note.h"
+
+namespace datanotes {
+namespace {
+
+Json PropertiesOf(std::string_view text) { return Json::parse(PropertiesJson(ParseNote(text))); }
+
+bool IsSound(const Note& note) {
+  return !note.unreadable && !note.flaw &&
+         std::all_of(note.properties.begin(), note.properties.end(),
+                     [](const Property& property) { return property.fault.empty(); });
+}
+
+void CheckEdit(std::string_view text, const Note& note, const PropertyEdit& edit) {
+  const auto edited = UnlessRefused([&] { return EditProperties(text, std::array{edit}); });
+  if (!edited) {
+    // Explicit keys, which start with '?', are the one layout that the editor may decline.
+    const bool ordinary = text.find('?') == std::string_view::npos && edit.key.size() < 100;
+    Promise(!IsSound(note) || !ordinary, "a sound note can be edited", edit.key);
+    return;
+  }
+  Json expected = PropertiesOf(text);
+  const Note result = ParseNote(*edited);
+  Json found = PropertiesOf(*edited);
+  if (edit.value) {
+    Promise(found[edit.key] == *edit.value, "the value reads back", *edited);
+    found.erase(edit.key);
+  }
+  expected.erase(edit.key);
+  Promise(IsSound(result), "the result is sound", *edited);
+  Promise(found == expected, "no other value changes", *edited);
+  Promise(result.body == note.body, "the body stays", *edited);
+  Promise(EditProperties(*edited, std::array{edit}) == *edited, "a repeat is no write", *edited);
+}
+
+}  // namespace
+
+void Fuzz(std::string_view input) {
+  const std::string_view line = TakeLine(input);
+  const Note note = ParseNote(input);
+  if (note.unreadable) return;
+  const std::string_view front = input.substr(0, BodyOffset(input));
+  Promise(front.size() + note.body.size() == input.size(), "front and body make up the note");
+  Promise(PropertiesOf(front) == PropertiesOf(input), "a front reads alone as in its note");
+
+  if (const auto edited = UnlessRefused([&] { return ReplaceBody(input, line); })) {
+    Promise(ParseNote(*edited).body == line, "a body reads back", *edited);
+    Promise(PropertiesOf(*edited) == PropertiesOf(input), "a body changes no value", *edited);
+  }
+  const auto value = UnlessRefused([&] { return ParseJson(fmt::format("[[{}]]", line), "value"); });
+  const Json written = value && value->front().size() == 1 ? value->front().front() : Json("text");
+  if (note.Find("fresh") == nullptr) CheckEdit(input, note, {"fresh", written});
+  for (size_t i = 0; i < std::min<size_t>(note.properties.size(), 4); ++i) {
+    const std::string& key = note.properties[i].key;
+    CheckEdit(input, note, {key, written});
+    CheckEdit(input, note, {key, std::nullopt});
+    UnlessRefused([&] { return RenameProperty(input, key, "renamed"); });
+  }
+}
+
+}  // namespace datanotes

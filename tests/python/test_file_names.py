@@ -1,0 +1,55 @@
+"""Any title gives a visible file name that Linux, macOS, Windows and links can all use."""
+
+import pytest
+
+NAMES = {
+    "Kiln: day #2": "Kiln- day -2",
+    'a/b\\c*d?e"f<g>h|i^j[k]': "a-b-c-d-e-f-g-h-i-j-k-",
+    "  two\n\tlines\u00a0 here ": "two lines here",
+    "bell\x07": "bell-",
+    ".hidden": "hidden",
+    "../../up": "-..-up",
+    "...": "Untitled",
+    "The end. ": "The end",
+    "CON": "CON_",
+    "nul.txt": "nul_.txt",
+    "com1": "com1_",
+    "Console": "Console",
+    "README.md": "README-md",
+    "my conflicted copy": "my conflicted-copy",
+    "a.sync-conflict-1": "a-sync-conflict-1",
+    "Crème 木 🎬": "Crème 木 🎬",
+    "木" * 300: "木" * 66,
+}
+
+
+@pytest.fixture
+def films(db):
+    db.rows("SELECT create_table('film', 'title TEXT')")
+    return db
+
+
+def file_names(db):
+    return [path.rpartition("/")[2] for path in db.column("SELECT path FROM film ORDER BY rowid")]
+
+
+def test_any_title_gives_a_usable_name_and_is_kept_whole(vault, films):
+    films.executemany("INSERT INTO film(title) VALUES (?)", [(title,) for title in NAMES])
+    paths = {title: f"datanotes/main/public/film/{name}.md" for title, name in NAMES.items()}
+    assert dict(vault.connect().rows("SELECT title, path FROM film")) == paths
+    assert set(vault.files()) == {"datanotes/metastore.yaml", *paths.values()}
+    assert films.rows("SELECT * FROM check_table()") == []
+
+
+def test_name_taken_in_any_case_or_unicode_form_gets_a_number(films):
+    for title in ["Caf\u00e9", "CAF\u00c9", "Cafe\u0301"]:
+        films.rows("INSERT INTO film(title) VALUES (?)", title)
+    assert file_names(films) == ["Caf\u00e9.md", "CAF\u00c9-2.md", "Cafe\u0301-3.md"]
+
+
+def test_numbers_run_on_past_a_hundred(films):
+    films.rows(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 130)"
+        " INSERT INTO film(title) SELECT 'a' FROM n"
+    )
+    assert file_names(films) == ["a.md", *(f"a-{i}.md" for i in range(2, 131))]
