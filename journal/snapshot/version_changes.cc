@@ -69,7 +69,7 @@ void VersionChanges::ReadAdded() {
   for (State& state : states) {
     StateChange change{StateBefore(state), std::move(state)};
     if (change.before && last_replaced_) surviving_.insert(change.note());
-    if (change.ChangesFile()) page_.push_back(std::move(change));
+    page_.push_back(std::move(change));
   }
 }
 
@@ -85,9 +85,10 @@ void VersionChanges::ReadDeleted() {
 std::optional<State> VersionChanges::StateBefore(const State& state) {
   if (!previous_) return std::nullopt;
   Store& store = snapshot_.store();
-  if (!previous_->ended) {
-    auto before = FindState(store, state.previous);
-    return before && before->table == state.table ? before : std::nullopt;
+  if (state.previous == 0 && !previous_->ended) return std::nullopt;
+  if (auto before = FindState(store, state.previous);
+      before && before->since <= previous_->commit) {
+    return before->table == state.table ? before : std::nullopt;
   }
   if (!replaced_) {
     replaced_.emplace();

@@ -37,7 +37,7 @@ class VersionChanges {
   std::optional<State> last_replaced_ = State();  // Nullopt once all have been read.
   std::deque<StateChange> page_;
   std::unordered_set<NoteId> surviving_;
-  // Across a gap in history, where a state's predecessor may belong to no version.
+  // For a state whose predecessor belongs to no version, as after a gap in history.
   std::optional<std::unordered_map<NoteId, State>> replaced_;
 };
 

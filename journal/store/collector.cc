@@ -82,12 +82,14 @@ void CollectStates(Store& store, CommitId recent, const Version& vacuumed) {
          recent, vacuumed.table, vacuumed.commit);
 }
 
-// Migrations stay listed for as long as one could be undone, and an undo names what it undid.
+// Migrations stay listed for as long as one could be undone. An undo goes back to the commit before
+// its migration, and names the one that it undid.
 void CollectCommits(Store& store, CommitId recent, Instant now) {
   Execute(store, R"sql(
     DELETE FROM commits WHERE id < ?1 AND (migration_id IS NULL OR at < ?2)
       AND id NOT IN (SELECT commit_id FROM versions UNION ALL SELECT commit_id FROM events
-                     UNION ALL SELECT undoes FROM commits WHERE undoes IS NOT NULL AND at >= ?2))sql",
+                     UNION ALL SELECT id - 1 FROM commits WHERE undoable
+                     UNION ALL SELECT undoes FROM commits WHERE undoes > 0 AND at >= ?2))sql",
           recent, now - kUndoDays * kDayMs);
 }
 

@@ -39,6 +39,12 @@ std::vector<State> StatesEndedBetween(Store& store, CommitId from, CommitId to) 
                   from, to);
 }
 
+std::vector<NoteId> NotesAddedAfter(Store& store, StateId after) {
+  return QueryAll(
+      store, [](const Statement& row) { return static_cast<NoteId>(row.Integer(0)); },
+      "SELECT DISTINCT note FROM states WHERE id > ?", after);
+}
+
 std::vector<State> StatesAddedBy(Store& store, const Commit& commit) {
   std::vector<State> states;
   Statement row(store, "SELECT * FROM states WHERE id <= ? ORDER BY id DESC", commit.last_state);

@@ -118,4 +118,8 @@ std::string ReadText(Store& store, TextId text) {
   return std::string(held.bytes);
 }
 
+std::string ReadNoteText(Store& store, const State& state) {
+  return ReadText(store, state.front) + ReadText(store, state.body.value_or(0));
+}
+
 }  // namespace datanotes

@@ -22,4 +22,7 @@ std::vector<TextId> WriteTexts(Store& store, std::span<const NewText> texts);
 // Throws if the text has been collected. Reading a pack's texts in turn decompresses it once.
 std::string ReadText(Store& store, TextId text);
 
+// The whole note.
+std::string ReadNoteText(Store& store, const State& state);
+
 }  // namespace datanotes

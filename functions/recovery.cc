@@ -1,0 +1,102 @@
+// Acting on history: clone, restore, undo and vacuum.
+
+#include <string_view>
+
+#include "functions/families.h"
+#include "journal/operations/clone.h"
+#include "journal/operations/restore.h"
+#include "journal/operations/undo.h"
+#include "journal/snapshot/past.h"
+#include "journal/store/collector.h"
+#include "vtab/session.h"
+
+namespace datanotes {
+namespace {
+
+Version PointOf(const Snapshot& snapshot, const Arguments& arguments, std::string_view table) {
+  return GetPoint(snapshot, snapshot.catalog().Identify(arguments.Text(table)),
+                  arguments.Get("point"));
+}
+
+Operation CallCloneTable(Edits& edits, const Arguments& arguments) {
+  CloneRequest request{.source = edits.now().catalog().Identify(arguments.Text("source")),
+                       .target = arguments.Text("target"),
+                       .copy_rows = arguments.Flag("copy_rows", true)};
+  if (arguments.Has("point")) request.version = PointOf(edits.now(), arguments, "source");
+  return CloneTable(edits, request);
+}
+
+Operation CallRestoreTable(Edits& edits, const Arguments& arguments) {
+  return RestoreTable(edits, PointOf(edits.now(), arguments, "table"));
+}
+
+Operation CallUndoMigration(Edits& edits, const Arguments& arguments) {
+  return UndoMigration(
+      edits, arguments.Text("migration_id"),
+      arguments.Flag("skip_conflicts") ? OnUndoConflict::kSkip : OnUndoConflict::kRefuse);
+}
+
+Value CallVacuumTable(Session& session, const Arguments& arguments) {
+  session.RequireNoTransaction("vacuum_table");
+  const bool dry_run = arguments.Flag("dry_run");
+  Journal& journal = session.database().journal();
+  journal.RequireStore();
+  Json answer;
+  journal.Exclusively(session.BusyTimeout(), [&](const Snapshot& snapshot) {
+    const Version kept = PointOf(snapshot, arguments, "table");
+    const Vacuumed vacuumed =
+        dry_run ? PlanVacuum(snapshot.store(), kept) : Vacuum(snapshot.store(), kept, Now());
+    answer = {{"ok", true},
+              {"op", "vacuum_table"},
+              {"table", snapshot.catalog().NameOf(kept.table)},
+              {"retained_from", kept.number},
+              {"deleted", vacuumed.versions},
+              {"migrations_expired", vacuumed.migrations},
+              {"dry_run", dry_run}};
+  });
+  return Dump(answer);
+}
+
+}  // namespace
+
+void AddRecoveryFunctions(Functions& functions) {
+  functions.writers.push_back(
+      {.declaration = {.name = "clone_table",
+                       .required = {"source", "target"},
+                       .optional = {"point"},
+                       .options = {"copy_rows"},
+                       .summary =
+                           "Copies a table, as it is or as it was at a version or timestamp, "
+                           "into a new one. The copied rows get new ids.",
+                       .example = "SELECT clone_table('film', 'film_before', 2);"},
+       .call = CallCloneTable});
+  functions.writers.push_back(
+      {.declaration = {.name = "restore_table",
+                       .required = {"table", "point"},
+                       .summary =
+                           "Makes a table's rows and definition as they were at a version or "
+                           "timestamp, as a new version. Later rows are archived.",
+                       .example = "SELECT restore_table('film', 1);"},
+       .call = CallRestoreTable});
+  functions.writers.push_back(
+      {.declaration =
+           {.name = "undo_migration",
+            .required = {"migration_id"},
+            .options = {"skip_conflicts"},
+            .summary = "Takes back one commit of the last 90 days, and keeps later edits "
+                       "of other keys.",
+            .example =
+                "SELECT undo_migration((SELECT migration_id FROM list_migrations LIMIT 1));"},
+       .call = CallUndoMigration});
+  functions.scalars.push_back(
+      {.declaration = {.name = "vacuum_table",
+                       .required = {"table", "point"},
+                       .options = {"dry_run"},
+                       .summary = "Forgets a table's versions before a version or timestamp, and "
+                                  "frees their texts. It cannot be undone.",
+                       .example = "SELECT vacuum_table('film', 2);"},
+       .access = Access::kTrusted,
+       .call = CallVacuumTable});
+}
+
+}  // namespace datanotes

@@ -1,0 +1,141 @@
+#include "journal/operations/clone.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "journal/operations/cells.h"
+#include "journal/operations/link_text.h"
+#include "journal/operations/metastore_edit.h"
+#include "journal/operations/move.h"
+#include "journal/operations/past_table.h"
+#include "journal/operations/rows.h"
+#include "journal/snapshot/past.h"
+#include "journal/snapshot/past_vault.h"
+#include "journal/snapshot/resolve.h"
+#include "journal/store/log.h"
+#include "vault/error.h"
+#include "vault/note/ids.h"
+#include "vault/path.h"
+#include "vault/progress.h"
+#include "vault/schema/pattern.h"
+
+namespace datanotes {
+namespace {
+
+// The source's entry, without what only one table can have.
+Json CloneEntry(const Table& source, const QualifiedName& name) {
+  Json entry = source.entry.is_object() ? source.entry : Json::object();
+  entry.erase("aliases");
+  if (const auto options = entry.find("options"); options != entry.end() && options->is_object()) {
+    options->erase("folder");
+    options->erase("exclude");
+    if (FolderOf(source.archive) != source.folder) options->erase("archive");
+    if (options->contains("archive")) (*options)["archive"] = FileNameOf(source.archive);
+  }
+  if (!entry.contains("columns")) return entry;
+  for (Json& definition : entry["columns"]) {
+    const Column& column = source.columns[source.GetColumn(definition.value("name", ""))];
+    if (column.ref != &source) {
+      definition.erase("inverse");
+    } else if (definition.value("ref", "self") != "self" &&
+               (column.hierarchy || column.acyclic || column.inverse)) {
+      definition["ref"] = name.Full();  // These hold only within one table.
+    }
+  }
+  return entry;
+}
+
+// Where the patterns put the copy. One that they cannot place keeps its name.
+std::string StemOfCopy(const Table& source, const Table& target, const Record& copy) {
+  const LooseRow row(copy.path, copy.cells);
+  const auto is_filled = [&](const std::string& pattern) {
+    return std::ranges::none_of(PatternColumns(target, pattern),
+                                [&](size_t i) { return IsNull(row.cell(i)); });
+  };
+  if (copy.table != kNoTable && !source.adopted && !target.filename.empty() &&
+      is_filled(target.filename) && is_filled(target.partition)) {
+    return PatternStem(target, row);
+  }
+  return std::string(WithoutMd(copy.path));
+}
+
+NoteId CopyRow(Edits& edits, const Table& source, const Table& target, const NoteRef& row) {
+  std::vector<PropertyEdit> properties{ClaimEdit(target)};
+  const std::string id = NewUuid();
+  if (target.id_column) properties.push_back(EditOf(target.columns[*target.id_column], id));
+  std::string text =
+      AboutNote(row.path(), [&] { return EditProperties(edits.before().Text(row), properties); });
+  const std::string_view name = IsUnder(row.path(), source.folder)
+                                    ? row.path().substr(source.folder.size() + 1)
+                                    : FileNameOf(row.path());
+  const Record copy = ReadRecord(edits.now().catalog(), JoinPath(target.folder, name), text);
+  const std::string path = FreeNotePath(edits.now(), StemOfCopy(source, target, copy));
+  return edits.Create(path, std::move(text), &row);
+}
+
+// In a column whose `ref` is the new table, a link to a row of the source names that row's copy.
+void LinkCopies(Edits& edits, const Snapshot& original, const Table& target,
+                const std::unordered_map<NoteId, NoteId>& copies) {
+  Resolver before(original);
+  Resolver after(edits.now());
+  const Snapshot& copied = after.snapshot();
+  for (const auto& pair : copies) {
+    const NoteRef was = original.Find(pair.first).value();
+    const NoteRef is = copied.Find(pair.second).value();
+    const auto retarget = [&](const Link& link) -> std::optional<std::string> {
+      const Column* column = ColumnOf(copied, is, link);
+      const auto meant =
+          column != nullptr && column->ref == &target ? before.Resolve(was, link) : std::nullopt;
+      if (!meant || !copies.contains(meant->id())) return std::nullopt;
+      const NoteRef twin = copied.Find(copies.at(meant->id())).value();
+      const auto named = after.Resolve(is, link);
+      if (named && named->id() == twin.id()) return std::nullopt;
+      return TargetAfterMove(after, link, {was, *meant}, {is, twin});
+    };
+    edits.Change(is.id(), is.path(), RetargetLinks(copied.Text(is), retarget));
+  }
+}
+
+void CopyRows(Edits& edits, const CloneRequest& request, const Table& source, const Table& target) {
+  const Snapshot& start = edits.before();
+  const std::vector<NoteRef> rows =
+      request.version ? RowsAt(start, *request.version) : start.Rows(request.source);
+  std::unordered_map<NoteId, NoteId> copies;
+  for (const NoteRef& row : rows) {
+    Report("copying rows", copies.size(), rows.size());
+    copies[row.id()] = CopyRow(edits, source, target, row);
+  }
+  if (std::ranges::find(target.columns, &target, &Column::ref) != target.columns.end()) {
+    const auto commit =
+        request.version ? FindCommit(start.store(), request.version->commit) : std::nullopt;
+    LinkCopies(edits, commit ? VaultAt(start, *commit) : start, target, copies);
+  }
+  for (const auto& [row, copy] : copies) {
+    KeepGeneratedInStep(edits, copy);
+    edits.vouched().as_is.push_back(copy);
+  }
+}
+
+}  // namespace
+
+Operation CloneTable(Edits& edits, const CloneRequest& request) {
+  const Snapshot start = edits.now();
+  const auto past =
+      request.version ? std::optional(PastTable(start, *request.version)) : std::nullopt;
+  const Table* source = past ? &past->today() : start.catalog().Find(request.source);
+  if (source == nullptr) {
+    Fail(Code::kInvalid,
+         "{0} has been dropped; give one of the versions in describe_history('{0}')",
+         start.catalog().NameOf(request.source));
+  }
+  RequireWritableTable(*source);
+  const QualifiedName name = NewTableName(start.schema(), request.target, source);
+  const Table& target = AddTable(edits, name, CloneEntry(*source, name));
+  if (request.copy_rows) CopyRows(edits, request, past ? past->then() : *source, target);
+  return {.op = "clone_table",
+          .summary = fmt::format("clone {} to {}", source->full_name, name.Full())};
+}
+
+}  // namespace datanotes

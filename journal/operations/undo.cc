@@ -1,0 +1,191 @@
+#include "journal/operations/undo.h"
+
+#include <map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "journal/operations/cells.h"
+#include "journal/operations/rewind.h"
+#include "journal/snapshot/past_catalog.h"
+#include "journal/snapshot/resolve.h"
+#include "journal/store/log.h"
+#include "journal/store/migrations.h"
+#include "journal/store/retention.h"
+#include "journal/store/texts.h"
+#include "vault/error.h"
+#include "vault/note/revert.h"
+#include "vault/progress.h"
+#include "vault/schema/reading.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+Commit UndoableMigration(const Snapshot& snapshot, const std::string& id) {
+  const CommitId head = snapshot.head().commit;
+  auto migration = FindMigration(snapshot.store(), id, head);
+  if (!migration || migration->at < Now() - kUndoDays * kDayMs) {
+    Fail(Code::kInvalid, "there is no migration '{}' in the last {} days; see list_migrations",
+         CutUtf8(id, 200), kUndoDays);
+  }
+  if (const auto undo = StandingUndo(snapshot.store(), migration->id, head)) {
+    Fail(Code::kConstraint, "the migration '{}' is already undone; to redo it, undo '{}'", id,
+         undo->migration_id);
+  }
+  if (!migration->undoable) {
+    Fail(Code::kConstraint,
+         "the migration '{}' can no longer be undone, since its texts were vacuumed; restore_table "
+         "goes back to any version that is kept",
+         id);
+  }
+  return *std::move(migration);
+}
+
+class Undo {
+ public:
+  Undo(Edits& edits, Commit migration)
+      : edits_(edits), now_(edits.now()), store_(now_.store()), migration_(std::move(migration)) {}
+
+  // False if the migration left the metastore alone.
+  bool RevertMetastore() {
+    const MetastoreState after = MetastoreAt(store_, migration_.id);
+    if (after.commit != migration_.id) return false;
+    if (now_.schema().text != ReadText(store_, after.text)) {
+      RefuseConflicts({{after.path, "it has changed since"}}, what(),
+                      "undo the later changes to it first, or use restore_table");
+    }
+    const auto catalog = PastCatalog(now_, migration_.id - 1);
+    TableIds identities;
+    for (const Table& table : catalog->schema().tables) {
+      identities[table.full_name] = catalog->IdOf(table);
+    }
+    edits_.SetMetastore(catalog->schema().text, identities);
+
+    const std::vector<ColumnRename>& renames = now_.catalog().renames();
+    for (const ColumnRename& rename : renames) {
+      if (rename.commit == migration_.id)
+        renames_[rename.table].emplace_back(rename.from, rename.to);
+    }
+    for (auto rename = renames.rbegin(); rename != renames.rend(); ++rename) {
+      if (rename->commit == migration_.id)
+        edits_.NoteRename(rename->table, rename->to, rename->from);
+    }
+    return true;
+  }
+
+  void PlanNotes() {
+    const std::vector<StateChange> changes = ChangesOf(store_, migration_);
+    size_t done = 0;
+    for (const StateChange& change : changes) {
+      Report("undoing", done++, changes.size());
+      if (!change.ChangesFile()) continue;
+      const auto note = now_.Find(change.note());
+      const std::string path(note ? note->path()
+                                  : (change.after ? change.after : change.before)->path);
+      OrConflict(path, [&] { notes_.push_back(Revert(change, note)); });
+    }
+    FindTakenPaths(now_, notes_, conflicts_);
+  }
+
+  // The rows that the migration did not write must still fit the earlier metastore.
+  void PlanOtherRows() {
+    std::unordered_set<NoteId> planned;
+    for (const Former& former : notes_) planned.insert(former.note);
+    const Snapshot reverted = edits_.now();
+    now_.ForEach([&](const NoteRef& row) {
+      if (row.table() == kNoTable || planned.contains(row.id())) return;
+      const std::string path(row.path());
+      OrConflict(path, [&] {
+        if (CheckClaim(reverted.schema(), path, row.claim())) {
+          Fail(Code::kConstraint, "this row of {} would be left without its table",
+               now_.TableOf(row)->full_name);
+        }
+        if (!renames_.contains(row.table())) return;
+        notes_.push_back({row.id(), path, RevertRenames(now_.Text(row), renames_[row.table()])});
+      });
+    });
+  }
+
+  std::string what() const { return fmt::format("undo '{}'", migration_.migration_id); }
+  const std::vector<Former>& notes() const { return notes_; }
+  const Conflicts& conflicts() const { return conflicts_; }
+
+ private:
+  template <typename Plan>
+  void OrConflict(const std::string& path, const Plan& plan) {
+    try {
+      plan();
+    } catch (const Error& error) {
+      if (error.code() != Code::kConstraint) throw;
+      conflicts_.emplace(path, error.what());
+    }
+  }
+
+  Former Revert(const StateChange& change, const std::optional<NoteRef>& note) {
+    const auto& [before, after] = change;
+    if (!after) {
+      if (note) Fail(Code::kConstraint, "it has been brought back since");
+      return {before->note, before->path, ReadNoteText(store_, *before)};
+    }
+    if (!note) Fail(Code::kConstraint, "it is gone");
+    if (note->kind() != NoteKind::kNote) Fail(Code::kConstraint, "it can no longer be read");
+    if (after->table != kNoTable && note->table() != after->table) {
+      Fail(Code::kConstraint, "it {} since",
+           IsArchived(now_, *note) ? "has been deleted" : "has left its table");
+    }
+    const bool placed = !before || before->path != after->path;
+    if (placed && note->path() != after->path) {
+      Fail(Code::kConstraint, "it has been moved from '{}' since", after->path);
+    }
+    const std::string text = now_.Text(*note);
+    const std::string written = ReadNoteText(store_, *after);
+    if (!before) {
+      if (text != written) Fail(Code::kConstraint, "it has changed since it was created");
+      return {after->note, std::nullopt, ""};
+    }
+    return {after->note, placed ? before->path : std::string(note->path()),
+            RevertEdit({ReadNoteText(store_, *before), written, renames_[after->table]}, text)};
+  }
+
+  Edits& edits_;
+  Snapshot now_;  // As the step began.
+  Store& store_;
+  Commit migration_;
+  std::map<TableId, std::vector<std::pair<std::string, std::string>>> renames_;
+  std::vector<Former> notes_;
+  Conflicts conflicts_;
+};
+
+}  // namespace
+
+Operation UndoMigration(Edits& edits, const std::string& migration_id, OnUndoConflict on_conflict) {
+  const Commit migration = UndoableMigration(edits.now(), migration_id);
+  Undo undo(edits, migration);
+  const bool redefined = undo.RevertMetastore();
+  undo.PlanNotes();
+  if (redefined) undo.PlanOtherRows();
+  const Conflicts& conflicts = undo.conflicts();
+  if (on_conflict == OnUndoConflict::kRefuse) {
+    RefuseConflicts(
+        conflicts, undo.what(),
+        R"(undo the later changes first, or pass '{"skip_conflicts": true}' to undo the rest)");
+  }
+
+  Rewind rewind(edits, FindCommit(edits.now().store(), migration.id - 1).value_or(Commit()));
+  rewind.PutBack(undo.notes());
+  rewind.ExcuseOldProblems();
+
+  Operation operation{
+      .op = "undo_migration", .summary = "undo " + migration_id, .undoes = migration.id};
+  operation.answer["undoes"] = migration_id;
+  if (on_conflict == OnUndoConflict::kSkip) {
+    Json& skipped = operation.answer["conflicts"] = Json::array();
+    for (const auto& [path, message] : conflicts) {
+      skipped.push_back({{"path", path}, {"message", message}});
+    }
+  }
+  return operation;
+}
+
+}  // namespace datanotes
