@@ -1,11 +1,11 @@
 #include "journal/operations/metastore_edit.h"
 
 #include <algorithm>
-#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "journal/operations/metastore_checks.h"
 #include "vault/error.h"
 #include "vault/note/ids.h"
 #include "vault/path.h"
@@ -14,9 +14,6 @@
 
 namespace datanotes {
 namespace {
-
-bool IsLowerLetter(char c) { return c >= 'a' && c <= 'z'; }
-bool IsIdentifierPart(char c) { return IsLowerLetter(c) || (c >= '0' && c <= '9') || c == '_'; }
 
 std::vector<std::string> NameParts(std::string_view name) {
   std::vector<std::string> parts(1);
@@ -40,6 +37,15 @@ const yaml::Node* NodeAt(const yaml::Node& root, const yaml::Path& path) {
 
 bool IsOrLiesIn(std::string_view folder, std::string_view outer) {
   return IsUnder(Fold(folder) + "/", Fold(outer));
+}
+
+template <typename Work>
+auto AboutProposal(const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    Fail(error.code(), "{}", WithoutPlace(error.what()));
+  }
 }
 
 }  // namespace
@@ -66,12 +72,15 @@ void RequireIdentifier(std::string_view what, std::string_view name) {
   if (name.size() > kLongest) {
     Fail(Code::kInvalid, "the name of a {} may have at most {} characters", what, kLongest);
   }
-  if (!name.empty() && IsLowerLetter(name[0]) && std::ranges::all_of(name, IsIdentifierPart)) {
-    return;
-  }
+  if (IsSchemaName(name)) return;
   std::string usable = Fold(name);
-  std::ranges::replace_if(usable, std::not_fn(IsIdentifierPart), '_');
-  if (usable.empty() || !IsLowerLetter(usable[0])) usable.insert(0, "my_");
+  std::ranges::replace_if(
+      usable,
+      [](char c) {
+        return !IsSchemaName(std::string{'a', c});
+      },
+      '_');
+  if (!IsSchemaName(usable)) usable.insert(0, "my_");
   Fail(Code::kInvalid,
        "'{}' cannot name a {}; start with a lower-case letter and go on with those, digits and "
        "'_', as in '{}'",
@@ -119,16 +128,20 @@ Json MetastoreJson(std::string_view metastore) {
   return root.IsNull() ? Json::object() : yaml::ToJson(root);
 }
 
+const Json& EntryAt(const Json& metastore, const yaml::Path& path) {
+  const Json* entry = &metastore;
+  for (const std::string& key : path) entry = &entry->at(key);
+  return *entry;
+}
+
+std::shared_ptr<const Schema> ParseProposal(const Schema& present, std::string text) {
+  return AboutProposal([&] { return ParseSchema(present.path, std::move(text)); });
+}
+
 void ProposeMetastore(Edits& edits, std::string text, const TableIds& identities) {
-  try {
-    edits.SetMetastore(std::move(text), identities);
-  } catch (const Error& error) {
-    const std::string_view message = error.what();
-    const size_t place = message.find("metastore.yaml:");
-    const size_t reason = message.find(": ", place);
-    if (reason == std::string_view::npos) throw;
-    Fail(error.code(), "{}", message.substr(reason + 2));
-  }
+  const Snapshot before = edits.now();
+  AboutProposal([&] { edits.SetMetastore(std::move(text), identities); });
+  RequireNoNewFault(before, edits.now());
 }
 
 const Table& AddTable(Edits& edits, const QualifiedName& name, const Json& entry) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -43,8 +44,13 @@ std::string EditableMetastore(const Schema& schema);
 // The metastore as JSON; an empty object if it is blank.
 Json MetastoreJson(std::string_view metastore);
 
-// As Edits::SetMetastore, for a text made from what a user asked for: a refusal gives no line,
-// since that text is never written.
+// What lies at `path` in it, which must exist.
+const Json& EntryAt(const Json& metastore, const yaml::Path& path);
+
+// These take a text made from what a user asked for. A refusal gives no line, since that text is
+// never written.
+std::shared_ptr<const Schema> ParseProposal(const Schema& present, std::string text);
+// As Edits::SetMetastore, and refuses what RequireNoNewFault does.
 void ProposeMetastore(Edits& edits, std::string text, const TableIds& identities = {});
 
 // Puts a new table in the metastore, and gives it as it is in edits.now(). Refuses a folder that

@@ -1,0 +1,136 @@
+#include "journal/operations/alter_table.h"
+
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "journal/operations/cells.h"
+#include "journal/operations/mentions.h"
+#include "journal/operations/metastore_edit.h"
+#include "journal/operations/relocation.h"
+#include "journal/operations/renaming.h"
+#include "journal/operations/rewrite_notes.h"
+#include "journal/operations/rows.h"
+#include "journal/operations/table_options.h"
+#include "journal/store/log.h"
+#include "vault/error.h"
+#include "vault/progress.h"
+#include "vault/schema/reading.h"
+
+namespace datanotes {
+namespace {
+
+QualifiedName NameAfter(const Snapshot& snapshot, const Table& table, const Json& options) {
+  const Json given = options.value("name", Json(table.full_name));
+  if (!given.is_string()) Fail(Code::kInvalid, "the option 'name' must be text");
+  const auto& text = given.get_ref<const std::string&>();
+  if (("." + table.full_name).ends_with("." + text)) return QualifiedName::Of(table.full_name);
+
+  QualifiedName name = NewTableName(snapshot.schema(), text, &table);
+  const Catalog& catalog = snapshot.catalog();
+  const auto former = catalog.names().find(name.Full());
+  if (former != catalog.names().end() && catalog.Find(former->second) == nullptr &&
+      LastVersion(snapshot.store(), former->second, snapshot.head().commit)) {
+    Fail(Code::kConstraint,
+         "the history of a dropped table is kept under the name {}; choose another, or bring that "
+         "table back with restore_table and rename it first",
+         name.Full());
+  }
+  return name;
+}
+
+// `metastore` has `table` under `name`.
+std::string WithOptionsAltered(Files& files, std::string metastore, const Table& table,
+                               const QualifiedName& name, Json options) {
+  if (options.contains("filename") &&
+      (options["filename"].is_null() || options["filename"] == "")) {
+    Json columns = Json::array();
+    for (const Column& column : table.columns) columns.push_back(column.definition);
+    options["filename"] = DefaultFilename(columns);
+  }
+  Json entry = EntryAt(MetastoreJson(metastore), name.Location());
+  if (entry.is_null()) entry = Json::object();
+  const Json altered = WithTableOptions(files, entry, options);
+  return altered == entry ? std::move(metastore) : yaml::Set(metastore, name.Location(), altered);
+}
+
+// Archived and excluded notes too, since they may come back.
+void RewriteClaims(Edits& edits, const Table& table, const Schema& planned_schema,
+                   const Table& planned) {
+  const Snapshot snapshot = edits.now();
+  std::vector<NoteRef> claimants = snapshot.All();
+  std::erase_if(claimants, [&](const NoteRef& note) {
+    return snapshot.schema().FindTable(note.claim()) != &table ||
+           planned_schema.FindTable(note.claim()) == &planned;
+  });
+  const std::array claim = {ClaimEdit(planned)};
+  RewriteNotes(edits, claimants, "write the table's new name",
+               [&](const NoteRef& /*note*/, const std::string& text) {
+                 return EditProperties(text, claim);
+               });
+}
+
+// Only `exclude` may take rows from a table, and only those that stay where they are.
+void RequireRowsStayRows(const Snapshot& snapshot, const std::vector<Move>& moves,
+                         const Schema& planned_schema, const Table& planned) {
+  for (const Move& move : moves) {
+    const NoteRef note = *snapshot.Find(move.note);
+    const std::string_view claim = note.claim().empty() ? note.claim() : planned.full_name;
+    if (note.table() == kNoTable || TableOf(planned_schema, move.to, claim) == &planned) continue;
+    RefuseNote(note.path(), fmt::format("at '{}' it would be no row of {}; choose another place",
+                                        move.to, planned.full_name));
+  }
+}
+
+}  // namespace
+
+Operation AlterTable(Edits& edits, const Table& table, const Json& options) {
+  if (options.empty()) {
+    Fail(Code::kInvalid, R"(nothing to alter; give options such as {{"history": true}})");
+  }
+  const Snapshot start = edits.now();
+  const QualifiedName name = NameAfter(start, table, options);
+  const bool renamed = name.Full() != table.full_name;
+  Operation operation{.op = "alter_table", .summary = "alter table " + table.full_name};
+  std::string text = renamed ? WithTableRenamed(start.schema(), table, name) : start.schema().text;
+  text = WithOptionsAltered(edits.files(), std::move(text), table, name, options);
+  if (text == start.schema().text) return operation;
+
+  const auto planned_schema = ParseProposal(start.schema(), text);
+  const Table& planned = planned_schema->GetTable(name.Full());
+  if (planned.folder != table.folder) RequireOwnFolder(*planned_schema, planned);
+  const std::vector<Move> moves = PlanRelocation(start, table, planned);
+  if (renamed || !moves.empty()) RequireWritableTable(table);
+  RequireRowsStayRows(start, moves, *planned_schema, planned);
+
+  // The notes move first, while each link still resolves as its writer meant it.
+  MoveNotes(edits, moves);
+  if (renamed) RewriteClaims(edits, table, *planned_schema, planned);
+  ProposeMetastore(edits, std::move(text), {{name.Full(), start.catalog().IdOf(table)}});
+  for (const Move& move : moves) KeepGeneratedInStep(edits, move.note);
+  AcceptNewRows(edits, edits.now().schema().GetTable(name.Full()));
+  return operation;
+}
+
+Operation DropTable(Edits& edits, const Table& table) {
+  const Snapshot start = edits.now();
+  RequireWritableTable(table);
+  std::vector<Mention> mentions = TableMentions(start.schema(), table, "");
+  // As in SQLite, a view does not hold on to its table.
+  std::erase_if(mentions, [&](const Mention& mention) {
+    return mention.table == nullptr || mention.table == &table;
+  });
+  RequireUnmentioned("the table " + table.full_name, mentions);
+
+  const std::vector<NoteRef> rows = start.Rows(start.catalog().IdOf(table));
+  for (size_t i = 0; i < rows.size(); ++i) {
+    Report("archiving rows", i, rows.size());
+    DeleteRow(edits, rows[i].id());
+    edits.vouched().as_is.push_back(rows[i].id());
+  }
+  ProposeMetastore(edits, WithoutTable(start.schema().text, table.location));
+  return {.op = "drop_table", .summary = "drop table " + table.full_name};
+}
+
+}  // namespace datanotes

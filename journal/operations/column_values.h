@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "journal/commit/edits.h"
+
+// Brings the rows of a table in step with columns that have just been declared or changed. `table`
+// is of edits.now().
+namespace datanotes {
+
+// Gives each row that has no value in one of these columns its default.
+void FillDefaults(Edits& edits, const Table& table, std::span<const size_t> columns);
+
+// Writes what follows from the definition alone: generated values, identities, the keys of dense
+// columns, and the links back of an `inverse`.
+void FillComputed(Edits& edits, const Table& table, std::span<const size_t> columns);
+
+// Rewrites each value of a column that had the type `old` as one of its present type. A value that
+// is none stays, for the rules to refuse.
+void ConvertValues(Edits& edits, const Table& table, size_t column, const ValueType& old);
+
+}  // namespace datanotes

@@ -1,0 +1,199 @@
+#include "journal/operations/columns.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "journal/operations/cells.h"
+#include "journal/operations/column_definition.h"
+#include "journal/operations/column_values.h"
+#include "journal/operations/mentions.h"
+#include "journal/operations/metastore_edit.h"
+#include "journal/operations/renaming.h"
+#include "journal/operations/rewrite_notes.h"
+#include "vault/error.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// Packed rows are out of our sight, so they could not follow.
+void RequireVisibleRows(const Table& table) {
+  if (!table.unreadable.empty()) throw Error(Code::kConstraint, table.unreadable);
+}
+
+void RequireFreeColumnName(const Table& table, std::string_view name,
+                           std::optional<size_t> self = std::nullopt) {
+  const std::optional<size_t> holder = table.FindColumn(name);
+  if (holder && holder != self) {
+    Fail(Code::kConstraint, "{} already has a column '{}'; choose another name", table.full_name,
+         table.columns[*holder].name);
+  }
+}
+
+size_t ChangeableColumn(const Table& table, std::string_view name) {
+  RequireVisibleRows(table);
+  const size_t index = table.GetColumn(name);
+  if (index == table.id_column) {
+    Fail(Code::kConstraint, "'{}' is the identity of the rows of {}, and stays as it is", name,
+         table.full_name);
+  }
+  return index;
+}
+
+[[noreturn]] void RefuseInherited(const Table& table, const Column& column) {
+  Fail(Code::kConstraint,
+       "{} inherits the column '{}' from the base '{}'; change it there, in the metastore",
+       table.full_name, column.name, column.base);
+}
+
+// A column that may be renamed or dropped.
+size_t RemovableColumn(const Schema& schema, const Table& table, std::string_view name) {
+  const size_t index = ChangeableColumn(table, name);
+  if (!table.columns[index].base.empty()) RefuseInherited(table, table.columns[index]);
+  if (!SameName(name, "name")) return index;
+  for (const Table& other : schema.tables) {
+    for (const Column& column : other.columns) {
+      if (column.vocabulary != &table) continue;
+      Fail(Code::kConstraint,
+           "{}.{} takes its words from the column 'name' of {}; remove its `vocabulary` first",
+           other.full_name, column.name, table.full_name);
+    }
+  }
+  return index;
+}
+
+// What the table's own list is to say of `column`: all of it, or what it overrides of a base's.
+Json AlteredDeclaration(const Schema& schema, const Table& table, const Column& column,
+                        const Json& keys) {
+  const Json own = OwnColumns(table);
+  const size_t place = PlaceOfColumn(own, column.name);
+  Json declaration = place < own.size() ? own[place] : Json{{"name", column.name}};
+  for (const auto& [key, value] : keys.items()) {
+    if (value.is_null() && !declaration.contains(key) && column.definition.contains(key)) {
+      RefuseInherited(table, column);
+    }
+    declaration[key] = value;
+  }
+  // What only describes the old type goes with it.
+  const auto forget = [&](const char* key) {
+    if (!keys.contains(key)) declaration.erase(key);
+  };
+  if (keys.contains("type") && keys["type"] != "list") forget("items");
+  if (keys.contains("type") && keys["type"] == "list" && !keys.contains("items") &&
+      column.type.type != Type::kList) {
+    declaration["items"] = TypeName(column.type.type);
+  }
+  if (declaration.value("items", declaration.value("type", Json("enum"))) != "enum") {
+    std::ranges::for_each(std::array{"values", "value_descriptions", "ordered"}, forget);
+  }
+  return CheckedColumn(schema, QualifiedName::Of(table.full_name), declaration);
+}
+
+Operation ColumnOperation(std::string op, std::string_view column, const Table& table) {
+  const std::string verb = op.substr(0, op.find('_'));
+  return {.op = std::move(op),
+          .summary = fmt::format("{} column {}.{}", verb, table.full_name, column)};
+}
+
+}  // namespace
+
+Operation AddColumn(Edits& edits, const Table& table, std::string_view columns) {
+  RequireVisibleRows(table);
+  const Json added =
+      ParseColumns(edits.now().schema(), QualifiedName::Of(table.full_name), columns);
+  if (added.empty()) Fail(Code::kInvalid, "no column is given; write one such as 'year INT'");
+  Json entry = table.entry;
+  for (const Json& column : added) {
+    RequireFreeColumnName(table, column["name"].get<std::string>());
+    entry["columns"].push_back(column);
+  }
+  SetTableEntry(edits, table, entry);
+
+  const Snapshot declared = edits.now();
+  const Table& grown = declared.schema().GetTable(table.full_name);
+  std::vector<size_t> indexes;
+  for (const Json& column : added)
+    indexes.push_back(grown.GetColumn(column["name"].get<std::string>()));
+  FillDefaults(edits, grown, indexes);
+  FillComputed(edits, grown, indexes);
+  return ColumnOperation("add_column", grown.columns[indexes.front()].name, table);
+}
+
+Operation AlterColumn(Edits& edits, const Table& table, std::string_view column, const Json& keys) {
+  const Column& old = table.columns[ChangeableColumn(table, column)];
+  if (keys.empty()) Fail(Code::kInvalid, R"(nothing to alter; give options such as {{"max": 5}})");
+  const Schema& schema = edits.now().schema();
+  ProposeMetastore(edits, yaml::Set(schema.text, DeclarationOf(table, old),
+                                    AlteredDeclaration(schema, table, old, keys)));
+
+  const Snapshot declared = edits.now();
+  const Table& altered = declared.schema().GetTable(table.full_name);
+  const size_t index = altered.GetColumn(column);
+  const ValueType& type = altered.columns[index].type;
+  if (type.type != old.type.type || type.element() != old.type.element()) {
+    ConvertValues(edits, altered, index, old.type);
+  }
+  const auto given = [&](const char* key) { return keys.contains(key); };
+  if (std::ranges::any_of(std::array{"type", "generated", "dense", "identity", "inverse"}, given)) {
+    FillComputed(edits, altered, std::array{index});
+  }
+  return ColumnOperation("alter_column", old.name, table);
+}
+
+Operation RenameColumn(Edits& edits, const Table& table, std::string_view column,
+                       const std::string& new_name) {
+  const Snapshot start = edits.now();
+  const size_t index = RemovableColumn(start.schema(), table, column);
+  const Column& old = table.columns[index];
+  RequireColumnName(new_name);
+  RequireFreeColumnName(table, new_name, index);
+  Operation operation = ColumnOperation("rename_column", old.name + " to " + new_name, table);
+  if (new_name == old.name) return operation;
+  ProposeMetastore(edits, WithColumnRenamed(start.schema(), table, index, new_name));
+  const TableId id = start.catalog().IdOf(table);
+  edits.NoteRename(id, old.name, new_name);
+
+  const Snapshot declared = edits.now();
+  const bool respelled = SameName(old.name, new_name);
+  RewriteNotes(edits, declared.Rows(id), fmt::format("rename '{}'", old.name),
+               [&](const NoteRef& /*row*/, const std::string& text) {
+                 const Note note = ParseNote(text);
+                 if (const Property* taken = note.Find(new_name); taken != nullptr && !respelled) {
+                   Fail(Code::kConstraint,
+                        "it has a key '{}' already; remove that, or choose another name",
+                        taken->key);
+                 }
+                 return RenameProperty(text, old.name, new_name);
+               });
+  return operation;
+}
+
+Operation DropColumn(Edits& edits, const Table& table, std::string_view column) {
+  const Snapshot start = edits.now();
+  const size_t index = RemovableColumn(start.schema(), table, column);
+  const Column& dropped = table.columns[index];
+  std::vector<Mention> mentions = ColumnMentions(start.schema(), table, index, dropped.name + "_");
+  std::erase_if(mentions, [&](const Mention& mention) { return mention.column == &dropped; });
+  RequireUnmentioned(fmt::format("the column '{}'", dropped.name), mentions);
+  if (table.columns.size() - (table.id_column ? 1 : 0) == 1) {
+    Fail(Code::kConstraint, "'{}' is the only column of {}; use drop_table", dropped.name,
+         table.full_name);
+  }
+  ProposeMetastore(edits, yaml::Remove(start.schema().text, DeclarationOf(table, dropped)));
+
+  const Snapshot declared = edits.now();
+  const std::array removal = {PropertyEdit{.key = dropped.name}};
+  RewriteNotes(edits, declared.Rows(start.catalog().IdOf(table)),
+               fmt::format("drop '{}'", dropped.name),
+               [&](const NoteRef& /*row*/, const std::string& text) {
+                 return ParseNote(text).Find(dropped.name) == nullptr
+                            ? std::nullopt
+                            : std::optional(EditProperties(text, removal));
+               });
+  return ColumnOperation("drop_column", dropped.name, table);
+}
+
+}  // namespace datanotes

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "journal/commit/edits.h"
+#include "vault/json.h"
+
+namespace datanotes {
+
+// Changes these keys of the metastore's `config`, and answers all the settings. Null, or "default"
+// for `history`, removes a key.
+Operation ConfigureDatabase(Edits& edits, const Json& settings);
+
+}  // namespace datanotes

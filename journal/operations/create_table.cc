@@ -1,0 +1,92 @@
+#include "journal/operations/create_table.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "journal/operations/column_definition.h"
+#include "journal/operations/infer_columns.h"
+#include "journal/operations/metastore_edit.h"
+#include "journal/operations/table_options.h"
+#include "vault/error.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// `first` if no column has that name; else `second`, with a number if need be.
+std::string FreeColumnName(const Json& columns, std::string first, const std::string& second) {
+  std::string name = std::move(first);
+  for (int attempt = 1; PlaceOfColumn(columns, name) < columns.size(); ++attempt) {
+    name = attempt == 1 ? second : fmt::format("{}_{}", second, attempt);
+  }
+  return name;
+}
+
+void PutUuidFirst(Json& columns) {
+  const auto own = std::find_if(columns.begin(), columns.end(), [](const Json& column) {
+    return column.value("identity", Json()) == "uuid";
+  });
+  if (own != columns.end()) {
+    std::rotate(columns.begin(), own, own + 1);
+    return;
+  }
+  const Json uuid = {
+      {"name", FreeColumnName(columns, "id", "uuid")},
+      {"type", "string"},
+      {"required", true},
+      {"unique", true},
+      {"identity", "uuid"},
+      {"dense", true},
+      {"description", "The row's UUIDv7. It is set when the row is made, and never changes"}};
+  columns.insert(columns.begin(), uuid);
+}
+
+// `options` wins over `filename`.
+Json NewEntry(const Edits& edits, Json columns, const std::string& filename, const Json& options) {
+  Json entry = WithTableOptions(edits.files(), {{"description", nullptr}}, options);
+  if (entry.value("description", Json()).is_null()) entry.erase("description");
+  Json stored = {{"filename", filename}, {"archive", edits.now().schema().config.archive_folder}};
+  stored.update(entry.value("options", Json::object()));
+  entry["options"] = std::move(stored);
+  entry["columns"] = std::move(columns);
+  return entry;
+}
+
+}  // namespace
+
+Operation CreateTable(Edits& edits, std::string_view name, std::string_view columns,
+                      const Json& options) {
+  const QualifiedName table = NewTableName(edits.now().schema(), name);
+  Json definitions = ParseColumns(edits.now().schema(), table, columns);
+  if (definitions.empty()) Fail(Code::kInvalid, "a table needs a column, such as 'title TEXT'");
+  PutUuidFirst(definitions);
+  const std::string filename = DefaultFilename(definitions);
+  AddTable(edits, table, NewEntry(edits, std::move(definitions), filename, options));
+  return {.op = "create_table", .summary = "create table " + table.Full()};
+}
+
+Operation AdoptRows(Edits& edits, std::string_view folder, std::string_view name) {
+  const QualifiedName table = NewTableName(edits.now().schema(), name);
+  Json columns = Json::array();
+  for (InferredColumn& column : InferColumns(edits.now(), folder)) {
+    const bool is_file_name =
+        column.repeats_name && SameName(column.definition["name"].get<std::string>(), "name");
+    if (!is_file_name) columns.push_back(std::move(column.definition));
+  }
+  const std::string file_name = FreeColumnName(columns, "name", "note_name");
+  const Json identity = {{"name", file_name},
+                         {"type", "string"},
+                         {"identity", "filename"},
+                         {"description", "The name of the note's file"}};
+  columns.insert(columns.begin(), identity);
+
+  const Json entry =
+      NewEntry(edits, std::move(columns), "{" + file_name + "}", {{"folder", folder}});
+  const Table& made = AddTable(edits, table, entry);
+  return {.op = "adopt_rows",
+          .summary = fmt::format("adopt {} as {}", made.folder, made.full_name),
+          .answer = {{"rows", edits.now().RowCount(edits.now().catalog().IdOf(made))}}};
+}
+
+}  // namespace datanotes

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vault/json.h"
+#include "vault/schema/schema.h"
+#include "vault/yaml/editor.h"
+
+// The places in the metastore that name a column or a table. A rename rewrites them, and they stand
+// in the way of a drop.
+namespace datanotes {
+
+struct Mention {
+  std::string what;  // As in "the CHECK short of main.public.film".
+  yaml::Path path;
+  Json renamed;                    // The value at `path` under the new name.
+  const Table* table = nullptr;    // Whose entry or base holds it; null for a view.
+  const Column* column = nullptr;  // Whose definition holds it, if any.
+};
+
+// Those of a column, but for its declaration.
+std::vector<Mention> ColumnMentions(const Schema& schema, const Table& table, size_t column,
+                                    const std::string& new_name);
+
+std::vector<Mention> TableMentions(const Schema& schema, const Table& table,
+                                   const std::string& new_full_name);
+
+// Refuses to drop `what` if anything mentions it.
+void RequireUnmentioned(std::string_view what, const std::vector<Mention>& mentions);
+
+}  // namespace datanotes

@@ -1,0 +1,107 @@
+#include "journal/operations/metastore_checks.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_set>
+
+#include "journal/rules/rulebook.h"
+#include "vault/error.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// Why each rule of `table` that cannot be applied cannot, by the name of its CHECK or column.
+std::map<std::string, std::string> MalformedRules(const Catalog& catalog, const Table& table) {
+  std::map<std::string, std::string> faults;
+  const auto add = [&](const FilterRule& rule) {
+    const std::string& message = rule.problem.message;
+    if (!rule.filter) faults[rule.problem.name] = message.substr(0, message.rfind("; mend it"));
+  };
+  const TableRules& rules = catalog.Derived<Rulebook>().Of(table);
+  for (const FilterRule& check : rules.checks) add(check);
+  for (const ColumnRules& column : rules.columns) {
+    if (column.ref_where) add(*column.ref_where);
+    if (column.ref_by) add(*column.ref_by);
+  }
+  for (const Column& column : table.columns) {
+    if (column.ref == nullptr && !column.ref_where.is_null()) {
+      faults[column.name] = fmt::format("column '{}' needs a 'ref' for its ref_where", column.name);
+    }
+  }
+  return faults;
+}
+
+void RequireNoNewMalformedRule(const Catalog& before, const Table* old, const Catalog& after,
+                               const Table& table) {
+  std::map<std::string, std::string> faults = MalformedRules(after, table);
+  if (old != nullptr && !faults.empty()) {
+    const auto known = MalformedRules(before, *old);
+    if (faults.size() <= known.size()) return;
+    std::erase_if(faults, [&](const auto& fault) { return known.contains(fault.first); });
+  }
+  if (!faults.empty()) Fail(Code::kInvalid, "in {}, {}", table.full_name, faults.begin()->second);
+}
+
+void RequireSameTargets(const Catalog& before, const Table& old, const Catalog& after,
+                        const Table& table) {
+  for (const Column& column : table.columns) {
+    const std::optional<size_t> index = old.FindColumn(column.name);
+    if (!index || old.columns[*index].definition != column.definition) continue;
+    for (const auto target : {&Column::ref, &Column::vocabulary}) {
+      const Table* was = old.columns[*index].*target;
+      const Table* is = column.*target;
+      if (was == nullptr || is == nullptr || before.IdOf(*was) == after.IdOf(*is)) continue;
+      Fail(Code::kConstraint,
+           "column '{}' of {} names {} by a short name, which would come to mean {}; give it the "
+           "full name with alter_column first",
+           column.name, old.full_name, was->full_name, is->full_name);
+    }
+  }
+}
+
+// The short names that would mean another table, or none while theirs lives on.
+std::unordered_set<std::string> ShiftingNames(const Catalog& before, const Catalog& after) {
+  std::unordered_set<std::string> names;
+  for (const auto& [name, was] : before.schema().table_by_name) {
+    if (was != nullptr && after.schema().FindTable(name) != after.Find(before.IdOf(*was))) {
+      names.insert(name);
+    }
+  }
+  return names;
+}
+
+void RequireSameClaims(const Snapshot& before, const Snapshot& after) {
+  const std::unordered_set<std::string> shifting = ShiftingNames(before.catalog(), after.catalog());
+  if (shifting.empty()) return;
+  before.ForEach([&](const NoteRef& note) {
+    if (note.claim().empty() || !shifting.contains(Fold(note.claim()))) return;
+    const std::string& full_name = before.schema().GetTable(note.claim()).full_name;
+    Fail(Code::kConstraint,
+         "'{}' says 'table: {}', which would no longer mean {}; write that full name in such notes "
+         "first, with an UPDATE of list_notes",
+         note.path(), note.claim(), full_name);
+  });
+}
+
+}  // namespace
+
+void RequireNoNewFault(const Snapshot& before, const Snapshot& after) {
+  for (const Table& table : after.schema().tables) {
+    const Table* old = before.catalog().Find(after.catalog().IdOf(table));
+    if (!table.unwritable.empty() && (old == nullptr || old->unwritable.empty())) {
+      Fail(Code::kInvalid, "in {}, {}", table.full_name, WithoutPlace(table.unwritable));
+    }
+    RequireNoNewMalformedRule(before.catalog(), old, after.catalog(), table);
+    if (old != nullptr) RequireSameTargets(before.catalog(), *old, after.catalog(), table);
+  }
+  RequireSameClaims(before, after);
+}
+
+std::string_view WithoutPlace(std::string_view message) {
+  const size_t reason = message.find(": ", message.find("metastore.yaml:"));
+  return reason == std::string_view::npos ? message : message.substr(reason + 2);
+}
+
+}  // namespace datanotes

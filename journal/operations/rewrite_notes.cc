@@ -1,0 +1,57 @@
+#include "journal/operations/rewrite_notes.h"
+
+#include <utility>
+#include <vector>
+
+#include "journal/operations/cells.h"
+#include "vault/error.h"
+#include "vault/parallel.h"
+#include "vault/progress.h"
+
+namespace datanotes {
+namespace {
+
+void RefuseUnwritable(std::span<const NoteRef> notes, const std::vector<std::string>& refusals,
+                      std::string_view what) {
+  constexpr size_t kMostListed = 10;
+  std::string listed;
+  size_t count = 0;
+  for (size_t i = 0; i < notes.size(); ++i) {
+    if (refusals[i].empty() || ++count > kMostListed) continue;
+    listed += fmt::format("{}'{}': {}", count == 1 ? "" : ". Also ", notes[i].path(), refusals[i]);
+  }
+  if (count > kMostListed) listed += fmt::format(" (the first {} of {} notes)", kMostListed, count);
+  if (count > 0) Fail(Code::kConstraint, "cannot {}: {}", what, listed);
+}
+
+}  // namespace
+
+void RewriteNotes(Edits& edits, std::span<const NoteRef> notes, std::string_view what,
+                  const Rewrite& rewrite) {
+  constexpr size_t kBatch = 256;
+  const Snapshot snapshot = edits.now();
+  std::vector<std::optional<std::string>> texts(notes.size());
+  std::vector<std::string> refusals(notes.size());
+  ParallelFor("rewriting notes", notes.size(), kBatch, [&](size_t i) {
+    if (notes[i].kind() != NoteKind::kNote) return;
+    const std::string text = snapshot.Text(notes[i]);
+    try {
+      texts[i] = rewrite(notes[i], text);
+    } catch (const Error& error) {
+      if (error.code() != Code::kConstraint) throw;
+      refusals[i] = error.what();
+    }
+    if (texts[i] == text) texts[i].reset();
+  });
+  RefuseUnwritable(notes, refusals, what);
+
+  for (size_t i = 0; i < notes.size(); ++i) {
+    Report("changing notes", i, notes.size());
+    std::optional<std::string>& text = texts[i];
+    if (!text) continue;
+    if (const Table* table = snapshot.TableOf(notes[i])) RequireWritableTable(*table);
+    edits.Change(notes[i].id(), notes[i].path(), std::move(*text));
+  }
+}
+
+}  // namespace datanotes

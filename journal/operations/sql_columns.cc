@@ -1,0 +1,180 @@
+#include "journal/operations/sql_columns.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "journal/operations/column_definition.h"
+#include "journal/operations/scratch_database.h"
+#include "journal/operations/sql_column_list.h"
+#include "vault/error.h"
+#include "vault/sql_tokens.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// What SQLite made of one column's clauses.
+struct SqlClauses {
+  bool required = false;
+  bool unique = false;
+  std::string default_sql;
+  std::string references;
+  std::string referenced_column;
+};
+
+std::string TextAt(const std::vector<Value>& row, size_t index) { return ToText(View(row[index])); }
+size_t NumberAt(const std::vector<Value>& row, size_t index) {
+  return static_cast<size_t>(std::get<int64_t>(row[index]));
+}
+
+void ReadUniqueKeys(ScratchDatabase& scratch, std::vector<SqlClauses>& columns) {
+  for (const auto& key : scratch.Query(
+           "SELECT max(c.cid), count(*), group_concat(c.name, ', ') FROM pragma_index_list('t') i, "
+           "pragma_index_info(i.name) c GROUP BY i.name")) {
+    if (NumberAt(key, 1) > 1) {
+      Fail(Code::kInvalid,
+           R"(a key over several columns ({}) cannot be enforced; give the columns as JSON, and )"
+           R"(add one that joins them, with "generated": "{{a}} {{b}}" and "unique": true)",
+           TextAt(key, 2));
+    }
+    columns.at(NumberAt(key, 0)).unique = true;
+  }
+}
+
+void ReadForeignKeys(ScratchDatabase& scratch, std::vector<SqlClauses>& columns) {
+  for (
+      const auto& key : scratch.Query(
+          R"(SELECT c.cid, c.name, k."table", k."to", k.seq > 0, k.on_delete NOT IN ('NO ACTION', )"
+          R"('RESTRICT') OR k.on_update LIKE 'SET%' FROM pragma_foreign_key_list('t') k )"
+          R"(JOIN pragma_table_info('t') c ON c.name = k."from")")) {
+    SqlClauses& column = columns.at(NumberAt(key, 0));
+    if (NumberAt(key, 4) != 0 || !column.references.empty()) {
+      Fail(Code::kInvalid, "column '{}': a reference is one LINK column that REFERENCES one table",
+           TextAt(key, 1));
+    }
+    if (NumberAt(key, 5) != 0) {
+      Fail(Code::kInvalid,
+           "column '{}': ON DELETE and ON UPDATE actions are not carried out; leave them out. "
+           "Links follow a renamed row, and deleting a row that is linked to is refused",
+           TextAt(key, 1));
+    }
+    column.references = TextAt(key, 2);
+    column.referenced_column = TextAt(key, 3);
+  }
+}
+
+std::vector<SqlClauses> ReadClauses(ScratchDatabase& scratch, const std::string& list) {
+  try {
+    scratch.Query(fmt::format("CREATE TABLE t({})", list));
+  } catch (const Error& error) {
+    Fail(Code::kInvalid,
+         "cannot read the columns: {}; write them as in CREATE TABLE, with a name that is a "
+         "keyword or holds a space in double quotes",
+         error.what());
+  }
+  std::vector<SqlClauses> columns;
+  for (const auto& row :
+       scratch.Query(R"(SELECT "notnull" OR pk, dflt_value FROM pragma_table_info('t'))")) {
+    columns.push_back({.required = NumberAt(row, 0) != 0, .default_sql = TextAt(row, 1)});
+  }
+  ReadUniqueKeys(scratch, columns);
+  ReadForeignKeys(scratch, columns);
+  return columns;
+}
+
+// "{now}" or "{today}" if `tokens` are one of the usual ways to read the clock; else empty.
+std::string_view ClockToken(Tokens tokens) {
+  if (tokens.size() == 2 && tokens[1].IsGroup()) {
+    const Tokens arguments = tokens[1].children;
+    if (!arguments.empty() && (arguments.size() > 1 || arguments[0].text != "now")) return "";
+  } else if (tokens.size() != 1) {
+    return "";
+  }
+  if (tokens[0].IsAny({"current_timestamp", "localtimestamp", "now", "datetime"})) return "{now}";
+  return tokens[0].IsAny({"current_date", "date"}) ? "{today}" : "";
+}
+
+// The value of a default that is a literal.
+Value LiteralValue(ScratchDatabase& scratch, std::string_view column, Tokens tokens) {
+  if (tokens.size() == 1 && tokens[0].IsName() && tokens[0].kind != Token::Kind::kWord) {
+    return tokens[0].Unquoted();
+  }
+  const auto is_literal = [](const Token& token) {
+    return token.kind == Token::Kind::kValue || token.IsAny({"+", "-", "null", "true", "false"});
+  };
+  if (!std::ranges::all_of(tokens, is_literal)) {
+    Fail(Code::kInvalid,
+         "column '{}': the default {} is an expression; give a plain value, CURRENT_TIMESTAMP or "
+         "CURRENT_DATE",
+         column, SourceOf(tokens));
+  }
+  return scratch.Query(fmt::format("SELECT {}", SourceOf(tokens))).at(0).at(0);
+}
+
+// The column's default, or null. Text that defaults to the clock becomes a date or datetime.
+Json DefaultFromSql(ScratchDatabase& scratch, const SqlClauses& clauses,
+                    SqlColumnList::Entry& column) {
+  if (clauses.default_sql.empty()) return nullptr;
+  const std::vector<Token> tokens = Tokenize(clauses.default_sql);
+  Type& type = column.type.type;
+  if (const std::string_view token = ClockToken(tokens); !token.empty()) {
+    if (type == Type::kString) type = token == "{now}" ? Type::kDatetime : Type::kDate;
+    return type == Type::kDate ? "{today}" : token;
+  }
+  const Value given = LiteralValue(scratch, column.name, tokens);
+  const Conversion value = ValueFromSql(column.type, View(given));
+  if (!value.fault.empty()) {
+    Fail(Code::kInvalid, "the default of column '{}': {}", column.name, value.fault);
+  }
+  if (IsNull(value.value) && clauses.required && !IsNull(given)) {
+    Fail(Code::kInvalid, "column '{}': an empty value is NULL in a note; leave out NOT NULL",
+         column.name);
+  }
+  return ValueToJson(column.type, View(value.value));
+}
+
+// The key that holds the referenced table. Text becomes a link, unless it must be a row's name.
+std::string ReferenceKey(const SqlClauses& clauses, SqlColumnList::Entry& column) {
+  Type& element = column.type.type == Type::kList ? column.type.items : column.type.type;
+  const std::string target = Fold(clauses.referenced_column);
+  if (element == Type::kString && target == "name") return "vocabulary";
+  if (element != Type::kLink && (element != Type::kString || (!target.empty() && target != "id"))) {
+    Fail(Code::kInvalid,
+         "column '{0}': a note refers to another by a link, such as '[[Horror]]'; write {0} LINK "
+         "REFERENCES {1}, or leave out REFERENCES to keep a plain value",
+         column.name, clauses.references);
+  }
+  element = Type::kLink;
+  return "ref";
+}
+
+Json DefinitionFromSql(ScratchDatabase& scratch, SqlColumnList::Entry column,
+                       const SqlClauses& clauses) {
+  const std::string reference = clauses.references.empty() ? "" : ReferenceKey(clauses, column);
+  const Json default_value = DefaultFromSql(scratch, clauses, column);
+  Json definition = DefineColumn(column.name, column.type);
+  if (clauses.required) definition["required"] = true;
+  if (clauses.unique) definition["unique"] = true;
+  if (!default_value.is_null()) definition["default"] = default_value;
+  if (!reference.empty()) definition[reference] = clauses.references;
+  if (!column.comment.empty()) definition["description"] = column.comment;
+  return definition;
+}
+
+}  // namespace
+
+Json ColumnsFromSql(std::string_view sql) {
+  SqlColumnList list = PartColumnList(sql);
+  ScratchDatabase scratch;
+  const std::vector<SqlClauses> clauses = ReadClauses(scratch, list.for_sqlite);
+  Json columns = Json::array();
+  for (size_t i = 0; i < list.columns.size(); ++i) {
+    columns.push_back(DefinitionFromSql(scratch, std::move(list.columns[i]), clauses.at(i)));
+  }
+  return columns;
+}
+
+}  // namespace datanotes

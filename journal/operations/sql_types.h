@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "vault/note/value.h"
+#include "vault/sql_tokens.h"
+
+namespace datanotes {
+
+// The type that a column declares in the SQL of SQLite, Spark, Postgres or MySQL, or under our own
+// names. None is a string. As in SQLite, a length or precision binds nothing. Throws, naming
+// `column`, for a type that a note cannot hold.
+ValueType TypeFromSql(std::string_view column, Tokens declared);
+
+}  // namespace datanotes
