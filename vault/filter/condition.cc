@@ -1,11 +1,9 @@
 #include "vault/filter/condition.h"
 
 #include <fmt/format.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +14,6 @@
 #include "vault/error.h"
 #include "vault/filter/operand.h"
 #include "vault/note/links.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {
@@ -151,18 +148,6 @@ ValueTest Contains(const Column& column, const Json& operand) {
     return std::any_of(json.begin(), json.end(),
                        [&](const Json& item) { return SameJson(operand, item); });
   };
-}
-
-// Fold, and without accents.
-std::string FoldAccents(std::string_view text) {
-  std::string folded = Fold(text);
-  utf8proc_uint8_t* bare = nullptr;
-  const auto size =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(folded.data()), std::ssize(folded),
-                   &bare, static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_STRIPMARK));
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(bare, std::free);
-  if (size >= 0) folded.assign(reinterpret_cast<const char*>(bare), static_cast<size_t>(size));
-  return folded;
 }
 
 ValueTest ContainsLoosely(const Column& column, const Json& operand) {

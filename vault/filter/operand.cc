@@ -1,14 +1,19 @@
 #include "vault/filter/operand.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
 #include <optional>
 #include <string_view>
 
 #include "vault/error.h"
 #include "vault/note/dates.h"
 #include "vault/note/links.h"
+#include "vault/text.h"
 
 namespace datanotes {
 namespace {
@@ -110,6 +115,17 @@ std::partial_ordering CompareCells(const Cell& a, const Cell& b) {
   const std::optional<long double> number_a = AsNumber(a);
   const std::optional<long double> number_b = AsNumber(b);
   return number_a && number_b ? *number_a <=> *number_b : std::partial_ordering::unordered;
+}
+
+std::string FoldAccents(std::string_view text) {
+  std::string folded = Fold(text);
+  utf8proc_uint8_t* bare = nullptr;
+  const auto size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(folded.data()), std::ssize(folded),
+                   &bare, static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_STRIPMARK));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(bare, std::free);
+  if (size >= 0) folded.assign(reinterpret_cast<const char*>(bare), static_cast<size_t>(size));
+  return folded;
 }
 
 Json FillTokens(const Json& operand, const std::string& zone) {

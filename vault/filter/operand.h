@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <string>
+#include <string_view>
 
 #include "vault/json.h"
 #include "vault/note/value.h"
@@ -19,6 +20,9 @@ Value ComparableOperand(const Column& column, const Json& operand);
 
 // Numbers by value and text by UTF-16 unit. Unordered if either is NULL or their kinds differ.
 std::partial_ordering CompareCells(const Cell& a, const Cell& b);
+
+// As Fold, and without accents.
+std::string FoldAccents(std::string_view text);
 
 // `operand` with {today}, {today-7d}, {now-24h} and their kin filled in. Throws at {this.…}.
 Json FillTokens(const Json& operand, const std::string& zone);

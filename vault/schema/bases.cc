@@ -48,17 +48,16 @@ class ColumnList {
 
 }  // namespace
 
-Bases::Bases(const Setting& metastore) {
+Bases::Bases(const Setting& metastore, Schema& schema) {
   const std::vector<Setting> bases = metastore.Named("bases");
   for (const Setting& base : bases) entries_.emplace(base.name(), base);
   for (const Setting& base : bases) {
     base.RejectRetiredKeys();
-    Collect(base, base.name());
+    std::vector<std::string>& names = schema.bases[std::string(base.name())];
+    for (const DeclaredColumn& each : Inherit(base, base.name()).columns) {
+      names.push_back(each.column.name);
+    }
   }
-}
-
-std::vector<DeclaredColumn> Bases::ColumnsOf(const Setting& table) const {
-  return Collect(table, "");
 }
 
 void Bases::Ancestors(const Setting& heir, std::vector<std::string_view>& chain,
@@ -85,7 +84,7 @@ void Bases::Ancestors(const Setting& heir, std::vector<std::string_view>& chain,
   }
 }
 
-std::vector<DeclaredColumn> Bases::Collect(const Setting& heir, std::string_view base) const {
+Bases::Inheritance Bases::Inherit(const Setting& heir, std::string_view base) const {
   std::vector<std::string_view> chain;
   if (!base.empty()) chain.push_back(base);
   std::set<std::string_view> seen;
@@ -94,7 +93,7 @@ std::vector<DeclaredColumn> Bases::Collect(const Setting& heir, std::string_view
   ColumnList list;
   for (const Setting& ancestor : ancestors) list.Add(ancestor, ancestor.name());
   list.Add(heir, base);
-  return list.Take();
+  return {.bases = {seen.begin(), seen.end()}, .columns = list.Take()};
 }
 
 }  // namespace datanotes

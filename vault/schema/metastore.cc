@@ -96,7 +96,8 @@ void GiveSqlNames(std::vector<T>& items, const std::unordered_map<std::string, c
 
 class MetastoreReader {
  public:
-  MetastoreReader(const Setting& top, Schema& schema) : top_(top), bases_(top), schema_(schema) {}
+  MetastoreReader(const Setting& top, Schema& schema)
+      : top_(top), bases_(top, schema), schema_(schema) {}
 
   void Read() {
     if (const auto key = top_.Find("id")) schema_.id = key->Text();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -59,6 +60,7 @@ struct Table {
   std::string description;
   std::vector<Column> columns;      // In effective order: id, inherited, own.
   std::optional<size_t> id_column;  // The row's UUID.
+  std::vector<std::string> bases;   // All that it inherits from, at any remove.
   std::vector<Constraint> constraints;
   Json fields = Json::object();
   std::optional<std::string> row_template;
@@ -123,6 +125,8 @@ struct Schema {
   Config config;
   std::vector<Table> tables;
   std::vector<StoredView> views;
+  // The names of each base's columns, inherited ones first.
+  std::map<std::string, std::vector<std::string>, std::less<>> bases;
 
   // The keys are folded. A name that several share, with none preferred, maps to null.
   std::unordered_map<std::string, const Table*> table_by_name;

@@ -175,7 +175,9 @@ void ConnectColumn(Schema& schema, Table& table, size_t index, const Setting& en
 
 std::vector<Setting> ReadTable(const Setting& entry, const Bases& bases, Table& table) {
   entry.RejectRetiredKeys();
-  std::vector<Setting> columns = AddColumns(bases.ColumnsOf(entry), table);
+  Bases::Inheritance inheritance = bases.Inherit(entry);
+  table.bases = std::move(inheritance.bases);
+  std::vector<Setting> columns = AddColumns(std::move(inheritance.columns), table);
   if (const auto key = entry.Find("description")) table.description = key->Text();
   if (const auto key = entry.Find("row_template")) table.row_template = key->Text();
   if (const auto key = entry.Find("options")) ReadOptions(*key, table);
