@@ -88,6 +88,10 @@ class JsonBuilder final : public Json::json_sax_t {
 }  // namespace
 
 Json ParseJson(std::string_view text, std::string_view what) {
+  // The parser would take it for the end, and drop the rest.
+  if (text.find('\0') != std::string_view::npos) {
+    Fail(Code::kInvalid, "{} is not valid JSON: it holds a NUL byte; write that as \\u0000", what);
+  }
   JsonBuilder builder(what);
   Json::sax_parse(text, &builder);
   return builder.Take();

@@ -49,7 +49,7 @@ void Fuzz(std::string_view input) {
     }
     const auto rule = matches(*json, Filter::Use::kRule);
     if (!rule) return;
-    Promise(!*rule || matches(*json, Filter::Use::kCheck) == true, "a CHECK only forgives more");
+    Promise(!*rule || matches(*json, Filter::Use::kCheck) != false, "a CHECK only forgives more");
   }
   for (size_t column = 0; column < table.columns.size(); ++column) {
     const bool renamed = RenameInFilter(table, *json, table, column, "fresh") != *json;

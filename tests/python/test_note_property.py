@@ -57,7 +57,7 @@ def comment(rng):
 
 def scalar(rng):
     text = words(rng)
-    return rng.choice([text, json.dumps(text), "'" + text.replace("'", "''") + "'"])
+    return rng.choice([text, f'"{text}"', "'" + text.replace("'", "''") + "'"])
 
 
 def written_value(rng, column):

@@ -270,6 +270,8 @@ class TreeBuilder {
 Reading Read(std::string_view text, size_t begin, int line, Dialect dialect) {
   Source source(text, begin);
   Reading reading = TreeBuilder(text, source, line, dialect).Build();
+  if (reading.fault && source.MaskNewerYaml())
+    reading = TreeBuilder(text, source, line, dialect).Build();
   if (!reading.fault || dialect != Dialect::kFrontMatter) return reading;
   // A link such as [[@ada]] is not even a list to YAML. Masking is sound only if every mask turns
   // out to be a link, and none a part of some other text.

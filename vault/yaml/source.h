@@ -15,13 +15,17 @@ class Source {
 
   std::string_view input() const { return masked_.empty() ? text_.substr(begin_) : masked_; }
 
+  // Masks what YAML 1.2 allows and libyaml refuses: a blank or comment line that starts with a tab,
+  // and a character escaped as in JSON, by a pair of surrogates. False if there is none.
+  bool MaskNewerYaml();
+
   // Blots out the inside of each [[link]] that stands where a value may, and gives their number.
   size_t MaskLinks();
 
   // The byte offset of one of libyaml's marks, which count characters. Cheap near the last one.
   size_t OffsetOf(size_t mark);
 
-  // Restores the characters that are line breaks to YAML 1.1 but text to YAML 1.2 and to people.
+  // Restores what was masked in a scalar, given its text as written.
   void Unmask(std::string& scalar, std::string_view written) const;
 
  private:
