@@ -139,6 +139,8 @@ def test_unreadable_note_is_a_problem_and_is_never_written(vault, kind):
     [problem] = db.rows("SELECT path, line, code, message FROM check_table()")
     assert problem[:3] == ("bad.md", line, "unreadable")
     assert says in problem[3]
+    names_item = kind != "a list"
+    assert db.column("SELECT path FROM check_table('item')") == ["bad.md"] * names_item
     with pytest.raises(sqlite3.IntegrityError, match=says):
         db.rows("UPDATE list_notes SET properties = '{\"a\":1}' WHERE path = 'bad.md'")
     assert (vault / "bad.md").read_bytes() == content

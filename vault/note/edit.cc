@@ -66,12 +66,6 @@ void TypeItems(Node& list, const PropertyEdit& edit) {
   }
 }
 
-bool NodesAlike(const Node& a, const Node& b) {
-  return a.kind == b.kind && a.plain == b.plain && a.scalar == b.scalar &&
-         std::equal(a.children.begin(), a.children.end(), b.children.begin(), b.children.end(),
-                    NodesAlike);
-}
-
 // The edits of one note that has a front matter.
 class FrontEdit {
  public:
@@ -165,7 +159,7 @@ class FrontEdit {
       if (front.IsBroken(i) || nodes[2 * i].scalar != *plan.key) return false;
       if (plan.edit != nullptr) TypeItems(value, *plan.edit);
       if (!(plan.edit != nullptr ? yaml::ReadsAs(value, *plan.edit->value)
-                                 : NodesAlike(value, *plan.old))) {
+                                 : yaml::Alike(value, *plan.old))) {
         return false;
       }
     }
@@ -212,7 +206,7 @@ std::string RenameProperty(std::string_view text, std::string_view from, std::st
   const Note result = ParseNote(edited);
   RequireSound(result);
   const auto alike = [&](const Property& old, const Property& now) {
-    return now.key == (&old == property ? to : old.key) && NodesAlike(old.value, now.value);
+    return now.key == (&old == property ? to : old.key) && yaml::Alike(old.value, now.value);
   };
   if (!std::equal(note.properties.begin(), note.properties.end(), result.properties.begin(),
                   result.properties.end(), alike)) {

@@ -241,6 +241,22 @@ std::optional<Problem> CheckReadable(std::string_view text, const Fences& fences
   return std::nullopt;
 }
 
+std::string GuessClaim(std::string_view text) {
+  constexpr size_t kGlance = 4096;
+  std::string ascii(text.substr(0, kGlance));
+  std::erase_if(ascii, [](char c) { return c == '\0' || static_cast<unsigned char>(c) >= 0x80; });
+  const size_t end =
+      std::min(FindClosingFence(ascii, NextLine(ascii, yaml::SkipBlank(ascii, 0))), ascii.size());
+  for (size_t at = 0; at < end; at = NextLine(ascii, at)) {
+    if (!SameName(KeyAt(ascii, at), "table")) continue;
+    const Node entry = yaml::Read(std::string_view(ascii).substr(0, LineEnd(ascii, at)), at, 1,
+                                  yaml::Dialect::kFrontMatter)
+                           .root;
+    return entry.children.size() == 2 ? entry.children[1].scalar : "";
+  }
+  return {};
+}
+
 FrontMatter ReadFrontMatter(std::string_view text, const Fences& fences) {
   FrontMatter front{
       .map = {.kind = Node::Kind::kMap, .begin = fences.yaml_end, .end = fences.yaml_end},

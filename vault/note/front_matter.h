@@ -27,6 +27,10 @@ Fences FindFences(std::string_view text);
 // Why `text` cannot be read at all: its size or its encoding.
 std::optional<Problem> CheckReadable(std::string_view text, const Fences& fences);
 
+// The `table:` key of a note that cannot be read, as far as a glance at its first lines shows it in
+// any encoding. It only tells whose problem the note is.
+std::string GuessClaim(std::string_view text);
+
 struct FrontMatter {
   // Every entry as written, repeated keys too. A broken one is a key, which may be empty, and a
   // null value that ends where the entry does.

@@ -34,8 +34,8 @@ void MergeRepeatedKeys(std::vector<Property>& properties) {
       run = i;
       continue;
     }
+    if (!yaml::Alike(first.value, again.value)) first.value = {};
     if (i == run + 1) {
-      first.value = {};
       first.fault = fmt::format("the key '{}' is repeated, on lines {} and {}; keep one",
                                 CutUtf8(first.key, 80), first.line, again.line);
     }
@@ -63,10 +63,14 @@ const Property* Note::Find(std::string_view key) const {
 Note ParseNote(std::string_view text) {
   const Fences fences = FindFences(text);
   Note note{.unreadable = CheckReadable(text, fences)};
-  if (note.unreadable) return note;
+  if (note.unreadable) {
+    note.unreadable->claim = GuessClaim(text);
+    return note;
+  }
   note.body = text.substr(fences.body);
   FrontMatter front = ReadFrontMatter(text, fences);
   note.flaw = std::move(front.flaw);
+  if (note.flaw) note.flaw->claim = GuessClaim(text);
   std::vector<yaml::Node>& nodes = front.map.children;
   note.properties.reserve(nodes.size() / 2);
   for (size_t i = 0; i < nodes.size() / 2; ++i) {

@@ -21,7 +21,9 @@ struct Property {
   std::string key;  // As spelled. Empty if a broken entry has no key to be seen.
   yaml::Node value;
   int line = 0;
-  std::string fault;  // Why it has no value: it does not parse, or its key is repeated.
+  // Why it is broken: it does not parse, or its key is repeated. Its value is then null, unless
+  // every repeat has the same.
+  std::string fault;
 };
 
 struct Note {

@@ -85,6 +85,12 @@ Json ToJson(const Node& node) {
   return map;
 }
 
+bool Alike(const Node& a, const Node& b) {
+  return a.kind == b.kind && a.plain == b.plain && a.scalar == b.scalar &&
+         std::equal(a.children.begin(), a.children.end(), b.children.begin(), b.children.end(),
+                    Alike);
+}
+
 bool ReadsAs(const Node& node, const Json& value) {
   if (!HasChildren(node)) return ToJson(node) == value;
   if (node.kind == Node::Kind::kList) {

@@ -40,6 +40,9 @@ Node ParseDocument(std::string_view text, std::string_view name);
 // A plain scalar becomes a number, boolean or null only where that loses nothing.
 Json ToJson(const Node& node);
 
+// Whether both hold the same, wherever they lie.
+bool Alike(const Node& a, const Node& b);
+
 // Whether ToJson would give `value`.
 bool ReadsAs(const Node& node, const Json& value);
 
