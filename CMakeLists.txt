@@ -21,7 +21,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(CCTZ cctz REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libcrypto libcurl libutf8proc libxxhash libzstd md4c yaml-0.1 yaml-cpp)
+  libcrypto libcurl libutf8proc libxxhash libzstd md4c yaml-0.1)
 
 # The store's schema is compiled in, so that the library is one file.
 file(READ sql/store.sql STORE_SCHEMA)

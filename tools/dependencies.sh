@@ -12,7 +12,7 @@ PYTHON=/usr/bin/python3
 BUILD_PACKAGES=(
   cmake g++ ninja-build pkgconf tzdata
   libcctz-dev libcurl4-openssl-dev libfmt-dev libmd4c-dev libsqlite3-dev libssl-dev libutf8proc-dev
-  libxxhash-dev libyaml-cpp-dev libyaml-dev libzstd-dev nlohmann-json3-dev
+  libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev
 )
 TEST_PACKAGES=(
   git libgmock-dev libgtest-dev librapidcheck-dev openssl python3-pytest python3-pytest-xdist
