@@ -4,18 +4,12 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 
 namespace datanotes {
 namespace {
-
-// No early exit, so that the loop vectorises.
-bool IsAscii(std::string_view text) {
-  unsigned char bits = 0;
-  for (const char c : text) bits |= static_cast<unsigned char>(c);
-  return bits < 0x80;
-}
 
 char LowerAscii(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
 
@@ -24,6 +18,13 @@ const utf8proc_uint8_t* Bytes(std::string_view text) {
 }
 
 }  // namespace
+
+// No early exit, so that the loop vectorises.
+bool IsAscii(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return bits < 0x80;
+}
 
 std::string Fold(std::string_view text) {
   if (!IsAscii(text)) {
@@ -73,6 +74,13 @@ std::string_view Trim(std::string_view text) {
 
 uint64_t Digest(std::string_view bytes, uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+uint64_t FoldedDigest(std::string_view text, uint64_t seed) {
+  std::array<char, 256> folded;  // NOLINT(*-member-init): filled as far as it is read.
+  if (text.size() > folded.size() || !IsAscii(text)) return Digest(Fold(text), seed);
+  std::transform(text.begin(), text.end(), folded.begin(), [](char c) { return LowerAscii(c); });
+  return Digest({folded.data(), text.size()}, seed);
 }
 
 }  // namespace datanotes

@@ -6,6 +6,8 @@
 
 namespace datanotes {
 
+bool IsAscii(std::string_view text);
+
 // The form in which names compare: case-folded and NFC. Text that is not UTF-8 folds as ASCII.
 std::string Fold(std::string_view text);
 bool SameName(std::string_view a, std::string_view b);
@@ -21,5 +23,7 @@ std::string_view Trim(std::string_view text);
 
 // A fast checksum. The store keeps these, so the function may never change.
 uint64_t Digest(std::string_view bytes, uint64_t seed = 0);
+// The same of Fold(text).
+uint64_t FoldedDigest(std::string_view text, uint64_t seed);
 
 }  // namespace datanotes

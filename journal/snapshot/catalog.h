@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -25,6 +26,12 @@ class Catalog {
 
   // The catalog as it was after `commit`.
   static std::shared_ptr<const Catalog> Load(Store& store, CommitId commit);
+
+  // The catalog of `schema`. A table has the identity that `identities` gives its name, else the
+  // one that its name has or last had, else a new one.
+  std::shared_ptr<const Catalog> Next(std::shared_ptr<const Schema> schema,
+                                      const TableIds& identities,
+                                      const std::function<TableId()>& new_identity) const;
 
   const Schema& schema() const { return *schema_; }
   const std::shared_ptr<const Schema>& shared_schema() const { return schema_; }

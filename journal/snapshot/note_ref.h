@@ -26,9 +26,11 @@ class NoteRef final : public Row {
   std::string_view path() const override;
   Cell cell(size_t column) const override;
   std::string_view claim() const;
-  std::vector<Link> links() const;
+  std::vector<Link> links() const { return DecodeLinks(encoded_links()); }
   // Those that its text alone shows: syntax, types, an unknown table, why it is unreadable.
-  Problems problems() const;
+  Problems problems() const { return DecodeProblems(encoded_problems()); }
+  std::string_view encoded_links() const;
+  std::string_view encoded_problems() const;
 
   // Null if it lies in the columns.
   const std::shared_ptr<const Record>& record() const { return record_; }

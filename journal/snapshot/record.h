@@ -24,7 +24,8 @@ struct NoteHeader {
   NoteId note = 0;
   TableId table = kNoTable;
   NoteKind kind = NoteKind::kNote;
-  bool trusted = false;  // While the file has this stamp, it has this text.
+  uint8_t trusted = 0;         // While the file has this stamp, it has this text.
+  uint32_t problem_count = 0;  // In the columns only: how many it had when they were built.
 };
 
 // One note, read through a catalog. Immutable once it is shared.

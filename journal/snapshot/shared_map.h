@@ -40,6 +40,13 @@ class SharedMap {
     if (root_) Walk(*root_, visit);
   }
 
+  std::vector<uint32_t> Keys() const {
+    std::vector<uint32_t> keys;
+    keys.reserve(size_);
+    ForEach([&](uint32_t key, const T& /*value*/) { keys.push_back(key); });
+    return keys;
+  }
+
  private:
   static constexpr uint32_t kBits = 4;
 

@@ -22,7 +22,10 @@ class TableView;
 // an edit cost the same at any size.
 class Snapshot {
  public:
-  Snapshot(std::shared_ptr<Store> store, const Head& head, std::shared_ptr<const Catalog> catalog,
+  // The empty vault, before the first commit.
+  explicit Snapshot(std::shared_ptr<Store> store);
+  // `catalog` is the one at the base's commit.
+  Snapshot(std::shared_ptr<Store> store, std::shared_ptr<const Catalog> catalog,
            std::shared_ptr<const Base> base);
 
   Store& store() const;
@@ -37,6 +40,7 @@ class Snapshot {
   std::optional<NoteRef> Find(NoteId note) const;
   // The file at exactly this path or else, ignoring case and Unicode form, at one like it.
   std::optional<NoteRef> AtPath(std::string_view path) const;
+  std::optional<NoteRef> AtExactPath(std::string_view path) const;
   // The files of every kind whose NoteNameOf is `name`, ignoring case and Unicode form.
   std::vector<NoteRef> Named(std::string_view name) const;
   // The notes with a link whose LinkName is `name`, likewise. Some may resolve to another note.
@@ -47,6 +51,7 @@ class Snapshot {
   // In path order. kNoTable gives the files of every kind that are no rows.
   std::vector<NoteRef> Rows(TableId table) const;
   size_t RowCount(TableId table) const;
+  size_t size() const;
   // The files of every kind, in path order.
   std::vector<NoteRef> All() const;
   // The same in no order, and faster.
@@ -62,21 +67,34 @@ class Snapshot {
   // new, they must include what Reread gives.
   Snapshot With(const Head& head, std::shared_ptr<const Catalog> catalog,
                 std::span<const Change> changes) const;
-  // The notes that read differently through `catalog`. One that changes table loses its state.
-  std::vector<Change> Reread(const Catalog& catalog) const;
+  // The notes, but those that `replaced` accepts, that read differently through `next`. One that
+  // changes table loses its state.
+  std::vector<Change> Reread(const Catalog& next,
+                             const std::function<bool(NoteId)>& replaced = nullptr) const;
 
   // Whether the overlay, with `more` notes in it, would be worth folding into new columns.
   bool Outgrows(size_t more) const;
-  // As With, but into new columns and an empty overlay. Every note must be committed.
+  // As With, but into new columns and an empty overlay. Every note must be committed. The columns
+  // remember what `count_problems` says of each note.
+  using ProblemCounter = std::vector<size_t> (*)(const Snapshot&, std::span<const NoteRef>);
   Snapshot Rebuilt(const Head& head, std::shared_ptr<const Catalog> catalog,
-                   std::span<const Change> changes) const;
+                   std::span<const Change> changes, ProblemCounter count_problems) const;
   const Base& base() const;
   // The columns alone, as they were built, and the notes that differ from them.
   Snapshot WithoutOverlay() const;
   std::vector<NoteId> OverlaidNotes() const;
 
+  bool HasOverlay() const;
+  // The committed states that uncommitted changes have hidden.
+  std::vector<StateId> DisplacedStates() const;
+
   // The present rows of a table, for scanning.
   std::shared_ptr<const TableView> View(TableId table) const;
+  // Its rows whose state is committed and no newer than `newest`, with the rows that `more` gives.
+  // Remembered for a while, so `more` must depend on the other arguments alone.
+  using Records = std::vector<std::shared_ptr<const Record>>;
+  std::shared_ptr<const TableView> ViewUpTo(TableId table, CommitId commit, StateId newest,
+                                            const std::function<Records()>& more) const;
 
   // Whether the two are copies of one snapshot.
   bool operator==(const Snapshot& other) const { return data_ == other.data_; }

@@ -1,0 +1,57 @@
+#include "journal/rules/census.h"
+
+#include <unordered_set>
+
+#include "journal/rules/check.h"
+#include "journal/rules/reach.h"
+#include "vault/parallel.h"
+
+namespace datanotes {
+
+int64_t Census::Of(TableId table) const {
+  const auto found = by_table.find(table);
+  return found != by_table.end() ? found->second : 0;
+}
+
+int64_t Census::total() const {
+  int64_t sum = 0;
+  for (const auto& [table, count] : by_table) sum += count;
+  return sum;
+}
+
+std::vector<size_t> CountNoteProblems(const Snapshot& snapshot, std::span<const NoteRef> notes) {
+  // Few parts, because a Checker gains from what it has seen.
+  const size_t part_size = std::max<size_t>(2048, notes.size() / 16);
+  std::vector<size_t> counts(notes.size());
+  ParallelFor("checking notes", notes.size() / part_size + 1, 1, [&](size_t part) {
+    Checker checker(snapshot);
+    for (size_t i = part * part_size; i < std::min((part + 1) * part_size, notes.size()); ++i) {
+      counts[i] = checker.Check(notes[i]).size();
+    }
+  });
+  return counts;
+}
+
+Census CountProblems(const Snapshot& snapshot) {
+  std::unordered_set<NoteId> reached;
+  for (const Reached& note : Reach(snapshot.WithoutOverlay(), snapshot, snapshot.OverlaidNotes())) {
+    reached.insert(note.note);
+  }
+  Census census;
+  std::vector<NoteRef> doubtful;
+  snapshot.ForEach([&](const NoteRef& note) {
+    const NoteHeader& header = note.header();
+    if (note.record() || reached.contains(header.note)) {
+      doubtful.push_back(note);
+    } else if (header.problem_count != 0) {
+      census.by_table[header.table] += header.problem_count;
+    }
+  });
+  const std::vector<size_t> counts = CountNoteProblems(snapshot, doubtful);
+  for (size_t i = 0; i < doubtful.size(); ++i) {
+    census.by_table[doubtful[i].table()] += static_cast<int64_t>(counts[i]);
+  }
+  return census;
+}
+
+}  // namespace datanotes

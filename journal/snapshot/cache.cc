@@ -1,0 +1,69 @@
+#include "journal/snapshot/cache.h"
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "journal/snapshot/base.h"
+#include "journal/store/log.h"
+#include "vault/path.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// Another release may lay out columns, or read notes, in another way.
+constexpr std::string_view kRelease =
+#include "version.inc"
+    ;
+
+// Ends the file. It also binds the file to the release, the store and the commit, so that a store
+// brought back from a backup meets no cache of a future that it did not have.
+uint64_t CacheSeal(std::string_view columns, Store& store, CommitId commit) {
+  const Instant at = FindCommit(store, commit).value_or(Commit()).at;
+  return Digest(columns, Digest(fmt::format("{} {} {}", kRelease, StoreName(store), at)));
+}
+
+bool FitsCatalog(const Base& base, const Catalog& catalog) {
+  return std::all_of(base.segments().begin(), base.segments().end(), [&](const Segment& segment) {
+    const Table* table = catalog.Find(segment.table);
+    return segment.cell_count() == (table != nullptr ? table->columns.size() : 1);
+  });
+}
+
+}  // namespace
+
+std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr<Store>& store) {
+  try {
+    auto file =
+        OpenDisk(std::string(FolderOf(path)))->Read(std::string(FileNameOf(path)), SIZE_MAX / 2);
+    uint64_t seal = 0;
+    if (!file || file->bytes.size() < sizeof seal) return std::nullopt;
+    std::string& bytes = file->bytes;
+    std::memcpy(&seal, &bytes[bytes.size() - sizeof seal], sizeof seal);
+    bytes.resize(bytes.size() - sizeof seal);
+    auto base = std::make_shared<const Base>(std::move(bytes));
+    if (seal != CacheSeal(base->bytes(), *store, base->head().commit)) return std::nullopt;
+    auto catalog = Catalog::Load(*store, base->head().commit);
+    if (!FitsCatalog(*base, *catalog)) return std::nullopt;
+    return Snapshot(store, std::move(catalog), std::move(base));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void SaveCache(const std::string& path, const Snapshot& snapshot) {
+  namespace fs = std::filesystem;
+  const std::string& columns = snapshot.base().bytes();
+  const uint64_t seal = CacheSeal(columns, snapshot.store(), snapshot.base().head().commit);
+  // The seal exposes a torn write, so there is no sync. Removing the old file first spares us the
+  // flush that ext4 makes when one file replaces another.
+  std::error_code ignored;
+  fs::remove(path, ignored);
+  std::ofstream file(path, std::ios::binary);
+  fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write, ignored);
+  file.write(columns.data(), std::ssize(columns));
+  file.write(reinterpret_cast<const char*>(&seal), sizeof seal);
+}
+
+}  // namespace datanotes

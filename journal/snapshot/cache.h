@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "journal/snapshot/snapshot.h"
+
+// The cache file holds a snapshot's columns, so that a new process need not read every note. It can
+// be deleted at any time, and one that is damaged, or from another store or release, is ignored.
+namespace datanotes {
+
+// The snapshot at some commit of `store`, or nullopt if there is no usable cache at `path`.
+std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr<Store>& store);
+
+// Saves the columns of `snapshot`, if the disk allows. Call it under the store's lock.
+void SaveCache(const std::string& path, const Snapshot& snapshot);
+
+}  // namespace datanotes

@@ -1,0 +1,101 @@
+#include "journal/snapshot/catalog.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "journal/store/log.h"
+#include "journal/store/texts.h"
+#include "vault/text.h"
+
+namespace datanotes {
+
+Catalog::Catalog(std::shared_ptr<const Schema> schema, TableIds names,
+                 std::vector<ColumnRename> renames)
+    : schema_(std::move(schema)), names_(std::move(names)), renames_(std::move(renames)) {
+  for (const Table& table : schema_->tables) {
+    ids_.push_back(names_.at(table.full_name));
+    tables_[ids_.back()] = &table;
+  }
+}
+
+std::shared_ptr<const Catalog> Catalog::Load(Store& store, CommitId commit) {
+  MetastoreState metastore;
+  std::string text;
+  std::vector<TableName> history;
+  std::vector<ColumnRename> renames;
+  store.Read([&] {
+    metastore = MetastoreAt(store, commit);
+    text = ReadText(store, metastore.text);
+    history = TableNamesAt(store, commit);
+    renames = ColumnRenamesAt(store, commit);
+  });
+  // Each table answers to its last name alone, and each name to the last table that had it.
+  std::unordered_map<TableId, const TableName*> last;
+  for (const TableName& entry : history) last[entry.table] = &entry;
+  TableIds names;
+  for (const TableName& entry : history) {
+    if (last[entry.table] != &entry) continue;
+    if (entry.until == 0 || !names.contains(entry.name)) names[entry.name] = entry.table;
+  }
+  return std::make_shared<const Catalog>(ParseSchema(std::move(metastore.path), std::move(text)),
+                                         std::move(names), std::move(renames));
+}
+
+std::shared_ptr<const Catalog> Catalog::Next(std::shared_ptr<const Schema> schema,
+                                             const TableIds& identities,
+                                             const std::function<TableId()>& new_identity) const {
+  TableIds names = names_;
+  for (const auto& [name, id] : identities) {
+    std::erase_if(names, [moved = id](const auto& entry) { return entry.second == moved; });
+    names[name] = id;
+  }
+  for (const Table& table : schema->tables) {
+    if (!names.contains(table.full_name)) names[table.full_name] = new_identity();
+  }
+  return std::make_shared<const Catalog>(std::move(schema), std::move(names), renames_);
+}
+
+const Table* Catalog::Find(TableId table) const {
+  const auto found = tables_.find(table);
+  return found != tables_.end() ? found->second : nullptr;
+}
+
+TableId Catalog::Identify(std::string_view name) const {
+  if (const Table* table = schema_->FindTable(name)) return IdOf(*table);
+  const Config& config = schema_->config;
+  const std::string suffix = "." + Fold(Trim(name));
+  std::vector<TableId> matches;
+  for (const auto& [full_name, id] : names_) {
+    if (full_name == config.default_catalog + "." + config.default_schema + suffix) return id;
+    if (("." + full_name).ends_with(suffix)) matches.push_back(id);
+  }
+  return matches.size() == 1 ? matches.front() : IdOf(schema_->GetTable(name));
+}
+
+std::string Catalog::NameOf(TableId table) const {
+  if (const Table* live = Find(table)) return live->full_name;
+  const auto found = std::find_if(names_.begin(), names_.end(),
+                                  [&](const auto& entry) { return entry.second == table; });
+  return found != names_.end() ? found->first : "";
+}
+
+std::vector<std::string> Catalog::KeysAt(const Table& table, CommitId commit) const {
+  std::vector<std::string> keys;
+  for (auto rename = renames_.rbegin(); rename != renames_.rend(); ++rename) {
+    if (rename->commit != 0 && rename->commit <= commit) break;
+    if (rename->table != IdOf(table)) continue;
+    if (keys.empty()) {
+      for (const Column& column : table.columns) keys.push_back(column.name);
+    }
+    for (std::string& key : keys) {
+      if (SameName(key, rename->to)) {
+        key = rename->from;
+      } else if (SameName(key, rename->from)) {
+        key.clear();
+      }
+    }
+  }
+  return keys;
+}
+
+}  // namespace datanotes

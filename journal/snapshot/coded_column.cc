@@ -1,0 +1,168 @@
+#include "journal/snapshot/coded_column.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+struct ColumnShape {
+  uint32_t first_text;
+  uint32_t reals;
+};
+
+// Wide enough to hold every integer and every double exactly.
+long double ExactNumber(const Cell& cell) {
+  const auto* integer = std::get_if<int64_t>(&cell);
+  return integer != nullptr ? static_cast<long double>(*integer) : std::get<double>(cell);
+}
+
+uint64_t BitsOf(const Cell& number, bool real) {
+  return real ? std::bit_cast<uint64_t>(static_cast<double>(ExactNumber(number)))
+              : std::bit_cast<uint64_t>(std::get<int64_t>(number));
+}
+
+uint64_t HashCell(const Cell& cell) {
+  if (const auto* text = std::get_if<std::string_view>(&cell)) return Digest(*text);
+  const uint64_t bits = BitsOf(cell, std::holds_alternative<double>(cell));
+  return Digest({reinterpret_cast<const char*>(&bits), sizeof bits});
+}
+
+// Numbers the distinct cells from 1 as they first appear, and gives them in that order after NULL.
+std::vector<Cell> NumberCells(std::span<uint32_t> codes, const std::function<Cell(size_t)>& cell) {
+  std::vector<Cell> distinct(1);
+  std::vector<uint32_t> table(std::bit_ceil(codes.size() * 2 + 1));
+  for (size_t row = 0; row < codes.size(); ++row) {
+    const Cell value = cell(row);
+    if (IsNull(value)) continue;
+    size_t place = HashCell(value) & (table.size() - 1);
+    while (table[place] != 0 && distinct[table[place]] != value) {
+      place = (place + 1) & (table.size() - 1);
+    }
+    if (table[place] == 0) {
+      table[place] = static_cast<uint32_t>(distinct.size());
+      distinct.push_back(value);
+    }
+    codes[row] = table[place];
+  }
+  return distinct;
+}
+
+}  // namespace
+
+std::weak_ordering BinaryOrder(const Cell& a, const Cell& b) {
+  const auto* a_text = std::get_if<std::string_view>(&a);
+  const auto* b_text = std::get_if<std::string_view>(&b);
+  if (a_text != nullptr && b_text != nullptr) return *a_text <=> *b_text;
+  if (a_text != nullptr || b_text != nullptr || IsNull(a) || IsNull(b)) {
+    return a.index() <=> b.index();
+  }
+  const long double x = ExactNumber(a);
+  const long double y = ExactNumber(b);
+  if (x == y) return std::weak_ordering::equivalent;
+  return x < y ? std::weak_ordering::less : std::weak_ordering::greater;
+}
+
+std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& cell) {
+  std::vector<uint32_t> codes(rows);
+  const std::vector<Cell> distinct = NumberCells(codes, cell);
+  std::vector<uint32_t> order(distinct.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto before = [&](uint32_t a, uint32_t b) {
+    return std::is_lt(BinaryOrder(distinct[a], distinct[b]));
+  };
+  if (!std::is_sorted(order.begin(), order.end(), before)) {
+    std::sort(order.begin(), order.end(), before);
+  }
+
+  const bool reals = std::any_of(distinct.begin(), distinct.end(), [](const Cell& value) {
+    return std::holds_alternative<double>(value);
+  });
+  ColumnShape shape{.first_text = 1, .reals = reals ? 1U : 0U};
+  std::vector<uint32_t> final_code(distinct.size());
+  std::vector<uint64_t> words(1);
+  std::string text;
+  for (uint32_t code = 1; code < order.size(); ++code) {
+    final_code[order[code]] = code;
+    const Cell& value = distinct[order[code]];
+    if (const auto* chars = std::get_if<std::string_view>(&value)) {
+      words.push_back(text.size());
+      text.append(*chars).push_back('\0');
+    } else {
+      words.push_back(BitsOf(value, reals));
+      ++shape.first_text;
+    }
+  }
+  words.push_back(text.size());
+  for (uint32_t& code : codes) code = final_code[code];
+
+  std::string bytes;
+  bytes.reserve(rows * sizeof(uint32_t) + (words.size() + 8) * sizeof(uint64_t) + text.size());
+  PutOne(bytes, shape);
+  PutArray<uint32_t>(bytes, codes);
+  PutArray<uint64_t>(bytes, words);
+  PutArray<char>(bytes, text);
+  return bytes;
+}
+
+CodedColumn::CodedColumn(ArrayReader& reader, size_t rows) {
+  const auto& shape = reader.One<ColumnShape>();
+  first_text_ = shape.first_text;
+  reals_ = shape.reals != 0;
+  codes_ = reader.Array<uint32_t>();
+  words_ = reader.Array<uint64_t>();
+  text_ = reader.Array<char>();
+
+  RequireIntact(codes_.size() == rows && first_text_ >= 1 && first_text_ < words_.size());
+  uint32_t highest = 0;
+  for (const uint32_t code : codes_) highest = std::max(highest, code);
+  RequireIntact(highest < code_count() && words_.back() == text_.size());
+  const auto offsets = words_.subspan(first_text_);
+  RequireIntact(std::adjacent_find(offsets.begin(), offsets.end(), std::greater_equal()) ==
+                offsets.end());
+  RequireIntact(text_.empty() || text_.back() == '\0');
+}
+
+uint32_t CodedColumn::Seek(const Cell& value, bool past) const {
+  uint32_t low = 0;
+  uint32_t high = code_count();
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    const auto order = BinaryOrder(Decode(middle), value);
+    if (std::is_eq(order)) return past ? middle + 1 : middle;
+    if (std::is_lt(order)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+std::span<const uint32_t> CodedColumn::RowsWith(uint32_t first, uint32_t end) const {
+  std::call_once(inverted_, [&] {
+    starts_.assign(code_count() + 1, 0);
+    for (const uint32_t code : codes_) ++starts_[code];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    rows_by_code_.resize(codes_.size());
+    for (auto row = static_cast<uint32_t>(codes_.size()); row-- > 0;) {
+      rows_by_code_[--starts_[codes_[row]]] = row;
+    }
+  });
+  return std::span(rows_by_code_).subspan(starts_[first], starts_[end] - starts_[first]);
+}
+
+std::span<const std::pair<int64_t, uint32_t>> CodedColumn::Ranked(const Rank& rank) const {
+  std::call_once(ranked_, [&] {
+    ranks_.clear();
+    for (uint32_t code = first_text_; code < code_count(); ++code) {
+      ranks_.emplace_back(rank(std::get<std::string_view>(Decode(code))), code);
+    }
+    std::sort(ranks_.begin(), ranks_.end());
+  });
+  return ranks_;
+}
+
+}  // namespace datanotes

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <bit>
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "journal/snapshot/arrays.h"
+#include "vault/note/value.h"
+
+namespace datanotes {
+
+// SQLite's order under the BINARY collation: NULL, numbers by value, then text by bytes.
+std::weak_ordering BinaryOrder(const Cell& a, const Cell& b);
+
+// A value's place in another order than that, such as a datetime's instant.
+using Rank = std::function<int64_t(std::string_view)>;
+
+// One column of many rows: a sorted dictionary of its distinct values, and each row's code in it.
+// Code 0 is NULL. Immutable and thread-safe; it borrows its bytes.
+class CodedColumn {
+ public:
+  // The bytes of a column of `rows` cells. If any number is REAL, all are.
+  static std::string Encode(size_t rows, const std::function<Cell(size_t)>& cell);
+  CodedColumn(ArrayReader& reader, size_t rows);
+
+  uint32_t code(uint32_t row) const { return codes_[row]; }
+  uint32_t code_count() const { return static_cast<uint32_t>(words_.size() - 1); }
+
+  Cell Decode(uint32_t code) const {
+    const uint64_t word = words_[code];
+    if (code >= first_text_) {
+      return std::string_view(text_.data() + word, words_[code + 1] - word - 1);
+    }
+    if (code == 0) return {};
+    if (reals_) return std::bit_cast<double>(word);
+    return std::bit_cast<int64_t>(word);
+  }
+  Cell cell(uint32_t row) const { return Decode(codes_[row]); }
+
+  // The first code whose value is not below `value` or, with `past`, is above it.
+  uint32_t Seek(const Cell& value, bool past) const;
+  // The rows whose code is in [first, end), by code and then by row.
+  std::span<const uint32_t> RowsWith(uint32_t first, uint32_t end) const;
+  // The text codes by rank. A column is only ever asked for one Rank.
+  std::span<const std::pair<int64_t, uint32_t>> Ranked(const Rank& rank) const;
+
+ private:
+  std::span<const uint32_t> codes_;
+  // For each code, a number's bits or where a text starts; then where the last text ends.
+  std::span<const uint64_t> words_;
+  std::span<const char> text_;
+  uint32_t first_text_ = 0;
+  bool reals_ = false;
+
+  // Built on first use.
+  mutable std::once_flag inverted_;
+  mutable std::vector<uint32_t> starts_;
+  mutable std::vector<uint32_t> rows_by_code_;
+  mutable std::once_flag ranked_;
+  mutable std::vector<std::pair<int64_t, uint32_t>> ranks_;
+};
+
+}  // namespace datanotes

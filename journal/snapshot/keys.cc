@@ -1,0 +1,67 @@
+#include "journal/snapshot/keys.h"
+
+#include <algorithm>
+
+#include "vault/path.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+enum Family : uint64_t { kIdentityKeys, kPathKeys, kNameKeys, kLinkKeys, kValueKeys };
+
+Key FoldedKey(std::string_view text, uint64_t family) {
+  return static_cast<Key>(FoldedDigest(text, family));
+}
+
+}  // namespace
+
+Key IdentityKey(NoteId note) {
+  return static_cast<Key>(
+      Digest({reinterpret_cast<const char*>(&note), sizeof note}, kIdentityKeys));
+}
+
+Key PathKey(std::string_view path) { return FoldedKey(path, kPathKeys); }
+
+Key NameKey(std::string_view name) { return FoldedKey(name, kNameKeys); }
+
+Key LinkKey(std::string_view name) { return FoldedKey(name, kLinkKeys); }
+
+Key ValueKey(TableId table, size_t column, const Cell& value) {
+  const uint64_t family = (uint64_t{table} << 32U) + kValueKeys + column;
+  const auto* text = std::get_if<std::string_view>(&value);
+  return text != nullptr ? FoldedKey(Trim(*text), family) : FoldedKey(ToText(value), family);
+}
+
+bool IsKeyed(const Column& column) {
+  return column.unique || column.identity == Identity::kUuid || column.vocabulary != nullptr ||
+         SameName(column.name, "name") || SameName(column.name, "title");
+}
+
+bool SameKeyedValue(const Cell& a, const Cell& b) {
+  return a == b || SameName(Trim(ToText(a)), Trim(ToText(b)));
+}
+
+std::vector<Key> KeysOf(const Record& record, const Table* table) {
+  std::vector<Key> keys;
+  keys.reserve(8);
+  keys = {PathKey(record.path), NameKey(NoteNameOf(record.path))};
+  for (const Link& link : DecodeLinks(record.links)) keys.push_back(LinkKey(LinkName(link.target)));
+  for (size_t i = 0; table != nullptr && i < table->columns.size(); ++i) {
+    const Column& column = table->columns[i];
+    const Cell cell = View(record.cells[i]);
+    if (IsNull(cell) || !IsKeyed(column)) continue;
+    if (column.type.type != Type::kList) {
+      keys.push_back(ValueKey(record.table, i, cell));
+      continue;
+    }
+    for (const Value& item : ItemsOf(column.type, cell)) {
+      keys.push_back(ValueKey(record.table, i, View(item)));
+    }
+  }
+  std::sort(keys.begin(), keys.end());
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  return keys;
+}
+
+}  // namespace datanotes

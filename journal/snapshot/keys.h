@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "journal/snapshot/note_ref.h"
+
+// Every way to find a note without a scan is a key: a hash that the note is filed under. Keys may
+// collide, so whoever looks one up tests what it finds.
+namespace datanotes {
+
+using Key = uint32_t;
+
+Key IdentityKey(NoteId note);
+Key PathKey(std::string_view path);
+Key NameKey(std::string_view name);
+Key LinkKey(std::string_view name);
+Key ValueKey(TableId table, size_t column, const Cell& value);
+
+// Whether a column's values are keys.
+bool IsKeyed(const Column& column);
+// Whether the two are the same once trimmed and folded.
+bool SameKeyedValue(const Cell& a, const Cell& b);
+
+// The keys of a note but its identity, each once. `table` is its table, if any.
+std::vector<Key> KeysOf(const Record& record, const Table* table);
+
+}  // namespace datanotes

@@ -1,0 +1,41 @@
+#include "journal/snapshot/note_ref.h"
+
+#include "journal/snapshot/base.h"
+
+namespace datanotes {
+
+const NoteHeader& NoteRef::header() const { return record_ ? *record_ : segment_->headers[row_]; }
+
+std::string_view NoteRef::path() const {
+  return record_ ? record_->path : segment_->Text(Segment::kPath, row_);
+}
+
+Cell NoteRef::cell(size_t column) const {
+  return record_ ? View(record_->cells[column]) : segment_->columns[column].cell(row_);
+}
+
+std::string_view NoteRef::claim() const {
+  return record_ ? record_->claim : segment_->Text(Segment::kClaim, row_);
+}
+
+std::string_view NoteRef::encoded_links() const {
+  return record_ ? record_->links : segment_->Text(Segment::kLinks, row_);
+}
+
+std::string_view NoteRef::encoded_problems() const {
+  return record_ ? record_->problems : segment_->Text(Segment::kProblems, row_);
+}
+
+Record NoteRef::Copy() const {
+  if (record_) return *record_;
+  Record copy{header()};
+  copy.path = path();
+  copy.claim = claim();
+  copy.links = encoded_links();
+  copy.problems = encoded_problems();
+  copy.cells.reserve(segment_->cell_count());
+  for (size_t i = 0; i < segment_->cell_count(); ++i) copy.cells.push_back(Own(cell(i)));
+  return copy;
+}
+
+}  // namespace datanotes

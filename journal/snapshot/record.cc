@@ -1,0 +1,141 @@
+#include "journal/snapshot/record.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "journal/store/texts.h"
+#include "vault/error.h"
+#include "vault/schema/reading.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+// Fills in all that `text` says of the note at `record.path`, as a row of `table` or else of none.
+void FillRecord(Record& record, const Schema& schema, const Table* table, const Note& note,
+                std::span<const std::string> keys) {
+  Problems problems = SyntaxProblems(note);
+  if (table != nullptr) {
+    record.cells = ReadCells(*table, record.path, note, problems, keys);
+  } else {
+    record.cells.emplace_back(PropertiesJson(note));
+    if (auto unknown = CheckClaim(schema, record.path, record.claim)) {
+      if (const Property* key = note.Find("table")) unknown->line = key->line;
+      problems.push_back(*std::move(unknown));
+    }
+  }
+  record.links = EncodeLinks(FindLinks(note));
+  record.problems = EncodeProblems(problems);
+}
+
+Record LoadState(const Catalog& catalog, const State& state, std::string_view text) {
+  Record record;
+  record.state = state.id;
+  record.front = state.front;
+  record.body = state.body.value_or(0);
+  record.digest = state.digest;
+  record.note = state.note;
+  record.table = state.table;
+  record.kind = state.kind;
+  record.path = state.path;
+  if (state.kind != NoteKind::kNote) {
+    record.cells.resize(1);
+    record.problems = state.fault;
+    return record;
+  }
+  const Note note = ParseNote(text);
+  record.claim = ClaimOf(note);
+  const Table* table = catalog.Find(state.table);
+  FillRecord(record, catalog.schema(), table, note,
+             table != nullptr ? catalog.KeysAt(*table, state.since) : std::vector<std::string>());
+  return record;
+}
+
+// Takes the field that ends at the next NUL.
+std::string_view TakeField(std::string_view& encoded) {
+  const std::string_view field = encoded.substr(0, encoded.find('\0'));
+  encoded.remove_prefix(std::min(field.size() + 1, encoded.size()));
+  return field;
+}
+
+}  // namespace
+
+Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
+  auto owned = std::make_shared<const std::string>(std::move(text));
+  const Note note = ParseNote(*owned);
+  Record record;
+  if (note.unreadable) {
+    record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {*note.unreadable});
+  } else {
+    record.path = std::move(path);
+    record.claim = ClaimOf(note);
+    const Table* table = TableOf(catalog.schema(), record.path, record.claim);
+    if (table != nullptr) record.table = catalog.IdOf(*table);
+    FillRecord(record, catalog.schema(), table, note, {});
+  }
+  record.digest = Digest(*owned);
+  record.text = std::move(owned);
+  return record;
+}
+
+Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems) {
+  Record record;
+  record.kind = kind;
+  record.path = std::move(path);
+  record.cells.resize(1);
+  record.problems = EncodeProblems(problems);
+  return record;
+}
+
+Record LoadRecord(const Catalog& catalog, Store& store, const State& state) {
+  if (state.kind != NoteKind::kNote) return LoadState(catalog, state, {});
+  return LoadState(catalog, state,
+                   ReadText(store, state.front) + ReadText(store, state.body.value_or(0)));
+}
+
+Record LoadFront(const Catalog& catalog, Store& store, const State& state) {
+  return LoadState(catalog, state, ReadText(store, state.front));
+}
+
+std::string EncodeLinks(const std::vector<Link>& links) {
+  std::string encoded;
+  for (const Link& link : links) {
+    // No file has such a name, and the NUL would end the field.
+    if ((link.property + link.target).find('\0') != std::string::npos) continue;
+    encoded.append(link.property).push_back('\0');
+    encoded.append(1, link.markdown ? 'm' : 'w').append(link.target).push_back('\0');
+  }
+  return encoded;
+}
+
+std::vector<Link> DecodeLinks(std::string_view encoded) {
+  std::vector<Link> links;
+  while (!encoded.empty()) {
+    const std::string_view property = TakeField(encoded);
+    const std::string_view target = TakeField(encoded);
+    if (target.empty()) break;
+    links.push_back({std::string(property), std::string(target.substr(1)), target.front() == 'm'});
+  }
+  return links;
+}
+
+std::string EncodeProblems(const Problems& problems) {
+  if (problems.empty()) return {};
+  Json list = Json::array();
+  for (const Problem& problem : problems) {
+    list.push_back(
+        Json::array({problem.code, problem.name, problem.message, problem.line, problem.claim}));
+  }
+  return Dump(list);
+}
+
+Problems DecodeProblems(std::string_view encoded) {
+  Problems problems;
+  if (encoded.empty()) return problems;
+  for (const Json& item : Json::parse(encoded)) {
+    problems.push_back({item.at(0), item.at(1), item.at(2), item.at(3), item.at(4)});
+  }
+  return problems;
+}
+
+}  // namespace datanotes

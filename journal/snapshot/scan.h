@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "journal/snapshot/table_view.h"
+
+namespace datanotes {
+
+// A test of one column. Only kOneOf can pass NULL.
+struct Condition {
+  enum class Test : uint8_t { kOneOf, kBelow, kAtMost, kAtLeast, kAbove, kText };
+
+  size_t column = 0;  // Or TableView::kPathColumn.
+  Test test = Test::kOneOf;
+  std::vector<Cell> operands;  // One, but for kOneOf.
+  // If set, texts compare by it and not by their bytes. The operands are then texts.
+  const Rank* rank = nullptr;
+  std::function<bool(std::string_view)> accepts;  // For kText.
+};
+
+// Filters views on their columns. It keeps its buffers, since a join asks once a row.
+class Scanner {
+ public:
+  // The rows that pass every condition, in path order. Valid until the next call.
+  std::span<const TableView::Position> Select(const TableView& view,
+                                              std::span<const Condition> conditions);
+
+  // `rows`, which are in path order, by the BINARY order of one column. Ties keep their order.
+  std::span<const TableView::Position> Sort(const TableView& view,
+                                            std::span<const TableView::Position> rows,
+                                            size_t column, bool descending);
+
+ private:
+  // The codes of one column that pass one condition.
+  struct CodeSet {
+    struct Range {
+      uint32_t first;
+      uint32_t end;
+    };
+    const CodedColumn* column = nullptr;
+    const Condition* condition = nullptr;
+    std::vector<Range> ranges;  // Ascending, and apart.
+    size_t rows = 0;
+
+    void Resolve();
+    void AddByValue(const Cell& operand);
+    void AddByRank(const Cell& operand);
+    void Gather(std::vector<uint32_t>& out, uint32_t row_count) const;
+    void Narrow(std::vector<uint32_t>& candidates) const;
+  };
+
+  using ColumnGetter = const CodedColumn& (TableView::*)(size_t) const;
+  std::span<const uint32_t> SelectHalf(const TableView& view, ColumnGetter column, uint32_t size,
+                                       std::span<const Condition> conditions,
+                                       std::vector<uint32_t>& out);
+
+  std::vector<CodeSet> sets_;
+  std::vector<uint32_t> rows_;
+  std::vector<uint32_t> records_;
+  std::vector<TableView::Position> merged_;
+  std::vector<TableView::Position> sorted_;
+};
+
+}  // namespace datanotes

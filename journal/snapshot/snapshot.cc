@@ -1,0 +1,228 @@
+// Reading a snapshot.
+#include "journal/snapshot/snapshot.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "journal/snapshot/snapshot_data.h"
+#include "journal/snapshot/table_view.h"
+#include "journal/store/texts.h"
+#include "vault/path.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+bool PathBefore(const NoteRef& a, const NoteRef& b) { return a.path() < b.path(); }
+
+}  // namespace
+
+template <typename Test>
+std::vector<NoteRef> Snapshot::Data::Filed(Key key, const Test& test) const {
+  std::vector<NoteRef> found;
+  base->ForEachSlot(key, [&](uint32_t slot) {
+    NoteRef note = base->At(slot);
+    if (overlay.notes.Find(note.id()) == nullptr && test(note)) found.push_back(std::move(note));
+  });
+  const auto consider = [&](NoteId id, bool /*present*/) {
+    const auto& record = overlay.notes.Find(id)->record;
+    if (record && test(NoteRef(record))) found.emplace_back(record);
+  };
+  if (const Overlay::Filed* filed = overlay.keys.Find(key)) {
+    consider(filed->first, true);
+    filed->more.ForEach(consider);
+  }
+  std::sort(found.begin(), found.end(), PathBefore);
+  return found;
+}
+
+std::optional<uint32_t> Snapshot::Data::SlotOf(NoteId note) const {
+  std::optional<uint32_t> found;
+  base->ForEachSlot(IdentityKey(note), [&](uint32_t slot) {
+    if (base->At(slot).id() == note) found = slot;
+  });
+  return found;
+}
+
+std::shared_ptr<const TableView> Snapshot::Data::MakeView(TableId table,
+                                                          std::optional<StateId> newest,
+                                                          Records records) const {
+  const auto shows = [&](const NoteHeader& note) {
+    return !newest || (note.state != 0 && note.state <= *newest);
+  };
+  const Segment* segment = base->FindSegment(table);
+  const uint32_t size = segment != nullptr ? segment->size() : 0;
+  std::vector<uint8_t> hidden;
+  const auto hide = [&](uint32_t row) {
+    hidden.resize(size);
+    hidden[row] = 1;
+  };
+  for (uint32_t row = 0; newest && row < size; ++row) {
+    if (!shows(segment->headers[row])) hide(row);
+  }
+  overlay.notes.ForEach([&](NoteId /*note*/, const Overlay::Entry& entry) {
+    if (entry.slot && size > 0 && *entry.slot - segment->first_slot < size) {
+      hide(*entry.slot - segment->first_slot);
+    }
+    if (entry.record && entry.record->table == table && shows(*entry.record)) {
+      records.push_back(entry.record);
+    }
+  });
+  return std::make_shared<const TableView>(base, segment, std::move(hidden), std::move(records));
+}
+
+Store& Snapshot::store() const { return *data_->store; }
+
+const Head& Snapshot::head() const { return data_->head; }
+
+const Catalog& Snapshot::catalog() const { return *data_->catalog; }
+
+const std::shared_ptr<const Catalog>& Snapshot::shared_catalog() const { return data_->catalog; }
+
+const Base& Snapshot::base() const { return *data_->base; }
+
+std::optional<NoteRef> Snapshot::Find(NoteId note) const {
+  if (const Overlay::Entry* entry = data_->overlay.notes.Find(note)) {
+    return entry->record ? std::optional(NoteRef(entry->record)) : std::nullopt;
+  }
+  const auto slot = data_->SlotOf(note);
+  return slot ? std::optional(base().At(*slot)) : std::nullopt;
+}
+
+std::optional<NoteRef> Snapshot::AtExactPath(std::string_view path) const {
+  auto found =
+      data_->Filed(PathKey(path), [&](const NoteRef& note) { return note.path() == path; });
+  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+}
+
+std::optional<NoteRef> Snapshot::AtPath(std::string_view path) const {
+  const auto found =
+      data_->Filed(PathKey(path), [&](const NoteRef& note) { return SameName(note.path(), path); });
+  if (found.empty()) return std::nullopt;
+  const auto exact = std::find_if(found.begin(), found.end(),
+                                  [&](const NoteRef& note) { return note.path() == path; });
+  return exact != found.end() ? *exact : found.front();
+}
+
+std::vector<NoteRef> Snapshot::Named(std::string_view name) const {
+  return data_->Filed(NameKey(name),
+                      [&](const NoteRef& note) { return SameName(NoteNameOf(note.path()), name); });
+}
+
+std::vector<NoteRef> Snapshot::LinkingTo(std::string_view name) const {
+  return data_->Filed(LinkKey(name), [&](const NoteRef& note) {
+    const std::vector<Link> links = note.links();
+    return std::any_of(links.begin(), links.end(),
+                       [&](const Link& link) { return SameName(LinkName(link.target), name); });
+  });
+}
+
+std::vector<NoteRef> Snapshot::Holding(const Table& table, size_t column, const Cell& value) const {
+  const TableId id = catalog().IdOf(table);
+  const ValueType& type = table.columns[column].type;
+  return data_->Filed(ValueKey(id, column, value), [&](const NoteRef& note) {
+    if (note.table() != id || IsNull(note.cell(column))) return false;
+    if (type.type != Type::kList) return SameKeyedValue(note.cell(column), value);
+    const std::vector<Value> items = ItemsOf(type, note.cell(column));
+    return std::any_of(items.begin(), items.end(), [&](const Value& item) {
+      return SameKeyedValue(datanotes::View(item), value);
+    });
+  });
+}
+
+std::vector<NoteRef> Snapshot::Rows(TableId table) const { return View(table)->Notes(); }
+
+size_t Snapshot::RowCount(TableId table) const {
+  const Segment* segment = base().FindSegment(table);
+  const int64_t* more = data_->overlay.row_counts.Find(table);
+  return static_cast<size_t>((segment != nullptr ? segment->size() : 0) +
+                             (more != nullptr ? *more : 0));
+}
+
+size_t Snapshot::size() const {
+  int64_t size = base().size();
+  data_->overlay.row_counts.ForEach([&](TableId /*table*/, int64_t more) { size += more; });
+  return static_cast<size_t>(size);
+}
+
+std::vector<NoteRef> Snapshot::All() const {
+  std::vector<NoteRef> notes;
+  ForEach([&](const NoteRef& note) { notes.push_back(note); });
+  // Each segment is in order already, which suits a merge sort.
+  if (!std::is_sorted(notes.begin(), notes.end(), PathBefore)) {
+    std::stable_sort(notes.begin(), notes.end(), PathBefore);
+  }
+  return notes;
+}
+
+void Snapshot::ForEach(const std::function<void(const NoteRef&)>& visit) const {
+  const auto& overlaid = data_->overlay.notes;
+  for (const Segment& segment : base().segments()) {
+    for (uint32_t row = 0; row < segment.size(); ++row) {
+      if (overlaid.Find(segment.headers[row].note) == nullptr) visit(NoteRef(segment, row));
+    }
+  }
+  overlaid.ForEach([&](NoteId /*note*/, const Overlay::Entry& entry) {
+    if (entry.record) visit(NoteRef(entry.record));
+  });
+}
+
+std::string Snapshot::Text(const NoteRef& note) const {
+  if (note.record() && note.record()->text) return *note.record()->text;
+  return Front(note) + Body(note);
+}
+
+std::string Snapshot::Front(const NoteRef& note) const {
+  if (!note.record() || !note.record()->text) return ReadText(store(), note.header().front);
+  const std::string& text = *note.record()->text;
+  return text.substr(0, BodyOffset(text));
+}
+
+std::string Snapshot::Body(const NoteRef& note) const {
+  if (!note.record() || !note.record()->text) return ReadText(store(), note.header().body);
+  const std::string& text = *note.record()->text;
+  return text.substr(BodyOffset(text));
+}
+
+std::string Snapshot::Properties(const NoteRef& note) const {
+  if (note.kind() != NoteKind::kNote) return "{}";
+  if (note.table() == kNoTable) return ToText(note.cell(0));
+  return PropertiesJson(ParseNote(Front(note)));
+}
+
+bool Snapshot::HasOverlay() const { return !data_->overlay.notes.empty(); }
+
+std::vector<NoteId> Snapshot::OverlaidNotes() const { return data_->overlay.notes.Keys(); }
+
+std::vector<StateId> Snapshot::DisplacedStates() const {
+  std::vector<StateId> states;
+  data_->overlay.displaced.ForEach(
+      [&](NoteId /*note*/, StateId state) { states.push_back(state); });
+  return states;
+}
+
+std::shared_ptr<const TableView> Snapshot::View(TableId table) const {
+  const std::lock_guard lock(data_->views_mutex);
+  auto& view = data_->views[{table, 0}];
+  if (!view) view = data_->MakeView(table, std::nullopt, {});
+  return view;
+}
+
+std::shared_ptr<const TableView> Snapshot::ViewUpTo(TableId table, CommitId commit, StateId newest,
+                                                    const std::function<Records()>& more) const {
+  std::unique_lock lock(data_->views_mutex);
+  if (const auto found = data_->views.find({table, commit}); found != data_->views.end()) {
+    return found->second;
+  }
+  lock.unlock();
+  auto view = data_->MakeView(table, newest, more());
+  lock.lock();
+  constexpr ptrdiff_t kMostPastViews = 8;
+  const auto is_past = [](const auto& entry) { return entry.first.second != 0; };
+  if (std::count_if(data_->views.begin(), data_->views.end(), is_past) >= kMostPastViews) {
+    std::erase_if(data_->views, is_past);
+  }
+  return data_->views[{table, commit}] = std::move(view);
+}
+
+}  // namespace datanotes

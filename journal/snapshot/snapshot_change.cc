@@ -1,0 +1,226 @@
+// Making one snapshot from another.
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "journal/snapshot/snapshot.h"
+#include "journal/snapshot/snapshot_data.h"
+#include "vault/parallel.h"
+#include "vault/schema/reading.h"
+
+namespace datanotes {
+namespace {
+
+constexpr size_t kNotesPerBatch = 256;
+
+void CountRow(Overlay& overlay, TableId table, int64_t more) {
+  const int64_t* count = overlay.row_counts.Find(table);
+  overlay.row_counts.Set(table, (count != nullptr ? *count : 0) + more);
+}
+
+void FileUnder(Overlay& overlay, Key key, NoteId note) {
+  const Overlay::Filed* old = overlay.keys.Find(key);
+  if (old != nullptr && (old->first == note || old->more.Find(note) != nullptr)) return;
+  Overlay::Filed filed = old != nullptr ? *old : Overlay::Filed{.first = note};
+  if (old != nullptr) filed.more.Set(note, true);
+  overlay.keys.Set(key, std::move(filed));
+}
+
+bool LaidOutAlike(const Table& a, const Table& b) {
+  return ReadsAlike(a, b) &&
+         std::equal(a.columns.begin(), a.columns.end(), b.columns.begin(), b.columns.end(),
+                    [](const Column& x, const Column& y) { return IsKeyed(x) == IsKeyed(y); });
+}
+
+// A note on its way into new columns.
+struct Placed {
+  TableId table;
+  std::string_view path;
+  uint32_t old_slot;  // If it has no record.
+  const std::shared_ptr<const Record>* record;
+
+  bool operator<(const Placed& other) const {
+    return std::tie(table, path) < std::tie(other.table, other.path);
+  }
+};
+
+// The keys of `placed`, by new slot. Those of notes that were in `old` are carried over.
+std::vector<Base::Filing> FileAll(const Base& old, const Catalog& catalog,
+                                  std::span<const Placed> placed) {
+  constexpr uint32_t kGone = UINT32_MAX;
+  std::vector<uint32_t> new_slots(old.size(), kGone);
+  std::vector<std::vector<Base::Filing>> batches(placed.size() / kNotesPerBatch + 1);
+  ParallelFor("indexing notes", placed.size(), kNotesPerBatch, [&](size_t i) {
+    const auto slot = static_cast<uint32_t>(i);
+    if (placed[i].record == nullptr) {
+      new_slots[placed[i].old_slot] = slot;
+      return;
+    }
+    const Record& record = **placed[i].record;
+    std::vector<Key> keys = KeysOf(record, catalog.Find(record.table));
+    const Key identity = IdentityKey(record.note);
+    if (!std::binary_search(keys.begin(), keys.end(), identity)) keys.push_back(identity);
+    for (const Key key : keys) batches[i / kNotesPerBatch].push_back({key, slot});
+  });
+  std::vector<Base::Filing> filings;
+  filings.reserve(old.filings().size());
+  for (const auto& [key, slot] : old.filings()) {
+    if (new_slots[slot] != kGone) filings.push_back({key, new_slots[slot]});
+  }
+  for (const auto& batch : batches) filings.insert(filings.end(), batch.begin(), batch.end());
+  return filings;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
+Snapshot::Snapshot(std::shared_ptr<Store> store, std::shared_ptr<const Catalog> catalog,
+                   std::shared_ptr<const Base> base) {
+  auto data = std::make_shared<Data>();
+  data->store = std::move(store);
+  data->head = base->head();
+  data->catalog = data->base_catalog = std::move(catalog);
+  data->base = std::move(base);
+  data_ = std::move(data);
+}
+
+Snapshot::Snapshot(std::shared_ptr<Store> store) {
+  auto catalog =
+      std::make_shared<const Catalog>(ParseSchema("", ""), TableIds(), std::vector<ColumnRename>());
+  auto base = std::make_shared<const Base>(Base::Encode({}, *catalog, {}, {}));
+  *this = Snapshot(std::move(store), std::move(catalog), std::move(base));
+}
+
+Snapshot Snapshot::WithoutOverlay() const {
+  return {data_->store, data_->base_catalog, data_->base};
+}
+
+Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog,
+                        std::span<const Change> changes) const {
+  auto data = std::make_shared<Data>();
+  data->store = data_->store;
+  data->head = head;
+  data->catalog = std::move(catalog);
+  data->base_catalog = data_->base_catalog;
+  data->base = data_->base;
+  Overlay& overlay = data->overlay = data_->overlay;
+  const bool uncommitted = head.commit == data_->head.commit;
+  for (const auto& [note, record] : changes) {
+    const Overlay::Entry* entry = overlay.notes.Find(note);
+    const auto slot = entry != nullptr ? entry->slot : data->SlotOf(note);
+    const NoteHeader* old = nullptr;
+    if (entry != nullptr) {
+      old = entry->record.get();
+    } else if (slot) {
+      old = &base().At(*slot).header();
+    }
+    if (old != nullptr && (!record || record->table != old->table)) {
+      CountRow(overlay, old->table, -1);
+    }
+    if (record && (old == nullptr || record->table != old->table)) {
+      CountRow(overlay, record->table, 1);
+    }
+    if (uncommitted && old != nullptr && old->state != 0 && (!record || record->state == 0)) {
+      overlay.displaced.Set(note, old->state);
+    }
+    overlay.notes.Set(note, {record, slot});
+    if (!record) continue;
+    for (const Key key : KeysOf(*record, data->catalog->Find(record->table))) {
+      FileUnder(overlay, key, note);
+    }
+  }
+  return Snapshot(std::move(data));
+}
+
+std::vector<Change> Snapshot::Reread(const Catalog& next,
+                                     const std::function<bool(NoteId)>& replaced) const {
+  if (&next == &catalog()) return {};
+  std::unordered_map<TableId, bool> alike;
+  for (const Table& table : schema().tables) {
+    const Table* successor = next.Find(catalog().IdOf(table));
+    alike[catalog().IdOf(table)] = successor != nullptr && LaidOutAlike(table, *successor);
+  }
+  std::vector<NoteRef> stale;
+  ForEach([&](const NoteRef& note) {
+    if (note.kind() != NoteKind::kNote) return;
+    const Table* table = datanotes::TableOf(next.schema(), note.path(), note.claim());
+    const bool same =
+        table != nullptr
+            ? next.IdOf(*table) == note.table() && alike[note.table()]
+            : note.table() == kNoTable && CheckClaim(schema(), note.path(), note.claim()) ==
+                                              CheckClaim(next.schema(), note.path(), note.claim());
+    if (!same && !(replaced && replaced(note.id()))) stale.push_back(note);
+  });
+
+  std::vector<Change> changes(stale.size());
+  ParallelFor("reading notes", stale.size(), kNotesPerBatch, [&](size_t i) {
+    const NoteRef& note = stale[i];
+    Record record = ReadRecord(next, std::string(note.path()), Text(note));
+    const TableId table = record.table;
+    static_cast<NoteHeader&>(record) = note.header();
+    if (std::exchange(record.table, table) != table) record.state = 0;
+    if (record.state != 0) record.text = nullptr;
+    changes[i] = {note.id(), std::make_shared<const Record>(std::move(record))};
+  });
+  return changes;
+}
+
+bool Snapshot::Outgrows(size_t more) const {
+  // Rebuilding costs in proportion to the vault, so a share of it keeps each write's part constant.
+  constexpr size_t kShare = 32;
+  constexpr size_t kLeast = 256;
+  // Keys that no note has any more stay in the overlay, so one busy note fills it too.
+  constexpr size_t kKeysPerNote = 16;
+  const Overlay& overlay = data_->overlay;
+  return std::max(overlay.notes.size() + more, overlay.keys.size() / kKeysPerNote) >
+         std::max(kLeast, base().size() / kShare);
+}
+
+Snapshot Snapshot::Rebuilt(const Head& head, std::shared_ptr<const Catalog> catalog,
+                           std::span<const Change> changes, ProblemCounter count_problems) const {
+  // The last word on each note that is not as the old columns have it.
+  std::unordered_set<NoteId> overtaken(data_->overlay.notes.size() + changes.size());
+  std::vector<Placed> added;
+  const auto add = [&](NoteId note, const std::shared_ptr<const Record>& record) {
+    if (overtaken.insert(note).second && record) {
+      added.push_back({record->table, record->path, 0, &record});
+    }
+  };
+  std::for_each(changes.rbegin(), changes.rend(),
+                [&](const Change& change) { add(change.note, change.record); });
+  std::reverse(added.begin(), added.end());
+  data_->overlay.notes.ForEach(
+      [&](NoteId note, const Overlay::Entry& entry) { add(note, entry.record); });
+  std::stable_sort(added.begin(), added.end());
+
+  std::vector<Placed> placed;
+  placed.reserve(base().size() + added.size());
+  for (const Segment& segment : base().segments()) {
+    for (uint32_t row = 0; row < segment.size(); ++row) {
+      if (overtaken.contains(segment.headers[row].note)) continue;
+      placed.push_back(
+          {segment.table, segment.Text(Segment::kPath, row), segment.first_slot + row, nullptr});
+    }
+  }
+  const auto middle = placed.insert(placed.end(), added.begin(), added.end());
+  std::inplace_merge(placed.begin(), middle, placed.end());
+
+  std::vector<NoteRef> notes;
+  notes.reserve(placed.size());
+  for (const Placed& note : placed) {
+    notes.push_back(note.record != nullptr ? NoteRef(*note.record) : base().At(note.old_slot));
+  }
+  const auto columns = std::make_shared<Base>(
+      Base::Encode(head, *catalog, notes, FileAll(base(), *catalog, placed)));
+  Snapshot rebuilt(data_->store, std::move(catalog), columns);
+  for (uint32_t slot = 0; slot < notes.size(); ++slot) notes[slot] = columns->At(slot);
+  const std::vector<size_t> counts = count_problems(rebuilt, notes);
+  for (uint32_t slot = 0; slot < counts.size(); ++slot)
+    columns->SetProblemCount(slot, counts[slot]);
+  return rebuilt;
+}
+
+}  // namespace datanotes

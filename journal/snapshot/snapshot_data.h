@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "journal/snapshot/base.h"
+#include "journal/snapshot/shared_map.h"
+#include "journal/snapshot/snapshot.h"
+
+// What a Snapshot holds. Only the files that implement Snapshot include this.
+namespace datanotes {
+
+// The notes that differ from a base.
+struct Overlay {
+  struct Entry {
+    std::shared_ptr<const Record> record;  // Null if the note is gone.
+    std::optional<uint32_t> slot;          // The one that it hides.
+  };
+  // The notes that are, or once were, filed under one key.
+  struct Filed {
+    NoteId first = 0;
+    SharedMap<bool> more;
+  };
+
+  SharedMap<Entry> notes;
+  SharedMap<Filed> keys;
+  SharedMap<int64_t> row_counts;  // By table, less the base's.
+  SharedMap<StateId> displaced;   // By note.
+};
+
+struct Snapshot::Data {
+  std::shared_ptr<Store> store;
+  Head head;
+  std::shared_ptr<const Catalog> catalog;
+  std::shared_ptr<const Catalog> base_catalog;
+  std::shared_ptr<const Base> base;
+  Overlay overlay;
+
+  // By table and commit; the present has the commit 0.
+  mutable std::mutex views_mutex;
+  mutable std::map<std::pair<TableId, CommitId>, std::shared_ptr<const TableView>> views;
+
+  std::optional<uint32_t> SlotOf(NoteId note) const;
+  // The notes filed under `key` that pass `test`.
+  template <typename Test>
+  std::vector<NoteRef> Filed(Key key, const Test& test) const;
+  std::shared_ptr<const TableView> MakeView(TableId table, std::optional<StateId> newest,
+                                            Records records) const;
+};
+
+}  // namespace datanotes

@@ -1,0 +1,96 @@
+#include "journal/snapshot/table_view.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace datanotes {
+namespace {
+
+std::vector<uint32_t> CountTo(uint32_t count) {
+  std::vector<uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+}  // namespace
+
+TableView::OwnedColumn::OwnedColumn(std::string encoded, size_t rows)
+    : bytes(std::move(encoded)), reader(bytes), column(reader, rows) {}
+
+TableView::TableView(std::shared_ptr<const Base> base, const Segment* segment,
+                     std::vector<uint8_t> hidden,
+                     std::vector<std::shared_ptr<const Record>> records)
+    : base_(std::move(base)),
+      segment_(segment),
+      hidden_(std::move(hidden)),
+      records_(std::move(records)) {
+  // Once every row is hidden, the segment's columns may no longer be the table's.
+  if (!hidden_.empty() && std::find(hidden_.begin(), hidden_.end(), 0) == hidden_.end()) {
+    segment_ = nullptr;
+  }
+  if (segment_ != nullptr) {
+    for (const CodedColumn& column : segment_->columns) columns_.push_back(&column);
+  }
+  std::sort(records_.begin(), records_.end(),
+            [](const auto& a, const auto& b) { return a->path < b->path; });
+  for (const auto& record : records_) {
+    // Paths are distinct and in order, so each row's code is one more than the row.
+    rows_before_.push_back(
+        segment_ != nullptr ? SegmentColumn(kPathColumn).Seek(record->path, false) - 1 : 0);
+  }
+}
+
+std::span<const TableView::Position> TableView::All() const {
+  std::call_once(listed_, [&] { Merge(CountTo(segment_size()), CountTo(record_count()), all_); });
+  return all_;
+}
+
+NoteRef TableView::note(Position position) const {
+  return (position & kRecordBit) == 0 ? NoteRef(*segment_, position)
+                                      : NoteRef(records_[position ^ kRecordBit]);
+}
+
+std::vector<NoteRef> TableView::Notes() const {
+  std::vector<NoteRef> notes;
+  notes.reserve(All().size());
+  for (const Position position : All()) notes.push_back(note(position));
+  return notes;
+}
+
+bool TableView::PathBefore(Position a, Position b) const {
+  if (((a ^ b) & kRecordBit) == 0) return a < b;
+  return a > b ? rows_before_[a ^ kRecordBit] <= b : a < rows_before_[b ^ kRecordBit];
+}
+
+const CodedColumn& TableView::SegmentColumn(size_t column) const {
+  return column == kPathColumn ? segment_->trailing(Segment::kPath) : *columns_[column];
+}
+
+const CodedColumn& TableView::RecordColumn(size_t column) const {
+  const std::lock_guard lock(mutex_);
+  auto found = record_columns_.find(column);
+  if (found == record_columns_.end()) {
+    std::string bytes = CodedColumn::Encode(records_.size(), [&](size_t i) {
+      return column == kPathColumn ? Cell(records_[i]->path) : View(records_[i]->cells[column]);
+    });
+    found = record_columns_.try_emplace(column, std::move(bytes), records_.size()).first;
+  }
+  return found->second.column;
+}
+
+void TableView::Merge(std::span<const uint32_t> rows, std::span<const uint32_t> records,
+                      std::vector<Position>& out) const {
+  out.clear();
+  out.reserve(rows.size() + records.size());
+  auto record = records.begin();
+  for (const uint32_t row : rows) {
+    for (; record != records.end() && rows_before_[*record] <= row; ++record) {
+      out.push_back(*record | kRecordBit);
+    }
+    if (hidden_.empty() || hidden_[row] == 0) out.push_back(row);
+  }
+  for (; record != records.end(); ++record) out.push_back(*record | kRecordBit);
+}
+
+}  // namespace datanotes
