@@ -3,11 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "journal/rules/enforce.h"
 #include "journal/snapshot/shared_map.h"
 #include "journal/snapshot/snapshot.h"
 #include "vault/json.h"
 
 namespace datanotes {
+
+inline constexpr size_t kMostStatementBytes = 1024;
 
 // What a step of a transaction says of itself.
 struct Operation {
@@ -15,6 +18,7 @@ struct Operation {
   std::string summary;  // As in "restore main.public.film to version 5".
   CommitId undoes = 0;
   Json answer = Json::object();  // Further fields for the function's answer.
+  std::string statement;         // The SQL, which vtab/ gives with a statement's first step.
 };
 
 // A transaction's work so far. Cheap to copy, so a savepoint is a copy.
@@ -25,12 +29,15 @@ struct Draft {
   Snapshot start;
   Snapshot now;
   SharedMap<bool> touched;  // The notes that steps have changed, perhaps back again.
+  LooseEnds loose_ends;
   uint32_t last_identity;
   std::vector<Json> webhook_changes;
 
-  // Of the first step that changed anything; `op` is "batch" if a later one was of another kind.
+  // Of the steps that changed anything; `op` is "batch" if they were of several kinds.
+  size_t steps = 0;
   std::string op;
   std::string summary;
+  std::string statements;  // Cut at kMostStatementBytes.
   CommitId undoes = 0;
 };
 

@@ -15,8 +15,10 @@ class Edits {
  public:
   Edits(Draft draft, Files& files);
 
+  // As the transaction began, and as this step did.
+  const Snapshot& start() const { return draft_.start; }
   const Snapshot& before() const { return before_; }
-  // Copy it to keep it, or a Table of its schema, across edits.
+  // Copy it to keep it across edits. A Table of its schema lives as long as this object.
   const Snapshot& now() const { return draft_.now; }
   // For what no snapshot holds, such as a file's age or an editor's settings. Only to read.
   Files& files() const { return files_; }
@@ -48,7 +50,7 @@ class Edits {
   Draft Finish(const Operation& operation) &&;
 
  private:
-  void Put(NoteId note, std::string_view path, std::string text, const NoteRef* like);
+  void Put(NoteId note, std::string path, std::string text, const NoteRef* like);
   void Apply(std::shared_ptr<const Catalog> catalog, std::span<const datanotes::Change> changes);
 
   Draft draft_;
@@ -57,6 +59,7 @@ class Edits {
   size_t webhook_changes_before_;
   std::vector<NoteId> changed_;
   Vouched vouched_;
+  std::vector<std::shared_ptr<const Catalog>> outlived_;
 };
 
 }  // namespace datanotes

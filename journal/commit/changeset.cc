@@ -1,0 +1,96 @@
+#include "journal/commit/changeset.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "journal/store/log.h"
+#include "journal/store/texts.h"
+
+namespace datanotes {
+
+uint32_t NextIdentity(uint32_t& last, Author author) {
+  last += last % 2 == static_cast<uint32_t>(author) ? 2 : 1;
+  return last;
+}
+
+void Changeset::AddReread(std::vector<Change> changes) {
+  for (Change& change : changes) {
+    if (change.record->state == 0) {
+      written.push_back(*change.record);
+    } else {
+      unlogged.push_back(std::move(change));
+    }
+  }
+}
+
+bool SameCatalog(const Catalog& a, const Catalog& b) {
+  return &a == &b ||
+         (a.schema().path == b.schema().path && a.schema().text == b.schema().text &&
+          std::all_of(a.schema().tables.begin(), a.schema().tables.end(), [&](const Table& table) {
+            return a.IdOf(table) == b.IdOf(b.schema().tables[table.index]);
+          }));
+}
+
+bool ChangesLog(const Snapshot& snapshot, const Changeset& changeset) {
+  return !changeset.written.empty() || !changeset.removed.empty() ||
+         !changeset.webhook_changes.empty() || changeset.catalog != snapshot.shared_catalog();
+}
+
+Changeset NetChanges(const Draft& draft) {
+  const bool same_catalog = SameCatalog(draft.start.catalog(), draft.now.catalog());
+  Changeset changeset{
+      .catalog = same_catalog ? draft.start.shared_catalog() : draft.now.shared_catalog(),
+      .last_identity = draft.last_identity,
+      .webhook_changes = draft.webhook_changes};
+  draft.touched.ForEach([&](NoteId note, bool /*touched*/) {
+    const auto before = draft.start.Find(note);
+    const auto after = draft.now.Find(note);
+    if (!after) {
+      if (before) changeset.removed.push_back(note);
+      return;
+    }
+    Record record = after->Copy();
+    if (!before || before->path() != record.path || before->header().digest != record.digest ||
+        before->table() != record.table) {
+      changeset.written.push_back(std::move(record));
+    } else if (!same_catalog) {
+      static_cast<NoteHeader&>(record) = before->header();
+      record.text = nullptr;
+      changeset.unlogged.push_back({note, std::make_shared<const Record>(std::move(record))});
+    }
+  });
+  // The order of the log, and so of events and changes: notes as they were first met.
+  std::sort(changeset.written.begin(), changeset.written.end(),
+            [](const Record& a, const Record& b) { return a.note < b.note; });
+  std::sort(changeset.removed.begin(), changeset.removed.end());
+  return changeset;
+}
+
+void StoreTexts(const Snapshot& snapshot, Changeset& changeset) {
+  Store& store = snapshot.store();
+  if (changeset.catalog != snapshot.shared_catalog() && changeset.metastore_text == 0) {
+    const NewText text{changeset.catalog->schema().text,
+                       MetastoreAt(store, snapshot.head().commit).text};
+    changeset.metastore_text = WriteTexts(store, {&text, 1}).front();
+  }
+  std::vector<Record*> holders;
+  std::vector<NewText> fronts;
+  std::vector<NewText> bodies;
+  for (Record& record : changeset.written) {
+    if (!record.text) continue;
+    const std::string_view text = *record.text;
+    const size_t split = record.kind == NoteKind::kNote ? BodyOffset(text) : 0;
+    holders.push_back(&record);
+    fronts.push_back({text.substr(0, split), record.front});
+    bodies.push_back({text.substr(split), record.body});
+  }
+  const std::vector<TextId> front_ids = WriteTexts(store, fronts);
+  const std::vector<TextId> body_ids = WriteTexts(store, bodies);
+  for (size_t i = 0; i < holders.size(); ++i) {
+    holders[i]->front = front_ids[i];
+    holders[i]->body = body_ids[i];
+    holders[i]->text = nullptr;
+  }
+}
+
+}  // namespace datanotes

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "journal/commit/draft.h"
+
+namespace datanotes {
+
+enum class Author : uint8_t { kHand, kSql };
+
+// A hand edit may be recorded while a transaction is open in another process, so the two draw from
+// different halves of the sequence: even and odd.
+uint32_t NextIdentity(uint32_t& last, Author author);
+
+// Who made a commit, and why. A hand edit has only a time.
+struct Authorship {
+  Instant at = 0;
+  std::string op;
+  CommitId undoes = 0;
+  Json details;  // summary, statement, actor, user_name.
+};
+
+// The net effect of one commit, by hand or by SQL, on its way into the log.
+struct Changeset {
+  std::shared_ptr<const Catalog> catalog;  // After it. Every record is read through this.
+  TextId metastore_text = 0;               // If that is new and StoreTexts has stored it.
+  std::vector<Record> written;             // Each gets a new state.
+  std::vector<NoteId> removed;
+  std::vector<Change> unlogged;  // The same state, read anew or with a new stamp.
+  uint32_t last_identity = 0;
+  std::vector<Json> webhook_changes;
+  Authorship authorship;
+
+  // Adds what Snapshot::Reread gave.
+  void AddReread(std::vector<Change> changes);
+};
+
+// Whether the two stand for the same metastore and identities.
+bool SameCatalog(const Catalog& a, const Catalog& b);
+
+// Whether committing `changeset` on `snapshot` would add anything to the log.
+bool ChangesLog(const Snapshot& snapshot, const Changeset& changeset);
+
+// What a transaction comes to. A note that was changed and changed back is not in it.
+Changeset NetChanges(const Draft& draft);
+
+// Puts the new texts that `changeset` still holds into the store of `snapshot`, the state that it
+// changes, and lets go of them. Call it inside Store::Write.
+void StoreTexts(const Snapshot& snapshot, Changeset& changeset);
+
+}  // namespace datanotes

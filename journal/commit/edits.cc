@@ -1,0 +1,145 @@
+#include "journal/commit/edits.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "journal/commit/changeset.h"
+#include "vault/error.h"
+#include "vault/limits.h"
+#include "vault/note/file_name.h"
+#include "vault/path.h"
+#include "vault/progress.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+constexpr std::string_view kFirstMetastore = "datanotes/metastore.yaml";
+
+// `wanted` as a path to which `note` may go.
+std::string VacantPath(const Snapshot& snapshot, NoteId note, std::string_view wanted) {
+  std::string path = SafePath(wanted);
+  if (!IsNotePath(path) || IsConflictCopy(path)) {
+    Fail(Code::kConstraint,
+         "'{}' cannot be a note's path: it must end in .md and not look like a conflict copy",
+         path);
+  }
+  if (const auto other = snapshot.AtPath(path); other && other->id() != note) {
+    Fail(Code::kConstraint, "the path '{}' is taken by '{}'; choose another", path, other->path());
+  }
+  for (auto folder = FolderOf(path); !folder.empty(); folder = FolderOf(folder)) {
+    if (snapshot.AtExactPath(folder)) {
+      Fail(Code::kConstraint,
+           "cannot put a note in '{}': it is a file, a symlink or unreadable; choose another path",
+           folder);
+    }
+  }
+  return path;
+}
+
+}  // namespace
+
+Edits::Edits(Draft draft, Files& files)
+    : draft_(std::move(draft)),
+      before_(draft_.now),
+      files_(files),
+      webhook_changes_before_(draft_.webhook_changes.size()) {}
+
+NoteId Edits::Create(std::string_view path, std::string text, const NoteRef* like,
+                     NoteId identity) {
+  const bool revives = identity != 0 && !now().Find(identity);
+  const NoteId note = revives ? identity : NextIdentity(draft_.last_identity, Author::kSql);
+  Put(note, VacantPath(now(), note, path), std::move(text), like);
+  return note;
+}
+
+void Edits::Change(NoteId note, std::string_view path, std::string text) {
+  const NoteRef old = now().Find(note).value();
+  if (old.kind() != NoteKind::kNote) {
+    const Problems problems = old.problems();
+    Fail(Code::kConstraint, "cannot change '{}': {}", old.path(),
+         problems.empty() ? "it is not a note" : problems.front().message);
+  }
+  if (path == old.path() && Digest(text) == old.header().digest) return;
+  Put(note, path == old.path() ? std::string(path) : VacantPath(now(), note, path), std::move(text),
+      &old);
+}
+
+void Edits::Erase(NoteId note) { Apply(now().shared_catalog(), {{{note, nullptr}}}); }
+
+void Edits::SetMetastore(std::string text, const TableIds& identities) {
+  if (text == now().schema().text && identities.empty()) return;
+  if (text.size() > kMaxMetastoreBytes) {
+    Fail(Code::kTooBig, "the metastore would pass its limit of {} MB", kMaxMetastoreBytes >> 20U);
+  }
+  std::string path = now().schema().path;
+  if (path.empty()) path = draft_.start.schema().path;
+  if (path.empty()) path = kFirstMetastore;
+  if (text.empty()) path.clear();
+  auto catalog =
+      now().catalog().Next(ParseSchema(std::move(path), std::move(text)), identities,
+                           [&] { return NextIdentity(draft_.last_identity, Author::kSql); });
+  const std::vector<datanotes::Change> changes = now().Reread(*catalog);
+  Apply(std::move(catalog), changes);
+}
+
+void Edits::NoteRename(TableId table, std::string from, std::string to) {
+  const Catalog& old = now().catalog();
+  std::vector<ColumnRename> renames = old.renames();
+  renames.push_back({table, 0, std::move(from), std::move(to)});
+  Apply(std::make_shared<const Catalog>(old.shared_schema(), old.names(), std::move(renames)), {});
+}
+
+std::vector<NoteId> Edits::changed() const {
+  std::vector<NoteId> notes = changed_;
+  std::sort(notes.begin(), notes.end());
+  notes.erase(std::unique(notes.begin(), notes.end()), notes.end());
+  return notes;
+}
+
+Draft Edits::Finish(const Operation& operation) && {
+  if (now() == before_ && draft_.webhook_changes.size() == webhook_changes_before_) {
+    return std::move(draft_);
+  }
+  Enforce(before_, now(), changed(), vouched_, draft_.loose_ends);
+  const bool mixed = draft_.steps++ > 0 && draft_.op != operation.op;
+  draft_.op = mixed ? "batch" : operation.op;
+  draft_.summary = mixed ? "batch" : operation.summary;
+  if (!operation.statement.empty()) {
+    const char* separator = draft_.statements.empty()          ? ""
+                            : draft_.statements.ends_with(';') ? " "
+                                                               : "; ";
+    draft_.statements = std::string(
+        CutUtf8(draft_.statements + separator + operation.statement, kMostStatementBytes));
+  }
+  if (operation.undoes != 0) draft_.undoes = operation.undoes;
+  return std::move(draft_);
+}
+
+void Edits::Put(NoteId note, std::string path, std::string text, const NoteRef* like) {
+  Record record = ReadRecord(now().catalog(), std::move(path), std::move(text));
+  if (record.kind != NoteKind::kNote) {
+    Fail(Code::kConstraint, "'{}' would be unreadable: {}", record.path,
+         DecodeProblems(record.problems).front().message);
+  }
+  record.note = note;
+  record.stamp = {.size = std::ssize(*record.text), .modified = Now() * 1'000'000};
+  if (like != nullptr) {
+    record.front = like->header().front;
+    record.body = like->header().body;
+  }
+  Apply(now().shared_catalog(), {{{note, std::make_shared<const Record>(std::move(record))}}});
+}
+
+void Edits::Apply(std::shared_ptr<const Catalog> catalog,
+                  std::span<const datanotes::Change> changes) {
+  Heed();
+  if (catalog != now().shared_catalog()) outlived_.push_back(now().shared_catalog());
+  draft_.now = now().With(now().head(), std::move(catalog), changes);
+  for (const datanotes::Change& change : changes) {
+    changed_.push_back(change.note);
+    if (draft_.touched.Find(change.note) == nullptr) draft_.touched.Set(change.note, true);
+  }
+}
+
+}  // namespace datanotes

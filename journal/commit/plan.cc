@@ -1,0 +1,138 @@
+#include "journal/commit/plan.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "journal/store/texts.h"
+#include "vault/note/ids.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+std::shared_ptr<const Catalog> ReplayCatalog(const Snapshot& head, const Plan& plan) {
+  if (!plan.changes_catalog) return head.shared_catalog();
+  const FileStep& step = plan.steps.back();
+  std::vector<ColumnRename> renames = head.catalog().renames();
+  renames.insert(renames.end(), plan.renames.begin(), plan.renames.end());
+  return std::make_shared<const Catalog>(ParseSchema(step.to, NewTextOf(head.store(), step)),
+                                         plan.table_ids, std::move(renames));
+}
+
+}  // namespace
+
+Plan MakePlan(const Snapshot& start, const Changeset& changeset) {
+  Plan plan{.token = RandomHex(4),
+            .last_identity = changeset.last_identity,
+            .webhook_changes = changeset.webhook_changes,
+            .authorship = changeset.authorship};
+  const auto step_of = [&](NoteId note) {
+    FileStep step{.note = note};
+    if (const auto old = start.Find(note)) {
+      step.from = old->path();
+      step.old_digest = old->header().digest;
+    }
+    return step;
+  };
+  for (const Record& record : changeset.written) {
+    FileStep& step = plan.steps.emplace_back(step_of(record.note));
+    step.to = record.path;
+    step.new_digest = record.digest;
+  }
+  for (const NoteId note : changeset.removed) plan.steps.push_back(step_of(note));
+
+  plan.changes_catalog = changeset.catalog != start.shared_catalog();
+  if (plan.changes_catalog) {
+    const Schema& schema = changeset.catalog->schema();
+    plan.steps.push_back({.from = start.schema().path,
+                          .to = schema.path,
+                          .old_digest = Digest(start.schema().text),
+                          .new_digest = Digest(schema.text)});
+    plan.table_ids = changeset.catalog->names();
+    std::copy_if(changeset.catalog->renames().begin(), changeset.catalog->renames().end(),
+                 std::back_inserter(plan.renames),
+                 [](const ColumnRename& rename) { return rename.commit == 0; });
+  }
+  return plan;
+}
+
+Changeset ReplayPlan(const Snapshot& head, const Plan& plan) {
+  Changeset changeset{.catalog = ReplayCatalog(head, plan),
+                      .last_identity = plan.last_identity,
+                      .webhook_changes = plan.webhook_changes,
+                      .authorship = plan.authorship};
+  if (plan.changes_catalog) changeset.metastore_text = plan.steps.back().body;
+  std::unordered_set<NoteId> replaced;
+  for (const FileStep& step : plan.steps) replaced.insert(step.note);
+  for (const FileStep& step : plan.steps) {
+    if (step.note == 0) continue;
+    if (step.to.empty()) {
+      changeset.removed.push_back(step.note);
+      continue;
+    }
+    const auto squatter = head.AtExactPath(step.to);
+    if (squatter && replaced.insert(squatter->id()).second) {
+      changeset.removed.push_back(squatter->id());
+    }
+    Record& record = changeset.written.emplace_back(
+        ReadRecord(*changeset.catalog, step.to, NewTextOf(head.store(), step)));
+    record.note = step.note;
+    record.front = step.front;
+    record.body = step.body;
+    record.text = nullptr;
+  }
+  changeset.AddReread(
+      head.Reread(*changeset.catalog, [&](NoteId note) { return replaced.contains(note); }));
+  return changeset;
+}
+
+std::string NewTextOf(Store& store, const FileStep& step) {
+  return ReadText(store, step.front) + ReadText(store, step.body);
+}
+
+// CBOR, since a path need not be UTF-8.
+std::string EncodePlan(const Plan& plan) {
+  Json steps = Json::array();
+  for (const FileStep& step : plan.steps) {
+    steps.push_back(Json::array({step.note, step.from, step.to, step.old_digest, step.old_modified,
+                                 step.new_digest, step.front, step.body}));
+  }
+  Json renames = Json::array();
+  for (const ColumnRename& rename : plan.renames) {
+    renames.push_back(Json::array({rename.table, rename.from, rename.to}));
+  }
+  const Authorship& author = plan.authorship;
+  Json fields = Json::array();
+  fields.push_back(std::move(steps));
+  for (Json field :
+       {Json(plan.token), Json(plan.new_folders), Json(plan.changes_catalog), Json(plan.table_ids),
+        std::move(renames), Json(plan.last_identity), Json(plan.webhook_changes), Json(author.at),
+        Json(author.op), Json(author.undoes), author.details}) {
+    fields.push_back(std::move(field));
+  }
+  std::string bytes;
+  Json::to_cbor(fields, bytes);
+  return bytes;
+}
+
+Plan DecodePlan(std::string_view bytes) {
+  const Json fields = Json::from_cbor(bytes);
+  Plan plan{.token = fields.at(1),
+            .new_folders = fields.at(2),
+            .changes_catalog = fields.at(3),
+            .table_ids = fields.at(4),
+            .last_identity = fields.at(6),
+            .webhook_changes = fields.at(7),
+            .authorship = {fields.at(8), fields.at(9), fields.at(10), fields.at(11)}};
+  for (const Json& step : fields.at(0)) {
+    plan.steps.push_back({step.at(0), step.at(1), step.at(2), step.at(3), step.at(4), step.at(5),
+                          step.at(6), step.at(7)});
+  }
+  for (const Json& rename : fields.at(5)) {
+    plan.renames.push_back({rename.at(0), 0, rename.at(1), rename.at(2)});
+  }
+  return plan;
+}
+
+}  // namespace datanotes

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "journal/commit/changeset.h"
+
+namespace datanotes {
+
+// What a commit does to one file: creates it (no `from`), erases it (no `to`), or else rewrites it,
+// moves it, or both.
+struct FileStep {
+  NoteId note = 0;  // 0 for the metastore.
+  std::string from;
+  std::string to;
+  uint64_t old_digest = 0;
+  int64_t old_modified = 0;  // Tells the old text from a hand edit that has gone back to it.
+  uint64_t new_digest = 0;
+  TextId front = 0;  // The new text, in the store.
+  TextId body = 0;
+
+  bool writes() const { return !to.empty() && (from.empty() || old_digest != new_digest); }
+  bool moves() const { return !from.empty() && !to.empty() && from != to; }
+};
+
+// All that is needed to finish a commit after a crash. It is part of the store's format.
+struct Plan {
+  std::string token;  // Makes the names of its staged files its own.
+  std::vector<FileStep> steps;
+  std::vector<std::string> new_folders;  // Parents first.
+
+  bool changes_catalog = false;
+  TableIds table_ids;
+  std::vector<ColumnRename> renames;
+  uint32_t last_identity = 0;
+  std::vector<Json> webhook_changes;
+  Authorship authorship;
+};
+
+// The plan of `changeset`, but for what only the disk and the store can tell: the old times, the
+// new folders, and the texts' ids.
+Plan MakePlan(const Snapshot& start, const Changeset& changeset);
+
+// The changeset of `plan` on `head`, which may hold hand edits that are newer than the plan. Those
+// are overtaken in the log, and found again on the disk as the next commit.
+Changeset ReplayPlan(const Snapshot& head, const Plan& plan);
+
+std::string NewTextOf(Store& store, const FileStep& step);
+
+std::string EncodePlan(const Plan& plan);
+Plan DecodePlan(std::string_view bytes);
+
+}  // namespace datanotes

@@ -1,0 +1,165 @@
+#include "journal/commit/recorder.h"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "journal/commit/events.h"
+#include "journal/commit/versions.h"
+#include "journal/rules/census.h"
+#include "journal/store/prepared.h"
+#include "journal/store/webhooks.h"
+
+namespace datanotes {
+namespace {
+
+// As in 20261012T165236-update_row-update-film.
+std::string MigrationStem(const Commit& commit, std::string_view summary) {
+  constexpr size_t kMostSlugBytes = 30;
+  std::string slug;
+  for (const char c : summary) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x80 && (std::isalnum(byte) != 0 || c == '_')) {
+      slug += static_cast<char>(std::tolower(byte));
+    } else if (!slug.empty() && !slug.ends_with('-')) {
+      slug += '-';
+    }
+    if (slug.size() == kMostSlugBytes) break;
+  }
+  std::string stem = fmt::format(
+      "{}-{}-{}", FormatDate(FormatInstant(commit.at), "YYYYMMDD[T]HHmmss"), commit.op, slug);
+  if (stem.ends_with('-')) stem.pop_back();
+  return stem;
+}
+
+Commit MakeCommit(const Snapshot& head, const Changeset& changeset) {
+  const Authorship& author = changeset.authorship;
+  Commit commit{.id = head.head().commit + 1,
+                .at = std::max(author.at, head.head().at + 1),
+                .op = author.op,
+                .undoes = author.undoes,
+                .last_state = head.head().last_state + std::ssize(changeset.written),
+                .last_identity = std::max(changeset.last_identity, head.head().last_identity)};
+  if (author.op.empty()) return commit;
+  commit.details = Dump(author.details);
+  commit.undoable = !changeset.written.empty() || !changeset.removed.empty() ||
+                    changeset.catalog != head.shared_catalog();
+  if (commit.undoable) {
+    commit.migration_id =
+        FreeMigrationId(head.store(), MigrationStem(commit, author.details.value("summary", "")));
+  }
+  return commit;
+}
+
+// Adds what has changed about the metastore, and gives the catalog as it is once committed.
+std::shared_ptr<const Catalog> AddCatalog(const Snapshot& head, const Changeset& changeset,
+                                          LogEntry& entry) {
+  const Catalog& next = *changeset.catalog;
+  const CommitId commit = entry.commit.id;
+  entry.metastore = {commit, next.schema().path, changeset.metastore_text};
+
+  const auto keeps_name = [](const Table& table, const Catalog& own, const Catalog& other) {
+    const Table* twin = other.Find(own.IdOf(table));
+    return twin != nullptr && twin->full_name == table.full_name;
+  };
+  for (const Table& table : head.schema().tables) {
+    if (!keeps_name(table, head.catalog(), next))
+      entry.unnamed.push_back(head.catalog().IdOf(table));
+  }
+  for (const Table& table : next.schema().tables) {
+    if (!keeps_name(table, next, head.catalog())) {
+      entry.named.push_back({next.IdOf(table), table.full_name, commit, 0});
+    }
+  }
+  std::vector<ColumnRename> renames = next.renames();
+  for (ColumnRename& rename : renames) {
+    if (rename.commit != 0) continue;
+    rename.commit = commit;
+    entry.renames.push_back(rename);
+  }
+  return std::make_shared<const Catalog>(next.shared_schema(), next.names(), std::move(renames));
+}
+
+// Gives each written note its state, and adds all the notes to `changes`.
+std::vector<Transition::Note> AddStates(const Snapshot& head, Changeset& changeset, LogEntry& entry,
+                                        std::vector<Change>& changes) {
+  std::vector<Transition::Note> notes;
+  notes.reserve(changeset.written.size() + changeset.removed.size());
+  const auto end_state = [&](NoteId note) {
+    auto before = head.Find(note);
+    if (before) entry.ended.push_back(before->header().state);
+    return before;
+  };
+  for (const NoteId note : changeset.removed) {
+    if (auto before = end_state(note)) notes.push_back({std::move(before), std::nullopt});
+    changes.push_back({note, nullptr});
+  }
+  StateId state = head.head().last_state;
+  entry.states.reserve(changeset.written.size());
+  for (Record& record : changeset.written) {
+    auto before = end_state(record.note);
+    record.state = ++state;
+    entry.states.push_back({.id = record.state,
+                            .note = record.note,
+                            .previous = before ? before->header().state : 0,
+                            .table = record.table,
+                            .kind = record.kind,
+                            .path = record.path,
+                            .front = record.front,
+                            .body = record.body,
+                            .digest = record.digest,
+                            .fault = record.kind != NoteKind::kNote ? record.problems : "",
+                            .since = entry.commit.id});
+    changes.push_back({record.note, std::make_shared<const Record>(std::move(record))});
+    notes.push_back({std::move(before), NoteRef(changes.back().record)});
+  }
+  return notes;
+}
+
+}  // namespace
+
+Snapshot Advanced(const Snapshot& snapshot, const Advance& advance) {
+  const bool rebuild = snapshot.head().commit == 0 || snapshot.Outgrows(advance.changes.size());
+  return rebuild
+             ? snapshot.Rebuilt(advance.head, advance.catalog, advance.changes, CountNoteProblems)
+             : snapshot.With(advance.head, advance.catalog, advance.changes);
+}
+
+Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
+  Store& store = head.store();
+  const bool by_hand = changeset.authorship.op.empty();
+  std::optional<Recorded> recorded;
+  // A commit by SQL is durable already, as the prepared one.
+  store.Write(by_hand ? Store::Sync::kNow : Store::Sync::kLater, [&] {
+    StoreTexts(head, changeset);
+    LogEntry entry{.commit = MakeCommit(head, changeset)};
+    const Commit& commit = entry.commit;
+    Advance advance{{commit.id, commit.at, commit.last_state, commit.last_identity, 0},
+                    head.shared_catalog(),
+                    std::move(changeset.unlogged)};
+    if (changeset.catalog != head.shared_catalog()) {
+      advance.catalog = AddCatalog(head, changeset, entry);
+    }
+    auto notes = AddStates(head, changeset, entry, advance.changes);
+    const Snapshot after = Advanced(head, advance);
+
+    Transition transition{head, after, commit.op, std::move(notes), {}};
+    if (by_hand && !transition.is_import()) {
+      std::vector<NoteId> changed;
+      for (const Change& change : advance.changes) changed.push_back(change.note);
+      transition.violations = NewViolations(head, after, changed);
+    }
+    AddVersions(transition, entry);
+    AddEvents(transition, entry);
+    Append(store, entry);
+    for (const Json& change : changeset.webhook_changes) ApplyWebhookChange(store, change);
+    if (!by_hand) FinishPrepared(store);
+
+    advance.head.last_seq = head.head().last_seq + std::ssize(entry.events);
+    recorded = {after.With(advance.head, advance.catalog, {}), commit.migration_id,
+                std::move(entry.versions)};
+  });
+  return *std::move(recorded);
+}
+
+}  // namespace datanotes

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "journal/commit/changeset.h"
+#include "journal/snapshot/catch_up.h"
+
+namespace datanotes {
+
+// `snapshot` after `advance`, in new columns if it has outgrown its old ones.
+Snapshot Advanced(const Snapshot& snapshot, const Advance& advance);
+
+struct Recorded {
+  Snapshot snapshot;
+  std::string migration_id;
+  std::vector<Version> versions;
+};
+
+// Appends one commit to the log, with its states, versions and events: the one path of every
+// change. `head` is at the log's end, and the store's lock is held. A commit by SQL is the prepared
+// one.
+Recorded RecordCommit(const Snapshot& head, Changeset changeset);
+
+}  // namespace datanotes

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "journal/rules/reach.h"
+#include "journal/snapshot/snapshot.h"
+
+namespace datanotes {
+
+// A commit as the snapshots on its two sides. Its versions and events are read from this.
+struct Transition {
+  struct Note {
+    std::optional<NoteRef> before;
+    std::optional<NoteRef> after;
+
+    NoteId id() const { return after ? after->id() : before->id(); }
+    TableId table_before() const { return before ? before->table() : kNoTable; }
+    TableId table_after() const { return after ? after->table() : kNoTable; }
+  };
+
+  const Snapshot& before;
+  const Snapshot& after;
+  std::string op;  // Empty for hand edits.
+  std::vector<Note> notes;
+  std::vector<Violation> violations;  // Of hand edits.
+
+  bool by_hand() const { return op.empty(); }
+  // The first commit of a store takes in the vault as it finds it.
+  bool is_import() const { return before.head().commit == 0; }
+};
+
+}  // namespace datanotes
