@@ -1,26 +1,91 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "journal/capture/journal.h"
 #include "journal/commit/draft.h"
+#include "journal/commit/edits.h"
 
 namespace datanotes {
+
+class OpenVault;
+
+// Who writes, as history and the feed will tell it.
+struct Signature {
+  Json actor = {{"harness", "sqlite"}};
+  std::string summary;  // In place of the operation's own.
+};
 
 // A vault as one connection sees it: its transaction, and the state that its statements read.
 // One thread at a time.
 class Database {
  public:
+  // As for OpenVault::At.
+  Database(const std::string& path, bool threads);
+  ~Database();
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+
+  Journal& journal();
+  // Has this process deliver the vault's webhooks.
+  void Deliver();
+
   // The transaction's state, else the one that an unfinished statement holds, else a fresh one.
   Snapshot Read();
   // The same for history and the feed: throws if the store cannot be used.
   Snapshot ReadWithStore();
-  Journal& journal();
+  // The same without looking at the disk, for planning.
+  Snapshot Peek();
+  // From the first Hold to its Release, Read keeps to one state, plus this connection's own
+  // commits. The columns of every state that it gives meanwhile stay in memory, so their texts need
+  // no copy.
+  void Hold() { ++holders_; }
+  bool held() const { return holders_ > 0; }
+  void Release();
 
+  // Takes the writer's turn and starts on a fresh state, unless a transaction is open.
+  void Begin(std::chrono::milliseconds timeout);
   // The open transaction's work, or null.
-  const Draft* draft() const;
+  const Draft* draft() const { return draft_ ? &*draft_ : nullptr; }
+  // Runs one step, whole or not at all, and enforces the rules.
+  void Apply(const std::function<Operation(Edits&)>& step);
+  // Goes back to an earlier draft of this transaction.
+  void Revert(Draft draft);
+  // The commit point. It may be reached again, or be followed by more steps or by Rollback.
+  void Prepare(const Signature& signature);
+  // Makes the prepared work the vault's. A failure here is made good by the next statement.
+  void Commit() noexcept;
+  void Rollback() noexcept;
+
+  // The answer for this connection's last commit; null before the first.
+  const Json& last_commit() const { return last_commit_; }
+  int64_t commit_count() const { return commit_count_; }
+
+ private:
+  OpenVault& vault();
+  const Snapshot& Retain(const Snapshot& snapshot);
+  void DiscardPrepared();
+
+  std::shared_ptr<OpenVault> vault_;
+  bool threads_;
+  bool delivers_ = false;
+
+  int holders_ = 0;
+  std::optional<Snapshot> held_;
+  std::vector<Snapshot> retained_;
+
+  std::optional<FileLock> turn_;
+  std::optional<Draft> draft_;
+  std::unique_ptr<PreparedCommit> prepared_;
+  Json prepared_answer_;
+
+  Json last_commit_;
+  int64_t commit_count_ = 0;
 };
 
 }  // namespace datanotes

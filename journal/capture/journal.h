@@ -1,15 +1,24 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
+#include <thread>
 
+#include "journal/capture/listeners.h"
+#include "journal/commit/prepared_commit.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/store/home.h"
 #include "vault/files/files.h"
+#include "vault/files/lock.h"
+#include "vault/files/watcher.h"
 
 namespace datanotes {
+
+class Ledger;
 
 // One vault and its store, kept in step. A process has one for each vault, which its connections
 // share. Thread-safe.
@@ -18,9 +27,22 @@ class Journal {
   // Tests replace this to put a simulated disk under the vaults that are opened afterwards.
   static std::function<std::unique_ptr<Files>(const std::string& root)> open_files;
 
+  // `root` is a canonical path. Reads no note yet.
+  explicit Journal(std::string root);
+  ~Journal();
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+
+  // Records hand edits in the background from here on.
+  void StartWatching();
+  // Ends that for good.
+  void StopWatching();
+
   // The state that holds every save which finished before the call. Records the hand edits that it
   // finds, and finishes an interrupted commit.
   Snapshot Refresh();
+  // The same, on the real store or not at all, and with every commit that left the notes alone.
+  Snapshot RefreshWithStore();
   // The newest state that this process has seen, without looking at the disk.
   Snapshot Latest();
 
@@ -28,16 +50,60 @@ class Journal {
   // the returned token dies. It must be quick, and may not call this object.
   [[nodiscard]] std::shared_ptr<void> Subscribe(std::function<void()> listener);
 
+  // Waits for the writer's turn, in line with the writers of every process.
+  FileLock TakeTurn(std::chrono::milliseconds timeout);
+  // These three are for whoever has the turn. If Finish or Discard fails, the next Refresh
+  // recovers.
+  std::unique_ptr<PreparedCommit> Prepare(const Snapshot& start, Changeset changeset);
+  Recorded Finish(std::unique_ptr<PreparedCommit> commit);
+  void Discard(std::unique_ptr<PreparedCommit> commit);
+
   // Runs `work` on a fresh state, with no commit under way or starting in any process.
   void Exclusively(std::chrono::milliseconds timeout,
                    const std::function<void(const Snapshot&)>& work);
 
   // Throws, saying why, unless the real store is in use. History, writes and the feed need it.
   void RequireStore() const;
+  bool has_store() const;
 
-  std::string root() const;
-  const Home& home() const;
-  Files& files() const;
+  std::string root() const { return root_; }
+  // Empty paths if there is none.
+  const Home& home() const { return home_; }
+  Files& files() const { return *files_; }
+
+  // As for Store. In the child, this object may only be left alone.
+  void BeforeFork();
+  void AfterFork(bool in_child);
+
+ private:
+  enum class Need : bool { kNotes, kStore };
+
+  Snapshot Settle(Need need, std::chrono::milliseconds patience);
+  std::optional<int64_t> Capture(Need need, bool patient);
+  void AwaitActivity(int64_t until);
+  Activity Drain();
+  void OpenStore();
+  Ledger& ledger();
+  void Publish();
+  void Watch();
+
+  const std::string root_;
+  const std::unique_ptr<Files> files_;
+  const std::unique_ptr<Watcher> watcher_;
+  Home home_;
+
+  std::mutex mutex_;  // Over the ledgers.
+  std::unique_ptr<Ledger> real_;
+  std::unique_ptr<Ledger> stand_in_;    // While the real store cannot be used.
+  std::atomic<uint64_t> activity_ = 0;  // Counts the drains that found something.
+
+  mutable std::mutex published_mutex_;
+  std::optional<Snapshot> published_;
+  std::exception_ptr store_failure_;
+
+  Listeners listeners_;
+  std::atomic<bool> stopping_ = false;
+  std::thread thread_;
 };
 
 }  // namespace datanotes

@@ -1,0 +1,219 @@
+#include "journal/capture/observe.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "journal/capture/identify.h"
+#include "journal/capture/metastore_file.h"
+#include "vault/error.h"
+#include "vault/files/sweep.h"
+#include "vault/limits.h"
+#include "vault/note/file_name.h"
+#include "vault/parallel.h"
+#include "vault/path.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+constexpr int64_t kNanosPerMilli = 1'000'000;
+
+// What a sighted path turned out to hold.
+struct Finding {
+  std::optional<Record> record;  // None if there is no file.
+  bool same = false;             // As the snapshot has it, but for the stamp.
+  bool retry = false;
+};
+
+Record Faulty(NoteKind kind, const std::string& path, std::string code, std::string message) {
+  return TextlessRecord(kind, path, {{std::move(code), "", std::move(message), 1}});
+}
+
+// The record of a file that we do not read; nullopt for a note.
+std::optional<Record> Unread(const Sighting& sighting) {
+  const std::string& path = sighting.path;
+  if (sighting.type == FileType::kSymlink) {
+    return Faulty(NoteKind::kSkipped, path, "symlink",
+                  "it is a symlink, which is never followed; put the file or folder itself here");
+  }
+  if (sighting.type == FileType::kFolder) {
+    return Faulty(NoteKind::kSkipped, path, "unreadable", sighting.fault);
+  }
+  if (!IsNotePath(path)) return TextlessRecord(NoteKind::kAttachment, path, {});
+  if (!sighting.fault.empty()) {
+    return Faulty(NoteKind::kUnreadable, path, "unreadable", sighting.fault);
+  }
+  if (sighting.type != FileType::kFile) {
+    return Faulty(NoteKind::kSkipped, path, "unreadable",
+                  "it is not a regular file; rename or remove it");
+  }
+  if (IsConflictCopy(path)) {
+    return Faulty(NoteKind::kSkipped, path, "conflict_copy",
+                  "it is a conflict copy, left by two edits that crossed; merge it into its note "
+                  "and delete it");
+  }
+  return std::nullopt;
+}
+
+class Observer {
+ public:
+  Observer(Files& files, const Snapshot& snapshot, const std::vector<std::string>& writing)
+      : files_(files), snapshot_(snapshot), writing_(writing.begin(), writing.end()) {
+    changeset().catalog = snapshot.shared_catalog();
+    changeset().last_identity = snapshot.head().last_identity;
+  }
+
+  void LookAtMetastore() {
+    const Schema& known = snapshot_.schema();
+    auto file = ReadMetastoreFile(files_);
+    if (!file && known.path.empty()) return;
+    if (!file) {
+      NoteVanished(known.path);
+      Fail(Code::kInvalid,
+           "{}:1: the metastore has vanished; put it back (nothing is recorded until then)",
+           known.path);
+    }
+    if (file->path == known.path && file->contents.bytes == known.text) return;
+    NoteChanged(file->path, file->contents.stamp, true);
+    changeset().catalog = snapshot_.catalog().Next(
+        ParseSchema(std::move(file->path), std::move(file->contents.bytes)), {},
+        [&] { return NewIdentity(); });
+  }
+
+  void LookAt(const std::vector<Sighting>& sightings) {
+    std::vector<Finding> findings(sightings.size());
+    ParallelFor("reading notes", sightings.size(), 64,
+                [&](size_t i) { findings[i] = Find(sightings[i]); });
+
+    std::vector<NoteRef> departed;
+    std::unordered_set<NoteId> replaced;
+    changeset().written.reserve(findings.size());
+    for (size_t i = 0; i < findings.size(); ++i) {
+      auto& [record, same, retry] = findings[i];
+      const auto& known = sightings[i].known;
+      if (retry) observation_.retry.push_back(sightings[i].path);
+      if (same && !record) continue;
+      if (known) replaced.insert(known->id());
+      if (same) {
+        changeset().unlogged.push_back(
+            {known->id(), std::make_shared<const Record>(*std::move(record))});
+        continue;
+      }
+      if (known) departed.push_back(*known);
+      if (!record) continue;
+      if (record->text) NoteChanged(record->path, record->stamp, known.has_value());
+      changeset().written.push_back(*std::move(record));
+    }
+
+    for (const NoteRef& note : Identify(snapshot_, departed, catalog(), changeset().written)) {
+      changeset().removed.push_back(note.id());
+      if (note.kind() == NoteKind::kNote) NoteVanished(note.path());
+    }
+    for (Record& record : changeset().written) {
+      if (record.note == 0) record.note = NewIdentity();
+    }
+    changeset().AddReread(
+        snapshot_.Reread(catalog(), [&](NoteId note) { return replaced.contains(note); }));
+  }
+
+  Observation& observation() { return observation_; }
+
+ private:
+  Changeset& changeset() { return observation_.changeset; }
+  const Catalog& catalog() const { return *observation_.changeset.catalog; }
+  uint32_t NewIdentity() { return NextIdentity(changeset().last_identity, Author::kHand); }
+
+  Finding Find(const Sighting& sighting) const {
+    if (sighting.type == FileType::kMissing) return {};
+    Finding finding{.record = Unread(sighting)};
+    try {
+      if (!finding.record) return ReadNote(sighting);
+    } catch (const Error& error) {
+      finding.record = Faulty(NoteKind::kUnreadable, sighting.path, "unreadable", error.what());
+      finding.retry = error.code() == Code::kIo;
+    }
+    const auto& known = sighting.known;
+    if (known && known->kind() == finding.record->kind &&
+        known->encoded_problems() == finding.record->problems) {
+      finding.same = true;
+      finding.record.reset();
+    }
+    return finding;
+  }
+
+  Finding ReadNote(const Sighting& sighting) const {
+    auto file = files_.Read(sighting.path, kMaxNoteBytes);
+    if (!file) return {};
+    const auto& known = sighting.known;
+    const uint8_t trusted = IsTrustworthy(file->stamp, started_) ? 1 : 0;
+    Finding finding{.same = known && known->header().digest == Digest(file->bytes)};
+    // Through a new catalog the same text may be another row, which Snapshot::Reread sees to.
+    if (finding.same && (&catalog() != &snapshot_.catalog() ||
+                         (known->header().stamp == file->stamp && trusted == 0))) {
+      return finding;
+    }
+    finding.record =
+        finding.same ? known->Copy() : ReadRecord(catalog(), sighting.path, std::move(file->bytes));
+    finding.record->stamp = file->stamp;
+    finding.record->trusted = trusted;
+    return finding;
+  }
+
+  void NoteChanged(const std::string& path, const Stamp& stamp, bool in_place) {
+    // A file that was moved here keeps its old time of modification.
+    const bool moved = !in_place && stamp.modified / kNanosPerMilli <= snapshot_.head().at;
+    observation_.newest =
+        std::max(observation_.newest, (moved ? stamp.changed : stamp.modified) / kNanosPerMilli);
+    if (stamp.size == 0 || writing_.contains(path)) Unsettle(stamp.changed);
+  }
+
+  // The nearest folder that is still there tells when it went.
+  void NoteVanished(std::string_view path) {
+    for (std::string folder(FolderOf(path)); folders_asked_.insert(folder).second;
+         folder = FolderOf(folder)) {
+      const FolderEntry entry = StatPath(files_, folder);
+      if (entry.type != FileType::kFolder) continue;
+      observation_.newest = std::max(observation_.newest, entry.stamp.modified / kNanosPerMilli);
+      Unsettle(entry.stamp.changed);
+      return;
+    }
+  }
+
+  void Unsettle(int64_t since) {
+    const int64_t until = since + std::chrono::nanoseconds(kSettleTime).count();
+    observation_.unsettled_until = std::max(observation_.unsettled_until, until);
+  }
+
+  Files& files_;
+  const Snapshot& snapshot_;
+  const std::unordered_set<std::string> writing_;
+  const int64_t started_ = Now() * kNanosPerMilli;
+  std::unordered_set<std::string> folders_asked_;
+  Observation observation_;
+};
+
+bool MayHideMetastore(const Doubt& doubt) {
+  return !doubt.folders.empty() ||
+         std::any_of(doubt.files.begin(), doubt.files.end(),
+                     [](const std::string& path) { return FileNameOf(path) == kMetastoreName; });
+}
+
+}  // namespace
+
+Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot, const Doubt& doubt,
+                    const std::vector<std::string>& writing) {
+  Observer observer(files, snapshot, writing);
+  // First, so that the metastore is watched before it is read.
+  const std::vector<Sighting> sightings = Survey(files, watcher, snapshot, doubt);
+  try {
+    if (MayHideMetastore(doubt)) observer.LookAtMetastore();
+  } catch (const Error&) {
+    observer.observation().failure = std::current_exception();
+    return std::move(observer.observation());
+  }
+  observer.LookAt(sightings);
+  return std::move(observer.observation());
+}
+
+}  // namespace datanotes

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "journal/snapshot/snapshot.h"
+#include "vault/files/watcher.h"
+
+namespace datanotes {
+
+// The parts of a vault that may differ from its snapshot.
+struct Doubt {
+  std::set<std::string, std::less<>> files;
+  std::set<std::string, std::less<>> folders;  // With all below them; "" is the whole vault.
+
+  bool empty() const { return files.empty() && folders.empty(); }
+  void Add(const Activity& activity);
+  bool Covers(std::string_view path) const;
+  bool CoversFolder(std::string_view folder) const;
+};
+
+// A path at which the disk does not look as the snapshot has it.
+struct Sighting {
+  std::string path;
+  FileType type = FileType::kMissing;
+  std::string fault;  // Why it could not be looked at, if so.
+  std::optional<NoteRef> known;
+};
+
+// Compares names and stamps wherever there is doubt. Reads no file.
+std::vector<Sighting> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,
+                             const Doubt& doubt);
+
+}  // namespace datanotes

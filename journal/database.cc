@@ -1,0 +1,157 @@
+#include "journal/database.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <array>
+#include <utility>
+
+#include "journal/commit/answer.h"
+#include "journal/vaults.h"
+#include "vault/error.h"
+
+namespace datanotes {
+namespace {
+
+std::string SystemUser() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
+  return found != nullptr ? found->pw_name : std::to_string(geteuid());
+}
+
+Authorship AuthorshipOf(const Draft& draft, const Signature& signature) {
+  static const std::string user = SystemUser();
+  Json details = {{"summary", signature.summary.empty() ? draft.summary : signature.summary}};
+  if (!draft.statements.empty()) details["statement"] = draft.statements;
+  details["actor"] = signature.actor;
+  details["user_name"] = user;
+  return {Now(), draft.op, draft.undoes, std::move(details)};
+}
+
+}  // namespace
+
+Database::Database(const std::string& path, bool threads)
+    : vault_(OpenVault::At(path, threads)), threads_(threads) {}
+
+Database::~Database() { Rollback(); }
+
+OpenVault& Database::vault() {
+  if (vault_->inherited()) {
+    const bool was_writing = draft_.has_value();
+    Rollback();
+    held_.reset();
+    vault_ = OpenVault::At(vault_->journal().root(), threads_);
+    if (delivers_) vault_->Deliver();
+    if (was_writing) Fail(Code::kInvalid, "a transaction cannot cross a fork; roll it back");
+  }
+  return *vault_;
+}
+
+Journal& Database::journal() { return vault().journal(); }
+
+void Database::Deliver() {
+  delivers_ = true;
+  vault().Deliver();
+}
+
+Snapshot Database::Read() {
+  Journal& source = journal();
+  if (draft_) return Retain(draft_->now);
+  return held_ ? *held_ : Retain(source.Refresh());
+}
+
+Snapshot Database::ReadWithStore() {
+  Journal& source = journal();
+  if (!draft_ && !held_) return Retain(source.RefreshWithStore());
+  source.RequireStore();
+  return Read();
+}
+
+Snapshot Database::Peek() {
+  Journal& source = journal();
+  return draft_ ? draft_->now : source.Latest();
+}
+
+void Database::Release() {
+  if (--holders_ > 0) return;
+  held_.reset();
+  retained_.clear();
+}
+
+const Snapshot& Database::Retain(const Snapshot& snapshot) {
+  if (holders_ == 0) return snapshot;
+  if (!draft_) held_ = snapshot;
+  if (retained_.empty() || &retained_.back().base() != &snapshot.base()) {
+    retained_.push_back(snapshot);
+  }
+  return snapshot;
+}
+
+void Database::Begin(std::chrono::milliseconds timeout) {
+  Journal& source = journal();
+  if (draft_) return;
+  FileLock turn = source.TakeTurn(timeout);
+  draft_.emplace(source.RefreshWithStore());
+  turn_ = std::move(turn);
+}
+
+void Database::Apply(const std::function<Operation(Edits&)>& step) {
+  Files& files = journal().files();
+  DiscardPrepared();
+  Edits edits(draft_.value(), files);
+  const Operation operation = step(edits);
+  draft_ = std::move(edits).Finish(operation);
+}
+
+void Database::Revert(Draft draft) {
+  DiscardPrepared();
+  draft_ = std::move(draft);
+}
+
+void Database::Prepare(const Signature& signature) {
+  Journal& target = journal();
+  if (!draft_ || prepared_) return;
+  Changeset changeset = NetChanges(*draft_);
+  if (!ChangesLog(draft_->start, changeset)) return;
+  const std::vector<NoteId> touched = draft_->touched.Keys();
+  EnforceAtCommit(draft_->start, draft_->now, draft_->loose_ends);
+  changeset.authorship = AuthorshipOf(*draft_, signature);
+  prepared_answer_ = DescribeChanges(draft_->op, draft_->start, draft_->now, touched);
+  prepared_ = target.Prepare(draft_->start, std::move(changeset));
+}
+
+void Database::Commit() noexcept {
+  if (prepared_ && !vault_->inherited()) {
+    last_commit_ = std::move(prepared_answer_);
+    ++commit_count_;
+    try {
+      const Recorded recorded = vault_->journal().Finish(std::move(prepared_));
+      last_commit_.update(DescribeRecorded(recorded));
+      if (!draft_->webhook_changes.empty()) Deliver();
+      draft_.reset();
+      Retain(recorded.snapshot);
+    } catch (const std::exception&) {
+      held_.reset();  // The commit is durable, and the next Read finishes it.
+    }
+  }
+  Rollback();
+}
+
+void Database::Rollback() noexcept {
+  try {
+    DiscardPrepared();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): SQLite hears no failure here.
+  }
+  draft_.reset();
+  turn_.reset();
+}
+
+void Database::DiscardPrepared() {
+  // A commit that was prepared before a fork is the parent's to end.
+  if (prepared_ && !vault_->inherited()) vault_->journal().Discard(std::move(prepared_));
+  prepared_ = nullptr;
+}
+
+}  // namespace datanotes

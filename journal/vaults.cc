@@ -1,0 +1,118 @@
+#include "journal/vaults.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "vault/error.h"
+
+namespace datanotes {
+namespace {
+
+std::string CanonicalFolder(const std::string& path) {
+  const bool in_home = path == "~" || path.starts_with("~/");
+  std::error_code error;
+  const auto folder =
+      std::filesystem::canonical(in_home ? UserFolder() + path.substr(1) : path, error);
+  if (!error && (path.find('\0') != std::string::npos || !is_directory(folder, error))) {
+    error = std::make_error_code(std::errc::not_a_directory);
+  }
+  if (error) {
+    Fail(Code::kInvalid, "cannot open the vault '{}': {}; give the path of an existing folder",
+         path, error.message());
+  }
+  return folder;
+}
+
+}  // namespace
+
+struct OpenVault::Registry {
+  std::mutex mutex;
+  // By the folder itself, since another may take its path.
+  std::map<std::pair<dev_t, ino_t>, std::weak_ptr<OpenVault>> vaults;
+  std::vector<std::shared_ptr<OpenVault>> forking;
+  // Never destroyed: their threads and locks are the parent's.
+  std::vector<std::shared_ptr<OpenVault>> inherited;
+
+  std::vector<std::shared_ptr<OpenVault>> Living() {
+    std::vector<std::shared_ptr<OpenVault>> living;
+    std::erase_if(vaults, [&](const auto& entry) {
+      auto vault = entry.second.lock();
+      if (vault) living.push_back(vault);
+      return !vault;
+    });
+    return living;
+  }
+
+  void BeforeFork() {
+    mutex.lock();
+    forking = Living();
+    for (const auto& vault : forking) vault->journal_->BeforeFork();
+  }
+
+  void AfterFork(bool in_child) {
+    const auto held = std::exchange(forking, {});
+    for (const auto& vault : held) {
+      vault->journal_->AfterFork(in_child);
+      if (!in_child) continue;
+      vault->inherited_ = true;
+      inherited.push_back(vault);
+    }
+    if (in_child) vaults.clear();
+    mutex.unlock();
+  }
+
+  // A host need not close its connections, and no thread of ours may run while libraries unload.
+  void AtExit() {
+    const std::lock_guard lock(mutex);
+    for (const auto& vault : Living()) {
+      const std::lock_guard vault_lock(vault->mutex_);
+      if (vault->delivery_) vault->delivery_->Stop();
+      vault->journal_->StopWatching();
+    }
+  }
+};
+
+OpenVault::Registry& OpenVault::registry() {
+  // Never destroyed, since a connection may close after the static objects are gone.
+  static Registry* const registry = [] {
+    pthread_atfork([] { OpenVault::registry().BeforeFork(); },
+                   [] { OpenVault::registry().AfterFork(false); },
+                   [] { OpenVault::registry().AfterFork(true); });
+    std::atexit([] { OpenVault::registry().AtExit(); });
+    return new Registry;
+  }();
+  return *registry;
+}
+
+std::shared_ptr<OpenVault> OpenVault::At(const std::string& path, bool threads) {
+  const std::string root = CanonicalFolder(path);
+  struct stat folder {};
+  stat(root.c_str(), &folder);
+  const std::lock_guard lock(registry().mutex);
+  auto& entry = registry().vaults[{folder.st_dev, folder.st_ino}];
+  auto vault = entry.lock();
+  if (!vault) entry = vault = std::make_shared<OpenVault>(root, threads);
+  return vault;
+}
+
+OpenVault::OpenVault(const std::string& root, bool threads)
+    : journal_(std::make_shared<Journal>(root)), threads_(threads) {
+  if (threads_) journal_->StartWatching();
+}
+
+void OpenVault::Deliver() {
+  const std::lock_guard lock(mutex_);
+  if (delivery_) {
+    delivery_->Wake();
+  } else if (threads_) {
+    delivery_ = std::make_unique<Delivery>(journal_);
+  }
+}
+
+}  // namespace datanotes

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "journal/capture/journal.h"
+#include "journal/feed/delivery.h"
+
+namespace datanotes {
+
+// What the connections of one process share for one vault. Its threads end with the last of them,
+// or else as the process exits. Thread-safe.
+class OpenVault {
+ public:
+  // The vault in the folder `path`, where "~" is the user's. Without `threads`, nothing runs in the
+  // background.
+  static std::shared_ptr<OpenVault> At(const std::string& path, bool threads);
+
+  OpenVault(const std::string& root, bool threads);
+
+  Journal& journal() const { return *journal_; }
+  // Starts to deliver webhooks, unless that is under way, and has it look for new ones.
+  void Deliver();
+  // Whether this object was made by the process that forked ours, and so must not be used.
+  bool inherited() const { return inherited_; }
+
+ private:
+  struct Registry;
+  static Registry& registry();
+
+  std::shared_ptr<Journal> journal_;
+  bool threads_;
+  bool inherited_ = false;
+  std::mutex mutex_;
+  std::unique_ptr<Delivery> delivery_;
+};
+
+}  // namespace datanotes
