@@ -1,0 +1,69 @@
+// The entry point, and the library's only exported symbol.
+#include <sqlite3ext.h>
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "functions/families.h"
+#include "journal/store/store.h"
+#include "vtab/guard.h"
+#include "vtab/session.h"
+
+SQLITE_EXTENSION_INIT1
+
+namespace datanotes {
+namespace {
+
+constexpr int kOldestSqlite = 3'038'000;
+
+// The session of a connection that has loaded us before, or else a new one with all registered.
+std::shared_ptr<Session> SessionOf(sqlite3* connection) {
+  static std::mutex mutex;
+  // Never destroyed, since a connection may open after the static objects are gone.
+  static auto& sessions = *new std::map<sqlite3*, std::weak_ptr<Session>>;
+  std::unique_lock lock(mutex);
+  std::erase_if(sessions, [](const auto& entry) { return entry.second.expired(); });
+  if (auto known = sessions[connection].lock()) return known;
+  auto session = std::make_shared<Session>(connection, AllFunctions());
+  sessions[connection] = session;
+  lock.unlock();
+  session->registry().Install();
+  return session;
+}
+
+// All our calls go through one table of routines, so a process can have us in only one SQLite.
+bool AdoptRoutines(const sqlite3_api_routines* api) {
+  static std::once_flag adopted;
+  std::call_once(adopted, [&] { sqlite3_api = api; });
+  return sqlite3_api == api;
+}
+
+int Initialize(sqlite3* connection, char*& message, const sqlite3_api_routines* api) {
+  // Until they are adopted, the routines are reached by their fields and not by SQLite's macros.
+  if (api->libversion_number() < kOldestSqlite) {
+    message =
+        api->mprintf("datanotes needs SQLite 3.38 or later, and this is %s", api->libversion());
+    return SQLITE_ERROR;
+  }
+  if (!AdoptRoutines(api)) {
+    message = api->mprintf(
+        "datanotes is in use by another copy of SQLite in this process; load it into only one");
+    return SQLITE_ERROR;
+  }
+  // Under sqlite3_auto_extension, SQLite calls us for the connections that we open ourselves.
+  if (Store::IsOpening()) return SQLITE_OK;
+  return Guard(message, [&] {
+    SessionOf(connection)->Load();
+    // What the host refused us along the way would otherwise fail its sqlite3_open.
+    sqlite3_exec(connection, "", nullptr, nullptr, nullptr);
+  });
+}
+
+}  // namespace
+}  // namespace datanotes
+
+extern "C" __attribute__((visibility("default"))) int sqlite3_datanotes_init(
+    sqlite3* connection, char** message, const sqlite3_api_routines* api) {
+  return datanotes::Initialize(connection, *message, api);
+}

@@ -1,0 +1,74 @@
+#include "vtab/collations.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vault/note/dates.h"
+#include "vault/text.h"
+#include "vtab/session.h"
+
+namespace datanotes {
+namespace {
+
+// Of a text that no column holds, which can only be an operand.
+constexpr int64_t kBeforeAll = INT64_MIN;
+constexpr int64_t kAfterAll = INT64_MAX;
+
+// A year or a month, as in `at >= '2026-10'`, is its first instant.
+int64_t RankDatetime(std::string_view text) {
+  if (const auto instant = ParseInstant(text)) return *instant;
+  for (const char* rest : {"-01", "-01-01"}) {
+    if (const auto instant = ParseInstant(std::string(text) + rest)) return *instant;
+  }
+  return text < "1" ? kBeforeAll : kAfterAll;
+}
+
+int Collate(void* rank, int a_size, const void* a_bytes, int b_size, const void* b_bytes) noexcept {
+  const std::string_view a(static_cast<const char*>(a_bytes), static_cast<size_t>(a_size));
+  const std::string_view b(static_cast<const char*>(b_bytes), static_cast<size_t>(b_size));
+  try {
+    const int64_t x = (*static_cast<Rank*>(rank))(a);
+    const int64_t y = (*static_cast<Rank*>(rank))(b);
+    if (x != y) return x < y ? -1 : 1;
+    if (x != kBeforeAll && x != kAfterAll) return 0;
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a collation cannot fail.
+  }
+  return a.compare(b);
+}
+
+const char* AffinityOf(Type type) {
+  if (type == Type::kNumber) return "REAL";
+  return IsNumeric(type) ? "INTEGER" : "TEXT";
+}
+
+}  // namespace
+
+Collation CollationOf(const Column& column) {
+  if (column.type.type == Type::kDatetime) return {"datanotes_instant", RankDatetime};
+  if (column.type.type != Type::kEnum || !column.ordered) return {};
+  const std::vector<std::string>& values = column.type.values;
+  return {fmt::format("datanotes_enum_{:x}", Digest(Dump(values))),
+          [values](std::string_view text) {
+            const auto found = std::find(values.begin(), values.end(), text);
+            if (found != values.end()) return static_cast<int64_t>(found - values.begin());
+            return text.empty() ? kBeforeAll : kAfterAll;
+          }};
+}
+
+std::string DeclareType(Session& session, const Column& column, bool hidden) {
+  std::string declared = fmt::format("{}{}", AffinityOf(column.type.type), hidden ? " HIDDEN" : "");
+  Collation collation = CollationOf(column);
+  if (collation.name.empty()) return declared;
+  if (session.IsNewCollation(collation.name)) {
+    auto rank = std::make_unique<Rank>(std::move(collation.rank));
+    if (sqlite3_create_collation_v2(
+            session.connection(), collation.name.c_str(), SQLITE_UTF8, rank.get(), Collate,
+            [](void* owned) { delete static_cast<Rank*>(owned); }) == SQLITE_OK) {
+      static_cast<void>(rank.release());
+    }
+  }
+  return declared + " COLLATE " + collation.name;
+}
+
+}  // namespace datanotes

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "journal/snapshot/coded_column.h"
+#include "vault/schema/schema.h"
+
+namespace datanotes {
+
+class Session;
+
+// How a column's texts compare, where that is not by their bytes: datetimes as instants, and an
+// ordered enum's values by their position.
+struct Collation {
+  std::string name;  // Empty for BINARY.
+  Rank rank;
+};
+
+inline bool IsNumeric(Type type) {
+  return type == Type::kInteger || type == Type::kNumber || type == Type::kBoolean;
+}
+
+Collation CollationOf(const Column& column);
+
+// The column's type in a declaration, as in "TEXT COLLATE …". Registers the collation.
+std::string DeclareType(Session& session, const Column& column, bool hidden);
+
+}  // namespace datanotes

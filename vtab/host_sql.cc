@@ -1,0 +1,65 @@
+#include "vtab/host_sql.h"
+
+#include <memory>
+
+#include "vtab/guard.h"
+
+namespace datanotes {
+namespace {
+
+std::string Enclose(std::string_view text, char quote) {
+  std::string quoted(1, quote);
+  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
+  return quoted + quote;
+}
+
+}  // namespace
+
+void RunSql(sqlite3* connection, const std::string& sql) {
+  if (!TrySql(connection, sql))
+    throw HostError(sqlite3_errcode(connection), sqlite3_errmsg(connection));
+}
+
+bool TrySql(sqlite3* connection, const std::string& sql) {
+  return sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK;
+}
+
+std::vector<std::vector<std::string>> QuerySql(sqlite3* connection, const std::string& sql) {
+  sqlite3_stmt* statement = nullptr;
+  int result = sqlite3_prepare_v2(connection, sql.c_str(), -1, &statement, nullptr);
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
+  std::vector<std::vector<std::string>> rows;
+  while (statement != nullptr && (result = sqlite3_step(statement)) == SQLITE_ROW) {
+    auto& row = rows.emplace_back();
+    for (int i = 0; i < sqlite3_column_count(statement); ++i) {
+      const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, i));
+      row.emplace_back(text != nullptr ? text : "");
+    }
+  }
+  if (result != SQLITE_DONE) throw HostError(result, sqlite3_errmsg(connection));
+  return rows;
+}
+
+std::string QuoteName(std::string_view name) { return Enclose(name, '"'); }
+
+std::string QuoteText(std::string_view text) { return Enclose(text, '\''); }
+
+std::string UnquoteText(std::string_view quoted) {
+  if (quoted.size() < 2 || (quoted.front() != '\'' && quoted.front() != '"'))
+    return std::string(quoted);
+  std::string text;
+  for (size_t i = 1; i + 1 < quoted.size(); i += quoted[i] == quoted.front() ? 2 : 1)
+    text += quoted[i];
+  return text;
+}
+
+std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection) {
+  std::vector<sqlite3_stmt*> running;
+  for (sqlite3_stmt* statement = nullptr;
+       (statement = sqlite3_next_stmt(connection, statement)) != nullptr;) {
+    if (sqlite3_stmt_busy(statement) != 0) running.push_back(statement);
+  }
+  return running;
+}
+
+}  // namespace datanotes

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "journal/store/sqlite_api.h"
+
+// SQL on the host's own connection. Failures throw HostError.
+namespace datanotes {
+
+void RunSql(sqlite3* connection, const std::string& sql);
+// For clean-up, and for what a host may refuse. Whether it succeeded.
+bool TrySql(sqlite3* connection, const std::string& sql);
+// Each row's columns as text; NULL is "".
+std::vector<std::vector<std::string>> QuerySql(sqlite3* connection, const std::string& sql);
+
+std::string QuoteName(std::string_view name);
+std::string QuoteText(std::string_view text);
+// The reverse of either; anything else stays as it is.
+std::string UnquoteText(std::string_view quoted);
+
+// The statements that have begun and not ended, the last prepared first.
+std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection);
+
+}  // namespace datanotes

@@ -1,0 +1,136 @@
+#include "vtab/table/conditions.h"
+
+#include "vault/text.h"
+#include "vtab/values.h"
+
+namespace datanotes {
+namespace {
+
+Condition::Test TestOf(int op) {
+  switch (op) {
+    case SQLITE_INDEX_CONSTRAINT_LT:
+      return Condition::Test::kBelow;
+    case SQLITE_INDEX_CONSTRAINT_LE:
+      return Condition::Test::kAtMost;
+    case SQLITE_INDEX_CONSTRAINT_GE:
+      return Condition::Test::kAtLeast;
+    case SQLITE_INDEX_CONSTRAINT_GT:
+    case SQLITE_INDEX_CONSTRAINT_ISNOTNULL:
+      return Condition::Test::kAbove;
+    case SQLITE_INDEX_CONSTRAINT_LIKE:
+      return Condition::Test::kText;
+    default:
+      return Condition::Test::kOneOf;
+  }
+}
+
+// The longest part of a LIKE pattern that has no wildcard.
+std::string_view LongestLiteral(std::string_view pattern) {
+  std::string_view longest;
+  while (!pattern.empty()) {
+    const std::string_view part = pattern.substr(0, pattern.find_first_of("%_"));
+    if (part.size() > longest.size()) longest = part;
+    pattern.remove_prefix(std::min(part.size() + 1, pattern.size()));
+  }
+  return longest;
+}
+
+bool FillLike(Condition& condition, sqlite3_value* operand) {
+  if (sqlite3_value_type(operand) != SQLITE_TEXT) return false;
+  const std::string_view pattern = std::get<std::string_view>(CellOf(operand));
+  std::string literal(LongestLiteral(pattern.substr(0, pattern.find('\0'))));
+  // Beyond ASCII, the host's LIKE may fold case in its own way.
+  if (literal.empty() || !IsAscii(literal)) return false;
+  condition.accepts = [literal = std::move(literal)](std::string_view text) {
+    return strcasestr(text.data(), literal.c_str()) != nullptr || !IsAscii(text);
+  };
+  return true;
+}
+
+}  // namespace
+
+void ForEachOperand(const ScanPlan::Term& term, sqlite3_value* operand,
+                    const std::function<void(sqlite3_value*)>& visit) {
+  if (!term.in) return visit(operand);
+  sqlite3_value* item = nullptr;
+  int result = sqlite3_vtab_in_first(operand, &item);
+  for (; result == SQLITE_OK; result = sqlite3_vtab_in_next(operand, &item)) visit(item);
+  if (result != SQLITE_DONE) throw HostError(result, "cannot read the list of an IN");
+}
+
+bool Conditions::AddOperand(Condition& condition, const Field& field, sqlite3_value* operand,
+                            bool keep) {
+  const int type = sqlite3_value_type(operand);
+  if (type == SQLITE_NULL) return true;
+  // How a number compares with a text column depends on an affinity that we are not told.
+  if (type == SQLITE_BLOB || (type != SQLITE_TEXT && !IsNumeric(field.type))) return false;
+  Cell cell = IsNumeric(field.type) ? NumericCellOf(operand) : CellOf(operand);
+  if (const auto* text = std::get_if<std::string_view>(&cell)) {
+    // Text from a numeric column turns a "12" of ours into a number, which is below any text.
+    const bool upper_bound =
+        condition.test == Condition::Test::kBelow || condition.test == Condition::Test::kAtMost;
+    const bool may_spell_number = field.type != Type::kDate && field.type != Type::kDatetime;
+    if (upper_bound && may_spell_number && (*text < ":" || condition.rank != nullptr)) return false;
+    if (keep) cell = std::string_view(texts_.emplace_back(*text));
+  }
+  condition.operands.push_back(cell);
+  return true;
+}
+
+bool Conditions::Fill(Condition& condition, const Field& field, const ScanPlan::Term& term,
+                      sqlite3_value* operand, bool keep) {
+  condition.test = TestOf(term.op);
+  condition.operands.clear();
+  condition.rank = field.collation.rank ? &field.collation.rank : nullptr;
+  if (term.op == SQLITE_INDEX_CONSTRAINT_LIKE) return FillLike(condition, operand);
+  if (term.op == SQLITE_INDEX_CONSTRAINT_ISNULL || term.op == SQLITE_INDEX_CONSTRAINT_ISNOTNULL ||
+      (term.op == SQLITE_INDEX_CONSTRAINT_IS && sqlite3_value_type(operand) == SQLITE_NULL)) {
+    condition.operands.emplace_back();
+    return true;
+  }
+  bool usable = true;
+  if (term.in) {
+    ForEachOperand(term, operand, [&](sqlite3_value* item) {
+      usable = usable && AddOperand(condition, field, item, true);
+    });
+  } else {
+    usable = AddOperand(condition, field, operand, keep);
+  }
+  if (usable && condition.operands.empty()) impossible_ = true;
+  return usable;
+}
+
+void Conditions::Set(const NoteTable& table, const Binding& binding, const ScanPlan& plan,
+                     sqlite3_value** operands, bool keep) {
+  static const Field rowid{.type = Type::kInteger, .keyed = true};
+  conditions_.resize(plan.terms.size());
+  count_ = 0;
+  keyed_ = SIZE_MAX;
+  impossible_ = false;
+  if (!texts_.empty()) texts_.clear();
+  for (size_t i = 0; i < plan.terms.size(); ++i) {
+    const ScanPlan::Term& term = plan.terms[i];
+    const auto index = static_cast<size_t>(term.field);
+    const Field& field = term.field < 0 ? rowid : table.fields[index];
+    Condition& condition = conditions_[count_];
+    if (term.field < 0) {
+      condition.column = kRowidColumn;
+    } else if (field.role == Field::Role::kPath) {
+      condition.column = TableView::kPathColumn;
+    } else if (field.is_cell) {
+      condition.column = table.ColumnOf(binding, index);
+      if (!binding.unchanged[index]) continue;
+    } else {
+      continue;
+    }
+    if (!Fill(condition, field, term, operands[i], keep)) continue;
+    const bool by_key = condition.test == Condition::Test::kOneOf && field.keyed &&
+                        condition.rank == nullptr && !condition.operands.empty() &&
+                        !IsNull(condition.operands.front());
+    // Only a lookup can serve the rowid, so that one is always the key.
+    if (by_key && (keyed_ == SIZE_MAX || term.field < 0)) keyed_ = count_;
+    ++count_;
+  }
+}
+
+}  // namespace datanotes

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "journal/snapshot/scan.h"
+#include "vtab/table/planner.h"
+
+namespace datanotes {
+
+// Calls `visit` with a term's operand, or with each item of its IN list.
+void ForEachOperand(const ScanPlan::Term& term, sqlite3_value* operand,
+                    const std::function<void(sqlite3_value*)>& visit);
+
+// The terms of one xFilter as conditions on columns. They let through at least the rows that
+// SQLite's own comparison would, whatever affinity the other side has; a term for which that is not
+// sure is left out. It keeps its buffers, since a join asks once a row.
+class Conditions {
+ public:
+  // Stands for the rowid where a column's index is expected.
+  static constexpr size_t kRowidColumn = SIZE_MAX - 2;
+
+  // Operands are borrowed unless `keep`, which a scan of several versions needs.
+  void Set(const NoteTable& table, const Binding& binding, const ScanPlan& plan,
+           sqlite3_value** operands, bool keep);
+
+  // Whether no row can pass, as with `= NULL`.
+  bool impossible() const { return impossible_; }
+  std::span<const Condition> list() const { return {conditions_.data(), count_}; }
+  // The condition, if any, that names few enough rows to be looked up by key.
+  const Condition* keyed() const { return keyed_ < count_ ? &conditions_[keyed_] : nullptr; }
+
+ private:
+  bool Fill(Condition& condition, const Field& field, const ScanPlan::Term& term,
+            sqlite3_value* operand, bool keep);
+  bool AddOperand(Condition& condition, const Field& field, sqlite3_value* operand, bool keep);
+
+  std::vector<Condition> conditions_;
+  size_t count_ = 0;
+  size_t keyed_ = 0;
+  bool impossible_ = false;
+  std::deque<std::string> texts_;
+};
+
+}  // namespace datanotes

@@ -1,0 +1,162 @@
+#include "vtab/table/cursor.h"
+
+#include <algorithm>
+
+#include "journal/snapshot/keys.h"
+#include "journal/snapshot/past.h"
+#include "journal/store/log.h"
+
+namespace datanotes {
+namespace {
+
+// The notes that may have `value` in a keyed column, the path or the rowid.
+std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, size_t column,
+                                const Cell& value) {
+  std::optional<NoteRef> note;
+  if (column == TableView::kPathColumn) {
+    note = snapshot.AtExactPath(std::get<std::string_view>(value));
+  } else if (column == Conditions::kRowidColumn) {
+    const Value rowid = ValueFromSql({.type = Type::kInteger}, value).value;
+    const auto* id = std::get_if<int64_t>(&rowid);
+    if (id != nullptr && !IsPastRowid(*id)) note = snapshot.Find(static_cast<NoteId>(*id));
+  } else if (const ValueType& type = table.columns[column].type; IsNumeric(type.type)) {
+    // 4 and 4.0 are one key only once both are of the column's type.
+    return snapshot.Holding(table, column, View(ValueFromSql(type, value).value));
+  } else {
+    return snapshot.Holding(table, column, value);
+  }
+  return note ? std::vector{*std::move(note)} : std::vector<NoteRef>();
+}
+
+}  // namespace
+
+Value ReadField(const NoteTable& table, const Binding& binding, const Snapshot& snapshot,
+                const NoteRef& note, size_t field) {
+  if (table.fields[field].is_cell) return Own(note.cell(table.ColumnOf(binding, field)));
+  switch (table.fields[field].role) {
+    case Field::Role::kPath:
+      return std::string(note.path());
+    case Field::Role::kBody:
+      return snapshot.Body(note);
+    case Field::Role::kProperties:
+      return snapshot.Properties(note);
+    default:
+      return {};
+  }
+}
+
+Value ReadPresentTime(NoteTable& table, const Binding& binding, const Snapshot& snapshot,
+                      Field::Role role) {
+  if (!binding.table->history || !table.session->database().journal().has_store()) return {};
+  const auto last = LastVersion(snapshot.store(), binding.id, snapshot.head().commit);
+  if (!last) return {};
+  return role == Field::Role::kVersion ? Value(last->number) : Value(FormatInstant(last->at));
+}
+
+NoteCursor::NoteCursor(NoteTable& table)
+    : sqlite3_vtab_cursor{},
+      table_(table),
+      hold_(*table.session),
+      snapshot_(table.session->database().Read()),
+      binding_(table.Bind(snapshot_)) {}
+
+void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
+  at_ = count_ = 0;
+  if (plan != plan_text_) {
+    plan_ = ParsePlan(plan);
+    if (plan_.time == ScanPlan::Time::kUnsure) {
+      RequireHarmlessUse(table_.session->connection(), table_.time_columns);
+    }
+    travels_ = plan_.time != ScanPlan::Time::kPresent && plan_.time != ScanPlan::Time::kUnsure;
+    walk_ = {};
+    plan_text_ = plan;
+  }
+  ++filters_;
+  if (travels_) walk_.Start(table_, snapshot_, binding_->id, plan_, operands);
+  conditions_.Set(table_, *binding_, plan_, operands, travels_);
+  if (conditions_.impossible()) return;
+  if (travels_) return NextVersion();
+  if (const Condition* keyed = conditions_.keyed(); keyed != nullptr && WorthLookingUp(*keyed)) {
+    return LookUp(*keyed);
+  }
+  if (!view_ || view_version_ != -1) view_ = snapshot_.View(binding_->id);
+  view_version_ = -1;
+  Scan();
+}
+
+void NoteCursor::NextVersion() {
+  while (Eof() && walk_.Next(snapshot_)) {
+    Heed();
+    if (!view_ || view_version_ != walk_.version().number)
+      view_ = ViewAt(snapshot_, walk_.version());
+    view_version_ = walk_.version().number;
+    Scan();
+  }
+}
+
+// A view is quicker to ask, but costs as much to make as the table has changed, or is large.
+bool NoteCursor::WorthLookingUp(const Condition& keyed) const {
+  constexpr size_t kLookupsWorthView = 256;
+  if (keyed.column == Conditions::kRowidColumn) return true;
+  return filters_ + keyed.operands.size() < kLookupsWorthView &&
+         (keyed.column == TableView::kPathColumn ||
+          IsKeyed(binding_->table->columns[keyed.column]));
+}
+
+void NoteCursor::LookUp(const Condition& keyed) {
+  found_.clear();
+  for (const Cell& value : keyed.operands) {
+    for (NoteRef& note : Candidates(snapshot_, *binding_->table, keyed.column, value)) {
+      if (note.table() == binding_->id) found_.push_back(std::move(note));
+    }
+  }
+  if (found_.size() > 1) {
+    const auto order = [&](const NoteRef& a, const NoteRef& b) {
+      if (plan_.order_field >= 0) {
+        const size_t column = table_.ColumnOf(*binding_, static_cast<size_t>(plan_.order_field));
+        const auto cells = BinaryOrder(a.cell(column), b.cell(column));
+        if (std::is_neq(cells)) return std::is_lt(cells) != plan_.descending;
+      }
+      return a.path() < b.path();
+    };
+    std::sort(found_.begin(), found_.end(), order);
+    const auto same = [](const NoteRef& a, const NoteRef& b) { return a.id() == b.id(); };
+    found_.erase(std::unique(found_.begin(), found_.end(), same), found_.end());
+  }
+  positions_ = nullptr;
+  count_ = found_.size();
+}
+
+void NoteCursor::Scan() {
+  auto rows = scanner_.Select(*view_, conditions_.list());
+  if (plan_.order_field >= 0 && rows.size() > 1) {
+    const size_t column = table_.ColumnOf(*binding_, static_cast<size_t>(plan_.order_field));
+    rows = scanner_.Sort(*view_, rows, column, plan_.descending);
+  }
+  positions_ = rows.data();
+  at_ = 0;
+  count_ = rows.size();
+}
+
+int64_t NoteCursor::Rowid() const {
+  return (travels_ ? walk_.tag() << kNoteBits : 0) | note().id();
+}
+
+void NoteCursor::Column(sqlite3_context* context, size_t field) {
+  const Field::Role role = table_.fields[field].role;
+  const bool is_version = role == Field::Role::kVersion;
+  if (role == Field::Role::kPath) {
+    const NoteRef row = note();
+    SetResult(context, row.path(), row.record() ? SQLITE_TRANSIENT : SQLITE_STATIC);
+  } else if (!is_version && role != Field::Role::kTimestamp) {
+    SetResult(context, View(ReadField(table_, *binding_, snapshot_, note(), field)));
+  } else if (travels_) {
+    SetResult(context, View(is_version ? Value(walk_.version().number) : Value(walk_.timestamp())));
+  } else {
+    auto& known = present_time_.at(is_version ? 0 : 1);
+    if (!known) known = ReadPresentTime(table_, *binding_, snapshot_, role);
+    SetResult(context, View(*known));
+  }
+}
+
+}  // namespace datanotes

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "journal/snapshot/scan.h"
+#include "vtab/table/conditions.h"
+#include "vtab/table/planner.h"
+#include "vtab/table/time_walk.h"
+#include "vtab/values.h"
+
+namespace datanotes {
+
+// A field of a note that is no point in time, as its table gives it.
+Value ReadField(const NoteTable& table, const Binding& binding, const Snapshot& snapshot,
+                const NoteRef& note, size_t field);
+
+// The present's `version` or `timestamp`: the latest version's, or NULL without history.
+Value ReadPresentTime(NoteTable& table, const Binding& binding, const Snapshot& snapshot,
+                      Field::Role role);
+
+// One scan of a table, in the state that the connection read as it opened.
+class NoteCursor : public sqlite3_vtab_cursor {
+ public:
+  explicit NoteCursor(NoteTable& table);
+
+  void Filter(const char* plan, sqlite3_value** operands);
+  bool Eof() const { return at_ >= count_; }
+  // Moves on, and says whether that is all; otherwise NextVersion must follow.
+  bool Step() { return ++at_ < count_ || !travels_; }
+  void NextVersion();
+  int64_t Rowid() const;
+
+  // Gives a cell that lies in the columns, which is most of a scan's work; false for the rest.
+  bool QuickColumn(sqlite3_context* context, size_t field) const {
+    const size_t column = binding_->columns[field];
+    if (column == Binding::kNoColumn || positions_ == nullptr) return false;
+    const TableView::Position position = positions_[at_];
+    SetResult(context, view_->cell(position, column),
+              (position & TableView::kRecordBit) == 0 ? SQLITE_STATIC : SQLITE_TRANSIENT);
+    return true;
+  }
+  void Column(sqlite3_context* context, size_t field);
+
+ private:
+  NoteRef note() const {
+    return positions_ != nullptr ? view_->note(positions_[at_]) : found_[at_];
+  }
+  bool WorthLookingUp(const Condition& keyed) const;
+  void LookUp(const Condition& keyed);
+  void Scan();
+
+  NoteTable& table_;
+  ReadHold hold_;
+  Snapshot snapshot_;
+  std::shared_ptr<const Binding> binding_;
+
+  const char* plan_text_ = nullptr;
+  ScanPlan plan_;
+  bool travels_ = false;
+  size_t filters_ = 0;
+  Conditions conditions_;
+  TimeWalk walk_;
+  std::array<std::optional<Value>, 2> present_time_;
+
+  // The rows are positions in a view or, if those are null, notes that were looked up.
+  std::shared_ptr<const TableView> view_;
+  int64_t view_version_ = -1;
+  Scanner scanner_;
+  const TableView::Position* positions_ = nullptr;
+  std::vector<NoteRef> found_;
+  size_t at_ = 0;
+  size_t count_ = 0;
+};
+
+}  // namespace datanotes

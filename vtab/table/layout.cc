@@ -1,0 +1,110 @@
+#include "vtab/table/layout.h"
+
+#include <fmt/format.h>
+
+#include "vault/text.h"
+#include "vtab/host_sql.h"
+
+namespace datanotes {
+namespace {
+
+using Role = Field::Role;
+
+// SQLite tells a plan exactly which of the first 63 columns it uses.
+constexpr size_t kTrackedColumns = 63;
+
+struct Declared {
+  Field field;
+  std::string type;
+};
+
+Declared DeclareCell(Session& session, const Column& column, Role role, bool hidden) {
+  return {{.role = role,
+           .name = column.name,
+           .is_cell = true,
+           .type = column.type.type,
+           .keyed = column.unique || role == Role::kId,
+           .collation = CollationOf(column)},
+          DeclareType(session, column, hidden)};
+}
+
+std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool published) {
+  const auto ours = [&](Role role, std::string name, const char* type, bool hidden) {
+    while (table.FindColumn(name)) name.insert(0, "_");
+    return Declared{{.role = role, .name = std::move(name), .keyed = role == Role::kPath},
+                    fmt::format("{}{}", type, hidden ? " HIDDEN" : "")};
+  };
+  return {ours(Role::kVersion, "version", "INTEGER", true),
+          ours(Role::kTimestamp, "timestamp", "TEXT", true),
+          table.id_column
+              ? DeclareCell(session, table.columns[*table.id_column], Role::kId, !published)
+              : ours(Role::kId, "id", "TEXT", true),
+          ours(Role::kPath, "path", "TEXT", !published),
+          ours(Role::kBody, "body", "TEXT", true),
+          ours(Role::kProperties, "properties", "TEXT", true)};
+}
+
+}  // namespace
+
+void DeclareFields(NoteTable& into, const Table& table, bool published) {
+  Session& session = *into.session;
+  std::vector<Declared> declared;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    if (i != table.id_column) {
+      declared.push_back(DeclareCell(session, table.columns[i], Role::kCell, false));
+    }
+  }
+  const std::vector<Declared> ours = DeclareOurs(session, table, published);
+  const size_t place = declared.size() + ours.size() <= kTrackedColumns ? declared.size() : 0;
+  declared.insert(declared.begin() + static_cast<ptrdiff_t>(place), ours.begin(), ours.end());
+  into.version_field = static_cast<int>(place);
+  into.timestamp_field = into.version_field + 1;
+  into.time_columns.version = ours[0].field.name;
+  into.time_columns.timestamp = ours[1].field.name;
+
+  std::vector<std::string> columns;
+  for (Declared& column : declared) {
+    columns.push_back(QuoteName(column.field.name) + " " + column.type);
+    into.fields.push_back(std::move(column.field));
+  }
+  DeclareColumns(session.connection(), fmt::format("{}", fmt::join(columns, ", ")));
+}
+
+uint64_t LayoutDigest(const Table& table) {
+  std::string layout = table.full_name;
+  for (const Column& column : table.columns) {
+    layout +=
+        fmt::format("\n{} {} {} {} {}", column.name, TypeName(column.type.type), column.unique,
+                    column.identity == Identity::kUuid, CollationOf(column).name);
+  }
+  return Digest(layout);
+}
+
+std::shared_ptr<const Binding> NoteTable::Bind(const Snapshot& snapshot) {
+  if (binding_ && binding_->catalog == snapshot.shared_catalog()) return binding_;
+  const Table* table = snapshot.schema().FindTable(full_name);
+  if (table == nullptr || (!vault.empty() && vault != session->database().journal().root())) {
+    Fail(Code::kInvalid, "the open vault has no table {}; call datanotes_open() to see its tables",
+         full_name);
+  }
+  if (!table->unreadable.empty()) Fail(Code::kInvalid, "{}", table->unreadable);
+  Binding binding{snapshot.shared_catalog(), table, snapshot.catalog().IdOf(*table), {}, {}};
+  for (const Field& field : fields) {
+    const auto column = field.is_cell ? table->FindColumn(field.name) : std::nullopt;
+    binding.columns.push_back(column.value_or(Binding::kNoColumn));
+    binding.unchanged.push_back(column && table->columns[*column].type.type == field.type &&
+                                CollationOf(table->columns[*column]).name == field.collation.name);
+  }
+  return binding_ = std::make_shared<const Binding>(std::move(binding));
+}
+
+size_t NoteTable::ColumnOf(const Binding& binding, size_t field) const {
+  if (binding.columns[field] == Binding::kNoColumn) {
+    Fail(Code::kInvalid,
+         "{} no longer has the column '{}'; call datanotes_open() to see its columns", full_name,
+         fields[field].name);
+  }
+  return binding.columns[field];
+}
+
+}  // namespace datanotes

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "journal/snapshot/snapshot.h"
+#include "vtab/collations.h"
+#include "vtab/hidden_use.h"
+#include "vtab/module.h"
+
+namespace datanotes {
+
+// One column of a table as SQLite knows it.
+struct Field {
+  enum class Role : uint8_t { kCell, kVersion, kTimestamp, kId, kPath, kBody, kProperties };
+
+  Role role = Role::kCell;
+  std::string name;
+  // Of a cell, and of the id where the table has one: how it was declared.
+  bool is_cell = false;
+  Type type = Type::kString;
+  bool keyed = false;
+  Collation collation;
+};
+
+// A table's fields in one catalog, which may be newer than they are.
+struct Binding {
+  static constexpr size_t kNoColumn = SIZE_MAX - 1;
+
+  std::shared_ptr<const Catalog> catalog;
+  const Table* table = nullptr;
+  TableId id = kNoTable;
+  std::vector<size_t> columns;  // For each field; kNoColumn if it is no cell, or no longer one.
+  std::vector<bool> unchanged;  // Whether it still compares as it was declared to.
+};
+
+// The virtual table of one table of the vault.
+struct NoteTable : VirtualTable {
+  using VirtualTable::VirtualTable;
+
+  std::string full_name;
+  std::string vault;        // The one that it was published for, if it was.
+  std::string unavailable;  // Why it can only be dropped, if so.
+  std::vector<Field> fields;
+  int version_field = 0;
+  int timestamp_field = 0;
+  TimeColumns time_columns;
+
+  // Throws if the snapshot no longer has the table, or refuses to read it.
+  std::shared_ptr<const Binding> Bind(const Snapshot& snapshot);
+  // The column of a field, which must still exist.
+  size_t ColumnOf(const Binding& binding, size_t field) const;
+
+ private:
+  std::shared_ptr<const Binding> binding_;
+};
+
+// Sets the fields of `into` from `table`, and declares them. A published table shows `id` and
+// `path`.
+void DeclareFields(NoteTable& into, const Table& table, bool published);
+
+// Differs whenever DeclareFields would declare something else.
+uint64_t LayoutDigest(const Table& table);
+
+// A present row's rowid is its note. A past row's also tells its point in time, since SQLite drops
+// rows of equal rowids from an OR.
+inline constexpr int kNoteBits = 32;
+inline bool IsPastRowid(int64_t rowid) { return rowid < 0 || rowid >> kNoteBits != 0; }
+
+}  // namespace datanotes

@@ -1,0 +1,117 @@
+#include "vtab/table/note_module.h"
+
+#include <span>
+
+#include "vtab/host_sql.h"
+#include "vtab/table/cursor.h"
+#include "vtab/table/write.h"
+
+namespace datanotes {
+namespace {
+
+NoteTable& NoteTableOf(sqlite3_vtab* table) { return *static_cast<NoteTable*>(table); }
+
+NoteCursor& NoteCursorOf(sqlite3_vtab_cursor* cursor) { return *static_cast<NoteCursor*>(cursor); }
+
+// `arguments` are the module's name, the schema's and the table's, and then those of CREATE.
+void Describe(NoteTable& table, std::span<const char* const> arguments) {
+  Session& session = *table.session;
+  const std::string name = arguments.size() > 3 ? UnquoteText(arguments[3]) : arguments[0];
+  if (arguments.size() > 4) table.vault = UnquoteText(arguments[4]);
+  if (!table.vault.empty() && !session.has_vault() && !session.IsReadOnly())
+    session.Open(table.vault);
+
+  Snapshot snapshot = session.database().Peek();
+  if (snapshot.schema().FindTable(name) == nullptr) snapshot = session.database().Read();
+  const Table* found = snapshot.schema().FindTable(name);
+  if (found == nullptr) Fail(Code::kInvalid, "no such table: {}", name);
+  table.full_name = found->full_name;
+  table.time_columns.table_names = {arguments[2], found->name, found->full_name};
+  DeclareFields(table, *found, !table.vault.empty());
+  if (arguments.size() > 3) session.registry().Connected(arguments[2], LayoutDigest(*found));
+}
+
+int ConnectNotes(sqlite3* connection, void* registration, int count, const char* const* arguments,
+                 sqlite3_vtab** connected, char** message) noexcept {
+  return Guard(*message, [&] {
+    auto table = std::make_unique<NoteTable>(static_cast<Registration*>(registration)->session);
+    try {
+      Describe(*table, {arguments, static_cast<size_t>(count)});
+    } catch (const Error& error) {
+      if (count <= 3) throw;
+      // SQLite drops only a table to which it can connect.
+      table->unavailable = error.what();
+      DeclareColumns(connection, "unavailable");
+    }
+    sqlite3_vtab_config(connection, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
+    *connected = table.release();
+  });
+}
+
+NoteTable& Available(sqlite3_vtab* table) {
+  NoteTable& notes = NoteTableOf(table);
+  if (!notes.unavailable.empty()) Fail(Code::kInvalid, "{}", notes.unavailable);
+  return notes;
+}
+
+void AddReading(sqlite3_module& module) {
+  module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) noexcept {
+    return Guard(table->zErrMsg, [&] { ChoosePlan(Available(table), *info); });
+  };
+  module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) noexcept {
+    return Guard(table, [&] { *cursor = new NoteCursor(NoteTableOf(table)); });
+  };
+  module.xClose = [](sqlite3_vtab_cursor* cursor) noexcept {
+    delete &NoteCursorOf(cursor);
+    return SQLITE_OK;
+  };
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int /*number*/, const char* plan, int /*count*/,
+                      sqlite3_value** operands) noexcept {
+    return Guard(cursor->pVtab, [&] { NoteCursorOf(cursor).Filter(plan, operands); });
+  };
+  module.xNext = [](sqlite3_vtab_cursor* cursor) noexcept {
+    if (NoteCursorOf(cursor).Step()) return SQLITE_OK;
+    return Guard(cursor->pVtab, [&] { NoteCursorOf(cursor).NextVersion(); });
+  };
+  module.xEof = [](sqlite3_vtab_cursor* cursor) noexcept {
+    return NoteCursorOf(cursor).Eof() ? 1 : 0;
+  };
+  module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int index) noexcept {
+    const auto field = static_cast<size_t>(index);
+    if (sqlite3_vtab_nochange(context) != 0 || NoteCursorOf(cursor).QuickColumn(context, field)) {
+      return SQLITE_OK;
+    }
+    return Guard(cursor->pVtab->zErrMsg, [&] { NoteCursorOf(cursor).Column(context, field); });
+  };
+  module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) noexcept {
+    return Guard(cursor->pVtab->zErrMsg, [&] { *rowid = NoteCursorOf(cursor).Rowid(); });
+  };
+}
+
+sqlite3_module MakeNoteModule() {
+  sqlite3_module module = BasicModule(true);
+  module.xCreate = module.xConnect = ConnectNotes;
+  AddReading(module);
+  module.xUpdate = [](sqlite3_vtab* table, int count, sqlite3_value** values,
+                      sqlite3_int64* rowid) noexcept {
+    return Guard(table, [&] {
+      WriteNoteRow(Available(table), {values, static_cast<size_t>(count)}, *rowid);
+    });
+  };
+  module.xRename = [](sqlite3_vtab* table, const char* name) noexcept {
+    return Guard(table, [&] {
+      Fail(Code::kInvalid, "ALTER TABLE cannot rename a vault's table; call alter_table({}, {})",
+           QuoteText(NoteTableOf(table).full_name), QuoteText(Dump({{"name", name}})));
+    });
+  };
+  return module;
+}
+
+}  // namespace
+
+const sqlite3_module& NoteModule() {
+  static const sqlite3_module module = MakeNoteModule();
+  return module;
+}
+
+}  // namespace datanotes

@@ -1,0 +1,183 @@
+#include "vtab/table/planner.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <new>
+
+namespace datanotes {
+namespace {
+
+using Time = ScanPlan::Time;
+
+bool IsEquality(int op) {
+  return op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS;
+}
+
+bool IsRange(int op) {
+  return op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE ||
+         op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
+}
+
+bool IsComparison(int op) {
+  return IsEquality(op) || IsRange(op) || op == SQLITE_INDEX_CONSTRAINT_NE ||
+         op == SQLITE_INDEX_CONSTRAINT_ISNOT;
+}
+
+class Planner {
+ public:
+  Planner(NoteTable& table, sqlite3_index_info& info) : table_(table), info_(info) {}
+
+  void Plan() {
+    PlanTime();
+    const double size = TableSize();
+    rows_ = size;
+    for (int i = 0; i < info_.nConstraint; ++i) {
+      if (info_.aConstraint[i].usable != 0) PlanFilter(i);
+    }
+    PlanOrder();
+    Price(size);
+    std::string text = fmt::format("{} {} {}", static_cast<int>(plan_.time), plan_.order_field,
+                                   static_cast<int>(plan_.descending));
+    for (const auto& term : plan_.terms) {
+      text += fmt::format(" {} {} {}", term.field, term.op, static_cast<int>(term.in));
+    }
+    info_.idxStr = sqlite3_mprintf("%s", text.c_str());
+    if (info_.idxStr == nullptr) throw std::bad_alloc();
+    info_.needToFreeIdxStr = 1;
+  }
+
+ private:
+  // SQLite tests each term again, so a filter need only let all the right rows through.
+  void Take(int constraint, bool whole_list) {
+    const auto& offered = info_.aConstraint[constraint];
+    const bool in = whole_list && sqlite3_vtab_in(&info_, constraint, 1) != 0;
+    plan_.terms.push_back({offered.iColumn, offered.op, in});
+    info_.aConstraintUsage[constraint].argvIndex = static_cast<int>(plan_.terms.size());
+  }
+
+  void PlanTime() {
+    bool versions = false;
+    bool timestamp = false;
+    bool timestamp_range = false;
+    bool unusable = false;
+    for (int i = 0; i < info_.nConstraint; ++i) {
+      const auto& offered = info_.aConstraint[i];
+      const bool on_version = offered.iColumn == table_.version_field;
+      if (!on_version && offered.iColumn != table_.timestamp_field) continue;
+      if (!IsComparison(offered.op)) continue;
+      if (offered.usable == 0) {
+        unusable = true;
+      } else if (on_version) {
+        Take(i, true);
+        versions = true;
+        several_ = several_ && (!IsEquality(offered.op) || plan_.terms.back().in);
+      } else if (!IsEquality(offered.op)) {
+        timestamp_range = true;
+      } else if (!std::exchange(timestamp, true)) {
+        Take(i, false);
+        info_.aConstraintUsage[i].omit = 1;
+      }
+    }
+    several_ = several_ && versions;
+    if (versions) {
+      plan_.time = timestamp || timestamp_range ? Time::kBoth : Time::kVersions;
+    } else if (timestamp_range) {
+      plan_.time = Time::kTimestampRange;
+    } else if (timestamp) {
+      plan_.time = Time::kTimestamp;
+    } else if (unusable) {
+      plan_.time = Time::kUnusable;
+    } else if ((info_.colUsed >> table_.version_field & 3U) != 0) {
+      plan_.time = Time::kUnsure;
+    }
+  }
+
+  bool present() const { return plan_.time == Time::kPresent || plan_.time == Time::kUnsure; }
+
+  void PlanFilter(int constraint) {
+    const auto& offered = info_.aConstraint[constraint];
+    const int op = offered.op;
+    if (op == SQLITE_INDEX_CONSTRAINT_LIMIT || op == SQLITE_INDEX_CONSTRAINT_OFFSET) return;
+    if (offered.iColumn < 0) {
+      if (!IsEquality(op) || !present()) return;
+      Take(constraint, true);
+      rows_ = 1;
+      return;
+    }
+    const Field& field = table_.fields[static_cast<size_t>(offered.iColumn)];
+    if (!field.is_cell && field.role != Field::Role::kPath) return;
+    if (IsEquality(op) || IsRange(op)) {
+      const std::string collation = field.collation.name.empty() ? "BINARY" : field.collation.name;
+      if (!IsNumeric(field.type) &&
+          sqlite3_stricmp(sqlite3_vtab_collation(&info_, constraint), collation.c_str()) != 0) {
+        return;
+      }
+      rows_ = IsRange(op) ? rows_ / 4 : field.keyed ? 1 : rows_ / 20;
+    } else if (op == SQLITE_INDEX_CONSTRAINT_ISNULL || op == SQLITE_INDEX_CONSTRAINT_ISNOTNULL ||
+               (op == SQLITE_INDEX_CONSTRAINT_LIKE && !IsNumeric(field.type))) {
+      rows_ /= 2;
+    } else {
+      return;
+    }
+    Take(constraint, true);
+  }
+
+  void PlanOrder() {
+    if (info_.nOrderBy != 1 || info_.aOrderBy[0].iColumn < 0 || several_) return;
+    const auto [column, descending] = info_.aOrderBy[0];
+    const Field& field = table_.fields[static_cast<size_t>(column)];
+    if (field.role == Field::Role::kPath && descending == 0) {
+      info_.orderByConsumed = 1;
+    } else if (field.is_cell && field.collation.name.empty()) {
+      plan_.order_field = column;
+      plan_.descending = descending != 0;
+      info_.orderByConsumed = 1;
+    }
+  }
+
+  double TableSize() const {
+    const Snapshot snapshot = table_.session->database().Peek();
+    const Table* table = snapshot.schema().FindTable(table_.full_name);
+    const size_t rows = table != nullptr ? snapshot.RowCount(snapshot.catalog().IdOf(*table)) : 0;
+    return static_cast<double>(std::max<size_t>(rows, 10));
+  }
+
+  void Price(double size) {
+    constexpr double kVersionsInRange = 20;
+    // Dearer than any plan that is given its time. Otherwise SQLite, which plans the branches of an
+    // OR without the other terms, might choose those and test the time on the present rows.
+    constexpr double kUnsureFactor = 1e10;
+    constexpr double kLastResort = 1e40;
+    rows_ = std::max(rows_, 1.0) * (several_ ? kVersionsInRange : 1);
+    info_.estimatedRows = static_cast<sqlite3_int64>(rows_);
+    info_.estimatedCost = rows_ + std::log2(size);
+    if (plan_.time == Time::kUnsure) info_.estimatedCost *= kUnsureFactor;
+    if (plan_.time == Time::kUnusable) info_.estimatedCost = kLastResort;
+  }
+
+  NoteTable& table_;
+  sqlite3_index_info& info_;
+  ScanPlan plan_;
+  double rows_ = 0;
+  bool several_ = true;  // Whether the scan may cover more than one version.
+};
+
+}  // namespace
+
+void ChoosePlan(NoteTable& table, sqlite3_index_info& info) { Planner(table, info).Plan(); }
+
+ScanPlan ParsePlan(std::string_view text) {
+  const auto next = [&] {
+    int number = 0;
+    const char* end = std::from_chars(text.begin(), text.end(), number).ptr;
+    text.remove_prefix(std::min(static_cast<size_t>(end - text.begin()) + 1, text.size()));
+    return number;
+  };
+  ScanPlan plan{
+      .time = static_cast<Time>(next()), .order_field = next(), .descending = next() != 0};
+  while (!text.empty()) plan.terms.push_back({next(), next(), next() != 0});
+  return plan;
+}
+
+}  // namespace datanotes

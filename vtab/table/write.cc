@@ -1,0 +1,113 @@
+#include "vtab/table/write.h"
+
+#include "journal/operations/rows.h"
+#include "vtab/table/cursor.h"
+#include "vtab/values.h"
+
+namespace datanotes {
+namespace {
+
+// One row of a statement, as the operations take it.
+class RowWrite {
+ public:
+  RowWrite(NoteTable& table, Edits& edits, std::span<sqlite3_value*> values)
+      : table_(table), edits_(edits), binding_(table.Bind(edits.now())), values_(values) {}
+
+  Operation Insert(sqlite3_int64& rowid) {
+    if (sqlite3_value_type(values_[1]) != SQLITE_NULL) FailFixed("rowid");
+    const RowValues given = Given([&](size_t field) { return !IsNull(CellOf(value(field))); });
+    rowid = InsertRow(edits_, *binding_->table, given, conflict());
+    return {"insert_row", "insert into " + binding_->table->name};
+  }
+
+  Operation Update(const Snapshot& start) {
+    if (CellOf(values_[0]) != CellOf(values_[1])) FailFixed("rowid");
+    if (const auto note = Target()) {
+      // UPDATE … FROM may not say which values it leaves alone. Those come back as they were read.
+      const bool told =
+          sqlite3_value_nochange(value(static_cast<size_t>(table_.version_field))) != 0;
+      const RowValues given = Given([&](size_t field) {
+        if (sqlite3_value_nochange(value(field)) != 0) return false;
+        return told || View(AsRead(start, *note, field)) != CellOf(value(field));
+      });
+      UpdateRow(edits_, *note, given, conflict());
+    }
+    return {"update_row", "update " + binding_->table->name};
+  }
+
+  Operation Delete() {
+    if (const auto note = Target()) DeleteRow(edits_, *note);
+    const size_t count = table_.session->database().draft()->steps + 1;
+    return {"delete_rows", fmt::format("archive {} rows of {}", count, binding_->table->name)};
+  }
+
+ private:
+  sqlite3_value* value(size_t field) const { return values_[field + 2]; }
+
+  OnConflict conflict() const {
+    const bool replace = sqlite3_vtab_on_conflict(table_.session->connection()) == SQLITE_REPLACE;
+    return replace ? OnConflict::kReplace : OnConflict::kRefuse;
+  }
+
+  [[noreturn]] void FailFixed(std::string_view column) const {
+    Fail(Code::kConstraint, "the {} of {} cannot be written; write the table's own columns", column,
+         table_.full_name);
+  }
+
+  // Nullopt if an earlier row of the statement has replaced it.
+  std::optional<NoteId> Target() const {
+    const int64_t rowid = sqlite3_value_int64(values_[0]);
+    if (IsPastRowid(rowid)) {
+      Fail(Code::kConstraint,
+           "the past cannot be written. To bring old values back, use restore_table, or UPDATE {0} "
+           "SET … FROM {0}(5) old WHERE old.id = {0}.id",
+           binding_->table->name);
+    }
+    const auto note = edits_.now().Find(static_cast<NoteId>(rowid));
+    return note && note->table() == binding_->id ? std::optional(note->id()) : std::nullopt;
+  }
+
+  Value AsRead(const Snapshot& start, NoteId note, size_t field) const {
+    const Field::Role role = table_.fields[field].role;
+    return role == Field::Role::kVersion || role == Field::Role::kTimestamp
+               ? ReadPresentTime(table_, *binding_, start, role)
+               : ReadField(table_, *binding_, start, start.Find(note).value(), field);
+  }
+
+  template <typename IsGiven>
+  RowValues Given(const IsGiven& is_given) const {
+    RowValues given;
+    given.cells.resize(binding_->table->columns.size());
+    for (size_t i = 0; i < table_.fields.size(); ++i) {
+      if (!is_given(i)) continue;
+      const Field& field = table_.fields[i];
+      if (field.is_cell) {
+        given.cells[table_.ColumnOf(*binding_, i)] = CellOf(value(i));
+      } else if (field.role == Field::Role::kPath) {
+        given.path = CellOf(value(i));
+      } else if (field.role == Field::Role::kBody) {
+        given.body = CellOf(value(i));
+      } else {
+        FailFixed(field.name);
+      }
+    }
+    return given;
+  }
+
+  NoteTable& table_;
+  Edits& edits_;
+  std::shared_ptr<const Binding> binding_;
+  std::span<sqlite3_value*> values_;
+};
+
+}  // namespace
+
+void WriteNoteRow(NoteTable& table, std::span<sqlite3_value*> values, sqlite3_int64& rowid) {
+  table.session->transaction().WriteRow([&](Edits& edits, const Snapshot& start) {
+    RowWrite write(table, edits, values);
+    if (values.size() == 1) return write.Delete();
+    return sqlite3_value_type(values[0]) == SQLITE_NULL ? write.Insert(rowid) : write.Update(start);
+  });
+}
+
+}  // namespace datanotes

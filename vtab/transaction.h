@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "journal/commit/edits.h"
+
+namespace datanotes {
+
+class Session;
+
+// Ties a Database's transaction to the host's. SQLite calls each table that has joined, so every
+// callback here may come several times, or without Begin.
+class Transaction {
+ public:
+  explicit Transaction(Session& session) : session_(session) {}
+
+  // Registers the one table that is never dropped, through which a function joins.
+  void Register();
+
+  void Begin();
+  // Begin, as that table hears it.
+  void Anchor();
+  void Sync();
+  void Commit();
+  void Rollback();
+  void Savepoint(int level);
+  void Release(int level);
+  void RollbackTo(int level);
+  // A dropped table hears no more, so the transaction moves to the one that stays.
+  void BeforeDrop();
+  // Under BEGIN IMMEDIATE, of which no table hears, the first read takes the writer's turn.
+  void BeforeRead();
+
+  // Runs the change of one row by the running statement. A refusal takes back the statement's
+  // earlier rows too, unless it is under OR IGNORE.
+  void WriteRow(const std::function<Operation(Edits&, const Snapshot& statement_start)>& step);
+
+  struct Call {
+    bool dry_run = false;
+    bool secret_statement = false;
+    bool bare_answer = false;
+  };
+  // Runs a function's step in the open transaction, or else as its own commit, and gives its
+  // answer.
+  Json CallFunction(const Call& call, const std::function<Operation(Edits&)>& step);
+
+ private:
+  void Join();
+  void End();
+  bool open();
+  Json RunCall(const Call& call, const std::function<Operation(Edits&)>& step, bool outermost);
+  std::string RunningSql(bool writing);
+
+  Session& session_;
+  bool anchored_ = false;
+  // By level; nullopt is the transaction's start.
+  std::vector<std::optional<Draft>> savepoints_;
+
+  // The statement that is writing rows.
+  struct Statement {
+    Draft start;
+    int64_t total_changes = 0;
+    std::string sql;  // Until it has changed something.
+  };
+  std::optional<Statement> statement_;
+};
+
+}  // namespace datanotes
