@@ -18,8 +18,6 @@
 namespace datanotes {
 namespace {
 
-Value TextUnlessEmpty(std::string_view text) { return text.empty() ? Value() : std::string(text); }
-
 Value FullNameOf(const Table* table) { return table != nullptr ? table->full_name : Value(); }
 
 // Rows that come file by file, each file giving any number of them.

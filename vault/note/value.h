@@ -22,6 +22,9 @@ inline Cell View(const Value& value) {
   return std::visit([](const auto& held) { return Cell(held); }, value);
 }
 Value Own(const Cell& cell);
+inline Value TextUnlessEmpty(std::string_view text) {
+  return text.empty() ? Value() : std::string(text);
+}
 // The text, or the number as we write it; "" for NULL.
 std::string ToText(const Cell& cell);
 
