@@ -64,7 +64,7 @@ std::vector<const Property*> MatchByKey(std::span<const std::string> keys, const
 
 std::string ClaimOf(const Note& note) {
   const Property* property = note.Find("table");
-  if (property == nullptr || !property->fault.empty()) return {};
+  if (property == nullptr) return {};
   const yaml::Node& value = property->value;
   if (value.kind == yaml::Node::Kind::kScalar) {
     return value.IsNull() ? std::string() : std::string(Trim(value.scalar));
