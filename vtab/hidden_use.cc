@@ -7,6 +7,7 @@
 #include "vault/sql_tokens.h"
 #include "vtab/hidden_use/host_schema.h"
 #include "vtab/hidden_use/time_flow.h"
+#include "vtab/host_sql.h"
 
 namespace datanotes {
 namespace {
@@ -22,9 +23,8 @@ struct BusyStatement {
 
 std::vector<BusyStatement> BusyStatements(sqlite3* connection) {
   std::vector<BusyStatement> busy;
-  for (sqlite3_stmt* statement = sqlite3_next_stmt(connection, nullptr); statement != nullptr;
-       statement = sqlite3_next_stmt(connection, statement)) {
-    const char* sql = sqlite3_stmt_busy(statement) != 0 ? sqlite3_sql(statement) : nullptr;
+  for (sqlite3_stmt* statement : RunningStatements(connection)) {
+    const char* sql = sqlite3_sql(statement);
     if (sql != nullptr) busy.push_back({Tokenize(sql), sqlite3_data_count(statement) == 0});
   }
   return busy;
@@ -114,7 +114,7 @@ void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns) {
        "uses, {4} a condition on {2} or {3} that SQLite keeps from the table. Compare the bare "
        "column and join it to the rest with AND, as in WHERE {2} = 5, WHERE {2} IN (2, 5) or WHERE "
        "{3} = '2026-01-31 18:00', or write {1}(5)",
-       name, name.find('.') == std::string::npos ? name : '"' + name + '"', columns.version,
+       name, name.find('.') == std::string::npos ? name : QuoteName(name), columns.version,
        columns.timestamp, has);
 }
 
