@@ -11,11 +11,13 @@
 #include "vtab/table/layout.h"
 #include "vtab/table/note_module.h"
 #include "vtab/table_function.h"
+#include "vtab/view_table.h"
 
 namespace datanotes {
 namespace {
 
 constexpr std::string_view kNoteModuleName = "datanotes";
+constexpr std::string_view kViewModuleName = "datanotes_view";
 
 // A table or view that the connection has, of anyone's making.
 struct Existing {
@@ -68,7 +70,10 @@ std::vector<Registry::Wanted> Registry::WantedBy(const Schema& schema) {
     wanted.push_back(
         {table.full_name, table.sql_name, kNoteModuleName, &NoteModule(), LayoutDigest(table)});
   }
-  // VIEWS: add schema.views here, with a module whose name starts with kNoteModuleName.
+  for (const StoredView& view : schema.views) {
+    wanted.push_back({view.full_name, view.sql_name, kViewModuleName, &EponymousViewModule(),
+                      ViewLayoutDigest(schema, view)});
+  }
   return wanted;
 }
 
@@ -78,6 +83,7 @@ void Registry::Install() {
   for (const TableFunction& function : functions_.tables) RegisterTableFunction(session_, function);
   session_.transaction().Register();
   CreateModule(session_, std::string(kNoteModuleName), NoteModule());
+  CreateModule(session_, std::string(kViewModuleName), ViewModule());
 }
 
 void Registry::Refresh() {

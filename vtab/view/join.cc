@@ -1,0 +1,145 @@
+#include "vtab/view/join.h"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "vault/error.h"
+#include "vault/filter/filter.h"
+#include "vault/filter/operand.h"
+#include "vault/note/links.h"
+#include "vault/text.h"
+#include "vtab/view/query.h"
+#include "vtab/view/values.h"
+
+namespace datanotes {
+namespace {
+
+// The right side of a join, indexed by its keys on first use.
+class JoinIndex {
+ public:
+  JoinIndex(const Table& table, std::string_view on, Filter filter, Column left)
+      : table_(table),
+        on_(on),
+        reader_(table, on_.name),
+        filter_(std::move(filter)),
+        left_(std::move(left)),
+        right_(on_.Describe(reader_.column())) {}
+
+  // The rows that share a key with `value`, in path order.
+  std::vector<NoteId> Matches(const ViewInput& input, const Cell& value) {
+    if (!rows_) Build(input);
+    std::set<size_t> places;
+    for (const std::string& key : Keys(left_, value)) {
+      const auto found = places_.find(key);
+      if (found != places_.end()) places.insert(found->second.begin(), found->second.end());
+    }
+    std::vector<NoteId> ids;
+    ids.reserve(places.size());
+    for (const size_t place : places) ids.push_back(rows_.value()[place].id());
+    return ids;
+  }
+
+ private:
+  void Build(const ViewInput& input) {
+    rows_ = input.snapshot.Rows(input.snapshot.catalog().IdOf(table_));
+    for (size_t place = 0; place < rows_->size(); ++place) {
+      const NoteRef& row = (*rows_)[place];
+      if (!filter_.Matches(row, input.neighbours)) continue;
+      const Value value = on_.Apply(View(reader_.Read(row, input.neighbours)));
+      for (const std::string& key : Keys(right_, View(value))) places_[key].push_back(place);
+    }
+  }
+
+  // One for each item. A link meets a link, or text, by its note's name.
+  std::vector<std::string> Keys(const Column& column, const Cell& value) const {
+    const bool by_name =
+        left_.type.element() == Type::kLink || right_.type.element() == Type::kLink;
+    std::vector<std::string> keys;
+    for (const Value& item : ItemsOf(column.type, value)) {
+      const Cell key = column.ordered ? View(item) : Comparable(column, View(item));
+      keys.push_back(by_name ? Fold(ToText(key)) : ToText(key));
+    }
+    return keys;
+  }
+
+  const Table& table_;
+  ViewExpression on_;
+  KeyReader reader_;
+  Filter filter_;
+  Column left_;
+  Column right_;
+  std::optional<std::vector<NoteRef>> rows_;
+  std::unordered_map<std::string, std::vector<size_t>> places_;  // In `rows_`.
+};
+
+std::vector<KeyReader> JoinedColumns(const Table& table, const QueryMap& join) {
+  std::vector<KeyReader> readers;
+  for (const std::string& name : join.Names("columns")) readers.emplace_back(table, name);
+  if (join.Has("columns")) return readers;
+  for (const Column& column : table.columns) readers.emplace_back(table, column.name);
+  return readers;
+}
+
+Json JoinedRow(const NoteRef& row, const std::vector<KeyReader>& readers,
+               const Neighbours& neighbours) {
+  Json json = {{"path", row.path()}};
+  for (const KeyReader& reader : readers) {
+    const Value value = reader.Read(row, neighbours);
+    json[reader.column().name] = ValueToJson(reader.column().type, View(value));
+  }
+  return json;
+}
+
+const Table& JoinedTable(const Schema& schema, std::string_view owner, const std::string& name) {
+  const Table* near = schema.FindTableFrom(owner, name);
+  const Table& table = near != nullptr ? *near : schema.GetTable(name);
+  if (!table.unreadable.empty()) throw Error(Code::kInvalid, table.unreadable);
+  return table;
+}
+
+}  // namespace
+
+ViewJoin AddJoin(ViewBuilder& builder, std::string_view owner, const Json& join, Relation& left) {
+  const QueryMap map(join, "join", {"table", "on", "as", "type", "columns", "where"});
+  const Table& table = JoinedTable(builder.schema(), owner, map.Name("table"));
+  const Json& on = map.Get("on");
+  if (!on.is_object() || on.size() != 1 || !on.front().is_string()) {
+    Fail(Code::kInvalid, "its join needs 'on' with one pair, {{its column: the joined column}}");
+  }
+  const std::string type = map.Has("type") ? map.Name("type") : "inner";
+  if (type != "inner" && type != "left") {
+    Fail(Code::kInvalid, "the type of its join is '{}'; use inner or left", type);
+  }
+  const ViewField key = builder.Expression(left, on.begin().key());
+  const Json where = map.Has("where") ? map.Get("where") : Json::object();
+  const auto index = std::make_shared<JoinIndex>(
+      table, on.front().get<std::string>(),
+      Filter(builder.schema(), table, where, Filter::Use::kQuery), key.column);
+
+  const auto ids = [index](const ViewInput& input, std::span<const Cell> value) {
+    return fmt::format("[{}]", fmt::join(index->Matches(input, value[0]), ","));
+  };
+  const auto rows = [index, readers = JoinedColumns(table, map)](const ViewInput& input,
+                                                                 std::span<const Cell> value) {
+    Json list = Json::array();
+    for (const NoteId id : index->Matches(input, value[0])) {
+      list.push_back(JoinedRow(input.snapshot.Find(id).value(), readers, input.neighbours));
+    }
+    return Dump(list);
+  };
+  ViewJoin joined{.table = &table,
+                  .matches = builder.Call(ids, {key.sql}),
+                  .field = {.column = {.name = map.Has("as") ? map.Name("as") : table.name,
+                                       .type = {.type = Type::kJson}},
+                            .sql = builder.Call(rows, {key.sql})}};
+  if (type == "inner") left.where.push_back(joined.matches + " <> '[]'");
+  return joined;
+}
+
+}  // namespace datanotes
