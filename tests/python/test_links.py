@@ -1,0 +1,124 @@
+"""Which note a link names, and that it names the same one after any move."""
+
+import random
+import sqlite3
+
+import pytest
+
+
+def move(db, old, new):
+    db.rows("UPDATE list_notes SET path = ? WHERE path = ?", new, old)
+
+
+@pytest.mark.parametrize(
+    ("files", "link", "expected"),
+    [
+        (["x/a.md", "a.md"], "[[a]]", "x/a.md"),
+        (["x/a.md", "a.md"], "[[/a]]", "a.md"),
+        (["y/a.md"], "[[/a]]", None),
+        (["y/a.md", "a.md"], "[[A.md#h|b]]", "a.md"),
+        (["b/c/a.md", "z/a.md", "y/a.md"], "[[a]]", "y/a.md"),
+        (["b/c/a.md", "z/a.md"], "[[c/a]]", "b/c/a.md"),
+        (["bc/a.md"], "[[c/a]]", None),
+        (["y/a b.md"], "[t](../y/a%20b.md)", "y/a b.md"),
+        (["a.md"], "[t](../../a.md)", None),
+        (["y/cafe\u0301.md"], "[[CAF\u00c9]]", "y/cafe\u0301.md"),
+        (["y/a.png", "y/a.png.md"], "![[a.png]]", "y/a.png"),
+        (["y/a", "y/a.md"], "[[a]]", "y/a.md"),
+        (["y/A.md", "y/a.md"], "[[a]]", "y/a.md"),
+    ],
+)
+@pytest.mark.parametrize("namesakes", [0, 40])
+def test_link_names_the_nearest_file(vault, files, link, expected, namesakes):
+    for path in files + [f"far/far/away/{n}/a.md" for n in range(namesakes)]:
+        vault.write(path, "")
+    vault.write("x/from.md", link)
+    assert vault.connect().value("SELECT target_path FROM list_links") == expected
+
+
+def test_ref_prefers_a_live_row_of_its_table(vault):
+    vault.copy_fixture("workshop")
+    vault.write("datanotes/main/public/job/2031-03/Bench.md", "---\ntable: wood\nname: x\n---\n")
+    vault.write("datanotes/main/public/project/_archive/Table.md", "[[Table]]")
+    db = vault.connect()
+    found = "SELECT target_path FROM list_links WHERE path LIKE ?"
+    assert db.value(found, "%Cut legs.md") == "datanotes/main/public/project/Bench.md"
+    assert db.value(found, "%_archive%") == "datanotes/main/public/project/Table.md"
+
+
+def test_rename_carries_every_kind_of_link(vault, db):
+    db.rows("SELECT create_table('film', 'title TEXT')")
+    db.rows("INSERT INTO film(title, body) VALUES ('a', 'I am [[a]].')")
+    text = (
+        "---\r\nsee: '[[{0}|alias]]' # why\r\nall:\r\n  - [[{0}]]\r\nprose: about [[a]]\r\n---\r\n"
+        "[[{0}]] [[{0}|a]] [[{0}#a]] ![[{0}#^b]] [[film/{0}]] [[{0}.md]] [[another]]\r\n"
+        "| [[{0}\\|alias]] |\r\n[a]({1}.md) [a](datanotes/main/public/film/{1}.md#h)\r\n"
+        "`[[a]]` [a](https://example.org/a.md)\r\n```\r\n[[a]]\r\n```\r\n"
+    )
+    vault.write("plain.md", text.format("a", "a"))
+    vault.write("untouched.md", "[[another]]")
+    db.rows("UPDATE film SET title = 'new name'")
+    assert vault.read("plain.md") == text.format("new name", "new%20name")
+    assert db.value("SELECT body FROM film") == "I am [[new name]]."
+    assert db.value("SELECT datanotes_last_commit() ->> 'files_moved'") == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "before", "after"),
+    [
+        ("p/a.md", "p/A.md", "[[a]]", "[[A]]"),
+        ("p/a.md", "q/a.md", "[[A]] [[p/a]] [[/p/a]]", "[[A]] [[q/a]] [[/q/a]]"),
+        ("p/a.md", "q/r/c.md", "[t](../p/a.md) [[../p/a]]", "[t](../q/r/c.md) [[../q/r/c]]"),
+        # The new name alone would mean another note.
+        ("p/a.md", "z/z/z/b.md", "[[a]] [[b]]", "[[z/z/z/b]] [[b]]"),
+        # The new name would capture a link to another note.
+        ("p/a.md", "x/b.md", "[[a]] [[b|b]]", "[[b]] [[far/away/b|b]]"),
+        ("p/a.md", "p/a.md.md", "[[a]]", "[[a.md.md]]"),
+    ],
+)
+def test_link_keeps_its_form_and_its_note(vault, old, new, before, after):
+    vault.write(old, "")
+    vault.write("far/away/b.md", "")
+    vault.write("x/from.md", before)
+    move(vault.connect(), old, new)
+    assert vault.read("x/from.md") == after
+
+
+def test_moved_notes_own_links_change_only_if_they_must(vault):
+    for path in ("x/b.md", "y/z/b.md", "x/c.md", "x/i.png"):
+        vault.write(path, "")
+    vault.write("x/a.md", "[[b]] [[c]] [t](./c.md) ![](i.png) [[gone]]")
+    move(vault.connect(), "x/a.md", "y/z/a.md")
+    assert vault.read("y/z/a.md") == "[[x/b]] [[c]] [t](../../x/c.md) ![](i.png) [[gone]]"
+
+
+def test_name_that_no_link_could_follow_is_refused(vault):
+    vault.write("a.md", "")
+    vault.write("b.md", "[[a]]")
+    before = vault.files()
+    with pytest.raises(sqlite3.IntegrityError, match="no link could name it"):
+        move(vault.connect(), "a.md", "a#1.md")
+    assert vault.files() == before
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_move_changes_what_a_link_names(vault, seed):
+    rng = random.Random(seed)
+    paths = [f"{folder}{name}" for folder in ("", "p/", "q/", "p/q/", "q/p/") for name in "abcd"]
+    forms = ["[[{}]]", "[[/{}|x]]", "[[../{}#h]]", "[t]({}.md)", "[t](./{}.md)", "![[{}.md]]"]
+    for number, path in enumerate(rng.sample(paths, 10)):
+        links = " ".join(rng.choice(forms).format(rng.choice(paths)) for _ in range(12))
+        vault.write(f"{path}.md", f"---\nn: {number}\n---\n{links}")
+    db = vault.connect()
+
+    def numbered_links():
+        numbers = dict(db.rows("SELECT path, properties ->> 'n' FROM list_notes"))
+        links = [(numbers[a], numbers.get(b)) for a, b in db.rows("SELECT path, target_path FROM list_links")]
+        return sorted(links, key=lambda link: link[0])
+
+    for _ in range(25):
+        taken = db.column("SELECT path FROM list_notes")
+        before = numbered_links()
+        move(db, rng.choice(taken), rng.choice([p for p in paths if f"{p}.md" not in taken]))
+        for old, new in zip(before, numbered_links(), strict=True):
+            assert old[1] is None or old == new
