@@ -108,8 +108,7 @@ class NoteRows final : public RowsByFile {
       case kModified:
         return FormatInstant(ModifiedAt(note));
       case kSize:
-        return note.record() && note.record()->text ? std::ssize(*note.record()->text)
-                                                    : note.header().stamp.size;
+        return note.header().stamp.size;
       default:
         return readable ? snapshot().Body(note) : Value();
     }

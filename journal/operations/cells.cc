@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "journal/rules/check.h"
+#include "journal/store/log.h"
 #include "vault/note/ids.h"
 #include "vault/schema/generated.h"
 
@@ -13,17 +15,27 @@ namespace {
 
 // In nanoseconds. Nullopt for a note that is not on the disk yet.
 std::optional<int64_t> BirthOf(const Edits& edits, NoteId note) {
-  const auto saved = edits.before().Find(note);
+  const auto saved = edits.start().Find(note);
   return saved ? edits.files().Birth(std::string(saved->path())) : std::nullopt;
 }
 
-// Whether an older row has this row's id.
+// Whether the note's file is one that a commit of ours put there.
+bool LastWrittenByUs(const Snapshot& snapshot, NoteId note) {
+  const auto saved = snapshot.Find(note);
+  const auto state = saved ? FindState(snapshot.store(), saved->header().state) : std::nullopt;
+  const auto commit = state ? FindCommit(snapshot.store(), state->since) : std::nullopt;
+  return commit && !commit->op.empty();
+}
+
+// Whether an older row has this row's id. A write replaces the file and so resets its birth, but a
+// row that kept the id through a write was the older then.
 bool BorrowsItsId(const Edits& edits, const Table& table, const NoteRef& row, size_t column) {
   const std::vector<NoteRef> holders = edits.now().Holding(table, column, row.cell(column));
   if (holders.size() < 2) return false;
   const auto age = [&](const NoteRef& note) {
-    return std::pair(BirthOf(edits, note.id()).value_or(std::numeric_limits<int64_t>::max()),
-                     note.path());
+    return std::tuple(!LastWrittenByUs(edits.start(), note.id()),
+                      BirthOf(edits, note.id()).value_or(std::numeric_limits<int64_t>::max()),
+                      note.path());
   };
   const auto own = age(row);
   return std::ranges::any_of(holders, [&](const NoteRef& other) { return age(other) < own; });

@@ -9,7 +9,9 @@ namespace datanotes {
 
 const Table* TableToBlame(const Snapshot& snapshot, const NoteRef& file) {
   if (const Table* table = snapshot.TableOf(file)) return table;
-  return file.problems().empty() ? nullptr : TableOf(snapshot.schema(), file.path(), "");
+  const Problems problems = file.problems();
+  if (problems.empty()) return nullptr;
+  return TableOf(snapshot.schema(), file.path(), problems.front().claim);
 }
 
 std::vector<NoteRef> FilesOfTable(const Snapshot& snapshot, const Table& table) {

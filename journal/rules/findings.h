@@ -7,7 +7,7 @@
 // Problems as a report shows them: file by file, with their lines.
 namespace datanotes {
 
-// The table of a row or, for a file that would be one if it could be read, of its folder.
+// The table of a row or, for a file with a problem, the one that it seems meant for.
 const Table* TableToBlame(const Snapshot& snapshot, const NoteRef& file);
 
 // The table's rows, and the files that are kept from being its rows by a problem, in path order.

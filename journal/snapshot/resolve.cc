@@ -19,11 +19,11 @@ enum class Standing : uint8_t { kPreferred, kLive, kArchived };
 enum class Nearness : uint8_t { kRelative, kFromRoot, kSameFolder, kElsewhere };
 
 // The form in which paths and targets compare. The leading slash makes each name start alike.
-std::string LinkKey(std::string_view path) { return '/' + Fold(WithoutMd(path)); }
+std::string FoldedStem(std::string_view path) { return '/' + Fold(WithoutMd(path)); }
 
 // The last tie-break: fewest folders, then the alphabet.
 std::pair<ptrdiff_t, std::string> Shallowness(std::string_view path) {
-  return {std::count(path.begin(), path.end(), '/'), LinkKey(path)};
+  return {std::count(path.begin(), path.end(), '/'), FoldedStem(path)};
 }
 
 // The ways in which one link may name a file.
@@ -31,8 +31,8 @@ class LinkReadings {
  public:
   LinkReadings(std::string_view folder, std::string_view target) : folder_(folder) {
     const bool rooted = target.starts_with('/');
-    if (const auto path = PathFrom(rooted ? "" : folder, target)) relative_ = LinkKey(*path);
-    if (const auto path = PathFrom("", target)) from_root_ = LinkKey(*path);
+    if (const auto path = PathFrom(rooted ? "" : folder, target)) relative_ = FoldedStem(*path);
+    if (const auto path = PathFrom("", target)) from_root_ = FoldedStem(*path);
     by_ending_ = !rooted && !target.starts_with("./") && !from_root_.empty();
   }
 
@@ -74,8 +74,7 @@ bool IsArchived(const Snapshot& snapshot, const NoteRef& file) {
 }
 
 Instant ModifiedAt(const NoteRef& file) {
-  const Stamp& stamp = file.header().stamp;
-  return stamp == Stamp{} ? Now() : stamp.modified / kNanosecondsPerMillisecond;
+  return file.header().stamp.modified / kNanosecondsPerMillisecond;
 }
 
 const Column* ColumnOf(const Snapshot& snapshot, const NoteRef& note, const Link& link) {

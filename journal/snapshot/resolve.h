@@ -18,7 +18,7 @@ inline constexpr int64_t kNanosecondsPerMillisecond = 1'000'000;
 // Whether the file lies in a table's archive.
 bool IsArchived(const Snapshot& snapshot, const NoteRef& file);
 
-// When the file was last saved; for one that is not on the disk yet, the present.
+// When the file was last saved, or written by the open transaction.
 Instant ModifiedAt(const NoteRef& file);
 
 // The column that holds one of a note's links, or null. An archived row keeps its table's columns.
