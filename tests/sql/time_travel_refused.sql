@@ -1,0 +1,108 @@
+-- A condition that SQLite keeps from the table is an error that shows the form to use, never the
+-- present rows or none.
+SELECT create_table('film', 'title TEXT NOT NULL UNIQUE, rating INT');
+INSERT INTO film VALUES ('Faust', 1);
+INSERT INTO film VALUES ('Sunrise', 2);
+UPDATE film SET rating = 5 WHERE title = 'Faust';
+CREATE TABLE wanted(n);
+INSERT INTO wanted VALUES (1);
+
+-- Expressions.
+SELECT * FROM film WHERE version + 0 = 1;
+--! WHERE version = 5
+SELECT * FROM film WHERE +version = 1;
+--! WHERE version = 5
+SELECT * FROM film WHERE CAST(version AS TEXT) = '1';
+--! WHERE version = 5
+SELECT * FROM film WHERE date(timestamp) = '2020-01-01';
+--! WHERE version = 5
+SELECT * FROM film WHERE version = 1 OR title = 'x';
+--! WHERE version = 5
+SELECT * FROM film WHERE NOT version = 3;
+--! WHERE version = 5
+SELECT * FROM film WHERE version NOT IN (2, 3);
+--! WHERE version = 5
+SELECT * FROM film WHERE version = rating;
+--! WHERE version = 5
+SELECT * FROM film WHERE version = 1 = 1;
+--! WHERE version = 5
+SELECT * FROM film WHERE 1 IN (version, rating + 9);
+--! WHERE version = 5
+SELECT * FROM film WHERE CASE WHEN 1 AND version = 1 AND 1 THEN 1 END;
+--! WHERE version = 5
+SELECT * FROM "main.public.film" [f] WHERE `F`."VERSION" /* ) */ - 1 = 0;
+--! WHERE version = 5
+
+-- Outer joins.
+SELECT * FROM film LEFT JOIN wanted ON film.version = 1;
+--! WHERE version = 5
+SELECT * FROM wanted LEFT JOIN film ON film.rating = n WHERE coalesce(film.version, 0) = 1;
+--! WHERE version = 5
+SELECT * FROM film LEFT JOIN (SELECT 1 AS version) USING (version);
+--! WHERE version = 5
+SELECT * FROM (SELECT title, version FROM film LIMIT 9) NATURAL JOIN (SELECT 1 AS version);
+--! WHERE version = 5
+
+-- Aggregates.
+SELECT title FROM film GROUP BY title HAVING min(version) = 1;
+--! WHERE version = 5
+SELECT count(*) FILTER (WHERE version = 1) FROM film;
+--! WHERE version = 5
+SELECT sum(version = 1) FROM film;
+--! WHERE version = 5
+SELECT max(CASE version WHEN 1 THEN rating END) FROM film;
+--! WHERE version = 5
+
+-- Aliases and subqueries.
+SELECT title, version v FROM film WHERE v + 0 = 1;
+--! WHERE version = 5
+SELECT * FROM (SELECT title, version + 0 AS v FROM film) WHERE v = 1;
+--! WHERE version = 5
+SELECT * FROM (SELECT title, version + 0 FROM film) WHERE "version + 0" = 1;
+--! WHERE version = 5
+SELECT * FROM (SELECT * FROM (SELECT title, version AS v FROM film LIMIT 9)) WHERE v = 1;
+--! WHERE version = 5
+WITH c(t, v) AS MATERIALIZED (SELECT title, version FROM film) SELECT * FROM c WHERE v + 0 = 1;
+--! WHERE version = 5
+SELECT * FROM (SELECT 'x' AS t, 0 AS v UNION SELECT title, version FROM film) WHERE v + 0 = 1;
+--! WHERE version = 5
+SELECT * FROM film WHERE EXISTS (SELECT 1 FROM wanted WHERE version = n);
+--! WHERE version = 5
+SELECT * FROM wanted WHERE n IN (SELECT version FROM film);
+--! WHERE version = 5
+SELECT version FROM film INTERSECT SELECT 1;
+--! WHERE version = 5
+SELECT title FROM film(1) UNION ALL SELECT title FROM film WHERE version + 0 = 2 ORDER BY 1;
+--! WHERE version = 5
+SELECT * FROM film a, film b WHERE a.version = 1 AND b.version + 0 = 2;
+--! WHERE version = 5
+
+-- Views and triggers.
+CREATE TEMP VIEW first AS SELECT * FROM film WHERE version + 0 = 1;
+CREATE TEMP VIEW over_first AS SELECT * FROM first;
+CREATE TEMP VIEW stamped(t, v) AS SELECT title, version FROM film;
+CREATE TABLE copies(title);
+CREATE TEMP TRIGGER copy AFTER INSERT ON wanted BEGIN
+  INSERT INTO copies SELECT title FROM film WHERE version + 0 = new.n;
+END;
+SELECT * FROM first;
+--! WHERE version = 5
+SELECT * FROM over_first;
+--! WHERE version = 5
+SELECT * FROM stamped WHERE v + 0 = 1;
+--! WHERE version = 5
+INSERT INTO wanted VALUES (2);
+--! WHERE version = 5
+UPDATE film SET rating = 0 WHERE title IN (SELECT title FROM first);
+--! WHERE version = 5
+
+-- Writes.
+UPDATE film SET rating = 0 WHERE version + 0 = 3;
+--! WHERE version = 5
+DELETE FROM film WHERE version + 0 = 3;
+--! WHERE version = 5
+CREATE TABLE old AS SELECT * FROM film WHERE version + 0 = 1;
+--! WHERE version = 5
+SELECT *, version FROM film;
+--> Faust|5|3
+--> Sunrise|2|3
