@@ -55,13 +55,22 @@ std::string WithOptionsAltered(Files& files, std::string metastore, const Table&
   return altered == entry ? std::move(metastore) : yaml::Set(metastore, name.Location(), altered);
 }
 
+// Keeps archived notes from being rows while they lie in an archive that is not the table's yet.
+void ExcludeComingArchive(Edits& edits, const Table& table, const Table& planned) {
+  Json excluded = table.exclude;
+  excluded.push_back(planned.archive);
+  edits.SetMetastore(
+      yaml::Set(edits.now().schema().text, PathIn(table, {"options", "exclude"}), excluded));
+}
+
 // Archived and excluded notes too, since they may come back.
 void RewriteClaims(Edits& edits, const Table& table, const Schema& planned_schema,
                    const Table& planned) {
   const Snapshot snapshot = edits.now();
+  const Table* named = snapshot.schema().FindTable(table.full_name);
   std::vector<NoteRef> claimants = snapshot.All();
   std::erase_if(claimants, [&](const NoteRef& note) {
-    return snapshot.schema().FindTable(note.claim()) != &table ||
+    return snapshot.schema().FindTable(note.claim()) != named ||
            planned_schema.FindTable(note.claim()) == &planned;
   });
   const std::array claim = {ClaimEdit(planned)};
@@ -105,6 +114,7 @@ Operation AlterTable(Edits& edits, const Table& table, const Json& options) {
   RequireRowsStayRows(start, moves, *planned_schema, planned);
 
   // The notes move first, while each link still resolves as its writer meant it.
+  if (planned.archive != table.archive) ExcludeComingArchive(edits, table, planned);
   MoveNotes(edits, moves);
   if (renamed) RewriteClaims(edits, table, *planned_schema, planned);
   ProposeMetastore(edits, std::move(text), {{name.Full(), start.catalog().IdOf(table)}});

@@ -34,11 +34,18 @@ std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool pub
     return Declared{{.role = role, .name = std::move(name), .keyed = role == Role::kPath},
                     fmt::format("{}{}", type, hidden ? " HIDDEN" : "")};
   };
+  Declared id = ours(Role::kId, "id", "TEXT", true);
+  if (table.id_column) {
+    Declared uuid = DeclareCell(session, table.columns[*table.id_column], Role::kId, !published);
+    // Beside an `id` of the user's own, the UUID is `_id`, whatever its key in the note.
+    if (table.FindColumn("id").value_or(*table.id_column) != table.id_column) {
+      uuid.field.name = id.field.name;
+    }
+    id = std::move(uuid);
+  }
   return {ours(Role::kVersion, "version", "INTEGER", true),
           ours(Role::kTimestamp, "timestamp", "TEXT", true),
-          table.id_column
-              ? DeclareCell(session, table.columns[*table.id_column], Role::kId, !published)
-              : ours(Role::kId, "id", "TEXT", true),
+          std::move(id),
           ours(Role::kPath, "path", "TEXT", !published),
           ours(Role::kBody, "body", "TEXT", true),
           ours(Role::kProperties, "properties", "TEXT", true)};
@@ -90,7 +97,8 @@ std::shared_ptr<const Binding> NoteTable::Bind(const Snapshot& snapshot) {
   if (!table->unreadable.empty()) Fail(Code::kInvalid, "{}", table->unreadable);
   Binding binding{snapshot.shared_catalog(), table, snapshot.catalog().IdOf(*table), {}, {}};
   for (const Field& field : fields) {
-    const auto column = field.is_cell ? table->FindColumn(field.name) : std::nullopt;
+    auto column = field.is_cell ? table->FindColumn(field.name) : std::nullopt;
+    if (field.is_cell && field.role == Role::kId && !column) column = table->id_column;
     binding.columns.push_back(column.value_or(Binding::kNoColumn));
     binding.unchanged.push_back(column && table->columns[*column].type.type == field.type &&
                                 CollationOf(table->columns[*column]).name == field.collation.name);

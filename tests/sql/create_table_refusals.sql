@@ -1,0 +1,129 @@
+-- What would not be enforced is refused, naming the way that works.
+SELECT create_table('t', 'n INT CHECK (n > 0)');
+--! 'n INT CHECK (n > 0)': a CHECK is written as a filter here
+--! add_constraint
+SELECT create_table('t', 'n INT, CONSTRAINT positive CHECK (n > 0)');
+--! add_constraint
+SELECT create_table('t', 'a, b, UNIQUE (a, b)');
+--! a key over several columns (a, b) cannot be enforced
+SELECT create_table('t', 'a INT, b INT, PRIMARY KEY (a, b)');
+--! a key over several columns
+SELECT create_table('t', 'a INT DEFAULT (abs(random()))');
+--! the default abs(random()) is an expression
+SELECT create_table('t', 'a TEXT DEFAULT (datetime(''now'', ''+1 day''))');
+--! is an expression
+SELECT create_table('t', 'a INT DEFAULT ''many''');
+--! the default of column 'a'
+SELECT create_table('t', 'a TEXT NOT NULL DEFAULT ''''');
+--! leave out NOT NULL
+SELECT create_table('t', 'a INT, b INT AS (a * 2)');
+--! "generated"
+SELECT create_table('t', 'id INTEGER PRIMARY KEY AUTOINCREMENT');
+--! rows are not numbered
+SELECT create_table('t', 'id INTEGER, PRIMARY KEY (id AUTOINCREMENT)');
+--! rows are not numbered
+SELECT create_table('t', 'id SERIAL');
+--! rows are not numbered
+SELECT create_table('t', 'a TEXT COLLATE NOCASE');
+--! write COLLATE in the query
+SELECT create_table('t', 'a TEXT UNIQUE ON CONFLICT REPLACE');
+--! INSERT OR REPLACE
+SELECT create_table('t', 'a LINK REFERENCES t ON DELETE CASCADE');
+--! ON DELETE and ON UPDATE actions are not carried out
+SELECT create_table('t', 'a INT REFERENCES t(id)');
+--! write a LINK REFERENCES t
+SELECT create_table('t', 'a LINK REFERENCES nowhere');
+--! unknown table 'nowhere'
+SELECT create_table('t', 'a BLOB');
+--! a note cannot hold the type BLOB
+SELECT create_table('t', 'a TEXT b INT');
+--! a note cannot hold the type TEXT b INT
+
+-- One list, and nothing after it.
+SELECT create_table('t', 'a INT); CREATE TABLE u(b');
+--! columns
+SELECT create_table('t', 'a INT; SELECT 1');
+--! give only the list
+SELECT create_table('t', 'a INT) WITHOUT ROWID --');
+--! give only the list
+SELECT create_table('t', 'a INT COMMENT ''open');
+--! never closed
+SELECT create_table('t', 'a ARRAY<INT, b INT');
+--! never closed
+SELECT create_table('t', 'a INT,');
+--! a column is missing
+SELECT create_table('t', '');
+--! a column is missing
+SELECT create_table('t', '[]');
+--! a table needs a column
+SELECT create_table('t', 'order INT');
+--! in double quotes
+SELECT create_table('t', 'a INT, A TEXT');
+--! duplicate column
+SELECT create_table('t', '"table" TEXT');
+--! 'table' cannot name a column
+
+-- What the loader would let pass is refused here.
+SELECT create_table('t', '[{"name": "a", "type": "string", "pattern": "x+"}]');
+--! unknown key 'pattern'
+SELECT create_table('t', '[{"name": "a", "type": "text"}]');
+--! create_table: unknown type 'text'
+SELECT create_table('t', '["a"]');
+--! a column is an object
+SELECT create_table('t', '[{"name": "a", "type": "string", "generated": "{b}"}]');
+--! cannot be computed
+SELECT create_table('t', '[{"name": "a", "type": "link", "ref": "self", "ref_where": {"b": 1}}]');
+--! the rule of a is malformed
+SELECT create_table('t', '[{"name": "a", "type": "link", "ref_where": {"a": 1}}]');
+--! needs a 'ref'
+SELECT create_table('t', '[{"name": "a", "type": "link", "ref": "self", "inverse": "b"}]');
+--! the inverse of column 'a'
+
+-- Names and options.
+SELECT create_table('My Films', 'a');
+--! as in 'my_films'
+SELECT create_table('../up', 'a');
+--! cannot name a table
+SELECT create_table('a.b.c.d', 'a');
+--! too many parts
+SELECT create_table('system.public.t', 'a');
+--! reserved
+SELECT create_table('t', 'a', '{"colour": "red"}');
+--! colour
+SELECT create_table('t', 'a', '{"history": "yes"}');
+--! must be true, false or "default"
+SELECT create_table('t', 'a', '{"filename": "{b}"}');
+--! names 'b', which is not one of its columns
+SELECT create_table('t', 'a', '{"filename": "a"}');
+--! must name a column in braces
+SELECT create_table('t', 'a', '{"filename": "../{a}"}');
+--! outside the vault
+SELECT create_table('t', 'a', '{"folder": "../elsewhere"}');
+--! outside the vault
+SELECT create_table('t', 'a', '{"folder": ".obsidian"}');
+--! hidden
+SELECT create_table('t', 'a', '{"folder": "."}');
+--! cannot be the whole vault
+SELECT create_table('t', 'a', '{"folder": "datanotes"}');
+--! holds the database itself
+SELECT count(*) FROM fsdir('.') WHERE name != '.';
+--> 0
+
+SELECT create_table('book', 'title', '{"folder": "Books", "exclude": ["Books/Quotes"]}');
+SELECT create_table('book', 'title');
+--! the table main.public.book already exists
+SELECT create_table('t', 'a', '{"folder": "books"}');
+--! have the same folder
+SELECT create_table('t', 'a', '{"folder": "Books/Novels"}');
+--! belongs to the table main.public.book
+SELECT writefile('Inbox', 'a file');
+SELECT create_table('t', 'a', '{"folder": "Inbox/new"}');
+--! 'Inbox' is a file, not a folder
+SELECT create_table('quote', 'a', '{"folder": "Books/Quotes"}') ->> 'ok';
+--> 1
+
+-- A new table does not take the notes that name another by its short name.
+SELECT create_table('diary.classics.film', 'title');
+SELECT writefile('M.md', '---' || char(10) || 'table: film' || char(10) || '---' || char(10));
+SELECT create_table('film', 'title');
+--! 'M.md' says 'table: film', which would no longer mean diary.classics.film
