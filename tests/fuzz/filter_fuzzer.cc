@@ -33,7 +33,7 @@ class SampleNeighbours final : public Neighbours {
 void Fuzz(std::string_view input) {
   const auto json = UnlessRefused([&] { return ParseJson(input, "filter"); });
   if (!json) return;
-  const Schema& schema = SampleSchema();
+  const Schema& schema = *SampleSchema();
   const Table& table = schema.tables.front();
   for (const auto& cells : {SampleCells(), std::array<Value, 10>()}) {
     const auto matches = [&](const Json& filter, Filter::Use use) {

@@ -12,7 +12,7 @@ namespace datanotes {
 
 void Fuzz(std::string_view input) {
   if (FindInvalidUtf8(input) != std::string_view::npos) return;
-  const Table& table = SampleSchema().tables.front();
+  const Table& table = SampleSchema()->tables.front();
   auto cells = SampleCells();
   cells.front() = std::string(TakeLine(input));
   const LooseRow row("Kiln.md", cells);

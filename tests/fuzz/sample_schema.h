@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "vault/note/value.h"
@@ -10,7 +11,7 @@
 namespace datanotes {
 
 // One table, `item`, with a column of each type.
-inline const Schema& SampleSchema() {
+inline const std::shared_ptr<const Schema>& SampleSchema() {
   static const auto schema = ParseSchema("metastore.yaml", R"(
 catalogs:
   main:
@@ -30,7 +31,7 @@ catalogs:
               - {name: see, type: list, items: link, ref: self}
               - {name: extra, type: json}
 )");
-  return *schema;
+  return schema;
 }
 
 inline std::array<Value, 10> SampleCells() {

@@ -35,6 +35,18 @@ def random_json(rng, depth=0):
     return items if kind == 4 else {rng.choice(["a", "b", *HAZARDS]): item for item in items}
 
 
+def mutated(rng, value):
+    """`value` with a few parts dropped, replaced or added."""
+    if not isinstance(value, (list, dict)) or rng.random() < 0.2:
+        return random_json(rng, 1)
+    entries = list(value.items() if isinstance(value, dict) else enumerate(value))
+    entries = [(k, mutated(rng, v) if rng.random() < 0.5 else v) for k, v in entries]
+    entries = [entry for entry in entries if rng.random() < 0.8]
+    if rng.random() < 0.5:
+        entries.insert(rng.randint(0, len(entries)), ("new", random_json(rng, 1)))
+    return dict(entries) if isinstance(value, dict) else [v for _, v in entries]
+
+
 def new_value(rng, column, old):
     if column in TEXTS:
         return hazardous_text(rng)
@@ -43,11 +55,13 @@ def new_value(rng, column, old):
         for _ in range(rng.randint(not items, 2)):
             items.insert(rng.randint(0, len(items)), hazardous_text(rng))
         return items
+    if column == "data":
+        value = mutated(rng, old)
+        return value if value and isinstance(value, (list, dict)) else random_json(rng)
     return {
         "rank": rng.choice([0, -1, 2**63 - 1, rng.randrange(1000)]),
         "weight": rng.random() * 10.0 ** rng.randint(-30, 30),
         "owned": rng.random() < 0.5,
-        "data": random_json(rng),
     }[column]
 
 

@@ -5,7 +5,10 @@
 namespace datanotes::yaml {
 
 size_t Entries::Begin(size_t i) const {
-  if (is_map()) return key(i).begin;
+  if (is_map()) {
+    const size_t before = SkipSpacesBack(text_, key(i).begin) - 1;
+    return At(text_, before) == '?' ? before : key(i).begin;  // An explicit key.
+  }
   if (node_.flow) return value(i).begin;
   return i == 0 ? node_.begin : SkipBlank(text_, End(i - 1));
 }
