@@ -1,0 +1,229 @@
+"""Opening a vault, the tables that a connection gets, and what a read-only one may not do."""
+
+import json
+import sqlite3
+import threading
+
+import pytest
+from support import LIBRARY, METASTORE, connect
+
+TITLES = "SELECT title FROM film"
+FILMS = ["Metropolis", "Nosferatu"]
+TABLES = "SELECT name FROM {}.sqlite_master"
+
+
+def test_loading_without_a_vault_succeeds_and_says_what_to_call():
+    db = connect()
+    assert db.value("SELECT count(*) FROM datanotes_help") > 30
+    for sql in ["SELECT * FROM list_tables", "SELECT create_table('a', 'b TEXT')"]:
+        with pytest.raises(sqlite3.OperationalError, match="call datanotes_open"):
+            db.rows(sql)
+    with pytest.raises(sqlite3.OperationalError, match="cannot open the vault 'gone'"):
+        db.rows("SELECT datanotes_open('gone')")
+
+
+@pytest.mark.parametrize("folder", ["", "datanotes", "datanotes/main/public/film", "Books"])
+def test_the_vault_is_the_nearest_one_above(sample_vault, monkeypatch, folder):
+    monkeypatch.chdir(sample_vault / folder)
+    answer = json.loads(connect().value("SELECT datanotes_open()"))
+    assert answer["vault"] == str(sample_vault.path)
+    assert (answer["tables"], answer["notes"], answer["problems"]) == (["film"], 4, 0)
+
+
+def test_tilde_is_home_and_another_vault_replaces_the_tables(sample_vault, make_vault):
+    make_vault("home/notes").shell("SELECT create_table('book', 'title TEXT');")
+    db = sample_vault.connect()
+    db.rows("SELECT datanotes_open('~/notes')")
+    assert db.column(TABLES.format("main")) == ["book"]
+    with pytest.raises(sqlite3.OperationalError, match="no such table: film"):
+        db.rows(TITLES)
+
+
+def test_loading_and_reading_leave_a_database_file_and_the_vault_alone(sample_vault, tmp_path):
+    file = tmp_path / "own.db"
+    sqlite3.connect(file).executescript("CREATE TABLE own(a)")
+    before = file.read_bytes(), sample_vault.files()
+    db = sample_vault.connect(file)
+    assert (db.column(TITLES), db.column(TABLES.format("temp"))) == (FILMS, ["film"])
+    assert (file.read_bytes(), sample_vault.files()) == before
+
+
+def test_an_ordinary_table_keeps_its_name(sample_vault):
+    db = connect()
+    db.executescript("CREATE TABLE Film(title); INSERT INTO film VALUES ('own')")
+    db.rows("SELECT datanotes_open(?)", str(sample_vault.path))
+    assert db.column(TITLES) == ["own"]
+    assert db.column('SELECT title FROM "main.public.film"') == FILMS
+    assert db.column("SELECT sql_name FROM list_tables") == ["main.public.film"]
+
+
+def test_a_users_column_wins_over_a_hidden_one(db):
+    db.rows("SELECT create_table('app', 'name TEXT, version TEXT, path TEXT')")
+    db.execute("INSERT INTO app VALUES ('vim', '9.0', '/usr/bin')")
+    db.execute("UPDATE app SET version = '9.1' WHERE version LIKE '9%'")
+    assert db.rows("SELECT version, path, _version, _path FROM app WHERE _version = 1") == [
+        ("9.0", "/usr/bin", 1, "datanotes/main/public/app/vim.md")
+    ]
+
+
+def test_a_wide_table_reads_writes_and_travels(db):
+    db.rows("SELECT create_table('wide', ?)", ", ".join(f"c{n} INT" for n in range(200)))
+    db.execute(f"INSERT INTO wide VALUES ({', '.join(map(str, range(200)))})")
+    db.execute("UPDATE wide SET c199 = 0 WHERE c198 = 198")
+    assert db.rows("SELECT * FROM wide(1)") == [tuple(range(200))]
+    with pytest.raises(sqlite3.OperationalError, match="cannot tell which version"):
+        db.rows("SELECT c199 FROM wide WHERE version + 0 = 1")
+
+
+def test_known_columns_keep_working_after_an_outside_change(sample_vault):
+    db = sample_vault.connect()
+    assert db.column(TITLES) == FILMS
+    sample_vault.shell("""
+        SELECT drop_column('film', 'status'), add_column('film', 'year INT');
+        SELECT add_constraint('film', 'stars', '{"rating": {"lte": 5}}');
+    """)
+    assert db.rows("SELECT title, rating FROM film WHERE rating = 4") == [("Nosferatu", 4)]
+    with pytest.raises(sqlite3.IntegrityError, match="violates CHECK stars"):
+        db.execute("UPDATE film SET rating = 6")
+    with pytest.raises(sqlite3.OperationalError, match="'status'; call datanotes_open"):
+        db.rows("SELECT * FROM film")
+    db.rows("SELECT datanotes_open()")
+    assert db.rows("SELECT * FROM film WHERE rating = 4") == [("Nosferatu", 4, None, None)]
+
+
+def test_a_metastore_that_was_never_sound_is_named_by_its_tables(sample_vault, make_vault):
+    broken = make_vault("broken")
+    broken.write_metastore(sample_vault.read(METASTORE).replace("type: integer", "type: whole"))
+    result = broken.run_shell(TITLES + ";")
+    assert f"{METASTORE}:" in result.stderr
+    assert "whole" in result.stderr
+
+
+def test_an_unfinished_select_keeps_its_state_and_sees_its_own_writes(sample_vault):
+    db = sample_vault.connect()
+    db.execute("INSERT INTO film(title) VALUES ('Sunrise')")
+    unfinished = db.execute(TITLES)
+    assert unfinished.fetchone() == ("Metropolis",)
+    sample_vault.connect().execute("DELETE FROM film WHERE title = 'Sunrise'")
+    assert db.column(TITLES) == [*FILMS, "Sunrise"]
+    db.execute("UPDATE film SET rating = 1")
+    assert db.column("SELECT rating FROM film") == [1, 1]
+    assert unfinished.fetchall() == [("Nosferatu",), ("Sunrise",)]
+
+
+def test_a_writer_waits_for_its_turn_no_longer_than_the_busy_timeout(sample_vault):
+    first, second = sample_vault.connect(), sample_vault.connect(timeout=0.05)
+    first.executescript("BEGIN; UPDATE film SET rating = 1")
+    with pytest.raises(sqlite3.OperationalError, match=r"database is locked.* 50 ms"):
+        second.execute("UPDATE film SET rating = 2")
+    assert second.column("SELECT rating FROM film") == [None, 4]
+
+
+def test_begin_immediate_guards_a_read_that_a_write_depends_on(sample_vault):
+    def add(db):
+        for _ in range(25):
+            db.execute("BEGIN IMMEDIATE")
+            rating = db.value("SELECT rating FROM film WHERE title = 'Nosferatu'")
+            db.execute("UPDATE film SET rating = ? WHERE title = 'Nosferatu'", (rating + 1,))
+            db.execute("COMMIT")
+
+    connections = [sample_vault.connect(timeout=60) for _ in range(3)]
+    threads = [threading.Thread(target=add, args=(db,)) for db in connections]
+    [thread.start() for thread in threads]
+    [thread.join() for thread in threads]
+    assert connections[0].value("SELECT max(rating) FROM film") == 79
+
+
+def test_a_commit_that_sqlite_puts_off_can_go_on_or_be_taken_back(sample_vault, tmp_path):
+    db = sample_vault.connect(tmp_path / "own.db", timeout=0.01)
+    db.executescript("CREATE TABLE log(a); INSERT INTO log VALUES (1), (2), (3)")
+    for ending, ratings in [("ROLLBACK", [None, 4]), ("COMMIT", [2, 2])]:
+        before = sample_vault.files()
+        reader = sqlite3.connect(tmp_path / "own.db").execute("SELECT * FROM log")
+        db.executescript("BEGIN; INSERT INTO log VALUES (4); UPDATE film SET rating = 1")
+        with pytest.raises(sqlite3.OperationalError, match="database is locked"):
+            db.execute("COMMIT")
+        assert sample_vault.shell("SELECT max(rating) FROM film;") == ["4"]
+        reader.close()
+        db.execute("UPDATE film SET rating = 2")
+        db.execute(ending)
+        assert db.column("SELECT rating FROM film") == ratings
+        assert sample_vault.files().keys() == before.keys()
+    assert db.value("SELECT max(version) FROM film") == 4
+
+
+def by_environment(vault, monkeypatch):
+    monkeypatch.setenv("DATANOTES_READONLY", "1")
+    return connect()
+
+
+def by_pragma(vault, monkeypatch):
+    db = connect()
+    db.execute("PRAGMA query_only = 1")
+    return db
+
+
+def by_mode(vault, monkeypatch):
+    sqlite3.connect("own.db").executescript("CREATE TABLE own(a)")
+    return connect(database="file:own.db?mode=ro", uri=True)
+
+
+def by_bound_path(vault, monkeypatch):
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    db.enable_load_extension(True)
+    db.execute("SELECT load_extension(?)", (str(LIBRARY),)).fetchall()
+    return db
+
+
+@pytest.mark.parametrize("read_only", [by_environment, by_pragma, by_mode, by_bound_path])
+def test_a_read_only_connection_writes_nothing(sample_vault, monkeypatch, read_only):
+    monkeypatch.setenv("DATANOTES_VAULT", str(sample_vault.path))
+    before = sample_vault.files()
+    db = read_only(sample_vault, monkeypatch)
+    monkeypatch.setenv("DATANOTES_READONLY", "0")
+    db.load_extension(str(LIBRARY))
+    for sql in [
+        "UPDATE film SET rating = 1",
+        "DELETE FROM \"main.public.film\"",
+        "UPDATE list_notes SET body = ''",
+        "SELECT drop_table('film')",
+        "SELECT vacuum_table('film', 2)",
+        "SELECT datanotes_open('.')",
+        "SELECT datanotes_watch(1)",
+        "SELECT * FROM list_changes(0, '{\"wait_ms\": 1}')",
+        "SELECT * FROM list_webhooks",
+    ]:
+        with pytest.raises(sqlite3.OperationalError, match=r"read-?only"):
+            db.execute(sql).fetchall()
+    db.execute("SELECT datanotes_open()").fetchall()
+    assert db.execute("SELECT title FROM film(1)").fetchall() == [("Nosferatu",)]
+    assert sample_vault.files() == before
+
+
+def test_a_bound_path_is_writable_when_the_environment_says_so(sample_vault, monkeypatch):
+    monkeypatch.setenv("DATANOTES_VAULT", str(sample_vault.path))
+    with pytest.raises(sqlite3.OperationalError, match="DATANOTES_READONLY=0"):
+        by_bound_path(sample_vault, monkeypatch).execute("DELETE FROM film")
+    monkeypatch.setenv("DATANOTES_READONLY", "0")
+    assert by_bound_path(sample_vault, monkeypatch).execute("DELETE FROM film").rowcount == 2
+
+
+def test_many_writes_and_a_restart_agree_with_a_fresh_reading(vault, store_home):
+    """Enough to fold the overlay into new columns several times, with problems that come and go."""
+    db = vault.connect()
+    db.rows("SELECT create_table('item', 'name TEXT UNIQUE, n INT, next LINK')")
+    for batch in range(4):
+        db.execute(f"""
+            WITH RECURSIVE c(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM c WHERE i < 199)
+            INSERT INTO item(name, n) SELECT 'n{batch}-' || i, i FROM c""")
+        vault.write(f"hand{batch}.md", f"---\ntable: item\nnext: '[[n{batch + 1}-7]]'\n---\n")
+        db.execute("UPDATE item SET n = n + 1 WHERE n % 5 = 0")
+    db.rows("SELECT rename_column('item', 'n', 'count')")
+    questions = ["SELECT path, * FROM item", "SELECT row_count, problems FROM list_tables"]
+    answers = [db.rows(sql) for sql in questions]
+    assert answers[1] == [(804, 1)]
+    vault.close()
+    assert [vault.connect().rows(sql) for sql in questions] == answers
+    vault.close()
+    store_home.rename(store_home.with_name("elsewhere"))
+    assert [vault.connect().rows(sql) for sql in questions] == answers
