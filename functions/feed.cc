@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "functions/families.h"
+#include "functions/json_value.h"
 #include "journal/feed/reader.h"
 #include "journal/feed/selection.h"
 #include "journal/feed/wait.h"
@@ -58,15 +59,6 @@ std::vector<FunctionColumn> WebhookColumns() {
           {"retry_at", "TEXT"}};
 }
 
-Value FieldAsValue(const Json& object, const std::string& key) {
-  const auto field = object.find(key);
-  if (field == object.end() || field->is_null()) return {};
-  if (field->is_string()) return field->get<std::string>();
-  if (field->is_boolean()) return int64_t{field->get<bool>() ? 1 : 0};
-  if (field->is_number_integer()) return field->get<int64_t>();
-  return Dump(*field);
-}
-
 std::optional<int64_t> CountOption(const Arguments& arguments, const std::string& option) {
   const Json given = arguments.options().value(option, Json());
   if (given.is_null()) return std::nullopt;
@@ -93,7 +85,7 @@ class EventRows final : public Rows {
     const std::string& name = columns_[column].name;
     if (name == "seq") return reader_.position();
     if (name == "event") return Dump(reader_.event());
-    return FieldAsValue(reader_.event(), name == "table_name" ? "table" : name);
+    return JsonField(reader_.event(), name == "table_name" ? "table" : name);
   }
 
  private:
@@ -102,12 +94,6 @@ class EventRows final : public Rows {
   int64_t limit_;
   int64_t count_ = 0;
 };
-
-// The statement's state without the transaction's own writes, which have no events yet.
-Snapshot CommittedState(Database& database) {
-  const Snapshot snapshot = database.ReadWithStore();
-  return database.draft() == nullptr ? snapshot : database.draft()->start;
-}
 
 void RefuseToWaitWhileWriting(const Database& database) {
   if (database.draft() == nullptr) return;
@@ -127,11 +113,10 @@ std::unique_ptr<Rows> ListChanges(Session& session, const Arguments& arguments,
   Database& database = session.database();
   std::optional<FeedReader> reader;
   if (waits && database.draft() == nullptr) {
-    database.journal().RequireStore();
     reader = AwaitEvent(database.journal(), since, arguments.options(),
                         std::chrono::milliseconds(*wait_ms));
   } else {
-    const Snapshot state = CommittedState(database);
+    const Snapshot state = database.ReadWithStore();
     reader.emplace(state, arguments.options(), state.head().commit, since, state.head().last_seq);
     if (!reader->Next()) reader.reset();
     if (!reader && waits) RefuseToWaitWhileWriting(database);
@@ -158,9 +143,9 @@ Value Watch(Session& session, const Arguments& arguments) {
   const WaitSpan span = SpanToWatch(arguments);
   Database& database = session.database();
   RefuseToWaitWhileWriting(database);
-  database.journal().RequireStore();
+  database.journal().RefreshWithStore();
   StayOpen(span);
-  return database.journal().Refresh().head().last_seq;
+  return database.journal().RefreshWithStore().head().last_seq;
 }
 
 std::unique_ptr<Rows> ListWebhooks(Session& session, const Arguments& /*arguments*/,
@@ -174,7 +159,7 @@ std::unique_ptr<Rows> ListWebhooks(Session& session, const Arguments& /*argument
   for (const Webhook& webhook : ReadWebhooks(state.store(), pending)) {
     const Json shown = DescribeWebhook(webhook);
     std::vector<Value>& row = rows.emplace_back();
-    for (const FunctionColumn& column : columns) row.push_back(FieldAsValue(shown, column.name));
+    for (const FunctionColumn& column : columns) row.push_back(JsonField(shown, column.name));
   }
   return ListRows(std::move(rows));
 }

@@ -1,6 +1,7 @@
 #include "journal/feed/batch.h"
 
 #include <fmt/format.h>
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
@@ -19,6 +20,11 @@ constexpr int kBatchEvents = 100;
 constexpr int64_t kBatchLookAhead = 1000;
 // A batch is closed once it is this long, since many servers refuse a body of over 1 MB.
 constexpr size_t kBatchBytes = size_t{512} << 10;
+
+// A host that exits without closing is still delivered for, by an exit handler. OpenSSL's own would
+// run before that one if we were the first to use the library, so we ask for none as we are loaded.
+[[maybe_unused]] const int kOpenSslOutlivesExit =
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
 std::string SignatureOf(const std::string& body, const std::string& secret) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};

@@ -47,7 +47,8 @@ std::chrono::milliseconds Courier::Dispatch(const Snapshot& snapshot,
   ForgetDeleted(webhooks);
   auto soonest = kLongestBackoff;
   for (const Webhook& webhook : webhooks) {
-    if (webhook.cursor >= head || flights_.contains(webhook.id)) continue;
+    const bool newer_than_snapshot = webhook.as_of > snapshot.head().commit;
+    if (newer_than_snapshot || webhook.cursor >= head || flights_.contains(webhook.id)) continue;
     const auto wait = UntilRetry(webhook);
     if (wait.count() == 0) Send(snapshot, webhook, head);
     soonest = std::min(soonest, wait);

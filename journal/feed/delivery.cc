@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "journal/feed/courier.h"
-#include "journal/store/log.h"
 #include "journal/store/webhooks.h"
 #include "vault/files/lock.h"
 #include "vault/parallel.h"
@@ -102,7 +101,7 @@ class Delivery::Worker {
     if (!webhooks_.empty() && !courier_ && TakeOver()) webhooks_ = ReadWebhooks(store);
     Listen();
     if (!courier_) return webhooks_.empty() ? kLookForWebhooks : kLookForLock;
-    const int64_t head = last ? *last : ReadHead(store).last_seq;
+    const int64_t head = last.value_or(snapshot.head().last_seq);
     return std::min(courier_->Dispatch(snapshot, webhooks_, head), kLookForWebhooks);
   }
 
@@ -125,7 +124,7 @@ class Delivery::Worker {
   void Finish() {
     const auto deadline = std::chrono::steady_clock::now() + kClosingPatience;
     const Snapshot snapshot = journal_->Latest();
-    const int64_t last = ReadHead(snapshot.store()).last_seq;
+    const int64_t last = snapshot.head().last_seq;
     const auto awaited = [&](const Webhook& webhook) {
       if (webhook.cursor >= last) return false;
       return courier_ ? courier_->IsWorthWaitingFor(webhook) : webhook.failures == 0;

@@ -6,11 +6,12 @@
 #include <array>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "journal/snapshot/record.h"
 #include "vault/error.h"
 #include "vault/note/note.h"
+#include "vault/object_builder.h"
+#include "vault/schema/row_json.h"
 
 namespace datanotes {
 namespace {
@@ -19,46 +20,8 @@ namespace {
 constexpr std::array<std::string_view, 7> kKindNames = {
     "insert", "update", "delete", "move", "metastore", "unreadable", "tool_call"};
 
-// Builds an object from keys that are known to differ. Json itself would search for each key, and
-// copy every value whenever it grows.
-class ObjectBuilder {
- public:
-  explicit ObjectBuilder(size_t most) { entries_.reserve(most); }
-  void Add(std::string_view key, Json value) { entries_.emplace_back(key, std::move(value)); }
-  Json Finish() { return std::move(entries_); }
-
- private:
-  Json::object_t entries_;
-};
-
-// A value that is not of its column's type shows as it is written.
-Json TypedValue(const Column* column, const yaml::Node& node) {
-  if (column != nullptr) {
-    const Conversion read = ValueFromYaml(column->type, node);
-    if (read.fault.empty()) return ValueToJson(column->type, View(read.value));
-  }
-  return yaml::ToJson(node);
-}
-
-const Column* ColumnOfProperty(const Table* table, const Note& note, const Property& property) {
-  const auto index = table == nullptr ? std::nullopt : table->FindColumn(property.key);
-  if (!index) return nullptr;
-  const Column& column = table->columns[*index];
-  return column.name == property.key || note.Find(column.name) == &property ? &column : nullptr;
-}
-
-// The front matter without `table`, with each column under its declared spelling.
 Json RowOfSide(const std::optional<EventSide>& side, const Table* table) {
-  if (!side) return Json::object();
-  const Note note = ParseNote(side->front);
-  const Property* claim = note.Find("table");
-  ObjectBuilder row(note.properties.size());
-  for (const Property& property : note.properties) {
-    if (&property == claim || !property.fault.empty()) continue;
-    const Column* column = ColumnOfProperty(table, note, property);
-    row.Add(column == nullptr ? property.key : column->name, TypedValue(column, property.value));
-  }
-  return row.Finish();
+  return side ? RowJson(ParseNote(side->front), table) : Json::object();
 }
 
 Json ChangeOfKey(const Json* before, const Json* after) {
@@ -190,10 +153,8 @@ Json RenderEvent(const LoadedEvent& event) {
   json.Add("source", by_hand ? "external" : "engine");
   if (event.row_side() != nullptr) json.Add("row", std::move(row));
   AddViolations(json, event);
-  if (!by_hand) {
-    if (origin.details.contains("actor")) json.Add("actor", origin.details["actor"]);
-    json.Add("migration_id", origin.commit.migration_id);
-  }
+  if (origin.details.contains("actor")) json.Add("actor", origin.details["actor"]);
+  if (!origin.commit.migration_id.empty()) json.Add("migration_id", origin.commit.migration_id);
   return json.Finish();
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "journal/feed/past_catalog.h"
+#include "journal/snapshot/past_catalog.h"
 #include "journal/snapshot/record.h"
 #include "journal/snapshot/resolve.h"
 #include "vault/error.h"
@@ -73,7 +73,7 @@ Json FeedFilter::WhereToday(TableId table) const {
   Json where = selection_.where;
   for (const ColumnRename& rename : snapshot_.catalog().renames()) {
     if (rename.commit <= as_of_) continue;
-    const auto then = CatalogAfter(snapshot_, rename.commit - 1);
+    const auto then = PastCatalog(snapshot_, rename.commit - 1);
     const Table* subject = then->Find(table);
     const Table* owner = then->Find(rename.table);
     if (subject == nullptr || owner == nullptr) continue;
@@ -127,7 +127,8 @@ bool FeedFilter::ChangesColumns(const LoadedEvent& event, const Json& changes) c
 bool FeedFilter::IsWatched(TableId table, CommitId commit, std::string key) const {
   const auto& renames = snapshot_.catalog().renames();
   for (const ColumnRename& rename : renames) {
-    const bool between = commit < rename.commit && rename.commit <= as_of_;
+    const bool pending = rename.commit == 0;
+    const bool between = pending || (commit < rename.commit && rename.commit <= as_of_);
     if (between && rename.table == table && rename.from == key) key = rename.to;
   }
   for (auto rename = renames.rbegin(); rename != renames.rend(); ++rename) {

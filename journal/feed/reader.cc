@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "journal/feed/past_catalog.h"
+#include "journal/snapshot/past_catalog.h"
 #include "journal/store/events.h"
 #include "journal/store/log.h"
 #include "journal/store/texts.h"
@@ -119,8 +119,8 @@ std::shared_ptr<const EventOrigin> FeedReader::LoadOrigin(CommitId id) const {
 
   const bool changed_metastore = MetastoreAt(store, id).commit == id;
   const bool as_before = origin_ && origin_->commit.id == id - 1;
-  origin->catalog_before = as_before ? origin_->catalog_after : CatalogAfter(snapshot_, id - 1);
-  origin->catalog_after = changed_metastore ? CatalogAfter(snapshot_, id) : origin->catalog_before;
+  origin->catalog_before = as_before ? origin_->catalog_after : PastCatalog(snapshot_, id - 1);
+  origin->catalog_after = changed_metastore ? PastCatalog(snapshot_, id) : origin->catalog_before;
   return origin;
 }
 

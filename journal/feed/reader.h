@@ -20,8 +20,7 @@ void RequirePosition(Store& store, int64_t since, int64_t head);
 // over, whatever the length of the log.
 class FeedReader {
  public:
-  // Reads the events with `since` < seq <= `head`. `options` and `as_of` are a Selection's, and
-  // `snapshot` must hold no uncommitted change.
+  // Reads the events with `since` < seq <= `head`. `options` and `as_of` are a Selection's.
   FeedReader(Snapshot snapshot, const Json& options, CommitId as_of, int64_t since, int64_t head);
 
   // Moves to the first event, or the next. False at the end, and after looking at about `most`

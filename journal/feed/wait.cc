@@ -53,7 +53,7 @@ std::optional<FeedReader> AwaitEvent(Journal& journal, int64_t since, const Json
   const auto subscription = journal.Subscribe([alarm] { alarm->Ring(); });
   std::optional<CommitId> as_of;
   for (bool last_look = false;; last_look = !alarm->Wait()) {
-    const Snapshot now = journal.Refresh();
+    const Snapshot now = journal.RefreshWithStore();
     if (!as_of) as_of = now.head().commit;
     FeedReader reader(now, options, *as_of, since, now.head().last_seq);
     if (reader.Next()) return reader;
