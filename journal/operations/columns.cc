@@ -11,6 +11,7 @@
 #include "journal/operations/column_values.h"
 #include "journal/operations/mentions.h"
 #include "journal/operations/metastore_edit.h"
+#include "journal/operations/relocation.h"
 #include "journal/operations/renaming.h"
 #include "journal/operations/rewrite_notes.h"
 #include "vault/error.h"
@@ -140,6 +141,7 @@ Operation AlterColumn(Edits& edits, const Table& table, std::string_view column,
   if (std::ranges::any_of(std::array{"type", "generated", "dense", "identity", "inverse"}, given)) {
     FillComputed(edits, altered, std::array{index});
   }
+  if (altered.id_column == table.id_column) FollowChangedValues(edits, altered);
   return ColumnOperation("alter_column", old.name, table);
 }
 

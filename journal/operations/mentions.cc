@@ -27,7 +27,7 @@ class MentionList {
                const Json& value, Json renamed) {
     if (renamed == value) return;
     mentions_.push_back({fmt::format("the {} of {}", what, table.full_name), PathIn(table, inside),
-                         std::move(renamed), &table});
+                         value, std::move(renamed), &table});
   }
 
   // An inherited column's key is in its base, and the table may repeat it.
@@ -40,7 +40,7 @@ class MentionList {
       if (place == columns.size() || !columns[place].contains(key)) return;
       path.insert(path.end(), {"columns", std::to_string(place), key});
       mentions_.push_back({fmt::format("the `{}` of {}.{}", key, table.full_name, column.name),
-                           std::move(path), renamed, &table, &column});
+                           std::move(path), columns[place][key], renamed, &table, &column});
     };
     add(table.entry, table.location);
     if (!column.base.empty()) add(bases_.at(column.base), {"bases", column.base});

@@ -15,7 +15,8 @@ namespace datanotes {
 struct Mention {
   std::string what;  // As in "the CHECK short of main.public.film".
   yaml::Path path;
-  Json renamed;                    // The value at `path` under the new name.
+  Json written;                    // The value at `path`,
+  Json renamed;                    // and that value under the new name.
   const Table* table = nullptr;    // Whose entry or base holds it; null for a view.
   const Column* column = nullptr;  // Whose definition holds it, if any.
 };

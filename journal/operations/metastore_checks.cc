@@ -1,5 +1,6 @@
 #include "journal/operations/metastore_checks.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,6 +12,9 @@
 
 namespace datanotes {
 namespace {
+
+// SQLite's default limit of 2000, less our hidden columns.
+constexpr size_t kMostColumns = 1990;
 
 // Why each rule of `table` that cannot be applied cannot, by the name of its CHECK or column.
 std::map<std::string, std::string> MalformedRules(const Catalog& catalog, const Table& table) {
@@ -92,6 +96,10 @@ void RequireNoNewFault(const Snapshot& before, const Snapshot& after) {
     const Table* old = before.catalog().Find(after.catalog().IdOf(table));
     if (!table.unwritable.empty() && (old == nullptr || old->unwritable.empty())) {
       Fail(Code::kInvalid, "in {}, {}", table.full_name, WithoutPlace(table.unwritable));
+    }
+    if (table.columns.size() > std::max(kMostColumns, old != nullptr ? old->columns.size() : 0)) {
+      Fail(Code::kTooBig, "a table may have at most {} columns; keep the rest in a json column",
+           kMostColumns);
     }
     RequireNoNewMalformedRule(before.catalog(), old, after.catalog(), table);
     if (old != nullptr) RequireSameTargets(before.catalog(), *old, after.catalog(), table);

@@ -1,6 +1,8 @@
 #include "journal/operations/relocation.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -93,6 +95,18 @@ std::vector<Move> PlanRelocation(const Snapshot& snapshot, const Table& table,
     claimed.insert(Fold(moves.back().to));
   }
   return moves;
+}
+
+void FollowChangedValues(Edits& edits, const Table& table) {
+  for (const NoteId note : edits.changed()) {
+    Heed();
+    const std::optional<NoteRef> was = edits.before().Find(note);
+    const std::optional<NoteRef> row = edits.now().Find(note);
+    if (!was || !row || edits.now().TableOf(*row) != &table) continue;
+    const std::string path =
+        AboutNote(row->path(), [&] { return PathAfterUpdate(edits.now(), table, *was, *row, ""); });
+    MoveNotes(edits, std::array{Move{note, path}});
+  }
 }
 
 }  // namespace datanotes

@@ -13,4 +13,8 @@ namespace datanotes {
 std::vector<Move> PlanRelocation(const Snapshot& snapshot, const Table& table,
                                  const Table& planned);
 
+// Renames each row of `table` whose file name or partition is made from a value that this step has
+// changed. `table` is of edits.now(), and has the columns that it had before, in the same order.
+void FollowChangedValues(Edits& edits, const Table& table);
+
 }  // namespace datanotes

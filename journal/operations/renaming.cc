@@ -28,13 +28,30 @@ void RequireUnsharedMentions(const Schema& schema, const Table& table,
   }
 }
 
+// Renames each key at or below `path` that differs between the two values, so that it keeps its
+// place and its comments.
+void RenameKeysInPlace(std::string& metastore, yaml::Path path, const Json& written,
+                       const Json& renamed) {
+  if (!written.is_structured() || written.size() != renamed.size()) return;
+  path.emplace_back();
+  auto wanted = renamed.begin();
+  for (const auto& [key, value] : written.items()) {
+    path.back() = key;
+    if (written.is_object() && wanted.key() != key) {
+      metastore = yaml::RenameKey(metastore, path, wanted.key());
+      path.back() = wanted.key();
+    }
+    RenameKeysInPlace(metastore, path, value, *wanted++);
+  }
+}
+
 std::string WithMentionsRenamed(std::string metastore, const std::vector<Mention>& mentions) {
   std::set<yaml::Path> done;  // Many tables may share one in a base.
   for (const Mention& mention : mentions) {
     Heed();
-    if (done.insert(mention.path).second) {
-      metastore = yaml::Set(metastore, mention.path, mention.renamed);
-    }
+    if (!done.insert(mention.path).second) continue;
+    RenameKeysInPlace(metastore, mention.path, mention.written, mention.renamed);
+    metastore = yaml::Set(metastore, mention.path, mention.renamed);
   }
   return metastore;
 }

@@ -186,7 +186,7 @@ void AddIfChanged(std::vector<Mention>& mentions, const StoredView& view, const 
   if (renamed == value) return;
   yaml::Path path = view.location;
   path.push_back(key);
-  mentions.push_back({"the view " + view.full_name, std::move(path), std::move(renamed)});
+  mentions.push_back({"the view " + view.full_name, std::move(path), value, std::move(renamed)});
 }
 
 }  // namespace

@@ -340,6 +340,25 @@ def test_values_are_converted(library, declared, written, keys, expected):
     assert library.vault.read("T/a.md") == f"---\nv: {expected}\n---\n".replace(" \n", "\n")
 
 
+def test_notes_are_renamed_when_the_values_in_their_names_change(library):
+    library.call("alter_table", "book", {"filename": "{label}"})
+    library.call("alter_column", "book", "label", {"generated": "{year} {title}"})
+    paths = [f"{BOOKS}/1934 Burmese Days.md", f"{BOOKS}/1949 1984.md"]
+    assert library.db.column("SELECT path FROM book") == paths
+    assert library.db.value("SELECT edited FROM author WHERE kind = 'editor'") == (
+        '["[[1949 1984]]"]'
+    )
+
+
+def test_block_rule_keeps_its_comments_and_order_through_a_rename(library):
+    lines = ["rated:", "# why", "rating:  # first", "  gte: 2", "year: {gt: 0}  # last"]
+    rule = ("\n" + " " * 16).join(lines)
+    old = "rated: {or: [{rating: {exists: false}}, {rating: {gte: 2}}]}"
+    library.edit(METASTORE, old, rule)
+    library.call("rename_column", "book", "rating", "stars")
+    assert rule.replace("rating", "stars") in library.vault.read(METASTORE)
+
+
 def test_inherited_column_takes_a_description_of_its_own(library):
     library.call("alter_column", "book", "year", {"description": "First printed"})
     query = "SELECT description FROM describe_table(?) WHERE name = 'year'"

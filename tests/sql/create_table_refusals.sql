@@ -78,6 +78,8 @@ SELECT create_table('t', '[{"name": "a", "type": "link", "ref_where": {"a": 1}}]
 --! needs a 'ref'
 SELECT create_table('t', '[{"name": "a", "type": "link", "ref": "self", "inverse": "b"}]');
 --! the inverse of column 'a'
+SELECT create_table('t', group_concat('c' || value)) FROM generate_series(1, 1990);
+--! at most 1990 columns
 
 -- Names and options.
 SELECT create_table('My Films', 'a');
