@@ -103,7 +103,8 @@ def query(rng):
     where, column = condition(rng), rng.choice(COLUMNS)
     kind = rng.randrange(7)
     if kind == 0:
-        order = f"r.{column} {rng.choice(['ASC', 'DESC'])}, r.path"
+        # Without the plus, SQLite leaves '5' and '05' of a plain table unsorted if both equal 5.
+        order = f"+r.{column} {rng.choice(['ASC', 'DESC'])}, r.path"
         limit = f"LIMIT {rng.randint(0, 9)} OFFSET {rng.randint(0, 3)}"
         return f"SELECT r.path FROM {{}} r WHERE {where} ORDER BY {order} {limit}", True
     if kind == 1:
