@@ -13,6 +13,7 @@ Functions Gather() {
   AddHistoryFunctions(functions);
   AddRecoveryFunctions(functions);
   AddFeedFunctions(functions);
+  AddPublishingFunctions(functions);
   for (WritingFunction& writer : functions.writers) {
     std::vector<std::string>& options = writer.declaration.options;
     if (std::count(options.begin(), options.end(), "dry_run") == 0) options.emplace_back("dry_run");

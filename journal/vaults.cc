@@ -15,10 +15,8 @@ namespace datanotes {
 namespace {
 
 std::string CanonicalFolder(const std::string& path) {
-  const bool in_home = path == "~" || path.starts_with("~/");
   std::error_code error;
-  const auto folder =
-      std::filesystem::canonical(in_home ? UserFolder() + path.substr(1) : path, error);
+  const auto folder = std::filesystem::canonical(ExpandUserFolder(path), error);
   if (!error && (path.find('\0') != std::string::npos || !is_directory(folder, error))) {
     error = std::make_error_code(std::errc::not_a_directory);
   }

@@ -37,11 +37,6 @@ int Collate(void* rank, int a_size, const void* a_bytes, int b_size, const void*
   return a.compare(b);
 }
 
-const char* AffinityOf(Type type) {
-  if (type == Type::kNumber) return "REAL";
-  return IsNumeric(type) ? "INTEGER" : "TEXT";
-}
-
 }  // namespace
 
 Collation CollationOf(const Column& column) {

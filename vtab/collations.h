@@ -20,6 +20,11 @@ inline bool IsNumeric(Type type) {
   return type == Type::kInteger || type == Type::kNumber || type == Type::kBoolean;
 }
 
+inline const char* AffinityOf(Type type) {
+  if (type == Type::kNumber) return "REAL";
+  return IsNumeric(type) ? "INTEGER" : "TEXT";
+}
+
 Collation CollationOf(const Column& column);
 
 // The column's type in a declaration, as in "TEXT COLLATE …". Registers the collation.

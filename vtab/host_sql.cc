@@ -1,7 +1,5 @@
 #include "vtab/host_sql.h"
 
-#include <memory>
-
 #include "vtab/guard.h"
 
 namespace datanotes {
@@ -24,15 +22,21 @@ bool TrySql(sqlite3* connection, const std::string& sql) {
   return sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK;
 }
 
-std::vector<std::vector<std::string>> QuerySql(sqlite3* connection, const std::string& sql) {
+PreparedSql PrepareSql(sqlite3* connection, const std::string& sql) {
   sqlite3_stmt* statement = nullptr;
-  int result = sqlite3_prepare_v2(connection, sql.c_str(), -1, &statement, nullptr);
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
+  const int result = sqlite3_prepare_v2(connection, sql.c_str(), -1, &statement, nullptr);
+  if (result != SQLITE_OK) throw HostError(result, sqlite3_errmsg(connection));
+  return PreparedSql(statement);
+}
+
+std::vector<std::vector<std::string>> QuerySql(sqlite3* connection, const std::string& sql) {
+  const PreparedSql statement = PrepareSql(connection, sql);
   std::vector<std::vector<std::string>> rows;
-  while (statement != nullptr && (result = sqlite3_step(statement)) == SQLITE_ROW) {
+  int result = SQLITE_OK;
+  while ((result = sqlite3_step(statement.get())) == SQLITE_ROW) {
     auto& row = rows.emplace_back();
-    for (int i = 0; i < sqlite3_column_count(statement); ++i) {
-      const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, i));
+    for (int i = 0; i < sqlite3_column_count(statement.get()); ++i) {
+      const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement.get(), i));
       row.emplace_back(text != nullptr ? text : "");
     }
   }

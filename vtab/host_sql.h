@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,12 @@
 // SQL on the host's own connection. Failures throw HostError.
 namespace datanotes {
 
+struct FinalizeSql {
+  void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+};
+using PreparedSql = std::unique_ptr<sqlite3_stmt, FinalizeSql>;
+
+PreparedSql PrepareSql(sqlite3* connection, const std::string& sql);
 void RunSql(sqlite3* connection, const std::string& sql);
 // For clean-up, and for what a host may refuse. Whether it succeeded.
 bool TrySql(sqlite3* connection, const std::string& sql);

@@ -164,6 +164,10 @@ std::string UserFolder() {
   return found->pw_dir;
 }
 
+std::string ExpandUserFolder(const std::string& path) {
+  return path == "~" || path.starts_with("~/") ? UserFolder() + path.substr(1) : path;
+}
+
 Home FindHome(const std::string& root, const std::string& vault_id) {
   const fs::path wanted = DataFolder() / "stores";
   std::error_code error;

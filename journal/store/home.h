@@ -20,5 +20,7 @@ Home FindHome(const std::string& root, const std::string& vault_id);
 
 // What `~` means.
 std::string UserFolder();
+// `path`, with that in place of a leading `~`.
+std::string ExpandUserFolder(const std::string& path);
 
 }  // namespace datanotes

@@ -1,0 +1,142 @@
+"""datanotes_publish and datanotes_export."""
+
+import json
+import sqlite3
+import stat
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support import connect
+
+
+def plain_rows(file, sql):
+    with closing(sqlite3.connect(file)) as db:
+        return db.execute(sql).fetchall()
+
+
+def table_names(file):
+    return sorted(name for (name,) in plain_rows(file, "SELECT name FROM sqlite_master"))
+
+
+def export(db, *arguments):
+    marks = ", ".join("?" * len(arguments))
+    return json.loads(db.value(f"SELECT datanotes_export({marks})", *arguments))
+
+
+def test_published_file_finds_its_vault_and_reads_and_writes_live_notes(sample_vault, published):
+    with closing(connect(database=published)) as db:
+        assert db.rows("SELECT name FROM temp.sqlite_master") == []
+        columns = db.column("SELECT name FROM pragma_table_info('film')")
+        assert columns == ["title", "status", "rating", "minutes", "id", "path"]
+        db.rows("UPDATE film SET rating = 2 WHERE title = 'Metropolis'")
+        assert "rating: 2" in sample_vault.read("datanotes/main/public/film/Metropolis.md")
+        assert db.column("SELECT title FROM film WHERE version = 1") == ["Nosferatu"]
+    assert b"Nosferatu" not in published.read_bytes()
+
+
+def test_publishing_again_follows_the_tables_and_keeps_the_users_own(sample_vault, published):
+    db = sample_vault.connect(published)
+    db.rows("CREATE TABLE book AS SELECT 'mine' AS title")
+    db.rows("SELECT create_table('book', 'title TEXT')")
+    db.rows("""SELECT alter_table('film', '{"name": "movie"}')""")
+    db.rows("SELECT datanotes_publish()")
+    assert table_names(published) == ["book", "main.public.book", "movie"]
+    assert db.value("SELECT title FROM book") == "mine"
+    assert db.value("SELECT count(path) FROM movie") == 2
+
+
+def test_publishing_again_follows_a_vault_that_moved(sample_vault, published, tmp_path):
+    moved = sample_vault.path.rename(tmp_path / "it's, 'moved'")
+    with closing(connect(moved, published)) as db:
+        db.rows("SELECT datanotes_publish()")
+    with closing(connect(database=published)) as db:
+        assert db.value("SELECT count(*) FROM film") == 2
+
+
+def test_publishing_needs_a_file(sample_vault):
+    with pytest.raises(sqlite3.Error, match="in memory.*open a database file"):
+        sample_vault.connect().rows("SELECT datanotes_publish()")
+
+
+@pytest.mark.parametrize("call", ["datanotes_publish(", "datanotes_export('copy.db', "])
+def test_dry_run_transaction_and_read_only_connection_write_nothing(sample_vault, call):
+    db = sample_vault.connect("host.db")
+    answer = json.loads(db.value(f"""SELECT {call}'{{"dry_run": true}}')"""))
+    assert (answer["tables"], answer["dry_run"]) == (["film"], True)
+    for setting, refusal in [("BEGIN", "transaction"), ("PRAGMA query_only = 1", "read-only")]:
+        db.executescript(setting)
+        with pytest.raises(sqlite3.Error, match=refusal):
+            db.rows(f"SELECT {call}'{{}}')")
+        db.rollback()
+    assert table_names("host.db") == []
+    assert not Path("copy.db").exists()
+
+
+def test_export_equals_the_tables_and_their_history(sample_vault):
+    db = sample_vault.connect()
+    db.rows("DELETE FROM film WHERE title = 'Metropolis'")
+    before = sample_vault.files()
+    file = Path(export(db, "~/copy.db")["file"])
+    assert file == Path.home() / "copy.db"
+    films = db.rows("SELECT id, *, path FROM film")
+    assert plain_rows(file, "SELECT * FROM film") == films
+    history = db.rows("SELECT 'main.public.film', * FROM row_history('film')")
+    assert plain_rows(file, "SELECT * FROM row_history") == history
+    assert (len(films), len(history)) == (1, 3)
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert sample_vault.files() == before
+
+
+def test_export_at_a_timestamp_holds_nothing_later(sample_vault):
+    db = sample_vault.connect()
+    db.rows("SELECT create_table('later', 'title TEXT')")
+    then = db.value("SELECT timestamp FROM describe_history('film') WHERE version = 1")
+    assert export(db, "copy.db", then)["skipped"] == ["later"]
+    assert table_names("copy.db") == ["film", "row_history"]
+    assert plain_rows("copy.db", "SELECT title, rating FROM film") == [("Nosferatu", None)]
+    ends = plain_rows("copy.db", "SELECT from_version, to_version, valid_to FROM row_history")
+    assert ends == [(1, None, None)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["copy.db", "1999-01-01"], "has versions 0 to 3"),
+        (["copy.db", "yesterday"], "not a timestamp"),
+        (["nowhere/copy.db"], "folder does not exist"),
+        (["copy.db\0"], "not a file name"),
+    ],
+)
+def test_bad_export_leaves_no_file(sample_vault, arguments, reason):
+    with pytest.raises(sqlite3.Error, match=reason):
+        export(sample_vault.connect(), *arguments)
+    assert not Path("copy.db").exists()
+
+
+def test_export_replaces_its_own_output_under_an_open_reader(sample_vault):
+    db = sample_vault.connect()
+    export(db, "copy.db")
+    with closing(sqlite3.connect("copy.db")) as reader:
+        assert reader.execute("SELECT count(*) FROM film").fetchall() == [(2,)]
+        db.rows("INSERT INTO film(title) VALUES ('Faust')")
+        export(db, "copy.db")
+        assert reader.execute("SELECT count(*) FROM film").fetchall() == [(3,)]
+
+
+@pytest.mark.parametrize("name", ["Books/Dune.md", "Books", "empty", "mine.db"])
+def test_export_replaces_nothing_else(sample_vault, name):
+    sample_vault.write("empty", "")
+    plain_rows(sample_vault / "mine.db", "CREATE TABLE film(title)")
+    before = sample_vault.files()
+    with pytest.raises(sqlite3.Error, match="not an earlier export"):
+        export(sample_vault.connect(), str(sample_vault / name))
+    assert sample_vault.files() == before
+
+
+def test_export_keeps_names_apart(db):
+    db.rows("SELECT create_table('row_history', 'title TEXT, path TEXT')")
+    db.rows("""INSERT INTO "main.public.row_history" VALUES ('A', 'mine')""")
+    export(db, "copy.db")
+    rows = plain_rows("copy.db", 'SELECT path, _path FROM "main.public.row_history"')
+    assert rows == [("mine", "datanotes/main/public/row_history/A.md")]

@@ -1,0 +1,21 @@
+"""The function reference is what the library says of itself, and each example in it runs."""
+
+import re
+
+import pytest
+from function_reference import page
+from support import ROOT
+
+PAGE = (ROOT / "docs/functions.md").read_text()
+EXAMPLES = dict(re.findall(r"^## (\w+)\n.*?^```sql\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
+
+
+def test_page_is_current(db):
+    assert page(db) == PAGE, "run ./dev docs"
+    assert sorted(EXAMPLES) == db.column("SELECT name FROM datanotes_help ORDER BY name")
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_example_calls_its_function_and_succeeds(sample_vault, tmp_path, name):
+    assert name in EXAMPLES[name]
+    sample_vault.shell(EXAMPLES[name], database=tmp_path / "host.db")

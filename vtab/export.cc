@@ -1,0 +1,139 @@
+#include "vtab/export.h"
+
+#include <algorithm>
+#include <span>
+
+#include "journal/snapshot/past.h"
+#include "journal/store/log.h"
+#include "vault/error.h"
+#include "vault/note/dates.h"
+#include "vault/progress.h"
+#include "vtab/collations.h"
+#include "vtab/export_file.h"
+#include "vtab/host_sql.h"
+#include "vtab/module.h"
+#include "vtab/session.h"
+
+namespace datanotes {
+namespace {
+
+constexpr const char* kExportedHistory = "row_history";
+
+struct ExportedTable {
+  const Table* table;
+  std::optional<Version> version;  // None for the present.
+};
+
+// Whether the table's history began as the table itself did, and only after `timestamp`.
+bool MadeAfter(const Snapshot& snapshot, TableId table, std::span<const TableName> names,
+               const std::string& timestamp) {
+  const auto instant = ParseInstant(timestamp);
+  const auto first = FirstVersion(snapshot.store(), table, snapshot.head().commit);
+  const auto named = std::find_if(names.begin(), names.end(),
+                                  [&](const TableName& name) { return name.table == table; });
+  return instant && first && first->at > *instant && named != names.end() &&
+         named->since == first->commit;
+}
+
+std::vector<ExportedTable> ChooseTables(const Snapshot& snapshot,
+                                        const std::optional<std::string>& timestamp,
+                                        std::vector<std::string>& skipped) {
+  const std::vector<Table>& tables = snapshot.schema().tables;
+  const auto names = TableNamesAt(snapshot.store(), snapshot.head().commit);
+  std::vector<ExportedTable> chosen;
+  for (const Table& table : tables) {
+    if (!table.unreadable.empty()) Fail(Code::kInvalid, "{}", table.unreadable);
+    const TableId id = snapshot.catalog().IdOf(table);
+    // A time before every table is a mistake, which the last one's error explains.
+    const bool last_chance = chosen.empty() && &table == &tables.back();
+    if (!timestamp) {
+      chosen.push_back({&table, std::nullopt});
+    } else if (!last_chance && MadeAfter(snapshot, id, names, *timestamp)) {
+      skipped.push_back(table.sql_name);
+    } else {
+      chosen.push_back({&table, GetVersionAt(snapshot, id, *timestamp)});
+    }
+  }
+  return chosen;
+}
+
+std::string ExportedName(const Table& table) {
+  const bool reserved = table.sql_name == kExportedHistory || table.sql_name.starts_with("sqlite_");
+  return reserved ? table.full_name : table.sql_name;
+}
+
+void ExportRows(const Snapshot& snapshot, const ExportedTable& source, ExportFile& file) {
+  const Table& table = *source.table;
+  std::vector<std::string> columns;
+  for (const Column& column : table.columns) {
+    columns.push_back(fmt::format("{} {}", QuoteName(column.name), AffinityOf(column.type.type)));
+  }
+  columns.emplace_back(table.FindColumn("path") ? "_path TEXT" : "path TEXT");
+  file.AddTable(ExportedName(table), columns);
+
+  const std::vector<NoteRef> rows = source.version ? RowsAt(snapshot, *source.version)
+                                                   : snapshot.Rows(snapshot.catalog().IdOf(table));
+  std::vector<Cell> cells(columns.size());
+  for (size_t done = 0; done < rows.size(); ++done) {
+    Report("exporting", done, rows.size());
+    for (size_t i = 0; i < table.columns.size(); ++i) cells[i] = rows[done].cell(i);
+    cells.back() = rows[done].path();
+    file.AddRow(cells);
+  }
+}
+
+// The columns of the exported history, where all but the first are those of the function.
+enum HistoryColumn : size_t { kOwner, kFromVersion = 4, kToVersion, kValidTo = 7, kHistoryColumns };
+
+// Whether the state had begun by `version`. An end that came after it is forgotten.
+bool CutAt(const Version& version, std::span<Value> state) {
+  const auto later = [&](HistoryColumn column) { return state[column] > Value(version.number); };
+  if (later(kToVersion)) state[kToVersion] = state[kValidTo] = Value();
+  return !later(kFromVersion);
+}
+
+// It calls the function directly, since in SQL a table of the user's may hide it.
+void ExportHistory(Session& session, std::span<const ExportedTable> tables, ExportFile& file) {
+  const auto& functions = session.registry().functions().tables;
+  const TableFunction& history = *std::find_if(
+      functions.begin(), functions.end(),
+      [](const auto& function) { return function.declaration.name == kExportedHistory; });
+  std::vector<std::string> columns = {"table_name TEXT"};
+  for (const FunctionColumn& column : std::span(history.columns).first(kHistoryColumns - 1)) {
+    columns.push_back(fmt::format("{} {}", column.name, column.type));
+  }
+  file.AddTable(kExportedHistory, columns);
+
+  std::vector<Value> state(columns.size());
+  std::vector<Cell> cells(columns.size());
+  for (const ExportedTable& source : tables) {
+    state[kOwner] = source.table->full_name;
+    const auto rows = history.rows(session, Arguments(history.declaration, {state[kOwner]}), {});
+    while (rows->Next()) {
+      Heed();
+      for (size_t i = 1; i < state.size(); ++i) state[i] = rows->Get(i - 1);
+      if (source.version && !CutAt(*source.version, state)) continue;
+      std::transform(state.begin(), state.end(), cells.begin(), View);
+      file.AddRow(cells);
+    }
+  }
+}
+
+}  // namespace
+
+Exported Export(Session& session, const std::filesystem::path& file,
+                const std::optional<std::string>& timestamp, bool dry_run) {
+  ExportFile output(file, session.BusyTimeout());
+  const ReadHold one_state(session);
+  const Snapshot snapshot = session.database().ReadWithStore();
+  Exported exported;
+  const std::vector<ExportedTable> tables = ChooseTables(snapshot, timestamp, exported.skipped);
+  for (const ExportedTable& source : tables) exported.tables.push_back(ExportedName(*source.table));
+  if (dry_run) return exported;
+  for (const ExportedTable& source : tables) ExportRows(snapshot, source, output);
+  ExportHistory(session, tables, output);
+  output.Save();
+  return exported;
+}
+
+}  // namespace datanotes
