@@ -76,8 +76,8 @@ Token ReadToken(std::string_view text) {
 // END may also be a column's name, but not straight after an operand.
 bool Closes(const Token& open, const Token& token) {
   if (open.kind == TokenKind::kGroup) return token.Is(")");
-  return open.kind == TokenKind::kCase && token.Is("end") && !open.children.empty() &&
-         open.children.back().EndsOperand();
+  if (open.kind != TokenKind::kCase || !token.Is("end") || open.children.empty()) return false;
+  return open.children.back().EndsOperand() || open.children.back().IsSoftOperatorWord();
 }
 
 std::string_view Spanning(std::string_view first, std::string_view last) {

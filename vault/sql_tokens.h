@@ -43,6 +43,8 @@ struct Token {
   std::string Unquoted() const;
   // A word that stands between or before operands, and so is none.
   bool IsOperatorWord() const;
+  // One of those that may also be a column's name.
+  bool IsSoftOperatorWord() const { return IsAny({"like", "glob", "regexp", "match", "over"}); }
   bool EndsOperand() const { return kind != Kind::kSymbol && !IsOperatorWord(); }
 };
 

@@ -5,6 +5,7 @@
 
 #include "vault/error.h"
 #include "vault/sql_tokens.h"
+#include "vtab/guard.h"
 #include "vtab/hidden_use/host_schema.h"
 #include "vtab/hidden_use/time_flow.h"
 #include "vtab/host_sql.h"
@@ -35,6 +36,22 @@ bool NamesTime(Tokens tokens, const TimeColumns& columns) {
     return token.text == columns.version || token.text == columns.timestamp ||
            NamesTime(token.children, columns);
   });
+}
+
+bool HasOuterJoin(Tokens tokens) {
+  return std::any_of(tokens.begin(), tokens.end(), [](const Token& token) {
+    return token.IsAny({"left", "right", "full"}) || HasOuterJoin(token.children);
+  });
+}
+
+// Whether `holds` for any of `busy`, or for any view or trigger.
+template <typename Predicate>
+bool AnySql(const std::vector<BusyStatement>& busy, const HostSchema& host, Predicate holds) {
+  const std::vector<HostObject>& programs = host.programs();
+  return std::any_of(busy.begin(), busy.end(),
+                     [&](const BusyStatement& each) { return holds(each.tokens); }) ||
+         std::any_of(programs.begin(), programs.end(),
+                     [&](const HostObject& each) { return holds(Tokenize(each.sql)); });
 }
 
 bool ReadsOtherTables(Tokens tokens) {
@@ -78,16 +95,7 @@ bool IsHarmless(sqlite3* connection, const TimeColumns& columns) {
     return true;
   }
   HostSchema host(connection);
-  const auto statement_names_time = [&](const BusyStatement& each) {
-    return NamesTime(each.tokens, columns);
-  };
-  const auto program_names_time = [&](const HostObject& each) {
-    return NamesTime(Tokenize(each.sql), columns);
-  };
-  if (std::none_of(busy.begin(), busy.end(), statement_names_time) &&
-      std::none_of(host.programs().begin(), host.programs().end(), program_names_time)) {
-    return true;
-  }
+  if (!AnySql(busy, host, [&](Tokens tokens) { return NamesTime(tokens, columns); })) return true;
   // The scan that asks is in one of them. If we find it in none, we have misread one.
   Verdict verdict = JudgeAll(busy, true, columns, host);
   if (verdict == Verdict::kNoPresentScan) verdict = JudgeAll(busy, false, columns, host);
@@ -95,6 +103,16 @@ bool IsHarmless(sqlite3* connection, const TimeColumns& columns) {
 }
 
 }  // namespace
+
+bool MayRunOuterJoin(sqlite3* connection) {
+  try {
+    return AnySql(BusyStatements(connection), HostSchema(connection), HasOuterJoin);
+  } catch (const UnclearSql&) {
+    return true;
+  } catch (const HostError&) {  // Such as a lock on an attached database.
+    return true;
+  }
+}
 
 void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns) {
   TimeColumns lower{.version = LowerSqlName(columns.version),

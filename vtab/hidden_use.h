@@ -20,4 +20,7 @@ struct TimeColumns {
 // that shows the form to use unless each such use is harmless. When unsure, it throws.
 void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns);
 
+// False only if no running statement, view or trigger has an outer join.
+bool MayRunOuterJoin(sqlite3* connection);
+
 }  // namespace datanotes

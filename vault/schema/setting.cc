@@ -9,10 +9,8 @@
 
 namespace datanotes {
 
-using Kind = yaml::Node::Kind;
-
 std::string Setting::Text() const {
-  if (node_->kind != Kind::kScalar) {
+  if (node_->kind != yaml::Node::Kind::kScalar) {
     Reject("'{}' must be text; put it in quotes if it starts with a bracket or a brace", name_);
   }
   return node_->IsNull() ? std::string() : node_->scalar;
@@ -42,7 +40,7 @@ std::string Setting::Path() const {
 }
 
 void Setting::RequireMap() const {
-  if (node_->kind != Kind::kMap && !node_->IsNull()) {
+  if (node_->kind != yaml::Node::Kind::kMap && !node_->IsNull()) {
     Reject("'{}' must be a map of 'key: value' entries", name_);
   }
 }
@@ -61,9 +59,10 @@ std::vector<Setting> Setting::Entries() const {
 }
 
 std::vector<Setting> Setting::Items() const {
-  if (node_->kind == Kind::kMap) Reject("'{}' must be a list; start each item with '- '", name_);
+  if (node_->kind == yaml::Node::Kind::kMap)
+    Reject("'{}' must be a list; start each item with '- '", name_);
   if (node_->IsNull()) return {};
-  if (node_->kind == Kind::kScalar) return {*this};
+  if (node_->kind == yaml::Node::Kind::kScalar) return {*this};
   std::vector<Setting> items;
   items.reserve(node_->children.size());
   for (const yaml::Node& item : node_->children) items.emplace_back(file_, name_, item.line, item);

@@ -83,7 +83,8 @@ void TimeFlow::ReadCondition(Tokens tokens, Scope& scope, const FromItem* joined
     }
     const size_t at = FindComparison(term);
     const Token& operation = At(term, at);
-    const Tokens right = From(term, at + 1);
+    const bool is_not = operation.Is("is") && At(term, at + 1).Is("not");
+    const Tokens right = From(term, at + (is_not ? 2 : 1));
     const bool commutes = !operation.IsAny({"in", "between"});
     const bool offered = IsOffered(operation, right);
     const bool pins_left = offered && ReadPin(term.first(at), right, scope, joined);
@@ -135,8 +136,8 @@ Scans TimeFlow::ReadTerm(Tokens tokens, Scope& scope, bool in_call) {
       ++i;  // The name of a type or a collation.
     } else if (const ColumnName name = ReadColumnReference(From(tokens, i)); name.length > 0) {
       i += name.length - 1;
-      const bool keyword = name.length == 1 && token.IsOperatorWord() &&
-                           !token.IsAny({"like", "glob", "regexp", "match", "over"});
+      const bool keyword =
+          name.length == 1 && token.IsOperatorWord() && !token.IsSoftOperatorWord();
       if (!keyword && !At(tokens, i + 1).IsGroup()) scans.merge(scope.Resolve(name));
     }
   }

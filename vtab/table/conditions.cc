@@ -110,6 +110,7 @@ void Conditions::Set(const NoteTable& table, const Binding& binding, const ScanP
   if (!texts_.empty()) texts_.clear();
   for (size_t i = 0; i < plan.terms.size(); ++i) {
     const ScanPlan::Term& term = plan.terms[i];
+    if (term.ignored) continue;
     const auto index = static_cast<size_t>(term.field);
     const Field& field = term.field < 0 ? rowid : table.fields[index];
     Condition& condition = conditions_[count_];

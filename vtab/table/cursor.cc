@@ -28,6 +28,23 @@ std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, si
   return note ? std::vector{*std::move(note)} : std::vector<NoteRef>();
 }
 
+// Most releases of SQLite offer LIKE and IS NOT NULL even from the ON of a LEFT JOIN, whose left
+// rows must all be kept. Beside a lookup they are not worth the asking.
+void DistrustOuterTerms(const NoteTable& table, ScanPlan& plan) {
+  const auto is_doubtful = [](const ScanPlan::Term& term) {
+    return term.op == SQLITE_INDEX_CONSTRAINT_LIKE || term.op == SQLITE_INDEX_CONSTRAINT_ISNOTNULL;
+  };
+  const auto is_lookup = [&](const ScanPlan::Term& term) {
+    return term.op == SQLITE_INDEX_CONSTRAINT_EQ &&
+           (term.field < 0 || table.fields[static_cast<size_t>(term.field)].keyed);
+  };
+  if (std::any_of(plan.terms.begin(), plan.terms.end(), is_doubtful) &&
+      (std::any_of(plan.terms.begin(), plan.terms.end(), is_lookup) ||
+       MayRunOuterJoin(table.session->connection()))) {
+    for (ScanPlan::Term& term : plan.terms) term.ignored = is_doubtful(term);
+  }
+}
+
 }  // namespace
 
 Value ReadField(const NoteTable& table, const Binding& binding, const Snapshot& snapshot,
@@ -64,6 +81,7 @@ void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
   at_ = count_ = 0;
   if (plan != plan_text_) {
     plan_ = ParsePlan(plan);
+    DistrustOuterTerms(table_, plan_);
     if (plan_.time == ScanPlan::Time::kUnsure) {
       RequireHarmlessUse(table_.session->connection(), table_.time_columns);
     }

@@ -152,6 +152,9 @@ class Planner {
     rows_ = std::max(rows_, 1.0) * (several_ ? kVersionsInRange : 1);
     info_.estimatedRows = static_cast<sqlite3_int64>(rows_);
     info_.estimatedCost = rows_ + std::log2(size);
+    // Newer releases plan each branch with the other terms, but run it without those that are
+    // subqueries or `!=`. So one scan of the past must cost less than any two.
+    if (!present()) info_.estimatedCost += 2 * size * kVersionsInRange;
     if (plan_.time == Time::kUnsure) info_.estimatedCost *= kUnsureFactor;
     if (plan_.time == Time::kUnusable) info_.estimatedCost = kLastResort;
   }

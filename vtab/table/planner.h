@@ -15,6 +15,7 @@ struct ScanPlan {
     int field = 0;    // -1 is the rowid.
     int op = 0;       // SQLITE_INDEX_CONSTRAINT_….
     bool in = false;  // The operand is the whole list of an IN.
+    bool ignored = false;
   };
 
   enum class Time : uint8_t {

@@ -67,7 +67,6 @@ void TimeWalk::Start(const NoteTable& table, const Snapshot& snapshot, TableId i
   }
   asked_.reset();
   by_timestamp_ = false;
-  excluded_.clear();
   listed_.reset();
   const auto first = FirstVersion(snapshot.store(), id, snapshot.head().commit);
   next_ = (first ? *first : GetVersion(snapshot, id, 0)).number;
@@ -100,9 +99,11 @@ void TimeWalk::Narrow(const ScanPlan::Term& term, sqlite3_value* operand) {
     listed_ = std::move(listed);
     return;
   }
+  // SQLite tests these itself, and may offer them from the ON of a LEFT JOIN that keeps our rows.
+  if (term.op == SQLITE_INDEX_CONSTRAINT_NE || term.op == SQLITE_INDEX_CONSTRAINT_ISNOT) return;
   const auto number = VersionOperand(operand);
   if (!number) {
-    if (term.op != SQLITE_INDEX_CONSTRAINT_ISNOT) last_ = -1;
+    last_ = -1;
     return;
   }
   const auto floor = static_cast<int64_t>(std::floor(*number));
@@ -117,27 +118,21 @@ void TimeWalk::Narrow(const ScanPlan::Term& term, sqlite3_value* operand) {
     case SQLITE_INDEX_CONSTRAINT_GT:
       next_ = std::max(next_, floor + 1);
       break;
-    case SQLITE_INDEX_CONSTRAINT_GE:
-      next_ = std::max(next_, ceiling);
-      break;
     default:
-      if (floor == ceiling) excluded_.insert(floor);
+      next_ = std::max(next_, ceiling);
   }
 }
 
 bool TimeWalk::Next(const Snapshot& snapshot) {
   if (asked_) return next_++ <= last_;
-  for (; next_ <= last_; ++next_) {
-    if (listed_) {
-      const auto listed = listed_->lower_bound(next_);
-      if (listed == listed_->end() || *listed > last_) break;
-      next_ = *listed;
-    }
-    if (excluded_.contains(next_)) continue;
-    version_ = GetVersion(snapshot, table_, next_++);
-    return true;
+  if (listed_) {
+    const auto listed = listed_->lower_bound(next_);
+    if (listed == listed_->end()) return false;
+    next_ = *listed;
   }
-  return false;
+  if (next_ > last_) return false;
+  version_ = GetVersion(snapshot, table_, next_++);
+  return true;
 }
 
 std::string TimeWalk::timestamp() const {

@@ -34,7 +34,6 @@ class TimeWalk {
   bool by_timestamp_ = false;
   int64_t next_ = 0;
   int64_t last_ = -1;
-  std::set<int64_t> excluded_;
   std::optional<std::set<int64_t>> listed_;
 };
 
