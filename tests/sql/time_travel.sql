@@ -56,6 +56,8 @@ SELECT version, count(*) FROM film WHERE version >= 0 GROUP BY version;
 SELECT DISTINCT version FROM film WHERE version != 2 ORDER BY version;
 --> 1
 --> 3
+SELECT DISTINCT version FROM film WHERE version IN (SELECT 1) AND (title = 'Faust' OR rating = 2);
+--> 1
 
 -- A timestamp gives the last version at or before it, and reads back as given.
 CREATE TABLE times AS SELECT version AS v, timestamp AS at FROM describe_history('film');

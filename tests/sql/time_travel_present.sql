@@ -74,3 +74,20 @@ END;
 INSERT INTO release VALUES ('Sunrise', 8);
 SELECT rating FROM film WHERE title = 'Sunrise';
 --> 8
+
+-- Any shape of statement, and keywords as names.
+CREATE TABLE odd("left", end, match, window);
+INSERT INTO odd VALUES (1, 2, 3, 4);
+WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < 3)
+UPDATE OR IGNORE main.film AS f NOT INDEXED SET (rating) = (SELECT sum(i) FROM n) WHERE title IS NOT DISTINCT FROM 'Faust';
+UPDATE film SET rating = rating + CASE WHEN end > 1 THEN match END + window
+FROM odd JOIN (release CROSS JOIN json_each('[1]') j) ON j.value = odd.left WHERE release.title = film.title;
+SELECT * FROM film;
+--> Faust|13
+--> Sunrise|15
+CREATE TABLE seen(title PRIMARY KEY, version);
+INSERT INTO seen SELECT title, version FROM film WHERE true
+ON CONFLICT (title) DO UPDATE SET version = excluded.version WHERE version < excluded.version;
+CREATE TABLE kept AS SELECT DISTINCT version FROM film;
+SELECT count(*) FROM seen NATURAL JOIN kept;
+--> 2

@@ -1,0 +1,127 @@
+"""However a condition on `version` is written, the answer is right or is the error that shows the
+form to use. Set $SQLITE_SHELL to try another shell."""
+
+import os
+import random
+import re
+
+import pytest
+
+SHELL = os.environ.get("SQLITE_SHELL", "sqlite3")
+SETUP = """
+SELECT create_table('film', 'title TEXT, rating INT') IS NULL;
+INSERT INTO film VALUES ('a', 1);
+INSERT INTO film VALUES ('b', 2);
+UPDATE film SET rating = 3 WHERE title = 'a';
+INSERT INTO film VALUES ('c', 1);
+CREATE TABLE every AS SELECT title, rating, version FROM film WHERE version >= 0;
+CREATE TABLE present AS SELECT title, rating, version FROM film;
+CREATE TABLE wanted(n);
+INSERT INTO wanted VALUES (1), (2);
+"""
+
+# @ is the column, and # a version that exists.
+ON_TIME = [
+    *("@ = #", "# = @", "@ IS #", "@ < #", "# <= @", "@ != #", "(@) = #", "@ = # + 0"),
+    *("@ IN (1, #)", "@ BETWEEN 1 AND #", "@ IN (SELECT n FROM wanted)", "@ = (SELECT #)"),
+    *("@ + 0 = #", "+@ = #", "abs(@) = #", "@ % 2", "@ NOT IN (#)", "@ NOT BETWEEN # AND 4"),
+    *("@ IS NOT #", "@ = # = 1", "@ = rating", "@ > length(title)", "# IN (@, 0)"),
+    *("(@, 1) = (#, 1)", "CASE @ WHEN # THEN 1 END", "iif(@ = #, 1, 0)", "@ || '' = '#'"),
+    *("EXISTS (SELECT 1 FROM wanted WHERE n = @)", "(SELECT @) = #", "@ = # COLLATE nocase"),
+]
+ON_OTHERS = ["rating = 1", "title = 'a'", "rating > 1", "title IN ('b', 'c')", "title LIKE 'a%'"]
+# {t} is the table whose time is tested, and {p} one that is only listed. {c} is a condition on
+# `version`, {f} one on `f.version` and {v} one on `v`.
+QUERIES = [
+    "SELECT title, rating, version FROM {t} WHERE {c}",
+    "SELECT title, rating FROM {t} f WHERE {f}",
+    "SELECT title, version AS v FROM {t} WHERE {v}",
+    "SELECT * FROM (SELECT title, rating, version v FROM {t}) WHERE {v}",
+    "SELECT * FROM (SELECT title, rating, version FROM {t} LIMIT 99) WHERE {c}",
+    "WITH c(title, rating, v) AS (SELECT title, rating, version FROM {t}) SELECT * FROM c WHERE {v}",
+    "SELECT title, version FROM {t} GROUP BY title, rating, version HAVING {c}",
+    "SELECT count(*) FILTER (WHERE {c}) FROM {t}",
+    "SELECT w.n, title FROM wanted w JOIN {t} f ON {f}",
+    "SELECT w.n, title FROM wanted w LEFT JOIN {t} f ON {f}",
+    "SELECT w.n, title FROM {t} f LEFT JOIN wanted w ON {f}",
+    "SELECT w.n, title FROM wanted w LEFT JOIN {t} f ON f.rating = w.n WHERE {f}",
+    "SELECT w.n, title FROM wanted w RIGHT JOIN {t} f ON {f}",
+    "SELECT w.n, title FROM {t} f FULL JOIN wanted w ON f.rating = w.n WHERE {f}",
+    "SELECT n FROM wanted w WHERE EXISTS (SELECT 1 FROM {t} WHERE rating = w.n AND ({c}))",
+    "SELECT title, version FROM {p} WHERE title IN (SELECT title FROM {t} WHERE {c})",
+]
+# A harmless scan beside the one in question must not vouch for it.
+BESIDE = ["{}", "SELECT *, (SELECT max(version) FROM {{p}}) FROM ({})"]
+
+
+def condition(rng):
+    timed = rng.choice(ON_TIME).replace("#", str(rng.randint(1, 4)))
+    for _ in range(rng.randint(0, 2)):
+        other = rng.choice(ON_OTHERS + ON_TIME[:4]).replace("#", str(rng.randint(1, 4)))
+        timed = rng.choice(
+            [f"{timed} AND {other}", f"{other} AND ({timed})", f"{timed} OR {other}"]
+            + [f"({other} OR {rng.choice(ON_OTHERS)}) AND ({timed})", f"NOT ({timed})"]
+        )
+    return timed
+
+
+def random_query(rng):
+    """The query on the vault, and on plain tables of every version and of the present."""
+    shape = rng.choice(BESIDE).format(rng.choice(QUERIES))
+    timed = condition(rng)
+    columns = {"c": "version", "f": "f.version", "v": "v"}
+    conditions = {key: timed.replace("@", name) for key, name in columns.items()}
+    return (
+        shape.format(t="film", p="film", **conditions),
+        shape.format(t="every", p="present", **conditions),
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_condition_gives_the_right_rows_or_the_form_to_use(vault, seed):
+    rng = random.Random(seed)
+    pairs = [random_query(rng) for _ in range(1000)]
+    steps = "".join(f"{sql};\n.print #\n" for pair in pairs for sql in pair)
+    result = vault.run_shell(f"{SETUP}.print #\n{steps}", program=SHELL)
+    answers = [sorted(rows.splitlines()) for rows in result.stdout.split("#\n")[1:]]
+    errors = {int(line): text for line, text in re.findall(r"line (\d+): (.*)", result.stderr)}
+    wrong, answered = [], 0
+    for i, (query, _) in enumerate(pairs):
+        error = errors.pop(SETUP.count("\n") + 2 + 4 * i, None)
+        answered += error is None
+        if "WHERE version = " not in error if error else answers[2 * i] != answers[2 * i + 1]:
+            wrong.append((query, error or answers[2 * i]))
+    assert wrong == []
+    assert errors == {}
+    assert answered > len(pairs) / 10
+
+
+@pytest.fixture
+def films(db):
+    db.executescript(SETUP)
+    return db
+
+
+@pytest.mark.parametrize("where", ["version = 2", "version = 1 OR version = 2"])
+def test_an_unfinished_read_of_the_past_does_not_stop_other_statements(films, where):
+    past = films.execute(f"SELECT title FROM film WHERE {where}")
+    assert past.fetchone() == ("a",)
+    assert films.column("SELECT DISTINCT version FROM film") == [4]
+    films.execute("UPDATE film SET rating = 5 WHERE title IN (SELECT 'c' FROM wanted)")
+    assert past.fetchall()[-1] == ("b",)
+
+
+def test_an_unfinished_listing_does_not_vouch_for_another_statement(films):
+    listing = films.execute("SELECT title, version FROM film")
+    assert listing.fetchone() == ("a", 4)
+    late = "SELECT n FROM wanted UNION ALL SELECT title FROM film WHERE version + 0 = 1"
+    with pytest.raises(films.OperationalError, match="WHERE version = 5"):
+        films.rows(late)
+
+
+def test_a_column_of_the_users_named_version_is_ordinary(db):
+    db.rows("SELECT create_table('app', 'name TEXT, version INT')")
+    db.execute("INSERT INTO app VALUES ('a', 7)")
+    assert db.rows("SELECT name, _version FROM app WHERE version + 0 = 7") == [("a", 1)]
+    with pytest.raises(db.OperationalError, match="WHERE _version = 5"):
+        db.rows("SELECT name FROM app WHERE _version + 0 = 0")
