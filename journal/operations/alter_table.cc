@@ -92,6 +92,21 @@ void RequireRowsStayRows(const Snapshot& snapshot, const std::vector<Move>& move
   }
 }
 
+// The notes of a dropped table stay as they are, and may not pass to a table around its folder.
+void LeaveNotesBehind(Edits& edits, const Snapshot& archived, const Table& dropped) {
+  archived.ForEach([&](const NoteRef& note) {
+    if (note.table() != kNoTable) return;
+    if (archived.schema().FindTable(note.claim()) == &dropped) {
+      edits.vouched().as_is.push_back(note.id());
+    }
+    if (const Table* heir = edits.now().TableOf(edits.now().Find(note.id()).value())) {
+      RefuseNote(note.path(), fmt::format("it would become a row of {}; put '{}' in that table's "
+                                          "`exclude` with alter_table first",
+                                          heir->full_name, dropped.folder));
+    }
+  });
+}
+
 }  // namespace
 
 Operation AlterTable(Edits& edits, const Table& table, const Json& options) {
@@ -137,9 +152,10 @@ Operation DropTable(Edits& edits, const Table& table) {
   for (size_t i = 0; i < rows.size(); ++i) {
     Report("archiving rows", i, rows.size());
     DeleteRow(edits, rows[i].id());
-    edits.vouched().as_is.push_back(rows[i].id());
   }
+  const Snapshot archived = edits.now();
   ProposeMetastore(edits, WithoutTable(start.schema().text, table.location));
+  LeaveNotesBehind(edits, archived, table);
   return {.op = "drop_table", .summary = "drop table " + table.full_name};
 }
 

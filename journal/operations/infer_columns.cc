@@ -72,7 +72,7 @@ std::vector<InferredColumn> InferColumns(const Snapshot& snapshot, std::string_v
   std::unordered_map<std::string, size_t> places;
   for (size_t i = 0; i < notes.size(); ++i) {
     Report("reading notes", i, notes.size());
-    const Json properties = Json::parse(snapshot.Properties(notes[i]));
+    const Json properties = ParseJson(snapshot.Properties(notes[i]), notes[i].path());
     for (const auto& [key, value] : properties.items()) {
       if (!ColumnNameFault(key).empty()) continue;
       const auto [place, is_new] = places.emplace(Fold(key), keys.size());

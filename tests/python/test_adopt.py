@@ -114,6 +114,16 @@ def test_inner_table_keeps_its_rows(books):
     assert "date read" not in books.column("SELECT name FROM describe_table('book')")
 
 
+def test_dropped_rows_do_not_pass_to_the_table_around_them(books):
+    books.rows("SELECT adopt_rows('Books/Old', 'classic')")
+    books.rows("SELECT adopt_rows('Books', 'book')")
+    with pytest.raises(sqlite3.IntegrityError, match="put 'Books/Old' in that table's `exclude`"):
+        books.rows("SELECT drop_table('classic')")
+    books.rows("""SELECT alter_table('book', '{"exclude": "Books/Old"}')""")
+    books.rows("SELECT drop_table('classic')")
+    assert books.rows("SELECT sql_name, row_count FROM list_tables") == [("book", 4)]
+
+
 def test_table_made_over_a_folder_takes_its_notes_as_they_are(books):
     books.rows("""SELECT create_table('book', 'title TEXT NOT NULL', '{"folder": "Books"}')""")
     assert books.value("SELECT count(*) FROM check_table('book') WHERE code = 'required'") == 5

@@ -444,6 +444,16 @@ def test_dropped_table_is_archived_and_can_be_restored(library):
     assert library.db.rows("SELECT topic, path FROM paper") == [("language", paper + "Politics.md")]
 
 
+def test_table_with_an_archive_elsewhere_can_be_dropped(library):
+    library.edit(METASTORE, "paper:\n", "paper:\n            options: {archive: Old/papers}\n")
+    library.vault.write("Old/papers/Draft.md", "---\ntable: paper\n---\n")
+    library.call("drop_table", "paper")
+    assert library.db.column("SELECT name FROM list_notes WHERE folder = 'Old/papers'") == [
+        "Draft",
+        "Politics",
+    ]
+
+
 def test_table_that_a_row_links_to_is_not_dropped(library):
     library.call("add_column", "book", "cites LINK DEFAULT '[[Politics]]'")
     library.mark()
