@@ -127,6 +127,8 @@ std::string Transaction::RunningSql(bool writing) {
   if (session_.database().draft()->statements.size() + 4 > kMostStatementBytes) return "";
   for (sqlite3_stmt* statement : RunningStatements(session_.connection())) {
     if (writing && sqlite3_stmt_readonly(statement) != 0) continue;
+    // A SELECT may call another function beside this one, whose URL may hold a password.
+    if (!writing && sqlite3_strlike("%create!_webhook%", sqlite3_sql(statement), '!') == 0) break;
     const std::unique_ptr<char, void (*)(void*)> sql(sqlite3_expanded_sql(statement), sqlite3_free);
     return sql ? std::string(CutUtf8(Trim(sql.get()), kMostStatementBytes)) : "";
   }

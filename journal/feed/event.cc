@@ -7,7 +7,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "journal/snapshot/record.h"
 #include "vault/error.h"
 #include "vault/note/note.h"
 #include "vault/object_builder.h"
@@ -89,21 +88,10 @@ Json ToolCallOf(const EventOrigin& origin) {
   return call;
 }
 
-Json ViolationsOfFault(const State& state) {
-  Json violations = Json::array();
-  for (const Problem& problem : DecodeProblems(state.fault)) {
-    violations.push_back({{"code", "unreadable"}, {"message", problem.message}});
-  }
-  return Json::array({{{"path", state.path}, {"violations", std::move(violations)}}});
-}
-
 void AddViolations(ObjectBuilder& json, const LoadedEvent& event) {
-  if (!event.violations.empty()) {
-    Json fields = ParseJson(event.violations, "an event's violations");
-    for (auto& [key, value] : fields.get_ref<Json::object_t&>()) json.Add(key, std::move(value));
-  } else if (event.kind == EventKind::kUnreadable) {
-    json.Add("violations", ViolationsOfFault(event.new_side.value().state));
-  }
+  if (event.violations.empty()) return;
+  Json fields = ParseJson(event.violations, "an event's violations");
+  for (auto& [key, value] : fields.get_ref<Json::object_t&>()) json.Add(key, std::move(value));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "journal/snapshot/past_catalog.h"
 #include "journal/store/events.h"
 #include "journal/store/log.h"
+#include "journal/store/retention.h"
 #include "journal/store/texts.h"
 #include "vault/error.h"
 #include "vault/progress.h"
@@ -31,10 +32,10 @@ void RequirePosition(Store& store, int64_t since, int64_t head) {
   }
   if (const int64_t expired = LastExpiredSeq(store); since != 0 && since < expired) {
     Fail(Code::kInvalid,
-         "position {} has expired: events are kept for 30 days, and those up to {} are gone; read "
+         "position {} has expired: events are kept for {} days, and those up to {} are gone; read "
          "the tables afresh and go on from datanotes_feed_head(), or pass 0 to start at the oldest "
          "event kept",
-         since, expired);
+         since, kEventDays, expired);
   }
 }
 

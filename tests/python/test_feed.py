@@ -71,7 +71,10 @@ def test_a_wait_outlasts_the_events_that_it_filters_out(films, start_waiting):
 
 @pytest.mark.parametrize(
     "sql",
-    [f"""SELECT * FROM list_changes(2, '{{"wait_ms": {2**63 - 1}}}')""", "SELECT datanotes_watch()"],
+    [
+        f"""SELECT * FROM list_changes(2, '{{"wait_ms": {2**63 - 1}}}')""",
+        "SELECT datanotes_watch()",
+    ],
 )
 def test_an_interrupt_ends_a_wait(films, vault, start_waiting, sql):
     waiter, rows = start_waiting(sql)

@@ -10,6 +10,7 @@ import sys
 import threading
 import urllib.error
 import urllib.request
+from contextlib import closing
 
 import pytest
 from receiver import (
@@ -305,18 +306,19 @@ def test_a_one_shot_shell_delivers_before_it_exits(films, vault, serve, tmp_path
 
 
 def test_one_shot_shells_give_up_on_a_silent_receiver_and_notice_its_return(films, vault, serve):
-    receiver = serve(never_answer)
+    receiver = serve(otherwise=never_answer)
     create(films, receiver.url)
     vault.close()
     vault.shell("INSERT INTO film(title) VALUES ('Faust');")
     state = "SELECT cursor, last_error FROM list_webhooks;"
     assert vault.shell(state) == ["1|no answer before the vault was closed"]
+    receiver.otherwise = status(204)
     wait_until(lambda: vault.shell(state) == ["2|"])
     assert set(receiver.seqs) == {2}
 
 
 @pytest.mark.no_sanitizers
-def test_a_name_lookup_that_never_ends_delays_neither_others_nor_exit(films, vault, serve, tmp_path):
+def test_a_stuck_name_lookup_blocks_neither_others_nor_exit(films, vault, serve, tmp_path):
     source = tmp_path / "stuck.c"
     source.write_text(
         "#include <fcntl.h>\n#include <unistd.h>\n"
@@ -360,6 +362,34 @@ def test_several_processes_send_each_event_once_and_in_order(films, vault, serve
     assert receiver.seqs == [*range(2, 17)]
 
 
+def test_events_expire_only_once_they_are_sent(films, vault, serve, store_home):
+    receiver = serve(start=False)
+    insert(films, "Faust")
+    create(films, receiver.url)
+    films.rows("UPDATE film SET rating = 4")
+    films.rows("DELETE FROM film")
+    unsent = [json.loads(event) for event in films.column("SELECT event FROM list_changes(2)")]
+
+    def reopen_a_year_later():
+        vault.close()
+        [store] = store_home.rglob("store.db")
+        with closing(sqlite3.connect(store, isolation_level=None)) as raw:
+            raw.execute("UPDATE commits SET at = at - 365 * 86400000")
+            raw.execute("UPDATE store SET collected_at = 0")
+        db = vault.connect()
+        insert(db, "Tabu")
+        return db
+
+    db = reopen_a_year_later()
+    assert db.column("SELECT seq FROM list_changes") == [3, 4, 5]
+    receiver.start()
+    wait_until_delivered(db)
+    assert receiver.seqs == [3, 4, 5]
+    sent = receiver.requests[0].json["events"][:2]
+    assert [event["changes"] for event in sent] == [event["changes"] for event in unsent]
+    assert reopen_a_year_later().column("SELECT seq FROM list_changes") == [6]
+
+
 def test_a_read_only_process_delivers_nothing(films, vault, serve):
     receiver = serve()
     create(films, receiver.url)
@@ -380,7 +410,8 @@ def test_the_secret_and_the_password_show_nowhere(films, vault, serve):
     insert(films, "Faust")
     films.rows("COMMIT")
     shown = [films.rows("SELECT datanotes_last_commit()")]
-    other = json.loads(films.value(f"SELECT create_webhook('{url}2')"))
+    [(answer, _)] = films.rows(f"SELECT create_webhook('{url}2'), add_column('film', 'x TEXT')")
+    other = json.loads(answer)
     secrets = [hook.pop("secret"), other.pop("secret"), PASSWORD]
     assert hook["url"] == receiver.url.replace("//", "//ada:***@")
     wait_until(lambda: films.rows("SELECT 1 FROM list_webhooks WHERE failures > 0"))
