@@ -125,7 +125,11 @@ class FrontEdit {
       const PropertyEdit& edit = *(edit_of_[i] = found->second);
       change_.erased[i] = repeat || !edit.value || front_.IsBroken(i);
       if (repeat || !edit.value) continue;
-      if (front_.IsBroken(i)) change_.additions.push_back({i, &key, &*edit.value, edit.strings});
+      if (front_.IsBroken(i)) {
+        const size_t end = entries_.End(i);
+        change_.additions.push_back({i, &key, &*edit.value, edit.strings,
+                                     text_.substr(end, yaml::LineEnd(text_, end) - end)});
+      }
       TypeItems(front_.map.children[2 * i + 1], edit);
       planned_.push_back({&key, nullptr, &edit});
     }

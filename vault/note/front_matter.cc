@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <utility>
 
 #include "vault/limits.h"
+#include "vault/note/entry_by_entry.h"
 #include "vault/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
@@ -19,8 +19,6 @@ using yaml::LineEnd;
 using yaml::NextLine;
 using yaml::Node;
 using yaml::SkipSpaces;
-
-constexpr int kFirstYamlLine = 2;
 
 Problem Unreadable(int line, std::string message) {
   return {.code = "unreadable", .message = std::move(message), .line = line};
@@ -39,30 +37,6 @@ size_t FindClosingFence(std::string_view text, size_t line) {
   return std::string_view::npos;
 }
 
-bool StartsItem(std::string_view text, size_t at) {
-  return At(text, at) == '-' && (yaml::IsSpace(At(text, at + 1)) || yaml::EndsLine(text, at + 1));
-}
-
-// The key with which the line at `at` seems to begin; empty if none. A `loose` one may lack the
-// space after its colon.
-std::string_view KeyAt(std::string_view text, size_t at, bool loose = false) {
-  const std::string_view line = text.substr(at, LineEnd(text, at) - at);
-  if (line.empty() || line.front() == '#' || StartsItem(line, 0)) return {};
-  if (line.front() == '"' || line.front() == '\'') {
-    const size_t close = line.find(line.front(), 1);
-    const bool keyed =
-        close != std::string_view::npos && At(line, SkipSpaces(line, close + 1)) == ':';
-    return keyed ? line.substr(1, close - 1) : std::string_view();
-  }
-  const size_t first = line.find(':');
-  for (size_t colon = first; colon != std::string_view::npos; colon = line.find(':', colon + 1)) {
-    if (colon + 1 == line.size() || yaml::IsSpace(line[colon + 1]))
-      return Trim(line.substr(0, colon));
-  }
-  return loose && first != std::string_view::npos ? Trim(line.substr(0, first))
-                                                  : std::string_view();
-}
-
 // libyaml lets a quote that is left open run on through the entries below it.
 bool SwallowsEntries(std::string_view yaml, const Node& map) {
   for (size_t i = 1; i < map.children.size() && !map.flow; i += 2) {
@@ -76,113 +50,6 @@ bool SwallowsEntries(std::string_view yaml, const Node& map) {
   }
   return false;
 }
-
-bool HasOnlyTextKeys(const Node& map) {
-  for (size_t i = 0; i < map.children.size(); i += 2) {
-    if (map.children[i].kind != Node::Kind::kScalar) return false;
-  }
-  return map.kind == Node::Kind::kMap;
-}
-
-// Reads a front matter that does not parse as a whole, so that each fault costs only its entry.
-class EntryByEntry {
- public:
-  EntryByEntry(std::string_view yaml, size_t begin) : yaml_(yaml) {
-    int number = kFirstYamlLine;
-    for (size_t at = begin; at < yaml.size(); at = NextLine(yaml, at), ++number) {
-      if (yaml::EndsLine(yaml, at)) continue;
-      const size_t first = SkipSpaces(yaml, at);
-      lines_.push_back({at, first, number, KeyAt(yaml, first, /*loose=*/true)});
-      if (!lines_.back().key.empty()) column_ = std::min(column_, first - at);
-    }
-    front_.map = {.kind = Node::Kind::kMap, .begin = begin, .end = yaml.size()};
-  }
-
-  FrontMatter Read() {
-    for (size_t from = 0; from < lines_.size();) {
-      size_t to = from + 1;
-      while (to < lines_.size() && (lines_[to].key.empty() || !AtMargin(to))) ++to;
-      ReadEntry(from, to);
-      from = to;
-    }
-    return std::move(front_);
-  }
-
- private:
-  // A line that is neither blank nor a comment.
-  struct Line {
-    size_t start;
-    size_t first;  // Past its indentation.
-    int number;
-    std::string_view key;
-  };
-
-  bool AtMargin(size_t line) const { return lines_[line].first - lines_[line].start <= column_; }
-
-  // Reads the lines [from, to) as one entry.
-  yaml::Reading Parse(size_t from, size_t to) const {
-    const Line& line = lines_[from];
-    yaml::Reading reading =
-        yaml::Read(yaml_.substr(0, to < lines_.size() ? lines_[to].start : yaml_.size()),
-                   line.start, line.number, yaml::Dialect::kFrontMatter);
-    if (reading.fault) return reading;
-    if (!HasOnlyTextKeys(reading.root) || reading.root.flow || reading.root.children.size() != 2) {
-      reading.fault = {line.number, std::string(kNotAnEntry)};
-    } else if (!AtMargin(from)) {
-      reading.fault = {line.number, std::string(kMisaligned)};
-    }
-    return reading;
-  }
-
-  void ReadEntry(size_t from, size_t to) {
-    yaml::Reading reading = Parse(from, to);
-    if (!reading.fault) return AddSound(reading.root);
-    // The entry may be sound, and followed by a stray line or by a key that slipped to the right.
-    size_t stray = from + 1;
-    while (stray < to && !(AtMargin(stray) && !StartsItem(yaml_, lines_[stray].first))) ++stray;
-    const bool slipped = from + 1 < to && !KeyAt(yaml_, lines_[from + 1].first).empty();
-    if (slipped) stray = from + 1;
-    yaml::Reading head = stray < to ? Parse(from, stray) : reading;
-    if (head.fault || (slipped && !IsWholeOnItsLine(head.root.children[1]))) {
-      return AddBroken(from, to, reading.fault->reason);
-    }
-    AddSound(head.root);
-    while (stray < to) {
-      size_t end = stray + 1;
-      while (end < to && lines_[end].key.empty()) ++end;
-      AddBroken(stray, end, lines_[stray].key.empty() ? kNotAnEntry : kMisaligned);
-      stray = end;
-    }
-  }
-
-  static bool IsWholeOnItsLine(const Node& value) { return value.flow || !value.scalar.empty(); }
-
-  void AddSound(Node& entry) {
-    for (Node& node : entry.children) front_.map.children.push_back(std::move(node));
-    front_.faults.emplace_back();
-  }
-
-  void AddBroken(size_t from, size_t to, std::string_view reason) {
-    const Line& line = lines_[from];
-    const size_t end = LineEnd(yaml_, lines_[to - 1].first);
-    front_.map.children.push_back({.line = line.number,
-                                   .begin = line.first,
-                                   .end = line.first,
-                                   .scalar = std::string(line.key)});
-    front_.map.children.push_back({.line = line.number, .begin = end, .end = end});
-    front_.faults.emplace_back(reason);
-  }
-
-  static constexpr std::string_view kNotAnEntry =
-      "it is not of the form 'key: value'; write it so, with a space after the colon, or remove it";
-  static constexpr std::string_view kMisaligned =
-      "it is indented unlike the other keys; line it up with them";
-
-  std::string_view yaml_;
-  std::vector<Line> lines_;
-  size_t column_ = SIZE_MAX;  // Of the keys.
-  FrontMatter front_;
-};
 
 }  // namespace
 
@@ -276,7 +143,7 @@ FrontMatter ReadFrontMatter(std::string_view text, const Fences& fences) {
                             "add a blank line after the first '---' if that is a horizontal rule");
     return front;
   }
-  return EntryByEntry(yaml, fences.yaml_begin).Read();
+  return ReadEntryByEntry(yaml, fences.yaml_begin);
 }
 
 }  // namespace datanotes

@@ -17,6 +17,19 @@
 namespace datanotes {
 namespace {
 
+// Pasted text often ends in a no-break or zero-width space, which its author cannot see.
+std::string_view TrimUnseen(std::string_view text) {
+  for (size_t size = 0; size != text.size();) {
+    size = text.size();
+    text = Trim(text);
+    for (const std::string_view space : {"\u00A0", "\u202F", "\u200B", "\uFEFF"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
 template <typename Number, typename... Base>
 std::optional<Number> ParseAll(std::string_view text, Base... base) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
@@ -64,7 +77,8 @@ std::optional<int64_t> ReadBoolean(std::string_view text) {
 
 std::optional<std::string> ReadEnum(std::span<const std::string> values, std::string_view text) {
   if (std::find(values.begin(), values.end(), text) != values.end()) return std::string(text);
-  const auto alike = [&](const std::string& value) { return SameName(value, Trim(text)); };
+  text = TrimUnseen(text);
+  const auto alike = [&](const std::string& value) { return SameName(value, text); };
   const auto found = std::find_if(values.begin(), values.end(), alike);
   if (found == values.end() || std::any_of(found + 1, values.end(), alike)) return std::nullopt;
   return *found;
@@ -115,15 +129,15 @@ std::string Expectation(const ValueType& type) {
 Value ReadScalar(const ValueType& type, std::string_view text) {
   switch (type.element()) {
     case Type::kInteger:
-      return OrNull(ReadInteger(Trim(text)));
+      return OrNull(ReadInteger(TrimUnseen(text)));
     case Type::kNumber:
-      return OrNull(ReadNumber(Trim(text)));
+      return OrNull(ReadNumber(TrimUnseen(text)));
     case Type::kBoolean:
-      return OrNull(ReadBoolean(Trim(text)));
+      return OrNull(ReadBoolean(TrimUnseen(text)));
     case Type::kDate:
-      return OrNull(CanonicalDate(text));
+      return OrNull(CanonicalDate(TrimUnseen(text)));
     case Type::kDatetime:
-      return OrNull(CanonicalDatetime(text));
+      return OrNull(CanonicalDatetime(TrimUnseen(text)));
     case Type::kEnum:
       return OrNull(ReadEnum(type.values, text));
     case Type::kLink:

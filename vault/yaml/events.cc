@@ -41,6 +41,7 @@ Fault Events::Describe() const {
   const size_t line = unclosed ? parser_.context_mark.line : parser_.problem_mark.line;
   size_t start = 0;
   for (size_t i = 0; i < line && start < input_.size(); ++i) start = NextLine(input_, start);
+  if (auto fault = BlameNoBreakSpace(input_.substr(0, LineEnd(input_, start)))) return *fault;
   if (At(input_, input_.find_first_not_of(' ', start)) == '\t') {
     return {static_cast<int>(line), "it is indented with a tab; indent with spaces"};
   }

@@ -27,6 +27,10 @@ struct Reading {
   std::optional<Fault> fault;
 };
 
+// The likely cause of a fault in `text`, if it has a no-break space where YAML needs a plain one.
+// Its line counts from 0.
+std::optional<Fault> BlameNoBreakSpace(std::string_view text);
+
 // Reads the UTF-8 `text` from the offset `begin`, which starts line number `line`, to its end.
 // Stops at the first fault.
 Reading Read(std::string_view text, size_t begin, int line, Dialect dialect);

@@ -106,8 +106,10 @@ void Splicer::Replace(const Entries& entries, size_t index, const Json& value, S
   const bool absent = node.begin == node.end;
   const char* colon = entries.is_map() && after == entries.key(index).end ? ":" : "";
   Style style = StyleFor(strings);
-  style.quote = QuoteOf(text_, node);
   style.in_flow = entries.node().flow;
+  // Quotes are kept where they show a taste, and not just the need of the old value.
+  const char quote = QuoteOf(text_, node);
+  if (quote != '\0' && WriteInline(node.scalar, style).front() != quote) style.quote = quote;
   if (style.in_flow) {
     return Put(node.begin, node.end,
                fmt::format("{}{}{}", colon, node.begin == after && entries.is_map() ? " " : "",
@@ -169,9 +171,10 @@ void Splicer::ReshapeBlock(const Entries& entries, const Reshaping& change, bool
     std::string lines;
     for (; it != change.additions.end() && it->before == before; ++it) {
       const Style style = StyleFor(it->strings);
-      lines += inline_items ? fmt::format("{:{}}- {}{}", "", column, WriteInline(*it->value, style),
-                                          line_break_)
-                            : WriteEntry(it->key, *it->value, column, style);
+      std::string entry = inline_items ? fmt::format("{:{}}- {}{}", "", column,
+                                                     WriteInline(*it->value, style), line_break_)
+                                       : WriteEntry(it->key, *it->value, column, style);
+      lines += entry.insert(LineEnd(entry, 0), it->comment);
     }
     if (root && before == count) {
       // A document may end with a `...` line.

@@ -21,6 +21,7 @@ struct Addition {
   const std::string* key = nullptr;  // Null in a list.
   const Json* value = nullptr;
   Strings strings = Strings::kText;
+  std::string_view comment;  // In block style, ends its first line.
 };
 
 // Which entries of a list or map go, and which come.

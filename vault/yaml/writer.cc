@@ -75,9 +75,10 @@ bool WouldBeRetyped(std::string_view text) {
 }
 
 bool CanBePlain(std::string_view text, const Style& style) {
-  if (text.empty() || HasOnly(text.substr(0, 1), "-?:,[]{}#&*!|>'\"%@` ") ||
-      text.starts_with("...") || text.ends_with(' ') || text.ends_with(':') ||
-      text.find(": ") != std::string_view::npos || text.find(" #") != std::string_view::npos) {
+  if (text.empty() || HasOnly(text.substr(0, 1), "?:,[]{}#&*!|>'\"%@` ") ||
+      HasOnly(text.substr(0, 2), "- ") || text.starts_with("...") || text.ends_with(' ') ||
+      text.ends_with(':') || text.find(": ") != std::string_view::npos ||
+      text.find(" #") != std::string_view::npos) {
     return false;
   }
   if (style.strings == Strings::kDates && LooksLikeDate(text)) return true;
