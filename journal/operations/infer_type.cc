@@ -89,6 +89,7 @@ ValueType TypeTally::Propose(std::string_view key) const {
   Type element = ElementType();
   const bool numeric = element == Type::kInteger || element == Type::kNumber;
   if (numeric && std::ranges::count(kTextKeys, word) > 0) element = Type::kString;
+  if (element == Type::kNumber && word == "version") element = Type::kString;  // 1.10 is not 1.1.
   if (element == Type::kJson) return {.type = Type::kJson};
 
   // A lone value reads as a list of one, so a second author now and then is no slip.

@@ -27,6 +27,7 @@ def inferred(vault, key, values):
         ("code", ["10115", "80331", "01067"], "string"),
         ("isbn", ["9780141439518", "9780441172719"], "string"),
         ("title", ["1984", "2001"], "string"),
+        ("version", ["1.9", "1.10"], "string"),
         ("serial", ["123456789012345678901234"], "string"),
         ("done", ["true", "no", "Yes", "False"], "boolean"),
         ("count", ["0", "1", "1"], "integer"),

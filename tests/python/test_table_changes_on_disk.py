@@ -425,6 +425,15 @@ def test_new_patterns_move_rows_and_links_follow(library):
     assert library.db.rows("SELECT * FROM check_table") == []
 
 
+def test_tables_are_listed_without_a_version_when_there_is_no_store(vault, store_home):
+    store_home.write_text("not a folder")
+    assert Library(vault).db.rows("SELECT sql_name, row_count, version FROM list_tables") == [
+        ("author", 2, None),
+        ("book", 2, None),
+        ("paper", 1, None),
+    ]
+
+
 def test_setting_an_option_to_what_it_is_writes_nothing(library):
     assert "migration_id" not in library.call("alter_table", "book", {"filename": "{title}"})
     assert library.vault.files() == library.start
