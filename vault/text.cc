@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 namespace datanotes {
@@ -17,14 +18,20 @@ const utf8proc_uint8_t* Bytes(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
+// Goes a word at a time, since every note passes through here.
+size_t CountLeadingAscii(std::string_view text) {
+  size_t at = 0;
+  for (uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    if ((word & 0x8080808080808080U) != 0) break;
+  }
+  while (at < text.size() && static_cast<unsigned char>(text[at]) < 0x80) ++at;
+  return at;
+}
+
 }  // namespace
 
-// No early exit, so that the loop vectorises.
-bool IsAscii(std::string_view text) {
-  unsigned char bits = 0;
-  for (const char c : text) bits |= static_cast<unsigned char>(c);
-  return bits < 0x80;
-}
+bool IsAscii(std::string_view text) { return CountLeadingAscii(text) == text.size(); }
 
 std::string Fold(std::string_view text) {
   if (!IsAscii(text)) {
@@ -48,8 +55,8 @@ bool SameName(std::string_view a, std::string_view b) {
 }
 
 size_t FindInvalidUtf8(std::string_view text) {
-  if (IsAscii(text)) return std::string_view::npos;
-  for (size_t at = 0; at < text.size();) {
+  for (size_t at = CountLeadingAscii(text); at < text.size();
+       at += CountLeadingAscii(text.substr(at))) {
     const std::string_view rest = text.substr(at);
     utf8proc_int32_t character = 0;
     const auto size = utf8proc_iterate(Bytes(rest), std::ssize(rest), &character);

@@ -23,7 +23,7 @@ void MergeRepeatedKeys(std::vector<Property>& properties) {
   for (size_t i = 0; i < properties.size(); ++i) {
     const Property& property = properties[i];
     if (property.key.empty() && !property.fault.empty()) continue;
-    digests.emplace_back(Digest(Fold(property.key)), i);
+    digests.emplace_back(FoldedDigest(property.key, 0), i);
   }
   std::sort(digests.begin(), digests.end());
   bool merged = false;

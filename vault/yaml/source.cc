@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "vault/json.h"
+#include "vault/text.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes::yaml {
@@ -57,10 +58,8 @@ std::string DecodeMaskedPairs(std::string_view scalar) {
 
 }  // namespace
 
-Source::Source(std::string_view text, size_t begin) : text_(text), begin_(begin), offset_(begin) {
-  unsigned char bits = 0;
-  for (const char c : input()) bits |= static_cast<unsigned char>(c);
-  ascii_ = bits < 0x80;
+Source::Source(std::string_view text, size_t begin)
+    : text_(text), begin_(begin), ascii_(IsAscii(text.substr(begin))), offset_(begin) {
   if (ascii_) return;
   for (const auto& [real, mask] : kMasks) {
     if (input().find(real) != std::string_view::npos) masked_ = Replaced(input(), real, mask);

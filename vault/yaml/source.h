@@ -31,7 +31,7 @@ class Source {
  private:
   std::string_view text_;
   size_t begin_;
-  bool ascii_ = false;
+  bool ascii_;
   std::string masked_;  // Empty if nothing is masked.
   size_t mark_ = 0;
   size_t offset_;

@@ -103,20 +103,20 @@ Reshaping Splicer::Compare(const Entries& entries, const Json& value, Strings st
 void Splicer::Replace(const Entries& entries, size_t index, const Json& value, Strings strings) {
   const Node& node = entries.value(index);
   const size_t after = entries.AfterIndicator(index);
-  const bool absent = node.begin == node.end;
-  const char* colon = entries.is_map() && after == entries.key(index).end ? ":" : "";
   Style style = StyleFor(strings);
   style.in_flow = entries.node().flow;
   // Quotes are kept where they show a taste, and not just the need of the old value.
   const char quote = QuoteOf(text_, node);
   if (quote != '\0' && WriteInline(node.scalar, style).front() != quote) style.quote = quote;
   if (style.in_flow) {
+    const char* colon = entries.is_map() && after == entries.key(index).end ? ":" : "";
     return Put(node.begin, node.end,
                fmt::format("{}{}{}", colon, node.begin == after && entries.is_map() ? " " : "",
                            WriteInline(value, style)));
   }
   Written written =
       WriteBlock(value, ColumnOf(text_, entries.Begin(index)), !entries.is_map(), style);
+  const bool absent = node.begin == node.end;
   const bool block = IsBlockScalar(text_, node) || (node.kind != Node::Kind::kScalar && !node.flow);
   if (!absent && !block && written.lines.empty()) {
     return Put(node.begin, node.end, std::move(written.head));
