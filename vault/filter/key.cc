@@ -16,18 +16,15 @@
 namespace datanotes {
 namespace {
 
-// In the order of Extra.
-const std::array<Column, 6>& ExtraColumns() {
-  static const std::array<Column, 6> kColumns{{
-      {.name = "path"},
-      {.name = "table"},
-      {.name = "file_name"},
-      {.name = "file_link", .type = {.type = Type::kLink}},
-      {.name = "file_modified", .type = {.type = Type::kDatetime}},
-      {.name = "file_backlink_count", .type = {.type = Type::kInteger}},
-  }};
-  return kColumns;
-}
+// In the order of Extra. Made at load, so that it outlives the webhooks that are sent at exit.
+const std::array<Column, 6> kExtraColumns{{
+    {.name = "path"},
+    {.name = "table"},
+    {.name = "file_name"},
+    {.name = "file_link", .type = {.type = Type::kLink}},
+    {.name = "file_modified", .type = {.type = Type::kDatetime}},
+    {.name = "file_backlink_count", .type = {.type = Type::kInteger}},
+}};
 
 std::optional<size_t> FindAliased(const Table& table, std::string_view name, bool aliases) {
   std::optional<size_t> found = table.FindColumn(name);
@@ -73,8 +70,8 @@ void ResolveInto(Key& key, bool aliases) {
     }
     key.column = FindAliased(*key.table, key.last, aliases);
     if (key.column) return;
-    for (size_t i = 0; i < ExtraColumns().size(); ++i) {
-      if (ExtraColumns()[i].name == key.last) {
+    for (size_t i = 0; i < kExtraColumns.size(); ++i) {
+      if (kExtraColumns[i].name == key.last) {
         key.extra = static_cast<Extra>(i);
         return;
       }
@@ -101,7 +98,7 @@ void FollowColumn(const Hop& hop, const Row& row, const Neighbours& neighbours,
 }  // namespace
 
 const Column& Key::described() const {
-  return column ? table->columns[*column] : ExtraColumns().at(static_cast<size_t>(extra));
+  return column ? table->columns[*column] : kExtraColumns.at(static_cast<size_t>(extra));
 }
 
 Key ResolveKey(const Table& table, std::string_view text, bool aliases) {
