@@ -1,8 +1,5 @@
 #include "vtab/values.h"
 
-#include <memory>
-#include <new>
-
 namespace datanotes {
 
 Cell CellOf(sqlite3_value* value) {
@@ -21,12 +18,9 @@ Cell CellOf(sqlite3_value* value) {
 }
 
 Cell NumericCellOf(sqlite3_value* value) {
-  if (sqlite3_value_type(value) != SQLITE_TEXT) return CellOf(value);
-  // The conversion is in place, and the statement may use this value again.
-  const std::unique_ptr<sqlite3_value, void (*)(sqlite3_value*)> copy(sqlite3_value_dup(value),
-                                                                      sqlite3_value_free);
-  if (!copy) throw std::bad_alloc();
-  return CellOf(sqlite3_value_numeric_type(copy.get()) == SQLITE_TEXT ? value : copy.get());
+  // In place, since newer releases of SQLite crash on a copy, which has no connection to lock.
+  sqlite3_value_numeric_type(value);
+  return CellOf(value);
 }
 
 }  // namespace datanotes

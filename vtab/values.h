@@ -31,7 +31,7 @@ inline void SetResult(sqlite3_context* context, const Cell& cell,
 }
 
 // The value as a comparison with a numeric column sees it: text that spells a number is that
-// number.
+// number. It converts the value, so give it only xFilter's operands, which are copies.
 Cell NumericCellOf(sqlite3_value* value);
 
 }  // namespace datanotes

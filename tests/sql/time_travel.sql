@@ -25,6 +25,9 @@ SELECT *, version FROM film(1);
 .parameter set ?1 1
 SELECT * FROM film WHERE version = ?1;
 --> Faust|1
+.parameter set :text "'01'"
+SELECT *, :text, typeof(:text) FROM film WHERE version = :text AND title > :text;
+--> Faust|1|01|text
 SELECT count(*) FROM film WHERE version = 0;
 --> 0
 SELECT f.* FROM film f JOIN describe_history('film') h ON f.version = h.version WHERE h.operation = 'UPDATE';

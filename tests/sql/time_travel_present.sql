@@ -3,6 +3,7 @@ SELECT create_table('film', 'title TEXT NOT NULL UNIQUE, rating INT');
 INSERT INTO film VALUES ('Faust', 1);
 INSERT INTO film VALUES ('Sunrise', 2);
 UPDATE film SET rating = 5 WHERE title = 'Faust';
+PRAGMA trusted_schema = ON;
 CREATE TABLE release(title, version);
 INSERT INTO release VALUES ('Faust', 7);
 -- A view that would be refused harms no statement that does not reach it.
