@@ -9,7 +9,9 @@ from cinema import ID, column, metastore, note
 
 HEAD = "catalogs:\n  main:\n    schemas:\n      public:\n        tables:\n          item:\n"
 COLUMN = HEAD + "            columns:\n              - {name: a, type: string}\n              - "
-OPTION = HEAD + "            columns: [{name: a, type: string}]\n            options:\n              "
+OPTION = (
+    HEAD + "            columns: [{name: a, type: string}]\n            options:\n              "
+)
 
 # The last line of each is the one at fault.
 BROKEN = [

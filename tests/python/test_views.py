@@ -218,3 +218,33 @@ def test_one_that_cannot_be_served_says_why_and_harms_nothing(vault, query, reas
             db.rows(sql)
     db.execute("INSERT INTO film(title) VALUES ('New')")
     assert db.value("SELECT count(*) FROM good") == 5
+
+
+def test_it_joins_as_its_table_does(vault):
+    db = open_cinema(vault, {"v": {"table": "film"}})
+    db.execute("CREATE TABLE keys(k)")
+    db.executemany("INSERT INTO keys VALUES (?)", [(1950,), ("1922",), (4,), ("apple",), (None,)])
+    for column in ("year", "price", "title"):
+        for sql in (
+            f"SELECT k, title FROM keys LEFT JOIN {{}} ON {column} = k",
+            f"SELECT k, (SELECT count(*) FROM {{}} WHERE {column} = k) FROM keys",
+        ):
+            assert db.rows(sql.format("v")) == db.rows(sql.format("film"))
+
+
+def test_it_follows_a_change_to_the_metastore(vault):
+    db = open_cinema(vault, {"v": TITLES})
+    assert db.value("SELECT count(title) FROM v") == 4
+    open_cinema(vault, {"v": {"table": "film", "columns": ["year"], "limit": 1}})
+    with pytest.raises(sqlite3.Error, match="call datanotes_open"):
+        db.rows("SELECT * FROM v")
+    db.rows("SELECT datanotes_open()")
+    assert db.rows("SELECT * FROM v") == [(1922,)]
+    open_cinema(vault, {"v": {"table": "gone"}})
+    db.rows("SELECT datanotes_open()")
+    with pytest.raises(sqlite3.Error, match="unknown table 'gone'"):
+        db.rows("SELECT year FROM v")
+    open_cinema(vault)
+    db.rows("SELECT datanotes_open()")
+    with pytest.raises(sqlite3.Error, match="no such table"):
+        db.rows("SELECT * FROM v")
