@@ -1,5 +1,7 @@
 // The rows of describe_history and list_migrations.
 
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -18,9 +20,7 @@ Json DetailsOf(const Commit& commit) {
   return commit.details.empty() ? Json::object() : ParseJson(commit.details, "a commit's details");
 }
 
-Value MigrationIdOf(const Commit& commit) {
-  return commit.migration_id.empty() ? Value() : Value(commit.migration_id);
-}
+Value TextOrNull(std::string text) { return text.empty() ? Value() : Value(std::move(text)); }
 
 Value ParametersOf(const Commit& commit) {
   const Json details = DetailsOf(commit);
@@ -61,7 +61,7 @@ class VersionCursor final : public Rows {
     if (name == "operation") return version_.operation;
     if (name == "operation_parameters") return ParametersOf(commit());
     if (name == "operation_metrics") return MetricsOf(version_);
-    if (name == "migration_id") return MigrationIdOf(commit());
+    if (name == "migration_id") return TextOrNull(commit().migration_id);
     if (name == "engine_info") return "datanotes";
     return JsonField(DetailsOf(commit()), name);
   }
@@ -108,8 +108,9 @@ class MigrationCursor final : public Rows {
     if (name == "undone") {
       return int64_t{StandingUndo(store, commit_.id, snapshot_.head().commit) ? 1 : 0};
     }
-    if (name == "undoes")
-      return MigrationIdOf(FindCommit(store, commit_.undoes).value_or(Commit()));
+    if (name == "undoes") {
+      return TextOrNull(fmt::format("{}", fmt::join(MigrationsUndoneBy(store, commit_.id), ",")));
+    }
     if (name == "actor" || name == "by") return JsonField(DetailsOf(commit_), "actor");
     return commit_.undoable ? FromScope(name) : Value();
   }

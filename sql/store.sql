@@ -27,14 +27,20 @@ CREATE TABLE commits (
   at            INTEGER NOT NULL,  -- Strictly increases.
   op            TEXT,              -- NULL for hand edits.
   migration_id  TEXT,
-  undoes        INTEGER,
   undoable      INTEGER NOT NULL,
   details       TEXT,              -- JSON: summary, statement, actor, user_name.
   last_state    INTEGER NOT NULL,  -- The highest ids given out so far.
   last_identity INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX commits_by_migration ON commits (migration_id) WHERE migration_id IS NOT NULL;
-CREATE INDEX commits_by_undone ON commits (undoes) WHERE undoes IS NOT NULL;
+
+-- One commit may undo several.
+CREATE TABLE undos (
+  undone    INTEGER NOT NULL,
+  commit_id INTEGER NOT NULL,
+  PRIMARY KEY (undone, commit_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX undos_by_commit ON undos (commit_id);
 
 -- What a note held from one commit until another. Ids rise with commits and are never reused.
 CREATE TABLE states (

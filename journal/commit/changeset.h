@@ -19,7 +19,7 @@ uint32_t NextIdentity(uint32_t& last, Author author);
 struct Authorship {
   Instant at = 0;
   std::string op;
-  CommitId undoes = 0;
+  std::vector<CommitId> undoes;
   Json details;  // summary, statement, actor, user_name.
 };
 

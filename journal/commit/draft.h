@@ -38,7 +38,7 @@ struct Draft {
   std::string op;
   std::string summary;
   std::string statements;  // Cut at kMostStatementBytes.
-  CommitId undoes = 0;
+  std::vector<CommitId> undoes;
 };
 
 }  // namespace datanotes

@@ -112,7 +112,7 @@ Draft Edits::Finish(const Operation& operation) && {
     draft_.statements = std::string(
         CutUtf8(draft_.statements + separator + operation.statement, kMostStatementBytes));
   }
-  if (operation.undoes != 0) draft_.undoes = operation.undoes;
+  if (operation.undoes != 0) draft_.undoes.push_back(operation.undoes);
   return std::move(draft_);
 }
 

@@ -37,7 +37,6 @@ Commit MakeCommit(const Snapshot& head, const Changeset& changeset) {
   Commit commit{.id = head.head().commit + 1,
                 .at = std::max(author.at, head.head().at + 1),
                 .op = author.op,
-                .undoes = author.undoes,
                 .last_state = head.head().last_state + std::ssize(changeset.written),
                 .last_identity = std::max(changeset.last_identity, head.head().last_identity)};
   if (author.op.empty()) return commit;
@@ -132,7 +131,7 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
   // A commit by SQL is durable already, as the prepared one.
   store.Write(by_hand ? Store::Sync::kNow : Store::Sync::kLater, [&] {
     StoreTexts(head, changeset);
-    LogEntry entry{.commit = MakeCommit(head, changeset)};
+    LogEntry entry{.commit = MakeCommit(head, changeset), .undoes = changeset.authorship.undoes};
     const Commit& commit = entry.commit;
     Advance advance{{commit.id, commit.at, commit.last_state, commit.last_identity, 0},
                     head.shared_catalog(),

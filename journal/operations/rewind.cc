@@ -22,6 +22,13 @@ namespace {
 
 NoteId IdOrNone(const std::optional<NoteRef>& note) { return note ? note->id() : 0; }
 
+// What a problem says, but for the name of its column, which may have been renamed.
+std::string Nameless(const Problem& problem) {
+  std::string message = problem.message;
+  const size_t place = message.find(problem.name);
+  return place != std::string::npos ? message.erase(place, problem.name.size()) : message;
+}
+
 // One note's links in one snapshot.
 class LinksOf {
  public:
@@ -43,8 +50,9 @@ class LinksOf {
   std::unordered_set<std::string> targets_;
 };
 
-// A link means what it did before the step if it was there, and else what it did in the past. One
-// that names what it did in the past is left alone, even if that is nothing.
+// A link means what it did before the step if it was there, and else what it did in the past. In a
+// note that has its past text, one that names what it did then is left alone, even if that is
+// nothing.
 class LinkMender {
  public:
   LinkMender(const Snapshot& past, StateId past_states, const Edits& edits)
@@ -69,7 +77,10 @@ class LinkMender {
   std::optional<std::string> NewTarget(const NoteRef& note, const Link& link, const LinksOf& past,
                                        const LinksOf& before) {
     const NoteId named = IdOrNone(after_.Resolve(note, link));
-    if (past.Has(link) && IdOrNone(past.Resolve(link)) == named) return std::nullopt;
+    if (past.Has(link) && past.note().header().digest == note.header().digest &&
+        IdOrNone(past.Resolve(link)) == named) {
+      return std::nullopt;
+    }
     const LinksOf& source = before.Has(link) ? before : past;
     const auto meant = source.Has(link) ? source.Resolve(link) : std::nullopt;
     if (!meant || meant->id() == named) return std::nullopt;
@@ -199,7 +210,7 @@ void Rewind::ExcuseOldProblems() {
     const auto note = then().Find(id);
     const Problems old = note ? checker.Check(*note) : Problems();
     const auto is_old = [&](const Problem& problem) {
-      return std::ranges::find(old, problem.message, &Problem::message) != old.end();
+      return std::ranges::find(old, Nameless(problem), Nameless) != old.end();
     };
     if (std::ranges::all_of(problems, is_old)) edits_.vouched().as_is.push_back(id);
   }

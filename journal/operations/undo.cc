@@ -63,15 +63,20 @@ class Undo {
     edits_.SetMetastore(catalog->schema().text, identities);
 
     const std::vector<ColumnRename>& renames = now_.catalog().renames();
-    for (const ColumnRename& rename : renames) {
-      if (rename.commit == migration_.id)
-        renames_[rename.table].emplace_back(rename.from, rename.to);
-    }
     for (auto rename = renames.rbegin(); rename != renames.rend(); ++rename) {
-      if (rename->commit == migration_.id)
-        edits_.NoteRename(rename->table, rename->to, rename->from);
+      if (rename->commit != migration_.id) continue;
+      edits_.NoteRename(rename->table, rename->to, rename->from);
+      way_back_[rename->table].emplace_back(rename->to, rename->from);
     }
     return true;
+  }
+
+  // Has the migration's texts read under the names that their columns have today.
+  void FollowLaterRenames() {
+    for (const ColumnRename& rename : now_.catalog().renames()) {
+      if (rename.commit != 0 && rename.commit <= migration_.id) continue;
+      later_renames_[rename.table].emplace_back(rename.from, rename.to);
+    }
   }
 
   void PlanNotes() {
@@ -83,7 +88,11 @@ class Undo {
       const auto note = now_.Find(change.note());
       const std::string path(note ? note->path()
                                   : (change.after ? change.after : change.before)->path);
-      OrConflict(path, [&] { notes_.push_back(Revert(change, note)); });
+      OrConflict(path, [&] {
+        Former former = Revert(change, note);
+        if (change.before) RequireItsTable(former, *change.before);
+        notes_.push_back(std::move(former));
+      });
     }
     FindTakenPaths(now_, notes_, conflicts_);
   }
@@ -101,8 +110,9 @@ class Undo {
           Fail(Code::kConstraint, "this row of {} would be left without its table",
                now_.TableOf(row)->full_name);
         }
-        if (!renames_.contains(row.table())) return;
-        notes_.push_back({row.id(), path, RevertRenames(now_.Text(row), renames_[row.table()])});
+        const auto renames = way_back_.find(row.table());
+        if (renames == way_back_.end() || renames->second.empty()) return;
+        notes_.push_back({row.id(), path, RenameKeys(now_.Text(row), renames->second)});
       });
     });
   }
@@ -122,11 +132,26 @@ class Undo {
     }
   }
 
+  std::string TextOf(const State& state) {
+    return RenameKeys(ReadNoteText(store_, state), later_renames_[state.table]);
+  }
+
+  // A row that comes back into its table must find it where it was.
+  void RequireItsTable(const Former& former, const State& before) const {
+    const auto note = now_.Find(former.note);
+    if (before.table == kNoTable || (note && note->table() == before.table)) return;
+    const Catalog& catalog = edits_.now().catalog();
+    const Table* table = TableOf(catalog.schema(), before.path, ClaimOf(ParseNote(former.text)));
+    if (table == nullptr || table != catalog.Find(before.table)) {
+      Fail(Code::kConstraint, "its table has been dropped, renamed or moved since");
+    }
+  }
+
   Former Revert(const StateChange& change, const std::optional<NoteRef>& note) {
     const auto& [before, after] = change;
     if (!after) {
       if (note) Fail(Code::kConstraint, "it has been brought back since");
-      return {before->note, before->path, ReadNoteText(store_, *before)};
+      return {before->note, before->path, TextOf(*before)};
     }
     if (!note) Fail(Code::kConstraint, "it is gone");
     if (note->kind() != NoteKind::kNote) Fail(Code::kConstraint, "it can no longer be read");
@@ -139,20 +164,21 @@ class Undo {
       Fail(Code::kConstraint, "it has been moved from '{}' since", after->path);
     }
     const std::string text = now_.Text(*note);
-    const std::string written = ReadNoteText(store_, *after);
+    const std::string written = TextOf(*after);
     if (!before) {
       if (text != written) Fail(Code::kConstraint, "it has changed since it was created");
       return {after->note, std::nullopt, ""};
     }
     return {after->note, placed ? before->path : std::string(note->path()),
-            RevertEdit({ReadNoteText(store_, *before), written, renames_[after->table]}, text)};
+            RevertEdit({TextOf(*before), written, way_back_[after->table]}, text)};
   }
 
   Edits& edits_;
   Snapshot now_;  // As the step began.
   Store& store_;
   Commit migration_;
-  std::map<TableId, std::vector<std::pair<std::string, std::string>>> renames_;
+  std::map<TableId, KeyRenames> way_back_;
+  std::map<TableId, KeyRenames> later_renames_;
   std::vector<Former> notes_;
   Conflicts conflicts_;
 };
@@ -163,6 +189,8 @@ Operation UndoMigration(Edits& edits, const std::string& migration_id, OnUndoCon
   const Commit migration = UndoableMigration(edits.now(), migration_id);
   Undo undo(edits, migration);
   const bool redefined = undo.RevertMetastore();
+  // A metastore that is still as the migration left it has had no lasting renames since.
+  if (!redefined) undo.FollowLaterRenames();
   undo.PlanNotes();
   if (redefined) undo.PlanOtherRows();
   const Conflicts& conflicts = undo.conflicts();

@@ -89,8 +89,10 @@ void CollectCommits(Store& store, CommitId recent, Instant now) {
     DELETE FROM commits WHERE id < ?1 AND (migration_id IS NULL OR at < ?2)
       AND id NOT IN (SELECT commit_id FROM versions UNION ALL SELECT commit_id FROM events
                      UNION ALL SELECT id - 1 FROM commits WHERE undoable
-                     UNION ALL SELECT undoes FROM commits WHERE undoes > 0 AND at >= ?2))sql",
+                     UNION ALL SELECT undone FROM undos JOIN commits ON id = commit_id
+                               WHERE at >= ?2))sql",
           recent, now - kUndoDays * kDayMs);
+  Execute(store, "DELETE FROM undos WHERE undone NOT IN (SELECT id FROM commits)");
 }
 
 // Each kept commit is read with the metastore before it and the one after. A webhook's filter is
@@ -129,8 +131,13 @@ void Collect(Store& store, Instant now, const Version& vacuumed) {
 
 void CollectIfDue(Store& store, Instant now) {
   if (!IsCollectionDue(store, now) || IsCommitPrepared(store)) return;
-  store.Write(Store::Sync::kLater, [&] { Collect(store, now, {}); });
-  store.Shrink();
+  try {
+    store.Write(Store::Sync::kLater, [&] { Collect(store, now, {}); });
+    store.Shrink();
+  } catch (const Error& error) {
+    // Freeing space takes some, and the statement that came by may need none. It stays due.
+    if (error.code() != Code::kFull && error.code() != Code::kIo) throw;
+  }
 }
 
 Vacuumed PlanVacuum(Store& store, const Version& oldest_kept) {

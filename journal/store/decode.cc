@@ -22,11 +22,10 @@ Commit DecodeCommit(const Statement& row) {
           .at = row.Integer(1),
           .op = row.Text(2),
           .migration_id = row.Text(3),
-          .undoes = row.Integer(4),
-          .undoable = row.Integer(5) != 0,
-          .details = row.Text(6),
-          .last_state = row.Integer(7),
-          .last_identity = static_cast<uint32_t>(row.Integer(8))};
+          .undoable = row.Integer(4) != 0,
+          .details = row.Text(5),
+          .last_state = row.Integer(6),
+          .last_identity = static_cast<uint32_t>(row.Integer(7))};
 }
 
 }  // namespace datanotes

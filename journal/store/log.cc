@@ -94,9 +94,12 @@ std::optional<Version> PickVersion(Store& store, TableId table, CommitId horizon
 
 void Append(Store& store, const LogEntry& entry) {
   const Commit& commit = entry.commit;
-  Execute(store, "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", commit.id, commit.at,
-          OrNull(commit.op), OrNull(commit.migration_id), OrNull(commit.undoes), commit.undoable,
-          OrNull(commit.details), commit.last_state, commit.last_identity);
+  Execute(store, "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", commit.id, commit.at,
+          OrNull(commit.op), OrNull(commit.migration_id), commit.undoable, OrNull(commit.details),
+          commit.last_state, commit.last_identity);
+  for (const CommitId undone : entry.undoes) {
+    Execute(store, "INSERT OR IGNORE INTO undos VALUES (?, ?)", undone, commit.id);
+  }
   AppendStates(store, entry);
   AppendCatalog(store, entry);
   AppendVersions(store, entry);

@@ -13,6 +13,7 @@ namespace datanotes {
 // All that one commit adds to the log.
 struct LogEntry {
   Commit commit;
+  std::vector<CommitId> undoes;
   std::vector<StateId> ended;
   std::vector<State> states;
   std::optional<MetastoreState> metastore;

@@ -25,13 +25,22 @@ std::optional<Commit> LastMigration(Store& store, CommitId horizon) {
 std::optional<Commit> StandingUndo(Store& store, CommitId migration, CommitId horizon) {
   const auto last_undo_of = [&](CommitId commit) {
     return QueryOne(store, DecodeCommit,
-                    "SELECT * FROM commits WHERE undoes = ? AND id <= ? ORDER BY id DESC LIMIT 1",
+                    "SELECT c.* FROM undos JOIN commits c ON id = commit_id"
+                    " WHERE undone = ? AND commit_id <= ? ORDER BY commit_id DESC LIMIT 1",
                     commit, horizon);
   };
   auto undo = last_undo_of(migration);
   bool stands = false;
   for (auto link = undo; link; link = last_undo_of(link->id)) stands = !stands;
   return stands ? undo : std::nullopt;
+}
+
+std::vector<std::string> MigrationsUndoneBy(Store& store, CommitId commit) {
+  return QueryAll(
+      store, [](const Statement& row) { return row.Text(0); },
+      "SELECT migration_id FROM undos JOIN commits ON id = undone WHERE commit_id = ? ORDER BY "
+      "undone",
+      commit);
 }
 
 bool StateChange::ChangesFile() const {

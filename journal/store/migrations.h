@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,9 @@ std::optional<Commit> LastMigration(Store& store, CommitId horizon);
 
 // The migration that undid this one and has not been undone itself, if there is one.
 std::optional<Commit> StandingUndo(Store& store, CommitId migration, CommitId horizon);
+
+// Their ids, oldest first.
+std::vector<std::string> MigrationsUndoneBy(Store& store, CommitId commit);
 
 // What a commit did to one file. A side is absent where the file was.
 struct StateChange {

@@ -46,7 +46,6 @@ struct Commit {
   Instant at = 0;
   std::string op;  // Empty for hand edits.
   std::string migration_id;
-  CommitId undoes = 0;
   bool undoable = false;
   std::string details;
   StateId last_state = 0;

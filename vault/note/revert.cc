@@ -92,9 +92,9 @@ std::string RevertKeys(const TextEdit& edit, std::string_view now) {
       })) {
     Fail(Code::kConstraint, "its front matter was broken before, and has changed since");
   }
-  const std::string edited = RevertRenames(std::string(edit.after), edit.renames);
+  const std::string edited = RenameKeys(std::string(edit.after), edit.way_back);
   const KeyedFront before(edit.before);
-  std::string text = RevertRenames(std::string(now), edit.renames);
+  std::string text = RenameKeys(std::string(now), edit.way_back);
   for (const std::string& key : before.KeysUnlike(KeyedFront(edited))) {
     const Property* entry = before.Find(key);
     text = entry != nullptr ? CopyEntry(std::move(text), edit.before, *entry)
@@ -113,7 +113,7 @@ std::string RevertEdit(const TextEdit& edit, std::string_view now) {
   if (FrontOf(now) == FrontOf(edit.after)) {
     front = FrontOf(edit.before);
   } else if (FrontOf(edit.before) == FrontOf(edit.after)) {
-    front = FrontOf(RevertRenames(std::string(now), edit.renames));
+    front = FrontOf(RenameKeys(std::string(now), edit.way_back));
   } else {
     front = FrontOf(RevertKeys(edit, now));
   }
@@ -122,11 +122,8 @@ std::string RevertEdit(const TextEdit& edit, std::string_view now) {
   return BodyOffset(joined) == front.size() ? joined : ReplaceBody(front, body);
 }
 
-std::string RevertRenames(std::string text,
-                          std::span<const std::pair<std::string, std::string>> renames) {
-  for (auto rename = renames.rbegin(); rename != renames.rend(); ++rename) {
-    text = RenameProperty(text, rename->second, rename->first);
-  }
+std::string RenameKeys(std::string text, const KeyRenames& renames) {
+  for (const auto& [from, to] : renames) text = RenameProperty(text, from, to);
   return text;
 }
 
