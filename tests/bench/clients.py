@@ -19,10 +19,10 @@ CLIENTS = {
 
 
 class Client:
-    def __init__(self, kind: str, vault: Path) -> None:
+    def __init__(self, kind: str, vault: Path, database: Path | str = ":memory:") -> None:
         self.kind = kind
         self.process = subprocess.Popen(
-            CLIENTS[kind],
+            [*CLIENTS[kind], database],
             env=os.environ | {"DATANOTES_VAULT": str(vault)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -57,7 +57,7 @@ def deliveries(db: sqlite3.Connection, write: Work, port: int) -> Iterator[Resul
     yield Result("a write reaches a webhook's receiver", latency, at_most=10e-3)
 
     since = head(db)
-    db.execute("UPDATE film SET price = price + 1 WHERE owned")
+    db.execute("UPDATE film SET price = price + 1 WHERE year < 1938")
     last, start = head(db), time.perf_counter()
     with webhook(db, port, since=since):
         await_delivery(last)
@@ -79,21 +79,29 @@ def wakeups(db: sqlite3.Connection, write: Work, reader: Client) -> Iterator[Res
     yield Result("a write wakes another process's wait_ms", statistics.median(times), at_most=10e-3)
 
 
-def dead_receiver(db: sqlite3.Connection, write: Work) -> Iterator[Result]:
-    [alone] = race(ROUNDS, write)
-    with socket.create_server(("127.0.0.1", 0)) as silent, webhook(db, silent.getsockname()[1]):
-        [burdened] = race(ROUNDS, write)
+def one_write(db: sqlite3.Connection) -> Work:
+    [(film,)] = db.execute("SELECT id FROM film LIMIT 1")
+    return query(db, f"UPDATE film SET price = price + 1 WHERE id = '{film}'")
+
+
+def dead_receiver(lab: Lab) -> Iterator[Result]:
+    with (
+        connect(lab.new_films(100).path) as db,
+        connect(lab.new_films(100).path) as twin,
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        webhook(db, silent.getsockname()[1]),
+    ):
+        burdened, alone = race(ROUNDS, one_write(db), one_write(twin))
     yield Result("a write while a receiver never answers", burdened, ("no webhook", alone), SAME)
 
 
 def feed(lab: Lab) -> Iterator[Result]:
     with connect(lab.films.path) as db:
-        film = lab.films.films[0]["id"]
-        write = query(db, f"UPDATE film SET price = price + 1 WHERE id = '{film}'")
+        write = one_write(db)
         with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             yield from deliveries(db, write, server.server_port)
             server.shutdown()
         with Client("shell", lab.films.path) as reader:
             yield from wakeups(db, write, reader)
-        yield from dead_receiver(db, write)
+    yield from dead_receiver(lab)

@@ -139,7 +139,7 @@ def write_films(
         save(path / folder / f"{name}.md", note(key | row, body))
 
     if tables:
-        save(path / "datanotes/metastore.yaml", METASTORE.format(vault_id=new_id(rng)))
+        save(path / "datanotes/metastore.yaml", METASTORE.format(vault_id=uuid.uuid4()))
     kinds: list[Row] = [
         {"id": new_id(rng), "name": name, "kind": "era" if number < 5 else "genre"}
         for number, name in enumerate(genres)

@@ -15,16 +15,7 @@ from .films import Films, write_films
 
 HERE = Path(__file__).parent
 LIBRARY = str(Path(os.environ["DATANOTES_LIBRARY"]).resolve())
-SHELL = [
-    "sqlite3",
-    "-batch",
-    "-bail",
-    "-init",
-    os.devnull,
-    "-cmd",
-    f".load '{LIBRARY}'",
-    ":memory:",
-]
+SHELL = ["sqlite3", "-batch", "-bail", "-init", os.devnull, "-cmd", f".load '{LIBRARY}'"]
 
 # Work to time. It is given the number of the round.
 Work = Callable[[int], object]

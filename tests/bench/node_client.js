@@ -1,7 +1,7 @@
 // better-sqlite3, as clients.py drives it.
 const Database = require("better-sqlite3");
 
-const db = new Database(":memory:");
+const db = new Database(process.argv[3]);
 db.loadExtension(process.argv[2]);
 require("node:readline")
   .createInterface({ input: process.stdin })

@@ -13,7 +13,7 @@ def measure(lab: Lab, vault: Films, query: str, what: str) -> Iterator[Result]:
 
     def ask(home: int, *wrapper: str) -> None:
         places = {"DATANOTES_VAULT": str(vault.path), "DATANOTES_HOME": str(homes[home])}
-        expect(output_of(*wrapper, *SHELL, query, **places), answer)
+        expect(output_of(*wrapper, *SHELL, ":memory:", query, **places), answer)
 
     def scan(_: int) -> None:
         expect(output_of("node", HERE / "gray_matter.js", vault.path), answer)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import sys
 
-connection = sqlite3.connect(":memory:", isolation_level=None)
+connection = sqlite3.connect(sys.argv[2], isolation_level=None)
 connection.enable_load_extension(True)
 connection.load_extension(sys.argv[1])
 for line in sys.stdin:

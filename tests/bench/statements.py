@@ -111,7 +111,6 @@ HISTORY = [
     call("delete_webhook", "(SELECT id FROM list_webhooks)"),
     call("datanotes_watch", "0"),
     call("datanotes_export", "'$folder/export.db'"),
-    call("datanotes_publish"),
 ]
 SCHEMA = [
     call("create_table", "'book', 'title TEXT NOT NULL UNIQUE, pages INT'"),
@@ -133,4 +132,4 @@ SCHEMA = [
     call("vacuum_table", "'film', '2999-01-01'"),
     call("configure_database", """'{"timezone": "UTC"}'"""),
 ]
-EVERY_STATEMENT = [*READS, *WRITES, *HISTORY, *SCHEMA]
+EVERY_STATEMENT = [*READS, *WRITES, *HISTORY, *SCHEMA, call("datanotes_publish")]

@@ -42,7 +42,10 @@ def run_shape(lab: Lab, shape: Shape, size: int, kind: str) -> Iterator[Result]:
         path.write_text(path.read_text() + "Seen again.\n")
     yield Result("restart", time_start(kind, vault), at_most=LINEAR)
 
-    with socket.create_server(("127.0.0.1", 0)) as receiver, Client(kind, vault) as client:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as receiver,
+        Client(kind, vault, folder / "host.db") as client,
+    ):
         client.run(FIRST_QUERY)
         for case in shape.cases:
             took = time_case(client, case, size=size, folder=folder, port=receiver.getsockname()[1])

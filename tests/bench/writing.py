@@ -107,7 +107,13 @@ def store_growth(lab: Lab) -> Iterator[Result]:
     update = f"UPDATE film SET price = price + 1 WHERE id = '{vault.films[0]['id']}';"
 
     def size_after(count: int) -> int:
-        output_of(*SHELL, update * count, DATANOTES_VAULT=str(vault.path), DATANOTES_HOME=str(home))
+        output_of(
+            *SHELL,
+            ":memory:",
+            update * count,
+            DATANOTES_VAULT=str(vault.path),
+            DATANOTES_HOME=str(home),
+        )
         return settled_size(home)
 
     before = size_after(1)

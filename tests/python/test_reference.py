@@ -19,3 +19,9 @@ def test_page_is_current(db):
 def test_example_calls_its_function_and_succeeds(sample_vault, tmp_path, name):
     assert name in EXAMPLES[name]
     sample_vault.shell(EXAMPLES[name], database=tmp_path / "host.db")
+
+
+def test_wide_benchmark_times_every_function():
+    sources = [ROOT / "tests/bench/statements.py", ROOT / "tests/bench/shapes.py"]
+    timed = set(re.findall(r"\w+", "".join(path.read_text() for path in sources)))
+    assert set(EXAMPLES) - timed == set()

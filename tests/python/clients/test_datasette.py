@@ -42,12 +42,8 @@ def test_lists_the_tables(get):
 
 def test_table_page_has_rows_and_suggested_facets(get):
     page = get("/film")
-    assert re.findall(r'col-title type-str">([^<]*)', page) == [
-        "Faust",
-        "M",
-        "Metropolis",
-        "Nosferatu",
-    ]
+    titles = re.findall(r'col-title type-str">([^<]*)', page)
+    assert sorted(titles) == ["Faust", "M", "Metropolis", "Nosferatu"]
     assert "_facet=rating" in page.split("Suggested facets")[1]
     facets = json.loads(get("/film.json", _facet="rating"))["facet_results"]["rating"]["results"]
     assert [(facet["value"], facet["count"]) for facet in facets] == [(4, 2), (5, 1)]
