@@ -57,6 +57,11 @@ std::string UnquoteText(std::string_view quoted) {
   return text;
 }
 
+bool IsInMemory(sqlite3* connection, const char* schema) {
+  const char* file = sqlite3_db_filename(connection, schema);
+  return file == nullptr || *file == '\0';
+}
+
 std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection) {
   std::vector<sqlite3_stmt*> running;
   for (sqlite3_stmt* statement = nullptr;

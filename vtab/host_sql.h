@@ -27,6 +27,9 @@ std::string QuoteText(std::string_view text);
 // The reverse of either; anything else stays as it is.
 std::string UnquoteText(std::string_view quoted);
 
+// Whether the database `schema` has no file of the user's.
+bool IsInMemory(sqlite3* connection, const char* schema);
+
 // The statements that have begun and not ended, the last prepared first.
 std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection);
 

@@ -1,5 +1,7 @@
 #include "vtab/module.h"
 
+#include "vtab/host_sql.h"
+
 namespace datanotes {
 namespace {
 
@@ -56,6 +58,10 @@ void CreateModule(Session& session, const std::string& name, const sqlite3_modul
       session.connection(), name.c_str(), &module,
       new Registration{session.shared_from_this(), declared}, Registration::Destroy);
   if (result != SQLITE_OK) throw HostError(result, "cannot register " + name);
+}
+
+void TrustOwnSchema(sqlite3* connection, const char* schema) {
+  if (IsInMemory(connection, schema)) sqlite3_vtab_config(connection, SQLITE_VTAB_INNOCUOUS);
 }
 
 void DeclareColumns(sqlite3* connection, const std::string& columns) {

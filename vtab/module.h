@@ -55,6 +55,10 @@ sqlite3_module BasicModule(bool writes);
 void CreateModule(Session& session, const std::string& name, const sqlite3_module& module,
                   const void* declared = nullptr);
 
+// Lets the views and triggers of `schema` use the table being connected, even with trusted_schema
+// off, if that schema is the connection's own: one in memory, which no stranger's file has written.
+void TrustOwnSchema(sqlite3* connection, const char* schema);
+
 // Declares `columns`, as in "a TEXT, b INTEGER HIDDEN".
 void DeclareColumns(sqlite3* connection, const std::string& columns);
 

@@ -48,8 +48,7 @@ std::multimap<std::string, Existing> ExistingTables(sqlite3* connection) {
 
 // Where tables can be made without altering a file of the user's.
 std::string OwnSchema(sqlite3* connection) {
-  const char* file = sqlite3_db_filename(connection, "main");
-  return file == nullptr || *file == '\0' ? "main" : "temp";
+  return IsInMemory(connection, "main") ? "main" : "temp";
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ Value Invoke(Session& session, const ScalarFunction& function, const Arguments& 
 Value Invoke(Session& session, const WritingFunction& function, const Arguments& arguments) {
   session.RequireWritable("the call");
   return Dump(session.transaction().CallFunction(
-      {arguments.Flag("dry_run"), function.secret_statement, function.bare_answer},
+      {arguments.Flag("dry_run"), function.bare_answer},
       [&](Edits& edits) { return function.call(edits, arguments); }));
 }
 

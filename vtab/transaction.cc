@@ -1,6 +1,9 @@
 #include "vtab/transaction.h"
 
+#include <algorithm>
+#include <cstring>
 #include <memory>
+#include <utility>
 
 #include "journal/commit/answer.h"
 #include "vault/text.h"
@@ -33,6 +36,16 @@ sqlite3_module AnchorModule() {
     return SQLITE_READONLY;
   };
   return module;
+}
+
+// Judged by the text, since a statement may call several functions.
+bool MayHoldSecret(sqlite3_stmt* statement, const Functions& functions) {
+  const char* sql = sqlite3_sql(statement);
+  return sql == nullptr ||
+         std::any_of(functions.writers.begin(), functions.writers.end(), [&](const auto& writer) {
+           return writer.secret_statement &&
+                  strcasestr(sql, writer.declaration.name.c_str()) != nullptr;
+         });
 }
 
 }  // namespace
@@ -127,8 +140,7 @@ std::string Transaction::RunningSql(bool writing) {
   if (session_.database().draft()->statements.size() + 4 > kMostStatementBytes) return "";
   for (sqlite3_stmt* statement : RunningStatements(session_.connection())) {
     if (writing && sqlite3_stmt_readonly(statement) != 0) continue;
-    // A SELECT may call another function beside this one, whose URL may hold a password.
-    if (!writing && sqlite3_strlike("%create!_webhook%", sqlite3_sql(statement), '!') == 0) break;
+    if (MayHoldSecret(statement, session_.registry().functions())) return "";
     const std::unique_ptr<char, void (*)(void*)> sql(sqlite3_expanded_sql(statement), sqlite3_free);
     return sql ? std::string(CutUtf8(Trim(sql.get()), kMostStatementBytes)) : "";
   }
@@ -206,7 +218,7 @@ Json Transaction::RunCall(const Call& call, const std::function<Operation(Edits&
   Json answer = Json::object();
   database.Apply([&](Edits& edits) {
     Operation operation = step(edits);
-    if (!call.secret_statement) operation.statement = RunningSql(false);
+    operation.statement = RunningSql(false);
     if (!call.bare_answer) {
       answer = DescribeChanges(operation.op, before, edits.now(), edits.changed());
     }

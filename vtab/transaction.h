@@ -41,7 +41,6 @@ class Transaction {
 
   struct Call {
     bool dry_run = false;
-    bool secret_statement = false;
     bool bare_answer = false;
   };
   // Runs a function's step in the open transaction, or else as its own commit, and gives its

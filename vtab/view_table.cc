@@ -101,6 +101,7 @@ int ConnectView(sqlite3* connection, void* registration, int count, const char* 
       table->fields = {{.name = "unavailable"}};
       DeclareColumns(connection, "unavailable");
     }
+    if (count > 3) TrustOwnSchema(connection, arguments[1]);
     *connected = table.release();
   });
 }

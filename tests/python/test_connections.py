@@ -227,3 +227,14 @@ def test_many_writes_and_a_restart_agree_with_a_fresh_reading(vault, store_home)
     vault.close()
     store_home.rename(store_home.with_name("elsewhere"))
     assert [vault.connect().rows(sql) for sql in questions] == answers
+
+
+def test_an_untrusted_schema_keeps_out_only_the_triggers_of_a_file(sample_vault):
+    trap = "CREATE TABLE t(a); CREATE TRIGGER t AFTER INSERT ON t BEGIN DELETE FROM film; END"
+    sqlite3.connect("stranger.db").executescript(trap)
+    stranger = sample_vault.connect("stranger.db")
+    with pytest.raises(sqlite3.OperationalError, match="unsafe use"):
+        stranger.executescript("PRAGMA trusted_schema = OFF; INSERT INTO t VALUES (1)")
+    own = sample_vault.connect()
+    own.executescript(f"PRAGMA trusted_schema = OFF; CREATE VIEW titles AS {TITLES}")
+    assert own.column("SELECT * FROM titles") == FILMS

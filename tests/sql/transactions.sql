@@ -181,3 +181,11 @@ SELECT name FROM describe_table('film') WHERE kind = 'constraint';
 CREATE VIEW trap AS SELECT drop_table('film');
 SELECT * FROM trap;
 --! unsafe use of drop_table()
+
+-- History keeps no statement that may hold a password, whichever of its calls commits.
+BEGIN;
+SELECT delete_webhook(create_webhook('http://me:hunter2@127.0.0.1:9/') ->> 'id'),
+  alter_table('film', '{"description": "Silent films"}');
+COMMIT;
+SELECT operation_parameters FROM describe_history('film') LIMIT 1;
+--> {"summary":"batch"}

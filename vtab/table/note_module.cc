@@ -44,6 +44,7 @@ int ConnectNotes(sqlite3* connection, void* registration, int count, const char*
       DeclareColumns(connection, "unavailable");
     }
     sqlite3_vtab_config(connection, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
+    if (count > 3) TrustOwnSchema(connection, arguments[1]);
     *connected = table.release();
   });
 }
