@@ -13,6 +13,7 @@
 #include "vault/error.h"
 #include "vault/path.h"
 #include "vault/progress.h"
+#include "vault/text.h"
 #include "vtab/session.h"
 
 namespace datanotes {
@@ -124,7 +125,9 @@ class NoteRows final : public RowsByFile {
 
 class LinkRows final : public RowsByFile {
  public:
-  using RowsByFile::RowsByFile;
+  // Unless `name` is empty, only links by that name are wanted.
+  LinkRows(Snapshot snapshot, std::vector<NoteRef> files, std::string name)
+      : RowsByFile(std::move(snapshot), std::move(files)), name_(std::move(name)) {}
 
   Value Get(size_t column) override {
     enum : uint8_t { kPath, kProperty, kTarget };
@@ -144,6 +147,10 @@ class LinkRows final : public RowsByFile {
  private:
   size_t Open() override {
     links_ = file().links();
+    if (!name_.empty()) {
+      std::erase_if(links_,
+                    [&](const Link& link) { return !SameName(NoteNameOf(link.target), name_); });
+    }
     return links_.size();
   }
 
@@ -157,6 +164,7 @@ class LinkRows final : public RowsByFile {
     return std::string(target->path());
   }
 
+  std::string name_;
   Resolver resolver_{snapshot()};
   std::vector<Link> links_;
 };
@@ -184,6 +192,15 @@ std::unique_ptr<Rows> ListFiles(Session& session, const Arguments& /*arguments*/
   return std::make_unique<Listing>(snapshot, FilesToList(snapshot, lookups));
 }
 
+std::unique_ptr<Rows> ListLinks(Session& session, const Arguments& /*arguments*/,
+                                const Lookups& lookups) {
+  const Snapshot snapshot = session.database().Read();
+  const auto target = lookups.find("target_path");
+  const std::string path = target != lookups.end() ? ToText(View(target->second)) : "";
+  return std::make_unique<LinkRows>(snapshot, FilesToList(snapshot, lookups),
+                                    std::string(NoteNameOf(path)));
+}
+
 std::unique_ptr<Rows> ListProblems(Session& session, const Arguments& arguments,
                                    const Lookups& lookups) {
   if (!arguments.Has("table")) return ListFiles<ProblemRows>(session, arguments, lookups);
@@ -193,8 +210,9 @@ std::unique_ptr<Rows> ListProblems(Session& session, const Arguments& arguments,
   return std::make_unique<ProblemRows>(snapshot, FilesOfTable(snapshot, table));
 }
 
-Operation UpdateListedNote(Edits& edits, int64_t rowid, const Assignments& assignments) {
-  NoteValues values;
+Operation UpdateListedNote(Edits& edits, const Snapshot& read, int64_t rowid,
+                           const Assignments& assignments) {
+  NoteValues values{.read = &read};
   for (const auto& [column, value] : assignments) {
     if (column == "properties") {
       values.properties = value;
@@ -256,7 +274,7 @@ void AddNoteFunctions(Functions& functions) {
                    {"property", "TEXT"},
                    {"target", "TEXT"},
                    {.name = "target_path", .type = "TEXT", .lookup = true}},
-       .rows = ListFiles<LinkRows>});
+       .rows = ListLinks});
   functions.scalars.push_back(
       {.declaration = {.name = "link_name",
                        .required = {"link"},

@@ -81,7 +81,9 @@ struct TableFunction {
   // Null `rows` are not allowed; the result may keep `session`, but not the other two.
   std::unique_ptr<Rows> (*rows)(Session& session, const Arguments& arguments,
                                 const Lookups& lookups) = nullptr;
-  Operation (*update)(Edits& edits, int64_t rowid, const Assignments& assignments) = nullptr;
+  // `read` is the state from which the statement computed the assignments.
+  Operation (*update)(Edits& edits, const Snapshot& read, int64_t rowid,
+                      const Assignments& assignments) = nullptr;
 };
 
 // Functions that belong together, as each file of functions/ declares them.

@@ -211,8 +211,8 @@ void UpdateFunctionRow(FunctionTable& table, std::span<sqlite3_value*> values) {
       assignments[table.Declared(column)->name] = CellOf(value);
     }
   }
-  table.session->transaction().WriteRow([&](Edits& edits, const Snapshot& /*start*/) {
-    return table.function.update(edits, rowid, assignments);
+  table.session->transaction().WriteRow([&](Edits& edits, const Snapshot& start) {
+    return table.function.update(edits, start, rowid, assignments);
   });
 }
 

@@ -90,4 +90,18 @@ std::string TargetAfterMove(Resolver& resolver, const Link& link, const LinkEnds
   return FirstThatNames(resolver, link, is, std::move(spellings), path);
 }
 
+std::optional<std::string> LinkKeeper::NewTarget(const NoteRef& was, const NoteRef& is,
+                                                 const Link& link) {
+  // A generated link follows what it is made from.
+  const Column* column = ColumnOf(after_.snapshot(), is, link);
+  if (column != nullptr && !column->generated.empty() && is.table() != kNoTable)
+    return std::nullopt;
+  const auto file = before_.Resolve(was, link);
+  const auto moved = file ? after_.snapshot().Find(file->id()) : std::nullopt;
+  if (!moved) return std::nullopt;
+  std::string target = TargetAfterMove(after_, link, {was, *file}, {is, *moved});
+  if (target == link.target) return std::nullopt;
+  return target;
+}
+
 }  // namespace datanotes

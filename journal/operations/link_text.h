@@ -1,7 +1,7 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <string_view>
 
 #include "journal/snapshot/resolve.h"
 #include "vault/files/files.h"
@@ -23,5 +23,19 @@ struct LinkEnds {
 // `resolver` is of the snapshot after the move.
 std::string TargetAfterMove(Resolver& resolver, const Link& link, const LinkEnds& was,
                             const LinkEnds& is);
+
+// Keeps links on the files that they named before some notes moved.
+class LinkKeeper {
+ public:
+  LinkKeeper(const Snapshot& before, const Snapshot& after) : before_(before), after_(after) {}
+
+  // The target that `link` needs; nullopt if it is right. `was` and `is` are the note that holds
+  // it.
+  std::optional<std::string> NewTarget(const NoteRef& was, const NoteRef& is, const Link& link);
+
+ private:
+  Resolver before_;
+  Resolver after_;
+};
 
 }  // namespace datanotes

@@ -39,59 +39,39 @@ void MoveTogether(Edits& edits, const std::vector<Move>& moves) {
   }
 }
 
-// Keeps each link on the file that it named before some notes moved.
-class LinkKeeper {
- public:
-  LinkKeeper(const Snapshot& before, const Snapshot& after, const std::vector<Move>& moves)
-      : before_(before), after_(after) {
-    for (const Move& move : moves) {
-      holders_.insert(move.note);
-      // A link by the new name may be captured.
-      for (const std::string_view path :
-           {before.Find(move.note)->path(), std::string_view(move.to)}) {
-        if (!names_.insert(Fold(NoteNameOf(path))).second) continue;
-        for (const NoteRef& note : before.LinkingTo(NoteNameOf(path))) holders_.insert(note.id());
-      }
+// Rewrites the links that the moves have disturbed: those that a moved note holds, those to it, and
+// those by its new name, which it may have captured.
+void FollowLinks(Edits& edits, const Snapshot& before, const std::vector<Move>& moves) {
+  std::unordered_set<std::string> names;
+  std::set<NoteId> holders;
+  for (const Move& move : moves) {
+    holders.insert(move.note);
+    for (const std::string_view path :
+         {before.Find(move.note)->path(), std::string_view(move.to)}) {
+      if (!names.insert(Fold(NoteNameOf(path))).second) continue;
+      for (const NoteRef& note : before.LinkingTo(NoteNameOf(path))) holders.insert(note.id());
     }
   }
-
-  // The notes whose links may need it, the moved ones included.
-  const std::set<NoteId>& holders() const { return holders_; }
-
-  // False if the note's links are right as they are.
-  bool Rewrite(Edits& edits, NoteId note) {
-    const NoteRef was = *before_.snapshot().Find(note);
-    const NoteRef is = *after_.snapshot().Find(note);
-    const auto retarget = [&](const Link& link) { return NewTarget(was, is, link); };
+  LinkKeeper keeper(before, edits.now());
+  size_t done = 0;
+  for (const NoteId note : holders) {
+    Report("following links", done++, holders.size());
+    const NoteRef was = *before.Find(note);
+    const NoteRef is = *edits.now().Find(note);
+    const auto retarget = [&](const Link& link) {
+      const bool disturbed =
+          was.path() != is.path() || names.contains(Fold(NoteNameOf(link.target)));
+      return disturbed ? keeper.NewTarget(was, is, link) : std::nullopt;
+    };
     if (std::ranges::none_of(is.links(),
-                             [&](const Link& link) { return retarget(link).has_value(); })) {
-      return false;
-    }
+                             [&](const Link& link) { return retarget(link).has_value(); }))
+      continue;
     const std::string text = WritableText(edits.now(), is);
     edits.Change(note, is.path(),
                  AboutNote(is.path(), [&] { return RetargetLinks(text, retarget); }));
-    return true;
+    KeepGeneratedInStep(edits, note);
   }
-
- private:
-  std::optional<std::string> NewTarget(const NoteRef& was, const NoteRef& is, const Link& link) {
-    if (was.path() == is.path() && !names_.contains(Fold(NoteNameOf(link.target))))
-      return std::nullopt;
-    const Column* column = ColumnOf(after_.snapshot(), is, link);
-    if (column != nullptr && !column->generated.empty()) return std::nullopt;
-    const auto file = before_.Resolve(was, link);
-    if (!file) return std::nullopt;
-    std::string target =
-        TargetAfterMove(after_, link, {was, *file}, {is, *after_.snapshot().Find(file->id())});
-    if (target == link.target) return std::nullopt;
-    return target;
-  }
-
-  Resolver before_;
-  Resolver after_;
-  std::unordered_set<std::string> names_;
-  std::set<NoteId> holders_;
-};
+}
 
 // Where a note spells out its `identity: filename`, the entry follows the file. In an adopted
 // folder, an entry that says something else is the user's own.
@@ -120,13 +100,7 @@ void MoveNotes(Edits& edits, std::span<const Move> moves) {
   }
   if (real.empty()) return;
   MoveTogether(edits, real);
-
-  LinkKeeper keeper(before, edits.now(), real);
-  size_t done = 0;
-  for (const NoteId note : keeper.holders()) {
-    Report("following links", done++, keeper.holders().size());
-    if (keeper.Rewrite(edits, note)) KeepGeneratedInStep(edits, note);
-  }
+  FollowLinks(edits, before, real);
   for (const Move& move : real) {
     KeepNameInStep(edits, move.note, NoteNameOf(before.Find(move.note)->path()));
     KeepGeneratedInStep(edits, move.note);

@@ -75,10 +75,7 @@ void WritePlainNote(Edits& edits, const NoteRef& was, const RowWrite& write) {
   const NoteId note = was.id();
   if (write.other_properties.empty() && !write.body && !write.path) return;
   const std::string text = WritableText(before, was);
-  std::string edited = AboutNote(was.path(), [&] {
-    const std::string front = EditProperties(text, write.other_properties);
-    return write.body ? ReplaceBody(front, *write.body) : front;
-  });
+  std::string edited = AboutNote(was.path(), [&] { return EditedText(before, was, write, text); });
   if (edited != text) edits.Change(note, was.path(), std::move(edited));
   if (write.path) MoveNotes(edits, std::vector{Move{note, *write.path}});
 
@@ -97,10 +94,13 @@ void UpdateNote(Edits& edits, NoteId note, const NoteValues& values) {
   const NoteRef was = *before.Find(note);
   const Table* table = before.TableOf(was);
   if (table != nullptr) RequireWritableTable(*table);
-  RowWrite write = ConvertUpdate(before, was, {.path = values.path, .body = values.body});
+  RowWrite write =
+      ConvertUpdate(before, was, {.path = values.path, .body = values.body, .read = values.read});
   if (values.properties && !(was.kind() != NoteKind::kNote && IsNull(*values.properties))) {
     write.other_properties = AboutNote(was.path(), [&] {
-      return PropertyDifference(before.Front(was), ParseProperties(*values.properties));
+      const Snapshot& read = values.read != nullptr ? *values.read : before;
+      return PropertyDifference(read.Front(read.Find(note).value_or(was)),
+                                ParseProperties(*values.properties));
     });
   }
   const auto is_claim = [](const PropertyEdit& edit) { return SameName(edit.key, "table"); };

@@ -11,6 +11,7 @@ struct NoteValues {
   std::optional<Cell> properties;  // The whole front matter, as JSON.
   std::optional<Cell> path;
   std::optional<Cell> body;
+  const Snapshot* read = nullptr;  // As in RowValues.
 };
 
 // Touches only the entries that differ. A note that is or becomes a row obeys its table's rules.

@@ -6,11 +6,13 @@
 #include <utility>
 
 #include "journal/operations/inverse.h"
+#include "journal/operations/link_text.h"
 #include "journal/operations/move.h"
 #include "journal/operations/placement.h"
 #include "journal/rules/check.h"
 #include "vault/path.h"
 #include "vault/schema/reading.h"
+#include "vault/text.h"
 
 namespace datanotes {
 namespace {
@@ -39,14 +41,6 @@ Computed TakeComputed(const Table& table, const NoteRef& row, RowWrite& write) {
     }
   }
   return computed;
-}
-
-// The row's text with what the write itself sets.
-std::string EditedText(const Table& table, const RowWrite& write, const std::string& text) {
-  std::vector<PropertyEdit> properties = EditsOf(table, write.values);
-  properties.insert(properties.end(), write.other_properties.begin(), write.other_properties.end());
-  const std::string edited = EditProperties(text, properties);
-  return write.body ? ReplaceBody(edited, *write.body) : edited;
 }
 
 // OR REPLACE: the rows that hold a unique value which this one has gained make way.
@@ -86,7 +80,7 @@ void RequireGenerated(const Table& table, const NoteRef& row, const NewValues& g
 }  // namespace
 
 RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowValues& values) {
-  RowWrite write;
+  RowWrite write{.read = values.read};
   if (row.table() != kNoTable) write.values = ChangedValues(snapshot, row, values.cells);
   if (values.path && *values.path != Cell(row.path())) {
     write.path = AboutNote(row.path(), [&] { return GivenNotePath(*values.path); });
@@ -97,6 +91,27 @@ RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowVa
       write.body = std::move(body);
   }
   return write;
+}
+
+std::string EditedText(const Snapshot& snapshot, const NoteRef& note, const RowWrite& write,
+                       const std::string& text) {
+  std::vector<PropertyEdit> properties;
+  if (const Table* table = snapshot.TableOf(note)) properties = EditsOf(*table, write.values);
+  properties.insert(properties.end(), write.other_properties.begin(), write.other_properties.end());
+  std::string edited = EditProperties(text, properties);
+  if (write.body) edited = ReplaceBody(edited, *write.body);
+
+  // SQLite computes every row's values before it writes one. If an earlier row was renamed, values
+  // made from this note's old text must not bring the old links back.
+  const auto as_read = write.read != nullptr ? write.read->Find(note.id()) : std::nullopt;
+  if (!as_read || as_read->header().digest == note.header().digest) return edited;
+  LinkKeeper keeper(*write.read, snapshot);
+  return RetargetLinks(edited, [&](const Link& link) {
+    const auto sets = [&](const PropertyEdit& edit) { return SameName(edit.key, link.property); };
+    const bool given =
+        link.property.empty() ? write.body.has_value() : std::ranges::any_of(properties, sets);
+    return given ? keeper.NewTarget(*as_read, note, link) : std::nullopt;
+  });
 }
 
 void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict) {
@@ -112,7 +127,7 @@ void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict) {
 
   const Computed computed = AboutNote(was.path(), [&] { return TakeComputed(table, was, write); });
   const std::string text = WritableText(before, was);
-  std::string edited = AboutNote(was.path(), [&] { return EditedText(table, write, text); });
+  std::string edited = AboutNote(was.path(), [&] { return EditedText(before, was, write, text); });
   const auto given = [](const std::optional<Value>& value) { return value.has_value(); };
   if (edited != text) {
     edits.Change(note, was.path(), std::move(edited));

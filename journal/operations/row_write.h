@@ -16,11 +16,16 @@ struct RowWrite {
   std::vector<PropertyEdit> other_properties;
   std::optional<std::string> path;
   std::optional<std::string> body;
+  const Snapshot* read = nullptr;  // As in RowValues.
   bool may_set_id = false;
 };
 
 // What of `values` would change the note. One that is no row has no cells.
 RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowValues& values);
+
+// The text of any note, with what the write itself sets.
+std::string EditedText(const Snapshot& snapshot, const NoteRef& note, const RowWrite& write,
+                       const std::string& text);
 
 // Applies the write with all that follows from it, and vouches for it. No change, no edit.
 void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict);

@@ -15,6 +15,8 @@ struct RowValues {
   std::vector<std::optional<Cell>> cells;  // One for each column.
   std::optional<Cell> path;
   std::optional<Cell> body;
+  // The state from which SQL computed them, if earlier rows of the statement may have changed it.
+  const Snapshot* read = nullptr;
 };
 
 enum class OnConflict : bool { kRefuse, kReplace };

@@ -1,6 +1,7 @@
 #include "journal/snapshot/resolve.h"
 
 #include <algorithm>
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <tuple>
@@ -169,14 +170,18 @@ std::vector<NoteRef> Resolver::Candidates(std::string_view folder, std::string_v
 
 Resolver::Crowd Resolver::Arrange(const std::vector<NoteRef>& files) const {
   Crowd crowd;
-  std::map<std::tuple<TableId, bool, bool>, const NoteRef*> shallowest;
+  std::map<std::tuple<TableId, bool, bool>, std::vector<NoteRef>> shallowest;
   for (const NoteRef& file : files) {
     crowd.by_folder_name[Fold(FileNameOf(FolderOf(file.path())))].push_back(file);
-    const NoteRef*& first =
-        shallowest[{file.table(), IsNotePath(file.path()), IsArchived(snapshot_, file)}];
-    if (first == nullptr || Shallowness(file.path()) < Shallowness(first->path())) first = &file;
+    auto& best = shallowest[{file.table(), IsNotePath(file.path()), IsArchived(snapshot_, file)}];
+    const auto order =
+        Shallowness(file.path()) <=> Shallowness((best.empty() ? file : best.front()).path());
+    if (std::is_lt(order)) best.clear();
+    if (std::is_lteq(order)) best.push_back(file);
   }
-  for (const auto& entry : shallowest) crowd.shallowest.push_back(*entry.second);
+  for (const auto& entry : shallowest) {
+    crowd.shallowest.insert(crowd.shallowest.end(), entry.second.begin(), entry.second.end());
+  }
   return crowd;
 }
 

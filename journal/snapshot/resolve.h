@@ -48,7 +48,7 @@ class Resolver {
   // The many files of one name, such as index.md, arranged so that a link need not rank them all.
   struct Crowd {
     std::unordered_map<std::string, std::vector<NoteRef>> by_folder_name;
-    std::vector<NoteRef> shallowest;  // One of each table and kind, live or archived.
+    std::vector<NoteRef> shallowest;  // Of each table and kind, live or archived.
   };
 
   Crowd Arrange(const std::vector<NoteRef>& files) const;

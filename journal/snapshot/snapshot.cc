@@ -110,11 +110,8 @@ std::vector<NoteRef> Snapshot::Named(std::string_view name) const {
 }
 
 std::vector<NoteRef> Snapshot::LinkingTo(std::string_view name) const {
-  return data_->Filed(LinkKey(name), [&](const NoteRef& note) {
-    const std::vector<Link> links = note.links();
-    return std::any_of(links.begin(), links.end(),
-                       [&](const Link& link) { return SameName(LinkName(link.target), name); });
-  });
+  // Testing would decode every link of an index note once for each note that it lists.
+  return data_->Filed(LinkKey(name), [](const NoteRef& /*note*/) { return true; });
 }
 
 std::vector<NoteRef> Snapshot::Holding(const Table& table, size_t column, const Cell& value) const {

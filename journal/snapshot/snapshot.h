@@ -43,7 +43,7 @@ class Snapshot {
   std::optional<NoteRef> AtExactPath(std::string_view path) const;
   // The files of every kind whose NoteNameOf is `name`, ignoring case and Unicode form.
   std::vector<NoteRef> Named(std::string_view name) const;
-  // The notes with a link whose LinkName is `name`, likewise. Some may resolve to another note.
+  // The notes with a link whose LinkName is `name`, likewise, and perhaps a few without one.
   std::vector<NoteRef> LinkingTo(std::string_view name) const;
   // The rows whose value, or one of whose items, is `value` once both are trimmed and folded. The
   // column must be unique or the UUID, have a `vocabulary`, or be called `name` or `title`.

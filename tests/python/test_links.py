@@ -1,5 +1,6 @@
 """Which note a link names, and that it names the same one after any move."""
 
+import json
 import random
 import sqlite3
 
@@ -90,6 +91,29 @@ def test_moved_notes_own_links_change_only_if_they_must(vault):
     vault.write("x/a.md", "[[b]] [[c]] [t](./c.md) ![](i.png) [[gone]]")
     move(vault.connect(), "x/a.md", "y/z/a.md")
     assert vault.read("y/z/a.md") == "[[x/b]] [[c]] [t](../../x/c.md) ![](i.png) [[gone]]"
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "UPDATE item SET title = title || '2', see = json_insert(see, '$[#]', '[[c]]'),"
+        " body = body || '!'",
+        "UPDATE list_notes SET body = body || '!', properties = json_set(properties,"
+        " '$.title', name || '2', '$.see[#]', '[[c]]') WHERE name != 'c'",
+    ],
+)
+def test_later_rows_of_a_statement_do_not_bring_old_links_back(vault, db, sql):
+    columns = [{"name": "title", "type": "string"}, {"name": "see", "type": "list", "items": "link"}]
+    db.rows("SELECT create_table('item', ?)", json.dumps(columns))
+    vault.write("c.md", "")
+    db.rows("INSERT INTO item(title, body) VALUES ('a', '[[b]]')")
+    db.rows("INSERT INTO item(title, see, body) VALUES ('b', '[[a]]', '[[a]]')")
+    db.rows("UPDATE item SET see = '[[b]]' WHERE title = 'a'")
+    db.rows(sql)
+    assert db.rows("SELECT see, body FROM item") == [
+        ('["[[b2]]","[[c]]"]', "[[b2]]!"),
+        ('["[[a2]]","[[c]]"]', "[[a2]]!"),
+    ]
 
 
 def test_name_that_no_link_could_follow_is_refused(vault):

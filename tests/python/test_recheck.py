@@ -1,10 +1,12 @@
 """Rechecking only the rows that a change reaches agrees with checking every row from scratch."""
 
+import json
 import random
 import sqlite3
 from collections import Counter
 
 import pytest
+import yaml
 
 METASTORE = """\
 config: {history: true}
@@ -112,11 +114,10 @@ def test_write_is_refused_exactly_when_it_breaks_a_rule(make_vault, seed):
         column = rng.choice(COLUMNS[table])
         value = random_value(rng, column) if rng.random() < 0.6 else None
         cell = f"SELECT {column} FROM {table} WHERE path = ?"
-        lines = [line for line in vault.read(path).split("\n") if not line.startswith(f"{column}:")]
-        if value is not None:
-            lines.insert(1, f'{column}: "{value}"' if value.startswith("[[") else f"{column}: {value}")
+        front = yaml.safe_load(vault.read(path).split("---")[1])
+        front[column] = json.loads(value) if value and column == "peers" else value
         before = problems(db)
-        twin.write(path, "\n".join(lines))
+        twin.write(path, f"---\n{yaml.safe_dump(front)}---\n")
         after = problems(twin_db)
         changes = twin_db.value(cell, path) != db.value(cell, path)
         own = [p for p in after if p[0] == path and (p[1] == "check" or (p[1] != "cycle" and p[2] == column))]

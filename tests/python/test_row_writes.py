@@ -134,12 +134,12 @@ def test_explicit_path_keeps_the_note_a_row(vault, items):
 
 def test_table_without_a_pattern_needs_an_id_or_a_path(vault):
     vault.write_metastore(
-        "catalogs: {main: {schemas: {public: {tables: {item: {columns: [{name: n, type: integer}]}}}}}}"
+        "catalogs: {main: {schemas: {public: {tables: {item: {columns: [{name: rank, type: integer}]}}}}}}"
     )
     db = vault.connect()
     assert "give the row a path" in refused(db, "INSERT INTO item VALUES (1)")
-    db.rows("INSERT INTO item(n, path) VALUES (1, 'one')")
-    assert vault.read("one.md") == "---\ntable: main.public.item\nn: 1\n---\n\n"
+    db.rows("INSERT INTO item(rank, path) VALUES (1, 'one')")
+    assert vault.read("one.md") == "---\ntable: main.public.item\nrank: 1\n---\n\n"
 
 
 def test_table_with_a_key_that_we_do_not_enforce_refuses_writes(vault):

@@ -26,10 +26,11 @@ class RowWrite {
       // UPDATE … FROM may not say which values it leaves alone. Those come back as they were read.
       const bool told =
           sqlite3_value_nochange(value(static_cast<size_t>(table_.version_field))) != 0;
-      const RowValues given = Given([&](size_t field) {
+      RowValues given = Given([&](size_t field) {
         if (sqlite3_value_nochange(value(field)) != 0) return false;
         return told || View(AsRead(start, *note, field)) != CellOf(value(field));
       });
+      given.read = &start;
       UpdateRow(edits_, *note, given, conflict());
     }
     return {"update_row", "update " + binding_->table->name};
