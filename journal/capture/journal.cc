@@ -1,13 +1,13 @@
 #include "journal/capture/journal.h"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "journal/capture/ledger.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
 #include "vault/error.h"
-#include "vault/parallel.h"
 #include "vault/progress.h"
 
 namespace datanotes {
@@ -31,13 +31,26 @@ bool IsStoreFailure(const Error& error) {
          error.code() == Code::kIo || error.code() == Code::kDenied;
 }
 
+// A store that has failed is tried again by the next statement, unless trying is slow or hopeless.
+Clock::time_point RetryTime(const Error& error, Clock::time_point tried_at) {
+  constexpr milliseconds kSlow{250};
+  constexpr int kRestFactor = 10;
+  if (error.code() == Code::kCorrupt) return Clock::time_point::max();
+  const auto took = Clock::now() - tried_at;
+  return took < kSlow ? tried_at : tried_at + took * kRestFactor;
+}
+
 }  // namespace
 
 std::function<std::unique_ptr<Files>(const std::string& root)> Journal::open_files = OpenDisk;
 
 Journal::Journal(std::string root)
-    : root_(std::move(root)), files_(open_files(root_)), watcher_(OpenWatcher(root_)) {
-  OpenStore();
+    : files_(open_files(root)), watcher_(OpenWatcher(root)), last_root_(std::move(root)) {
+  try {
+    OpenStore();
+  } catch (const Error& error) {
+    LoseStore(RetryTime(error, Clock::now()));
+  }
   Publish();
 }
 
@@ -50,18 +63,15 @@ Journal::~Journal() {
 }
 
 void Journal::OpenStore() {
-  try {
-    if (home_.store.empty()) home_ = FindHome(root_, VaultId(*files_));
-    real_ = std::make_unique<Ledger>(*files_, *watcher_, home_);
-  } catch (const Error&) {
-    const std::lock_guard lock(published_mutex_);
-    store_failure_ = std::current_exception();
-  }
+  if (home_.store.empty()) home_ = FindHome(last_root_, VaultId(*files_));
+  real_ = std::make_unique<Ledger>(*files_, *watcher_, home_);
 }
 
-Ledger& Journal::ledger() {
-  if (!real_ && !stand_in_) stand_in_ = std::make_unique<Ledger>(*files_, *watcher_, std::nullopt);
-  return stand_in_ ? *stand_in_ : *real_;
+void Journal::LoseStore(Clock::time_point retry_at) {
+  retry_store_at_ = retry_at;
+  if (!stand_in_) stand_in_ = std::make_unique<Ledger>(*files_, *watcher_, std::nullopt);
+  const std::lock_guard lock(published_mutex_);
+  store_failure_ = std::current_exception();
 }
 
 Activity Journal::Drain() {
@@ -81,7 +91,16 @@ void Journal::Publish() {
   published_ = snapshot;
   lock.unlock();
   if (new_commit) listeners_.Call();
-  if (new_id && !stand_in_ && !snapshot.schema().id.empty()) FindHome(root_, snapshot.schema().id);
+  if (new_id && !stand_in_ && !snapshot.schema().id.empty())
+    FindHome(last_root_, snapshot.schema().id);
+}
+
+// A copy put at the vault's old path must not be given its store.
+void Journal::FollowRoot() {
+  std::string root = files_->Root();
+  if (root == last_root_) return;
+  if (real_ && !stand_in_) FindHome(root, real_->snapshot().schema().id);
+  last_root_ = std::move(root);
 }
 
 std::optional<int64_t> Journal::Capture(Need need, bool patient) {
@@ -90,39 +109,38 @@ std::optional<int64_t> Journal::Capture(Need need, bool patient) {
     ledger.Locked([&] { unsettled = ledger.Capture(patient, [&] { return Drain(); }); });
     return unsettled;
   };
-  if (!real_ && need == Need::kStore) OpenStore();
-  try {
-    if (real_ && !real_->damaged()) {
+  FollowRoot();
+  const auto start = Clock::now();
+  if (!stand_in_ || need == Need::kStore || start >= retry_store_at_) {
+    try {
+      if (!real_) OpenStore();
+      if (real_->damaged()) real_->snapshot().store().FailDamaged("it could not be read");
       const auto unsettled = capture(*real_);
       stand_in_ = nullptr;
       return unsettled;
+    } catch (const Error& error) {
+      if (real_ && (!IsStoreFailure(error) || real_->torn())) throw;
+      LoseStore(RetryTime(error, start));
     }
-    if (real_) real_->snapshot().store().FailDamaged("it could not be read");
-  } catch (const Error& error) {
-    if (!IsStoreFailure(error) || real_->unfinished()) throw;
-    const std::lock_guard lock(published_mutex_);
-    store_failure_ = std::current_exception();
   }
-  if (!stand_in_) stand_in_ = std::make_unique<Ledger>(*files_, *watcher_, std::nullopt);
   if (need == Need::kStore) RequireStore();
   return capture(*stand_in_);
 }
 
-Snapshot Journal::Settle(Need need, milliseconds patience) {
-  std::optional<Clock::time_point> deadline;
-  for (;;) {
+Snapshot Journal::Settle(Need need) {
+  for (auto deadline = Clock::time_point::max();;) {
     std::unique_lock lock(mutex_);
     Drain();
-    if (need == Need::kNotes && ledger().settled() && !ledger().damaged())
-      return ledger().snapshot();
-    if (!deadline) deadline = Clock::now() + patience;
-    const auto unsettled = Capture(need, Clock::now() < *deadline);
+    const bool store_is_due = stand_in_ ? Clock::now() >= retry_store_at_ : real_->damaged();
+    if (need == Need::kNotes && ledger().settled() && !store_is_due) return ledger().snapshot();
+    const auto unsettled = Capture(need, Clock::now() < deadline);
     if (!unsettled) {
       Publish();
       return ledger().snapshot();
     }
     lock.unlock();
-    const auto left = std::chrono::nanoseconds(*deadline - Clock::now()).count();
+    deadline = std::min(deadline, Clock::now() + kSettleTime);
+    const auto left = std::chrono::nanoseconds(deadline - Clock::now()).count();
     AwaitActivity(std::min(*unsettled, Now() * 1'000'000 + left));
   }
 }
@@ -138,9 +156,9 @@ void Journal::AwaitActivity(int64_t until) {
   }
 }
 
-Snapshot Journal::Refresh() { return Settle(Need::kNotes, kSettleTime); }
+Snapshot Journal::Refresh() { return Settle(Need::kNotes); }
 
-Snapshot Journal::RefreshWithStore() { return Settle(Need::kStore, kSettleTime); }
+Snapshot Journal::RefreshWithStore() { return Settle(Need::kStore); }
 
 Snapshot Journal::Latest() {
   const std::lock_guard lock(published_mutex_);
@@ -167,13 +185,14 @@ FileLock Journal::TakeTurn(milliseconds timeout) {
   const auto deadline = Clock::now() + timeout;
   const auto next_in_line = FileLock::Take(home_.queue_lock, timeout);
   const auto left = std::chrono::ceil<milliseconds>(deadline - Clock::now());
-  auto turn = next_in_line ? FileLock::Take(root_, std::max(left, milliseconds(0))) : std::nullopt;
+  auto turn = next_in_line ? FileLock::Take(root(), std::max(left, milliseconds(0))) : std::nullopt;
   if (!turn) {
     Fail(Code::kBusy,
          "database is locked: another writer has had {} for over {} ms; end its transaction, or "
          "raise PRAGMA busy_timeout",
-         root_, timeout.count());
+         root(), timeout.count());
   }
+  AwaitLastWriter(home_);
   return *std::move(turn);
 }
 
@@ -188,7 +207,7 @@ std::unique_ptr<PreparedCommit> Journal::Prepare(const Snapshot& start, Changese
     return std::make_unique<PreparedCommit>(*files_, home_, start, std::move(changeset));
   } catch (...) {
     const std::lock_guard lock(mutex_);
-    real_->MarkUnfinished();
+    real_->MarkBehind();
     throw;
   }
 }
@@ -197,11 +216,9 @@ Recorded Journal::Finish(std::unique_ptr<PreparedCommit> commit) {
   const CallerScope uninterrupted(nullptr);
   const std::lock_guard lock(mutex_);
   std::optional<Recorded> recorded;
-  real_->MarkUnfinished();
+  real_->MarkBehind();
   real_->Locked([&] {
-    // It must die under the lock: whoever comes next takes a living writer for a patient one.
-    const auto dying = std::move(commit);
-    recorded = real_->Finish(*dying);
+    recorded = real_->Finish(*commit);
     Publish();
   });
   return *std::move(recorded);
@@ -212,7 +229,7 @@ void Journal::Discard(std::unique_ptr<PreparedCommit> commit) {
     commit->Discard();
   } catch (...) {
     const std::lock_guard lock(mutex_);
-    real_->MarkUnfinished();
+    real_->MarkBehind();
     throw;
   }
 }
@@ -228,42 +245,27 @@ void Journal::Exclusively(milliseconds timeout, const std::function<void(const S
 }
 
 void Journal::StartWatching() {
-  thread_ = StartThread([this] { Watch(); });
+  lookout_ = std::make_unique<Lookout>(
+      *watcher_, [this] { Glance(); }, [this] { Refresh(); });
 }
 
 void Journal::StopWatching() {
-  if (!thread_.joinable()) return;
   stopping_ = true;
-  watcher_->Wake();
-  thread_.join();
+  lookout_ = nullptr;
 }
 
-// Edits that come in a burst, as a checkout's do, are one commit: it waits for a quiet moment.
-void Journal::Watch() {
-  constexpr milliseconds kQuiet{50};
-  constexpr milliseconds kLongestBurst{400};
-  constexpr milliseconds kIdle{1000};
-  bool failing = false;
-  while (!stopping_) {
-    bool active = watcher_->Wait(kIdle);
-    try {
-      for (const auto end = Clock::now() + kLongestBurst; active && Clock::now() < end;) {
-        std::unique_lock lock(mutex_);
-        Drain();
-        if (!listeners_.empty() && !stand_in_) {
-          real_->Locked([&] { real_->CatchUp(); });
-          Publish();
-        }
-        lock.unlock();
-        if (listeners_.empty()) std::this_thread::sleep_for(milliseconds(2));
-        active = !stopping_ && watcher_->Wait(kQuiet);
-        failing = false;
-      }
-      if (!stopping_ && !failing) Settle(Need::kNotes, kSettleTime);
-    } catch (const std::exception&) {
-      failing = true;  // The next statement meets the same failure, and can report it.
-    }
+void Journal::Glance() {
+  std::unique_lock lock(mutex_);
+  Drain();
+  if (stand_in_) return;
+  real_->MarkBehind();  // It may have been the staging of a writer that is about to die.
+  if (listeners_.empty()) {
+    lock.unlock();
+    std::this_thread::sleep_for(milliseconds(2));  // Nobody is in a hurry, so let events gather.
+    return;
   }
+  real_->Locked([&] { real_->CatchUp(); });
+  Publish();
 }
 
 void Journal::BeforeFork() {

@@ -6,9 +6,9 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <thread>
 
 #include "journal/capture/listeners.h"
+#include "journal/capture/lookout.h"
 #include "journal/commit/prepared_commit.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/store/home.h"
@@ -66,7 +66,8 @@ class Journal {
   void RequireStore() const;
   bool has_store() const;
 
-  std::string root() const { return root_; }
+  // Where the vault is at present. Throws if it has been deleted.
+  std::string root() const { return files_->Root(); }
   // Empty paths if there is none.
   const Home& home() const { return home_; }
   Files& files() const { return *files_; }
@@ -78,23 +79,27 @@ class Journal {
  private:
   enum class Need : bool { kNotes, kStore };
 
-  Snapshot Settle(Need need, std::chrono::milliseconds patience);
+  Snapshot Settle(Need need);
   std::optional<int64_t> Capture(Need need, bool patient);
   void AwaitActivity(int64_t until);
   Activity Drain();
+  void FollowRoot();
   void OpenStore();
-  Ledger& ledger();
+  // Call it while handling the store's failure.
+  void LoseStore(std::chrono::steady_clock::time_point retry_at);
+  Ledger& ledger() { return stand_in_ ? *stand_in_ : *real_; }
   void Publish();
-  void Watch();
+  void Glance();
 
-  const std::string root_;
   const std::unique_ptr<Files> files_;
   const std::unique_ptr<Watcher> watcher_;
   Home home_;
 
   std::mutex mutex_;  // Over the ledgers.
+  std::string last_root_;
   std::unique_ptr<Ledger> real_;
-  std::unique_ptr<Ledger> stand_in_;    // While the real store cannot be used.
+  std::unique_ptr<Ledger> stand_in_;  // While the real store cannot be used.
+  std::chrono::steady_clock::time_point retry_store_at_;
   std::atomic<uint64_t> activity_ = 0;  // Counts the drains that found something.
 
   mutable std::mutex published_mutex_;
@@ -103,7 +108,7 @@ class Journal {
 
   Listeners listeners_;
   std::atomic<bool> stopping_ = false;
-  std::thread thread_;
+  std::unique_ptr<Lookout> lookout_;
 };
 
 }  // namespace datanotes

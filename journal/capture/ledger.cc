@@ -4,12 +4,18 @@
 #include <utility>
 
 #include "journal/capture/observe.h"
+#include "journal/commit/install.h"
 #include "journal/rules/census.h"
 #include "journal/snapshot/cache.h"
 #include "journal/store/collector.h"
 #include "vault/error.h"
 
 namespace datanotes {
+namespace {
+
+constexpr auto kMoment = kSettleTime / 2;
+
+}  // namespace
 
 Ledger::Ledger(Files& files, Watcher& watcher, std::optional<Home> home)
     : files_(files),
@@ -23,7 +29,23 @@ Ledger::Ledger(Files& files, Watcher& watcher, std::optional<Home> home)
 
 void Ledger::Hear(const Activity& activity) {
   doubt_.Add(activity);
-  writing_ = activity.writing;
+  unclosed_ = activity.writing;
+  if (activity.files.empty()) return;
+  const auto now = std::chrono::steady_clock::now();
+  while (!heard_.empty() && now - heard_.front().at > kMoment) heard_.pop_front();
+  heard_.push_back({now, activity.files});
+}
+
+// A caller that is out of patience has waited for kSettleTime, so the latest saves began after it
+// did.
+Saves Ledger::SavesUnderWay(bool patient) const {
+  Saves saves{.unclosed = {unclosed_.begin(), unclosed_.end()}};
+  if (patient) return saves;
+  const auto now = std::chrono::steady_clock::now();
+  for (const Heard& heard : heard_) {
+    if (now - heard.at <= kMoment) saves.latest.insert(heard.files.begin(), heard.files.end());
+  }
+  return saves;
 }
 
 void Ledger::Locked(const std::function<void()>& work) {
@@ -55,24 +77,36 @@ void Ledger::ReadLog() {
 void Ledger::CatchUp() {
   ReadLog();
   if (!home_) return;
-  std::vector<std::string> paths;
-  try {
-    if (auto recorded = PreparedCommit::Recover(files_, *home_, snapshot_, paths)) {
-      Adopt(recorded->snapshot);
-    }
-  } catch (...) {
-    unfinished_ = unfinished_ || !paths.empty();
-    throw;
+  behind_ = true;
+  const Leftover leftover = FindLeftover(files_, *home_, *store_);
+  torn_ = false;
+  if (leftover.plan) {
+    const Plan& plan = *leftover.plan;
+    Install(plan, [&] {
+      ResumePlan(files_, plan, [&](size_t i) { return NewTextOf(*store_, plan.steps[i]); });
+    });
+    Adopt(RecordCommit(snapshot_, ReplayPlan(snapshot_, plan)).snapshot);
   }
-  doubt_.files.insert(paths.begin(), paths.end());
-  unfinished_ = false;
+  behind_ = leftover.has_writer;
+}
+
+void Ledger::Install(const Plan& plan, const std::function<void()>& install) {
+  for (const FileStep& step : plan.steps) {
+    if (!step.from.empty()) doubt_.files.insert(step.from);
+    if (!step.to.empty()) doubt_.files.insert(step.to);
+  }
+  torn_ = true;
+  install();
+  torn_ = false;
 }
 
 std::optional<int64_t> Ledger::Capture(bool patient, const std::function<Activity()>& drain) {
   CatchUp();
   if (home_) CollectIfDue(*store_, Now());
+  // The wait for the lock may have been long, and half of a rename is a delete.
+  if (!doubt_.empty()) drain();
   if (doubt_.empty()) return std::nullopt;
-  Observation seen = Observe(files_, watcher_, snapshot_, doubt_, writing_);
+  Observation seen = Observe(files_, watcher_, snapshot_, doubt_, SavesUnderWay(patient));
   Changeset& changeset = seen.changeset;
   const bool is_import = snapshot_.head().commit == 0;
   const bool changed = is_import || ChangesLog(snapshot_, changeset);
@@ -94,19 +128,18 @@ std::optional<int64_t> Ledger::Capture(bool patient, const std::function<Activit
   } else if (!changeset.unlogged.empty()) {
     Adopt(Advanced(snapshot_, {snapshot_.head(), changeset.catalog, changeset.unlogged}));
   }
-  doubt_ = {.files = {seen.retry.begin(), seen.retry.end()}};
+  doubt_ = std::move(seen.left);
   doubt_.Add(meanwhile);
   watching_ = true;
   return std::nullopt;
 }
 
 Recorded Ledger::Finish(PreparedCommit& commit) {
-  unfinished_ = true;
-  for (std::string& path : commit.paths()) doubt_.files.insert(std::move(path));
+  Install(commit.plan(), [&] { commit.Install(); });
   ReadLog();
-  Recorded recorded = commit.Finish(snapshot_);
+  Recorded recorded = commit.AddToLog(snapshot_);
   Adopt(recorded.snapshot);
-  unfinished_ = false;
+  behind_ = false;
   return recorded;
 }
 

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <chrono>
+#include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "journal/capture/survey.h"
+#include "journal/capture/observe.h"
 #include "journal/commit/prepared_commit.h"
 #include "journal/store/home.h"
 
@@ -20,9 +24,9 @@ class Ledger {
   const Snapshot& snapshot() const { return snapshot_; }
   bool damaged() const { return store_->damaged(); }
   // Whether the snapshot is known to be the vault.
-  bool settled() const { return doubt_.empty() && !unfinished_; }
+  bool settled() const { return doubt_.empty() && !behind_; }
   // Whether the vault may hold half of a commit, which no reader may see.
-  bool unfinished() const { return unfinished_; }
+  bool torn() const { return torn_; }
 
   void Hear(const Activity& activity);
 
@@ -33,8 +37,8 @@ class Ledger {
   std::optional<int64_t> Capture(bool patient, const std::function<Activity()>& drain);
 
   Recorded Finish(PreparedCommit& commit);
-  // A prepared commit could be neither finished nor discarded.
-  void MarkUnfinished() { unfinished_ = true; }
+  // The store may hold a commit, recorded or only prepared, that no note has told of.
+  void MarkBehind() { behind_ = true; }
 
   // Runs `work` while no process can record or install anything.
   void Locked(const std::function<void()>& work);
@@ -42,7 +46,14 @@ class Ledger {
   void Close();
 
  private:
+  struct Heard {
+    std::chrono::steady_clock::time_point at;
+    std::vector<std::string> files;
+  };
+
+  Saves SavesUnderWay(bool patient) const;
   void ReadLog();
+  void Install(const Plan& plan, const std::function<void()>& install);
   void Adopt(Snapshot snapshot);
 
   Files& files_;
@@ -51,8 +62,10 @@ class Ledger {
   std::shared_ptr<Store> store_;
   Snapshot snapshot_;
   Doubt doubt_;
-  std::vector<std::string> writing_;
-  bool unfinished_ = false;
+  std::vector<std::string> unclosed_;
+  std::deque<Heard> heard_;  // Of the last moment.
+  bool behind_ = false;
+  bool torn_ = false;
   bool watching_ = false;  // Whether the edits that it finds now were made while it ran.
 };
 

@@ -18,12 +18,14 @@ namespace datanotes {
 namespace {
 
 constexpr int64_t kNanosPerMilli = 1'000'000;
+constexpr int64_t kSettleNanos = std::chrono::nanoseconds(kSettleTime).count();
 
 // What a sighted path turned out to hold.
 struct Finding {
   std::optional<Record> record;  // None if there is no file.
   bool same = false;             // As the snapshot has it, but for the stamp.
-  bool retry = false;
+  bool retry = false;            // It could not be read, for a reason that may pass unheard.
+  bool put_off = false;          // It is being saved at this moment.
 };
 
 Record Faulty(NoteKind kind, const std::string& path, std::string code, std::string message) {
@@ -38,11 +40,11 @@ std::optional<Record> Unread(const Sighting& sighting) {
                   "it is a symlink, which is never followed; put the file or folder itself here");
   }
   if (sighting.type == FileType::kFolder) {
-    return Faulty(NoteKind::kSkipped, path, "unreadable", sighting.fault);
+    return Faulty(NoteKind::kSkipped, path, "unreadable", sighting.fault->what());
   }
   if (!IsNotePath(path)) return TextlessRecord(NoteKind::kAttachment, path, {});
-  if (!sighting.fault.empty()) {
-    return Faulty(NoteKind::kUnreadable, path, "unreadable", sighting.fault);
+  if (sighting.fault) {
+    return Faulty(NoteKind::kUnreadable, path, "unreadable", sighting.fault->what());
   }
   if (sighting.type != FileType::kFile) {
     return Faulty(NoteKind::kSkipped, path, "unreadable",
@@ -58,8 +60,8 @@ std::optional<Record> Unread(const Sighting& sighting) {
 
 class Observer {
  public:
-  Observer(Files& files, const Snapshot& snapshot, const std::vector<std::string>& writing)
-      : files_(files), snapshot_(snapshot), writing_(writing.begin(), writing.end()) {
+  Observer(Files& files, const Snapshot& snapshot, const Saves& saves)
+      : files_(files), snapshot_(snapshot), saves_(saves) {
     changeset().catalog = snapshot.shared_catalog();
     changeset().last_identity = snapshot.head().last_identity;
   }
@@ -90,9 +92,10 @@ class Observer {
     std::unordered_set<NoteId> replaced;
     changeset().written.reserve(findings.size());
     for (size_t i = 0; i < findings.size(); ++i) {
-      auto& [record, same, retry] = findings[i];
+      auto& [record, same, retry, put_off] = findings[i];
       const auto& known = sightings[i].known;
-      if (retry) observation_.retry.push_back(sightings[i].path);
+      if (retry || put_off) LookAgain(sightings[i].path, sightings[i].type);
+      if (retry && !same) Unsettle(started_);
       if (same && !record) continue;
       if (known) replaced.insert(known->id());
       if (same) {
@@ -106,10 +109,7 @@ class Observer {
       changeset().written.push_back(*std::move(record));
     }
 
-    for (const NoteRef& note : Identify(snapshot_, departed, catalog(), changeset().written)) {
-      changeset().removed.push_back(note.id());
-      if (note.kind() == NoteKind::kNote) NoteVanished(note.path());
-    }
+    RemoveGone(Identify(snapshot_, departed, catalog(), changeset().written), replaced);
     for (Record& record : changeset().written) {
       if (record.note == 0) record.note = NewIdentity();
     }
@@ -124,12 +124,30 @@ class Observer {
   const Catalog& catalog() const { return *observation_.changeset.catalog; }
   uint32_t NewIdentity() { return NextIdentity(changeset().last_identity, Author::kHand); }
 
+  void RemoveGone(const std::vector<NoteRef>& gone, std::unordered_set<NoteId>& replaced) {
+    std::unordered_set<std::string_view> arrived;
+    for (const Record& record : changeset().written) {
+      if (MayPutOff(record.path)) arrived.insert(record.path);
+    }
+    for (const NoteRef& note : gone) {
+      if (MayPutOff(note.path()) && !arrived.contains(note.path())) {
+        replaced.erase(note.id());
+        LookAgain(std::string(note.path()), FileType::kFile);
+        continue;
+      }
+      changeset().removed.push_back(note.id());
+      if (note.kind() == NoteKind::kNote) NoteVanished(note.path());
+    }
+  }
+
   Finding Find(const Sighting& sighting) const {
     if (sighting.type == FileType::kMissing) return {};
-    Finding finding{.record = Unread(sighting)};
+    Finding finding{.record = Unread(sighting),
+                    .retry = sighting.fault && sighting.fault->code() == Code::kIo};
     try {
       if (!finding.record) return ReadNote(sighting);
     } catch (const Error& error) {
+      if (error.code() == Code::kBusy) throw;
       finding.record = Faulty(NoteKind::kUnreadable, sighting.path, "unreadable", error.what());
       finding.retry = error.code() == Code::kIo;
     }
@@ -145,6 +163,7 @@ class Observer {
   Finding ReadNote(const Sighting& sighting) const {
     auto file = files_.Read(sighting.path, kMaxNoteBytes);
     if (!file) return {};
+    if (file->bytes.empty() && MayPutOff(sighting.path)) return {.same = true, .put_off = true};
     const auto& known = sighting.known;
     const uint8_t trusted = IsTrustworthy(file->stamp, started_) ? 1 : 0;
     Finding finding{.same = known && known->header().digest == Digest(file->bytes)};
@@ -165,7 +184,17 @@ class Observer {
     const bool moved = !in_place && stamp.modified / kNanosPerMilli <= snapshot_.head().at;
     observation_.newest =
         std::max(observation_.newest, (moved ? stamp.changed : stamp.modified) / kNanosPerMilli);
-    if (stamp.size == 0 || writing_.contains(path)) Unsettle(stamp.changed);
+    // The watcher does not know of a writer that came before it did.
+    const bool young = stamp.changed + kSettleNanos > started_;
+    if (young && (stamp.size == 0 || saves_.unclosed.contains(path) || files_.HasWriter(path))) {
+      Unsettle(stamp.changed);
+    }
+  }
+
+  bool MayPutOff(std::string_view path) const { return saves_.latest.contains(path); }
+
+  void LookAgain(const std::string& path, FileType type) {
+    (type == FileType::kFolder ? observation_.left.folders : observation_.left.files).insert(path);
   }
 
   // The nearest folder that is still there tells when it went.
@@ -181,13 +210,12 @@ class Observer {
   }
 
   void Unsettle(int64_t since) {
-    const int64_t until = since + std::chrono::nanoseconds(kSettleTime).count();
-    observation_.unsettled_until = std::max(observation_.unsettled_until, until);
+    observation_.unsettled_until = std::max(observation_.unsettled_until, since + kSettleNanos);
   }
 
   Files& files_;
   const Snapshot& snapshot_;
-  const std::unordered_set<std::string> writing_;
+  const Saves& saves_;
   const int64_t started_ = Now() * kNanosPerMilli;
   std::unordered_set<std::string> folders_asked_;
   Observation observation_;
@@ -202,8 +230,8 @@ bool MayHideMetastore(const Doubt& doubt) {
 }  // namespace
 
 Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot, const Doubt& doubt,
-                    const std::vector<std::string>& writing) {
-  Observer observer(files, snapshot, writing);
+                    const Saves& saves) {
+  Observer observer(files, snapshot, saves);
   // First, so that the metastore is watched before it is read.
   const std::vector<Sighting> sightings = Survey(files, watcher, snapshot, doubt);
   try {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <exception>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "journal/capture/survey.h"
 #include "journal/commit/changeset.h"
@@ -21,12 +22,19 @@ struct Observation {
   int64_t unsettled_until = 0;
   // The time of the newest changed file.
   Instant newest = 0;
-  // Files that could not be read, for a reason that may pass without an event.
-  std::vector<std::string> retry;
+  // What is still in doubt: it could not be read, or was put off.
+  Doubt left;
 };
 
-// Looks wherever there is doubt. `writing` are the files that some program has yet to close.
+// What the watcher knows of the saves that are under way.
+struct Saves {
+  std::set<std::string, std::less<>> unclosed;
+  // Touched only a moment ago. One that is missing or empty is put off, and stays as it was known.
+  std::set<std::string, std::less<>> latest;
+};
+
+// Looks wherever there is doubt.
 Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot, const Doubt& doubt,
-                    const std::vector<std::string>& writing);
+                    const Saves& saves);
 
 }  // namespace datanotes

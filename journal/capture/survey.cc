@@ -28,11 +28,11 @@ class Comparison {
  public:
   explicit Comparison(const Snapshot& snapshot) : snapshot_(snapshot) {}
 
-  void Add(std::string path, const FolderEntry& entry, std::string fault = "") {
+  void Add(std::string path, const FolderEntry& entry, std::optional<Error> fault = {}) {
     if (IsIgnored(FileNameOf(path))) return;
     auto known = snapshot_.AtExactPath(path);
     if (known) ++known_;
-    if (fault.empty() && (known ? LooksAsKnown(*known, entry) : entry.type == FileType::kMissing)) {
+    if (!fault && (known ? LooksAsKnown(*known, entry) : entry.type == FileType::kMissing)) {
       return;
     }
     const std::lock_guard lock(mutex_);
@@ -45,7 +45,8 @@ class Comparison {
       if (entry.type == FileType::kFolder) entry.type = FileType::kMissing;
       Add(path, entry);
     } catch (const Error& error) {
-      Add(path, {.type = FileType::kFile}, error.what());
+      if (error.code() == Code::kBusy) throw;
+      Add(path, {.type = FileType::kFile}, error);
     }
   }
 
@@ -77,8 +78,8 @@ std::vector<Listing> SweepDoubt(Files& files, Watcher& watcher, const Doubt& dou
 void CompareListings(const std::vector<Listing>& listings, Comparison& comparison) {
   std::vector<std::pair<const Listing*, const FolderEntry*>> entries;
   for (const Listing& listing : listings) {
-    if (listing.folder.empty() && !listing.fault.empty()) Fail(Code::kIo, "{}", listing.fault);
-    if (!listing.fault.empty()) {
+    if (listing.folder.empty() && listing.fault) throw Error(*listing.fault);
+    if (listing.fault) {
       comparison.Add(listing.folder, {.type = FileType::kFolder}, listing.fault);
     }
     for (const FolderEntry& entry : listing.entries) {
@@ -97,7 +98,7 @@ std::vector<std::string> Unlisted(const Snapshot& snapshot, const Doubt& doubt,
   if (everything && listed == snapshot.size()) return {};
   std::unordered_set<std::string> seen;
   for (const Listing& listing : listings) {
-    if (!listing.fault.empty()) seen.insert(listing.folder);
+    if (listing.fault) seen.insert(listing.folder);
     for (const FolderEntry& entry : listing.entries) {
       if (entry.type != FileType::kFolder) seen.insert(JoinPath(listing.folder, entry.name));
     }

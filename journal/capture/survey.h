@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "journal/snapshot/snapshot.h"
+#include "vault/error.h"
 #include "vault/files/watcher.h"
 
 namespace datanotes {
@@ -24,7 +26,7 @@ struct Doubt {
 struct Sighting {
   std::string path;
   FileType type = FileType::kMissing;
-  std::string fault;  // Why it could not be looked at, if so.
+  std::optional<Error> fault;  // Why it could not be looked at, if so.
   std::optional<NoteRef> known;
 };
 

@@ -4,9 +4,9 @@
 #include <set>
 #include <unordered_set>
 
+#include "journal/commit/step_files.h"
 #include "vault/error.h"
 #include "vault/limits.h"
-#include "vault/note/file_name.h"
 #include "vault/parallel.h"
 #include "vault/path.h"
 #include "vault/text.h"
@@ -15,130 +15,6 @@ namespace datanotes {
 namespace {
 
 constexpr size_t kStepsPerBatch = 128;
-
-// One step, and the hidden names that it uses.
-class StepFiles {
- public:
-  StepFiles(Files& files, const Plan& plan, size_t index)
-      : files_(files),
-        step_(plan.steps[index]),
-        staged_(JoinPath(FolderOf(step_.from.empty() ? step_.to : step_.from),
-                         fmt::format(".datanotes-{}-{}", plan.token, index))),
-        aside_(staged_ + "-aside") {}
-
-  const std::string& staged() const { return staged_; }
-
-  void Stage(std::string_view text) { files_.WriteNew(staged_, text, step_.from); }
-
-  // Swaps the new text in at the old path. False if the note has been edited.
-  bool Rewrite() {
-    if (!step_.writes()) return HoldsOld(step_.from);
-    if (!files_.Exchange(staged_, step_.from)) {
-      files_.Remove(staged_);
-      return false;
-    }
-    return SettleDisplaced();
-  }
-
-  // Frees the old path: for good, or until Arrive.
-  void Depart() {
-    if (files_.Move(step_.from, aside_) && step_.to.empty()) Arrive();
-  }
-
-  // Ends what Depart began.
-  void Arrive() {
-    if (step_.to.empty() && HoldsOld(aside_)) {
-      files_.Remove(aside_);
-    } else if ((step_.to.empty() || !files_.Move(aside_, step_.to)) &&
-               !files_.Move(aside_, step_.from)) {
-      Rescue(aside_);
-    }
-  }
-
-  void Create() {
-    if (!files_.Move(staged_, step_.to)) files_.Remove(staged_);
-  }
-
-  enum class Progress { kOver, kStaged, kRewritten, kAside };
-
-  // Learns from the disk how far the step came, and stages it again if that was not far.
-  Progress Resume(std::string_view text) {
-    if (Exists(aside_)) {
-      if (step_.writes()) ClearStaged(text);
-      return Progress::kAside;
-    }
-    if (step_.writes() && !step_.from.empty() && Holds(step_.from, step_.new_digest) &&
-        Exists(staged_) && !Holds(staged_, step_.new_digest)) {
-      return SettleDisplaced() ? Progress::kRewritten : Progress::kOver;
-    }
-    ClearStaged(text);
-    if (!step_.to.empty() && Holds(step_.to, step_.new_digest)) return Progress::kOver;
-    if (step_.writes() && step_.moves() && Holds(step_.from, step_.new_digest)) {
-      return Progress::kRewritten;
-    }
-    if (!step_.from.empty() &&
-        (!HoldsOld(step_.from) ||
-         StatPath(files_, step_.from).stamp.modified != step_.old_modified)) {
-      return Progress::kOver;
-    }
-    if (step_.writes()) Stage(text);
-    return Progress::kStaged;
-  }
-
- private:
-  bool Exists(const std::string& path) { return StatPath(files_, path).type != FileType::kMissing; }
-
-  bool Holds(const std::string& path, uint64_t digest) {
-    if (StatPath(files_, path).stamp.size > static_cast<int64_t>(kMaxNoteBytes)) return false;
-    const auto file = files_.Read(path, kMaxNoteBytes);
-    return file && Digest(file->bytes) == digest;
-  }
-
-  // A writer is asked for first: once there is none, the bytes are final.
-  bool HoldsOld(const std::string& path) {
-    return !files_.HasWriter(path) && Holds(path, step_.old_digest);
-  }
-
-  // The staged name has what the note held. That goes only if it is the old text; else it goes
-  // back.
-  bool SettleDisplaced() {
-    if (HoldsOld(staged_)) {
-      files_.Remove(staged_);
-      return true;
-    }
-    if (files_.Exchange(staged_, step_.from) && !files_.HasWriter(staged_) &&
-        Holds(staged_, step_.new_digest)) {
-      files_.Remove(staged_);
-    } else {
-      Rescue(staged_);
-    }
-    return false;
-  }
-
-  // Removes the staged file if it is ours, whole or torn, or the old text.
-  void ClearStaged(std::string_view text) {
-    const auto file = files_.Read(staged_, kMaxNoteBytes);
-    if (!file) return;
-    const std::string_view bytes = file->bytes;
-    if (text.starts_with(bytes.substr(0, bytes.find('\0'))) || Digest(bytes) == step_.old_digest) {
-      files_.Remove(staged_);
-    } else {
-      Rescue(staged_);
-    }
-  }
-
-  // Two hand edits have crossed ours. This one stays, where check_table will point to it.
-  void Rescue(const std::string& hidden) {
-    const std::string stem =
-        fmt::format("{} (conflicted copy)", WithoutMd(step_.from.empty() ? step_.to : step_.from));
-    files_.Move(hidden, FreePath(stem, [&](const std::string& path) { return Exists(path); }));
-  }
-
-  Files& files_;
-  const FileStep& step_;
-  std::string staged_;
-  std::string aside_;
-};
 
 using Progress = StepFiles::Progress;
 
@@ -207,13 +83,12 @@ void FinishSteps(Files& files, const Plan& plan, std::vector<Progress> progress)
 void VerifyPlan(Files& files, Plan& plan) {
   const auto vacated = FoldedPaths(plan, &FileStep::from);
   ParallelFor("checking notes", plan.steps.size(), kStepsPerBatch, [&](size_t i) {
-    FileStep& step = plan.steps[i];
+    const FileStep& step = plan.steps[i];
     if (!step.from.empty()) {
       if (files.HasWriter(step.from)) FailEdited(step.from, "is being written");
       const auto file = files.Read(step.from, kMaxNoteBytes);
       if (!file) FailEdited(step.from, "was moved or deleted");
       if (Digest(file->bytes) != step.old_digest) FailEdited(step.from, "was edited");
-      step.old_modified = file->stamp.modified;
     }
     if (!step.to.empty() && step.to != step.from && !vacated.contains(Fold(step.to)) &&
         StatPath(files, step.to).type != FileType::kMissing) {

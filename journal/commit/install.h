@@ -14,7 +14,7 @@ namespace datanotes {
 // Gives a step's new text, by its place in the plan.
 using StepTexts = std::function<std::string(size_t step)>;
 
-// Refuses unless each file is as the plan expects, and fills in its old times and new folders.
+// Refuses unless each file is as the plan expects, and fills in its new folders.
 void VerifyPlan(Files& files, Plan& plan);
 
 // Durably writes the new texts beside their places, under hidden names, so that a full disk or a

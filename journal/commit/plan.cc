@@ -95,8 +95,8 @@ std::string NewTextOf(Store& store, const FileStep& step) {
 std::string EncodePlan(const Plan& plan) {
   Json steps = Json::array();
   for (const FileStep& step : plan.steps) {
-    steps.push_back(Json::array({step.note, step.from, step.to, step.old_digest, step.old_modified,
-                                 step.new_digest, step.front, step.body}));
+    steps.push_back(Json::array(
+        {step.note, step.from, step.to, step.old_digest, step.new_digest, step.front, step.body}));
   }
   Json renames = Json::array();
   for (const ColumnRename& rename : plan.renames) {
@@ -126,8 +126,8 @@ Plan DecodePlan(std::string_view bytes) {
             .webhook_changes = fields.at(7),
             .authorship = {fields.at(8), fields.at(9), fields.at(10), fields.at(11)}};
   for (const Json& step : fields.at(0)) {
-    plan.steps.push_back({step.at(0), step.at(1), step.at(2), step.at(3), step.at(4), step.at(5),
-                          step.at(6), step.at(7)});
+    plan.steps.push_back(
+        {step.at(0), step.at(1), step.at(2), step.at(3), step.at(4), step.at(5), step.at(6)});
   }
   for (const Json& rename : fields.at(5)) {
     plan.renames.push_back({rename.at(0), 0, rename.at(1), rename.at(2)});

@@ -15,7 +15,6 @@ struct FileStep {
   std::string from;
   std::string to;
   uint64_t old_digest = 0;
-  int64_t old_modified = 0;  // Tells the old text from a hand edit that has gone back to it.
   uint64_t new_digest = 0;
   TextId front = 0;  // The new text, in the store.
   TextId body = 0;
@@ -38,7 +37,7 @@ struct Plan {
   Authorship authorship;
 };
 
-// The plan of `changeset`, but for what only the disk and the store can tell: the old times, the
+// The plan of `changeset`, but for what only the disk and the store can tell: the
 // new folders, and the texts' ids.
 Plan MakePlan(const Snapshot& start, const Changeset& changeset);
 

@@ -1,5 +1,7 @@
 #include "journal/commit/prepared_commit.h"
 
+#include <array>
+#include <memory>
 #include <utility>
 
 #include "journal/commit/install.h"
@@ -16,24 +18,50 @@ std::optional<FileLock> LockAlive(const Home& home, std::chrono::milliseconds ti
   return FileLock::Take(std::string(FolderOf(home.store)), timeout);
 }
 
-std::vector<std::string> PathsOf(const Plan& plan) {
-  std::vector<std::string> paths;
-  for (const FileStep& step : plan.steps) {
-    if (!step.from.empty()) paths.push_back(step.from);
-    if (!step.to.empty() && step.to != step.from) paths.push_back(step.to);
+FileLock TakeAliveLock(const Home& home) {
+  auto lock = LockAlive(home, std::chrono::seconds(5));
+  if (!lock) Fail(Code::kBusy, "another process is committing to this store; try again");
+  return *std::move(lock);
+}
+
+// An empty file beside the store, which says that a plan is not to be carried out. A full disk that
+// keeps the store from forgetting the plan still takes this.
+class DiscardMark {
+ public:
+  DiscardMark(const Home& home, const Plan& plan)
+      : files_(OpenDisk(std::string(FolderOf(home.store)))), name_("discarded-" + plan.token) {}
+
+  bool IsSet() const { return StatPath(*files_, name_).type != FileType::kMissing; }
+  void Set() const {
+    files_->WriteNew(name_, "", "");
+    files_->Sync(std::array<std::string, 1>{""});
   }
-  return paths;
+  void Clear() const { files_->Remove(name_); }
+
+ private:
+  std::unique_ptr<Files> files_;
+  std::string name_;
+};
+
+void DiscardPlan(Files& files, Store& store, const Plan& plan) {
+  try {
+    UnstagePlan(files, plan);
+  } catch (const Error& error) {
+    // A hidden file in a folder that has been closed to us must not hold up every later commit.
+    if (error.code() != Code::kDenied) throw;
+  }
+  DiscardPrepared(store);
 }
 
 }  // namespace
 
 PreparedCommit::PreparedCommit(Files& files, const Home& home, Snapshot start, Changeset changeset)
     : files_(files),
+      home_(home),
       start_(std::move(start)),
       changeset_(std::move(changeset)),
       plan_(MakePlan(start_, changeset_)),
-      alive_(LockAlive(home, std::chrono::seconds(5))) {
-  if (!alive_) Fail(Code::kBusy, "another process is committing to this store; try again");
+      alive_(TakeAliveLock(home)) {
   VerifyPlan(files_, plan_);
 
   // The plan lists the written notes first, in order, and the metastore last.
@@ -54,13 +82,21 @@ PreparedCommit::PreparedCommit(Files& files, const Home& home, Snapshot start, C
   try {
     StagePlan(files_, plan_, [&](size_t i) { return i < texts.size() ? *texts[i] : metastore; });
   } catch (...) {
-    Discard();
+    try {
+      Discard();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the cause.
+    }
     throw;
   }
 }
 
-Recorded PreparedCommit::Finish(const Snapshot& head) {
+void PreparedCommit::Install() {
+  // Whoever gets the store's lock next must not take a writer that died here for one at work.
+  alive_.reset();
   InstallPlan(files_, plan_);
+}
+
+Recorded PreparedCommit::AddToLog(const Snapshot& head) {
   const bool overtaken = head.head().commit != start_.head().commit;
   return RecordCommit(head, overtaken ? ReplayPlan(head, plan_) : std::move(changeset_));
 }
@@ -68,30 +104,28 @@ Recorded PreparedCommit::Finish(const Snapshot& head) {
 void PreparedCommit::Discard() {
   const CallerScope uninterrupted(nullptr);
   try {
-    UnstagePlan(files_, plan_);
-  } catch (const Error&) {
-    // A hidden file left behind is the lesser harm than a refused commit that happens after all.
-    DiscardPrepared(start_.store());
-    return;
+    DiscardPlan(files_, start_.store(), plan_);
+  } catch (...) {
+    DiscardMark(home_, plan_).Set();
+    throw;
   }
-  DiscardPrepared(start_.store());
 }
 
-std::optional<Recorded> PreparedCommit::Recover(Files& files, const Home& home,
-                                                const Snapshot& head,
-                                                std::vector<std::string>& paths) {
-  Store& store = head.store();
-  if (!ReadPrepared(store)) return std::nullopt;
+Leftover FindLeftover(Files& files, const Home& home, Store& store) {
+  if (!HasPrepared(store)) return {};
   const auto alive = LockAlive(home, std::chrono::milliseconds(0));
+  if (!alive) return {.has_writer = true};
   // Its writer may have discarded it just before letting go.
-  const auto bytes = alive ? ReadPrepared(store) : std::nullopt;
-  if (!bytes) return std::nullopt;
-  const Plan plan = DecodePlan(*bytes);
-  paths = PathsOf(plan);
-  ResumePlan(files, plan, [&](size_t i) { return NewTextOf(store, plan.steps[i]); });
-  return RecordCommit(head, ReplayPlan(head, plan));
+  const auto bytes = ReadPrepared(store);
+  if (!bytes) return {};
+  Plan plan = DecodePlan(*bytes);
+  const DiscardMark mark(home, plan);
+  if (!mark.IsSet()) return {.plan = std::move(plan)};
+  DiscardPlan(files, store, plan);
+  mark.Clear();
+  return {};
 }
 
-std::vector<std::string> PreparedCommit::paths() const { return PathsOf(plan_); }
+void AwaitLastWriter(const Home& home) { TakeAliveLock(home); }
 
 }  // namespace datanotes

@@ -12,31 +12,42 @@
 namespace datanotes {
 
 // A commit by SQL that is past its commit point: its plan and texts are durable in the store, and
-// its notes are staged. If it is destroyed before Finish or Discard has succeeded, as in a crash,
-// the next Recover in any process finishes it.
+// its notes are staged. If it is destroyed before AddToLog or Discard, as in a crash, it is
+// left over, and the next process to look finishes it.
 class PreparedCommit {
  public:
   // The caller has the writer's turn. Refuses, leaving nothing behind, if a file is not as it was
   // at `start` or the disk will not take the new ones.
   PreparedCommit(Files& files, const Home& home, Snapshot start, Changeset changeset);
 
-  // Installs the notes and records the commit. `head` is at the log's end, under the store's lock.
-  Recorded Finish(const Snapshot& head);
+  // These two finish it, within one hold of the store's lock. `head` is at the log's end.
+  void Install();
+  Recorded AddToLog(const Snapshot& head);
+  // Even if this throws, the commit will not happen.
   void Discard();
 
-  // Finishes the commit that a writer has left behind, if there is one. As for Finish.
-  static std::optional<Recorded> Recover(Files& files, const Home& home, const Snapshot& head,
-                                         std::vector<std::string>& paths);
-
-  // Every path that it touches.
-  std::vector<std::string> paths() const;
+  const Plan& plan() const { return plan_; }
 
  private:
   Files& files_;
+  const Home& home_;
   Snapshot start_;
   Changeset changeset_;
   Plan plan_;
   std::optional<FileLock> alive_;
 };
+
+// What a writer has left in the store.
+struct Leftover {
+  std::optional<Plan> plan;  // A commit that is the caller's to finish.
+  bool has_writer = false;   // There is one, but its writer is still at work.
+};
+
+// Also completes a Discard that failed. The caller holds the store's lock.
+Leftover FindLeftover(Files& files, const Home& home, Store& store);
+
+// A process that dies lets go of its locks one by one. For whoever has just got the turn, this
+// waits until the last writer's commit can be seen to be left over.
+void AwaitLastWriter(const Home& home);
 
 }  // namespace datanotes

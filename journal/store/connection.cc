@@ -59,7 +59,7 @@ int Connection::Check(int result) {
       Fail(Code::kDenied, "cannot use the store '{}': {}; check its permissions and its folder's",
            path_, why);
     default:
-      Fail(Code::kIo, "cannot use the store '{}': {}", path_, why);
+      Fail(Code::kIo, "cannot use the store '{}': {}; check the disk and try again", path_, why);
   }
 }
 

@@ -13,6 +13,10 @@ void SavePrepared(Store& store, const std::function<std::string()>& write) {
   });
 }
 
+bool HasPrepared(Store& store) {
+  return QueryInteger(store, "SELECT id FROM prepared").has_value();
+}
+
 std::optional<std::string> ReadPrepared(Store& store) {
   return QueryOne(
       store, [](const Statement& row) { return row.Text(0); }, "SELECT plan FROM prepared");

@@ -13,6 +13,7 @@ namespace datanotes {
 // There must be no prepared commit yet.
 void SavePrepared(Store& store, const std::function<std::string()>& write);
 
+bool HasPrepared(Store& store);
 std::optional<std::string> ReadPrepared(Store& store);
 
 // The commit is in the log. Call it in the Store::Write that appends it.

@@ -32,7 +32,7 @@ class WatcherTest : public testing::Test {
   std::map<std::string, int64_t> SweptNotes(const std::string& folder) {
     std::map<std::string, int64_t> sizes;
     for (const Listing& listing : Sweep(*files_, *watcher_, folder)) {
-      EXPECT_EQ(listing.fault, "");
+      EXPECT_FALSE(listing.fault);
       for (const FolderEntry& entry : listing.entries) {
         if (IsNotePath(entry.name)) sizes[JoinPath(listing.folder, entry.name)] = entry.stamp.size;
       }

@@ -63,6 +63,10 @@ Descriptor OpenBeneath(const Descriptor& root, const std::string& path, int flag
   return file;
 }
 
+std::string PathOfDescriptor(const Descriptor& file) {
+  return fmt::format("/proc/self/fd/{}", file.get());
+}
+
 bool IsAbsent(int error) {
   return error == ENOENT || error == ENOTDIR || error == ELOOP || error == ENXIO ||
          error == ENAMETOOLONG;
@@ -77,8 +81,9 @@ void FailOnFile(std::string_view verb, std::string_view path, int error) {
   } else if (error == ENOSPC || error == EDQUOT || error == EFBIG) {
     code = Code::kFull;
     advice = "make room and try again";
-  } else if (error == EMFILE || error == ENFILE) {
-    advice = "raise the limit on open files";
+  } else if (error == EMFILE || error == ENFILE || error == ENOMEM) {
+    code = Code::kBusy;
+    advice = "raise the limits on open files and memory, and try again";
   } else if (error == ELOOP || error == ENOTDIR) {
     advice = "its path must lead through folders, not symlinks or files";
   } else if (error == ENAMETOOLONG) {

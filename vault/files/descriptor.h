@@ -34,6 +34,9 @@ class Descriptor {
 // for a pipe's other end.
 Descriptor OpenBeneath(const Descriptor& root, const std::string& path, int flags, mode_t mode = 0);
 
+// A short path that leads to `file` wherever it has moved.
+std::string PathOfDescriptor(const Descriptor& file);
+
 // Whether `error` says that the path leads to nothing that we would open.
 bool IsAbsent(int error);
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstddef>
+#include <filesystem>
 #include <set>
 #include <utility>
 
@@ -44,8 +45,18 @@ std::string ReadToEnd(const Descriptor& file, const std::string& path, size_t si
 class Disk final : public Files {
  public:
   explicit Disk(const std::string& root)
-      : root_(open(root.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
+      : opened_at_(root), root_(open(root.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
     if (!root_) FailOnFile("open", root, root_.error());
+  }
+
+  std::string Root() override {
+    if (IsAt(opened_at_)) return opened_at_;
+    std::error_code error;
+    std::string moved_to = std::filesystem::read_symlink(PathOfDescriptor(root_), error);
+    if (IsAt(moved_to)) return moved_to;
+    Fail(Code::kInvalid,
+         "the vault '{}' has been deleted or replaced; call datanotes_open with its path",
+         opened_at_);
   }
 
   std::unique_ptr<OpenedFolder> OpenFolder(const std::string& folder) override {
@@ -119,7 +130,9 @@ class Disk final : public Files {
   void Remove(const std::string& path) override {
     const int error =
         InParent(path, [](int in, const char* name) { return unlinkat(in, name, 0); });
-    if (error != 0 && !IsAbsent(error)) FailOnFile("remove", path, error);
+    // A read-only file system refuses even to remove what is not there.
+    if (error != 0 && StatPath(*this, path).type != FileType::kMissing)
+      FailOnFile("remove", path, error);
   }
 
   bool MakeFolder(const std::string& folder) override {
@@ -133,8 +146,9 @@ class Disk final : public Files {
   void RemoveEmptyFolder(const std::string& folder) override {
     const int error =
         InParent(folder, [](int in, const char* name) { return unlinkat(in, name, AT_REMOVEDIR); });
-    if (error == 0 || error == ENOTEMPTY || error == EEXIST || IsAbsent(error)) return;
-    FailOnFile("remove the folder", folder, error);
+    if (error == 0 || error == ENOTEMPTY || error == EEXIST) return;
+    if (StatPath(*this, folder).type == FileType::kFolder)
+      FailOnFile("remove the folder", folder, error);
   }
 
   void Sync(std::span<const std::string> paths) override {
@@ -151,6 +165,13 @@ class Disk final : public Files {
   }
 
  private:
+  bool IsAt(const std::string& path) const {
+    struct stat own {};
+    struct stat there {};
+    return fstat(root_.get(), &own) == 0 && stat(path.c_str(), &there) == 0 &&
+           own.st_dev == there.st_dev && own.st_ino == there.st_ino;
+  }
+
   Descriptor OpenIfThere(std::string_view verb, const std::string& path, int flags) const {
     Descriptor file = OpenBeneath(root_, path, flags);
     if (!file && !IsAbsent(file.error())) FailOnFile(verb, path, file.error());
@@ -194,6 +215,7 @@ class Disk final : public Files {
     return true;
   }
 
+  std::string opened_at_;
   Descriptor root_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "vault/files/rename.h"
 #include "vault/path.h"
 
 namespace datanotes {
@@ -21,6 +22,12 @@ FolderEntry StatPath(Files& files, const std::string& path) {
   FolderEntry entry{.name = std::string(FileNameOf(path))};
   files.Stat(std::string(FolderOf(path)), {&entry, 1});
   return entry;
+}
+
+void MendExchange(Files& files, const std::string& staged, const std::string& path) {
+  const std::string spare = staged + kSpareSuffix;
+  if (files.Move(spare, staged) || files.Move(spare, path)) return;
+  files.Remove(spare);  // Both names are taken, so it is a second link to the file at `path`.
 }
 
 }  // namespace datanotes

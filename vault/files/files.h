@@ -51,10 +51,14 @@ class OpenedFolder {
 
 // The only way to a vault's files, so that tests can swap in a disk that fails or loses power.
 // Paths are as in vault/path.h. No call follows a symlink in any part of a path, or blocks on a
-// pipe or device. Failures throw Error (kDenied, kFull or kIo), naming the path. Thread-safe.
+// pipe or device. Failures throw Error (kDenied, kFull or kIo), naming the path; kBusy
+// means that the process, and not the file, lacks something. Thread-safe.
 class Files {
  public:
   virtual ~Files() = default;
+
+  // Where the vault is at present, as an absolute path. Throws if it has been deleted.
+  virtual std::string Root() = 0;
 
   // The names and types in a folder, dot files too, in any order; nullopt if it is no folder.
   std::optional<std::vector<FolderEntry>> List(const std::string& folder);
@@ -91,6 +95,10 @@ class Files {
 
 // The entry at one path.
 FolderEntry StatPath(Files& files, const std::string& path);
+
+// Where a file system cannot swap two names in one step, a crash may leave an Exchange half done.
+// This completes it or takes it back.
+void MendExchange(Files& files, const std::string& staged, const std::string& path);
 
 // The real disk at the absolute path `root`. It keeps to the folder that it opened, even if that
 // folder is moved.

@@ -35,7 +35,7 @@ bool HasNoLinks(int error) { return error == EPERM || IsUnsupported(error); }
 
 int ExchangeInSteps(const Place& from, const Place& to) {
   if (const int error = FindPlace(from)) return error;
-  const Place spare{.folder = from.folder, .name = from.name + "~"};
+  const Place spare{.folder = from.folder, .name = from.name + kSpareSuffix};
   int error = LinkPlace(to, spare);
   const bool linked = error == 0;
   if (HasNoLinks(error)) error = RenamePlace(to, spare);

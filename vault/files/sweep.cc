@@ -85,8 +85,9 @@ class Sweeper {
         StampNotes(*task.opened, task.notes);
       }
     } catch (const Error& error) {
+      if (error.code() == Code::kBusy) throw;
       const std::lock_guard lock(mutex_);
-      task.folder->listing.fault = error.what();
+      task.folder->listing.fault = error;
     }
   }
 
@@ -145,7 +146,7 @@ class Sweeper {
   }
 
   static Listing Gather(Folder& folder) {
-    if (!folder.listing.fault.empty()) return std::move(folder.listing);
+    if (folder.listing.fault) return std::move(folder.listing);
     size_t count = 0;
     for (const Part& part : folder.parts) count += part.size();
     std::vector<FolderEntry>& entries = folder.listing.entries;

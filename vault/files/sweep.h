@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "vault/error.h"
 #include "vault/files/files.h"
 #include "vault/files/watcher.h"
 
@@ -12,7 +14,7 @@ struct Listing {
   std::string folder;
   // All but dot files and folders. Notes (*.md) have their stamps.
   std::vector<FolderEntry> entries;
-  std::string fault;  // Why the folder could not be listed, if so.
+  std::optional<Error> fault;  // Why the folder could not be listed, if so.
 };
 
 // Lists `folder` and every folder below it, on all cores, and has `watcher` watch each one first.

@@ -1,7 +1,6 @@
 #include "vault/files/watcher.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/inotify.h>
@@ -87,8 +86,7 @@ class InotifyWatcher final : public Watcher {
 
  private:
   bool AddWatch(const OpenedFolder& folder) {
-    // inotify takes only paths. This one is short, and is right wherever the vault has moved.
-    const std::string path = fmt::format("/proc/self/fd/{}", folder.descriptor().get());
+    const std::string path = PathOfDescriptor(folder.descriptor());
     // Keeps Drain from meeting an event of a watch that it does not know yet.
     const std::shared_lock not_draining(draining_);
     const int watch = inotify_add_watch(events_.get(), path.c_str(), kWatchedEvents);
