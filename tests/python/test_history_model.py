@@ -194,7 +194,9 @@ class Model:
         for number in numbers:
             expected = self.versions[number].rows
             assert self.read(f"item({number})") == expected, number
-            alive = [(key, Row(*values)) for key, *values, start, end in lives if start <= number < end]
+            alive = [
+                (key, Row(*values)) for key, *values, start, end in lives if start <= number < end
+            ]
             assert (dict(alive), len(alive)) == (expected, len(expected)), number
         rows = dict(self.versions[numbers[0]].rows)
         for number in numbers[1:]:

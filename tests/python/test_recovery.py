@@ -44,7 +44,9 @@ FAUST = "\ufeff---\r\ntitle: 'Faust'  # 1926\r\nrating: 9\r\nseen: no\r\nmine: [
 def films(vault):
     vault.write_metastore(PEOPLE)
     vault.write(FILM + "Faust.md", FAUST)
-    vault.write(FILM + "M.md", '---\ntitle: M\nrating: 4\ndirector: "[[Lang]]"\n---\nSee [[Faust]].\n')
+    vault.write(
+        FILM + "M.md", '---\ntitle: M\nrating: 4\ndirector: "[[Lang]]"\n---\nSee [[Faust]].\n'
+    )
     vault.write("datanotes/main/public/person/Lang.md", "---\nname: Lang\n---\n")
     vault.write("Diary.md", "Saw [[M|it]], not [[Sunrise]].\n")
     return vault.connect()
