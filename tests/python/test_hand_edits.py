@@ -191,3 +191,19 @@ def test_an_edit_during_a_transaction_refuses_the_commit(vault, db):
     assert not db.in_transaction
     assert vault.files() == edited
     assert ratings(db) == {"Faust": 5, "Nosferatu": 1}
+
+
+def test_a_long_run_of_saves_is_never_seen_as_deletes(vault):
+    """Some note is always between its delete and its creation, for longer than a statement waits."""
+    titles = [f"Film {number}" for number in range(80)]
+    db = films.fill(vault, titles).connect()
+
+    def read():
+        assert db.value("SELECT count(rating) FROM film") == len(titles) + 2
+
+    with in_background(read):
+        for title in titles:
+            (vault / path(title)).unlink()
+            time.sleep(0.01)  # A slow tool, not a wait for anything.
+            vault.write(path(title), note(title, 5))
+    assert sorted(events(db)) == sorted(("update", path(title)) for title in titles)

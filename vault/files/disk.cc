@@ -28,7 +28,7 @@ std::string ReadToEnd(const Descriptor& file, const std::string& path, size_t si
   std::string bytes;
   for (size_t done = 0, room = size + 1;;) {
     if (std::max(size, done) > limit) {
-      Fail(Code::kTooBig, "'{}' is over the limit of {} bytes; split it up", path, limit);
+      Fail(Code::kTooBig, "'{}' is larger than {} MB; split it up", path, limit >> 20);
     }
     if (done == room) room *= 2;
     bytes.resize(room);
