@@ -22,6 +22,8 @@ void Fuzz(std::string_view input) {
     inert = inert && link.target.find_first_of("`\\()<>\"'") == std::string::npos;
     link.target = "Ada's notes, 100% (new)";
   }
+  // The links of a repeated key are rewritten, but not listed.
+  for (const Property& property : note.properties) inert = inert && property.fault.empty();
   if (links.empty() || !inert) return;
   const std::string edited =
       RetargetLinks(input, [&](const Link& /*link*/) { return std::optional(links[0].target); });

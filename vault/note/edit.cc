@@ -12,6 +12,7 @@
 #include "vault/yaml/entries.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/splicer.h"
+#include "vault/yaml/writer.h"
 
 namespace datanotes {
 namespace {
@@ -62,7 +63,7 @@ void TypeItems(Node& list, const PropertyEdit& edit) {
     const Json typed = ValueToJson(type, View(ValueFromYaml(type, item).value));
     if (typed.is_null()) continue;
     item.plain = !typed.is_string();
-    item.scalar = typed.is_string() ? typed.get<std::string>() : Dump(typed);
+    item.scalar = typed.is_string() ? typed.get<std::string>() : yaml::WriteInline(typed, {});
   }
 }
 

@@ -109,10 +109,12 @@ void Splicer::Replace(const Entries& entries, size_t index, const Json& value, S
   const char quote = QuoteOf(text_, node);
   if (quote != '\0' && WriteInline(node.scalar, style).front() != quote) style.quote = quote;
   if (style.in_flow) {
-    const char* colon = entries.is_map() && after == entries.key(index).end ? ":" : "";
-    return Put(node.begin, node.end,
-               fmt::format("{}{}{}", colon, node.begin == after && entries.is_map() ? " " : "",
-                           WriteInline(value, style)));
+    const std::string text = WriteInline(value, style);
+    if (entries.is_map() && after == entries.key(index).end) {  // A key with no colon.
+      const Node& key = entries.key(index);
+      return Put(key.begin, node.end, WriteKey(key.scalar, style) + ": " + text);
+    }
+    return Put(node.begin, node.end, node.begin == after && entries.is_map() ? ' ' + text : text);
   }
   Written written =
       WriteBlock(value, ColumnOf(text_, entries.Begin(index)), !entries.is_map(), style);
