@@ -57,13 +57,14 @@ need_conda() {
     micromamba create --yes --quiet --prefix "$TOOLS/$1" --channel conda-forge "${@:2}"
 }
 
+# One release line, since another may format differently.
 need_ruff() {
   if has micromamba; then
-    need_conda ruff ruff
+    need_conda ruff ruff=0.16
   elif [[ ! -x $TOOLS/ruff/bin/ruff ]]; then
     need python3-venv
     "$PYTHON" -m venv "$TOOLS/ruff"
-    "$TOOLS/ruff/bin/pip" install --quiet ruff
+    "$TOOLS/ruff/bin/pip" install --quiet "ruff==0.16.*"
   fi
 }
 
