@@ -113,7 +113,8 @@ class Note:
             if key == self.column:
                 self.key, side = spelled, parts[1]
             side.append(entry + "\n")
-        parts[2].append(rng.choice(["---", "...", "--- "]) + rng.choice(["", "\n", "\nA\n---\nb: 1"]))
+        parts[2].append(rng.choice(["---", "...", "--- "]))
+        parts[2].append(rng.choice(["", "\n", "\nA\n---\nb: 1"]))
         line_end = rng.choice(["\n", "\n", "\r\n", "\r"])
         self.before, self.entry, self.after = ("".join(p).replace("\n", line_end) for p in parts)
         self.text = self.before + self.entry + self.after
