@@ -1,5 +1,7 @@
 #include "journal/capture/identify.h"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <string>
 #include <unordered_map>

@@ -142,16 +142,19 @@ void InstallPlan(Files& files, const Plan& plan) {
 }
 
 void ResumePlan(Files& files, const Plan& plan, const StepTexts& texts) {
-  for (const std::string& folder : plan.new_folders) files.MakeFolder(folder);
-  for (const std::string& folder : FoldersOf(plan)) files.Remove(ProbePath(plan, folder));
+  std::set<std::string> above;  // Any folder may have to be made again.
+  for (std::string folder : FoldersOf(plan)) {
+    files.Remove(ProbePath(plan, folder));
+    while (!folder.empty()) above.insert(folder = FolderOf(folder));
+  }
   std::vector<Progress> progress;
-  std::vector<std::string> staged;
+  std::vector<std::string> unsynced(above.begin(), above.end());
   for (size_t i = 0; i < plan.steps.size(); ++i) {
     StepFiles step(files, plan, i);
     progress.push_back(step.Resume(plan.steps[i].writes() ? texts(i) : ""));
-    if (progress.back() == Progress::kStaged) staged.push_back(step.staged());
+    if (progress.back() == Progress::kStaged) unsynced.push_back(step.staged());
   }
-  files.Sync(staged);
+  files.Sync(unsynced);
   FinishSteps(files, plan, std::move(progress));
 }
 

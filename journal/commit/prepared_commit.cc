@@ -120,7 +120,10 @@ Leftover FindLeftover(Files& files, const Home& home, Store& store) {
   if (!bytes) return {};
   Plan plan = DecodePlan(*bytes);
   const DiscardMark mark(home, plan);
-  if (!mark.IsSet()) return {.plan = std::move(plan)};
+  if (!mark.IsSet()) {
+    store.SyncLog();  // Its writer may have died between writing the plan and syncing it.
+    return {.plan = std::move(plan)};
+  }
   DiscardPlan(files, store, plan);
   mark.Clear();
   return {};

@@ -20,8 +20,10 @@ StepFiles::StepFiles(Files& files, const Plan& plan, size_t index)
 void StepFiles::Stage(std::string_view text) { files_.WriteNew(staged_, text, step_.from); }
 
 bool StepFiles::Rewrite() {
-  if (!step_.writes()) return RestsAt(step_.from, step_.old_digest);
-  if (files_.Exchange(staged_, step_.from)) return SettleDisplaced();
+  // Looking first spares an edited note the swap there and back, in which a second edit could land.
+  const bool unedited = RestsAt(step_.from, step_.old_digest);
+  if (!step_.writes()) return unedited;
+  if (unedited && files_.Exchange(staged_, step_.from)) return SettleDisplaced();
   files_.Remove(staged_);
   return false;
 }
@@ -50,18 +52,29 @@ StepFiles::Progress StepFiles::Resume(std::string_view text) {
   for (const std::string* kept : {&step_.from, &step_.to}) DropSecondLink(aside_, *kept);
   if (Exists(aside_)) {
     ClearStaged(text);
+    MakeWay();
     return Progress::kAside;
   }
   const bool rewritten = rewrites && Holds(step_.from, step_.new_digest);
   if (rewritten && Exists(staged_) && !Holds(staged_, step_.new_digest)) {
-    return SettleDisplaced() ? Progress::kRewritten : Progress::kOver;
+    if (!SettleDisplaced()) return Progress::kOver;
   }
   ClearStaged(text);
   if (!step_.to.empty() && Holds(step_.to, step_.new_digest)) return Progress::kOver;
+  if (!rewritten && !step_.from.empty() && !RestsAt(step_.from, step_.old_digest))
+    return Progress::kOver;
+  MakeWay();
   if (rewritten) return Progress::kRewritten;
-  if (!step_.from.empty() && !RestsAt(step_.from, step_.old_digest)) return Progress::kOver;
   if (step_.writes()) Stage(text);
   return Progress::kStaged;
+}
+
+// Makes the folders above the new path, which a power cut or a user may have taken away.
+void StepFiles::MakeWay() {
+  if (step_.to == step_.from) return;
+  for (size_t end = 0; (end = step_.to.find('/', end + 1)) != std::string::npos;) {
+    files_.MakeFolder(step_.to.substr(0, end));
+  }
 }
 
 bool StepFiles::Exists(const std::string& path) {
@@ -73,7 +86,7 @@ bool StepFiles::Holds(const std::string& path, uint64_t digest) {
     const auto file = files_.Read(path, kMaxNoteBytes);
     return file && Digest(file->bytes) == digest;
   } catch (const Error& error) {
-    if (error.code() != Code::kTooBig) throw;
+    if (error.code() != Code::kTooBig && error.code() != Code::kDenied) throw;
     return false;
   }
 }

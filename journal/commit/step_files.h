@@ -32,6 +32,7 @@ class StepFiles {
   Progress Resume(std::string_view text);
 
  private:
+  void MakeWay();
   bool Exists(const std::string& path);
   bool Holds(const std::string& path, uint64_t digest);
   bool RestsAt(const std::string& path, uint64_t digest);

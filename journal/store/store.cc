@@ -186,6 +186,18 @@ void Store::Write(Sync sync, const std::function<void()>& body) {
   }
 }
 
+void Store::SyncLog() {
+  const auto lock = Lock();
+  sqlite3_file* log = nullptr;
+  connection_->Check(sqlite3_file_control(connection_->handle(), "main",
+                                          SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log)));
+  if (log == nullptr || log->pMethods == nullptr) return;
+  if (log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK) {
+    Fail(Code::kIo, "cannot sync the store '{}'; check the disk and try again",
+         connection_->path());
+  }
+}
+
 void Store::Shrink() {
   const auto lock = Lock();
   Write(Sync::kLater, [&] { connection_->Run("PRAGMA incremental_vacuum"); });

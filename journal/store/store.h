@@ -36,6 +36,9 @@ class Store {
   // Runs `body` as one transaction, which is rolled back if it throws.
   void Write(Sync sync, const std::function<void()>& body);
 
+  // Makes durable whatever any process has written. It takes no room on the disk.
+  void SyncLog();
+
   // Gives the space of deleted rows back to the file system. Call it outside Read and Write.
   void Shrink();
 
