@@ -86,7 +86,7 @@ bool StepFiles::Holds(const std::string& path, uint64_t digest) {
     const auto file = files_.Read(path, kMaxNoteBytes);
     return file && Digest(file->bytes) == digest;
   } catch (const Error& error) {
-    if (error.code() != Code::kTooBig && error.code() != Code::kDenied) throw;
+    if (error.code() != Code::kTooBig) throw;
     return false;
   }
 }
