@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "journal/operations/infer_columns.h"
+#include "journal/operations/tables/definition/infer_columns.h"
 #include "journal/rules/census.h"
 #include "journal/store/log.h"
 #include "vtab/session.h"

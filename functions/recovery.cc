@@ -3,9 +3,9 @@
 #include <string_view>
 
 #include "functions/families.h"
-#include "journal/operations/clone.h"
-#include "journal/operations/restore.h"
-#include "journal/operations/undo.h"
+#include "journal/operations/history/clone.h"
+#include "journal/operations/history/restore.h"
+#include "journal/operations/history/undo.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/collector.h"
 #include "vtab/session.h"

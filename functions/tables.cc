@@ -5,12 +5,12 @@
 
 #include "functions/describe.h"
 #include "functions/families.h"
-#include "journal/operations/alter_table.h"
-#include "journal/operations/column_definition.h"
-#include "journal/operations/columns.h"
-#include "journal/operations/configure.h"
-#include "journal/operations/constraints.h"
-#include "journal/operations/create_table.h"
+#include "journal/operations/tables/alter_table.h"
+#include "journal/operations/tables/columns.h"
+#include "journal/operations/tables/configure.h"
+#include "journal/operations/tables/constraints.h"
+#include "journal/operations/tables/create_table.h"
+#include "journal/operations/tables/definition/column_definition.h"
 
 namespace datanotes {
 namespace {

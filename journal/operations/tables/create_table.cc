@@ -1,13 +1,13 @@
-#include "journal/operations/create_table.h"
+#include "journal/operations/tables/create_table.h"
 
 #include <algorithm>
 #include <string>
 #include <utility>
 
-#include "journal/operations/column_definition.h"
-#include "journal/operations/infer_columns.h"
-#include "journal/operations/metastore_edit.h"
-#include "journal/operations/table_options.h"
+#include "journal/operations/tables/definition/column_definition.h"
+#include "journal/operations/tables/definition/infer_columns.h"
+#include "journal/operations/tables/metastore_edit.h"
+#include "journal/operations/tables/table_options.h"
 #include "vault/error.h"
 #include "vault/text.h"
 

@@ -1,8 +1,8 @@
-#include "journal/operations/sql_column_list.h"
+#include "journal/operations/tables/definition/sql_column_list.h"
 
 #include <initializer_list>
 
-#include "journal/operations/sql_types.h"
+#include "journal/operations/tables/definition/sql_types.h"
 #include "vault/error.h"
 #include "vault/sql_tokens.h"
 

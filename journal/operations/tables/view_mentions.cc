@@ -1,4 +1,4 @@
-#include "journal/operations/view_mentions.h"
+#include "journal/operations/tables/view_mentions.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "journal/operations/metastore_edit.h"
+#include "journal/operations/tables/metastore_edit.h"
 #include "vault/error.h"
 #include "vault/filter/filter.h"
 #include "vault/schema/expression.h"

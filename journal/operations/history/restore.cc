@@ -1,4 +1,4 @@
-#include "journal/operations/restore.h"
+#include "journal/operations/history/restore.h"
 
 #include <array>
 #include <optional>
@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "journal/operations/cells.h"
+#include "journal/operations/history/past_table.h"
+#include "journal/operations/history/rewind.h"
 #include "journal/operations/inverse.h"
-#include "journal/operations/metastore_edit.h"
-#include "journal/operations/past_table.h"
-#include "journal/operations/rewind.h"
 #include "journal/operations/rows.h"
+#include "journal/operations/tables/metastore_edit.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
 #include "vault/path.h"

@@ -1,4 +1,4 @@
-#include "journal/operations/table_options.h"
+#include "journal/operations/tables/table_options.h"
 
 #include <algorithm>
 #include <optional>

@@ -1,11 +1,11 @@
-#include "journal/operations/metastore_edit.h"
+#include "journal/operations/tables/metastore_edit.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "journal/operations/metastore_checks.h"
+#include "journal/operations/tables/metastore_checks.h"
 #include "vault/error.h"
 #include "vault/note/ids.h"
 #include "vault/path.h"

@@ -1,4 +1,4 @@
-#include "journal/operations/rewind.h"
+#include "journal/operations/history/rewind.h"
 
 #include <algorithm>
 #include <map>

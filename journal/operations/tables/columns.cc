@@ -1,4 +1,4 @@
-#include "journal/operations/columns.h"
+#include "journal/operations/tables/columns.h"
 
 #include <algorithm>
 #include <array>
@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "journal/operations/cells.h"
-#include "journal/operations/column_definition.h"
-#include "journal/operations/column_values.h"
-#include "journal/operations/mentions.h"
-#include "journal/operations/metastore_edit.h"
-#include "journal/operations/relocation.h"
-#include "journal/operations/renaming.h"
-#include "journal/operations/rewrite_notes.h"
+#include "journal/operations/tables/column_values.h"
+#include "journal/operations/tables/definition/column_definition.h"
+#include "journal/operations/tables/mentions.h"
+#include "journal/operations/tables/metastore_edit.h"
+#include "journal/operations/tables/relocation.h"
+#include "journal/operations/tables/renaming.h"
+#include "journal/operations/tables/rewrite_notes.h"
 #include "vault/error.h"
 #include "vault/text.h"
 

@@ -1,11 +1,11 @@
-#include "journal/operations/renaming.h"
+#include "journal/operations/tables/renaming.h"
 
 #include <optional>
 #include <set>
 #include <vector>
 
-#include "journal/operations/column_definition.h"
-#include "journal/operations/mentions.h"
+#include "journal/operations/tables/definition/column_definition.h"
+#include "journal/operations/tables/mentions.h"
 #include "vault/error.h"
 #include "vault/progress.h"
 

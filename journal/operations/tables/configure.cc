@@ -1,9 +1,9 @@
-#include "journal/operations/configure.h"
+#include "journal/operations/tables/configure.h"
 
 #include <string>
 #include <utility>
 
-#include "journal/operations/metastore_edit.h"
+#include "journal/operations/tables/metastore_edit.h"
 #include "vault/error.h"
 #include "vault/note/dates.h"
 #include "vault/path.h"

@@ -1,4 +1,4 @@
-#include "journal/operations/infer_type.h"
+#include "journal/operations/tables/definition/infer_type.h"
 
 #include <algorithm>
 #include <numeric>

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "journal/operations/metastore_edit.h"
+#include "journal/operations/tables/metastore_edit.h"
 #include "vault/json.h"
 #include "vault/note/value.h"
 #include "vault/schema/schema.h"

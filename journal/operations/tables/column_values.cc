@@ -1,4 +1,4 @@
-#include "journal/operations/column_values.h"
+#include "journal/operations/tables/column_values.h"
 
 #include <algorithm>
 #include <functional>
@@ -10,7 +10,7 @@
 
 #include "journal/operations/cells.h"
 #include "journal/operations/link_text.h"
-#include "journal/operations/rewrite_notes.h"
+#include "journal/operations/tables/rewrite_notes.h"
 #include "journal/rules/check.h"
 #include "journal/rules/link_graph.h"
 #include "vault/progress.h"

@@ -1,4 +1,4 @@
-#include "journal/operations/infer_columns.h"
+#include "journal/operations/tables/definition/infer_columns.h"
 
 #include <algorithm>
 #include <functional>
@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "journal/operations/column_definition.h"
-#include "journal/operations/infer_type.h"
+#include "journal/operations/tables/definition/column_definition.h"
+#include "journal/operations/tables/definition/infer_type.h"
 #include "vault/error.h"
 #include "vault/path.h"
 #include "vault/progress.h"

@@ -1,4 +1,4 @@
-#include "journal/operations/metastore_checks.h"
+#include "journal/operations/tables/metastore_checks.h"
 
 #include <algorithm>
 #include <map>

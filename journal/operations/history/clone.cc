@@ -1,4 +1,4 @@
-#include "journal/operations/clone.h"
+#include "journal/operations/history/clone.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "journal/operations/cells.h"
+#include "journal/operations/history/past_table.h"
 #include "journal/operations/link_text.h"
-#include "journal/operations/metastore_edit.h"
 #include "journal/operations/move.h"
-#include "journal/operations/past_table.h"
 #include "journal/operations/rows.h"
+#include "journal/operations/tables/metastore_edit.h"
 #include "journal/snapshot/past.h"
 #include "journal/snapshot/past_vault.h"
 #include "journal/snapshot/resolve.h"

@@ -1,4 +1,4 @@
-#include "journal/operations/sql_columns.h"
+#include "journal/operations/tables/definition/sql_columns.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "journal/operations/column_definition.h"
-#include "journal/operations/scratch_database.h"
-#include "journal/operations/sql_column_list.h"
+#include "journal/operations/tables/definition/column_definition.h"
+#include "journal/operations/tables/definition/scratch_database.h"
+#include "journal/operations/tables/definition/sql_column_list.h"
 #include "vault/error.h"
 #include "vault/sql_tokens.h"
 #include "vault/text.h"

@@ -1,4 +1,4 @@
-#include "journal/operations/sql_types.h"
+#include "journal/operations/tables/definition/sql_types.h"
 
 #include <algorithm>
 #include <optional>

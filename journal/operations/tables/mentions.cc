@@ -1,13 +1,13 @@
-#include "journal/operations/mentions.h"
+#include "journal/operations/tables/mentions.h"
 
 #include <fmt/format.h>
 
 #include <set>
 #include <utility>
 
-#include "journal/operations/column_definition.h"
-#include "journal/operations/metastore_edit.h"
-#include "journal/operations/view_mentions.h"
+#include "journal/operations/tables/definition/column_definition.h"
+#include "journal/operations/tables/metastore_edit.h"
+#include "journal/operations/tables/view_mentions.h"
 #include "vault/error.h"
 #include "vault/filter/filter.h"
 #include "vault/schema/generated.h"

@@ -1,4 +1,4 @@
-#include "journal/operations/relocation.h"
+#include "journal/operations/tables/relocation.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "journal/operations/constraints.h"
+#include "journal/operations/tables/constraints.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "journal/operations/metastore_edit.h"
+#include "journal/operations/tables/metastore_edit.h"
 #include "vault/error.h"
 #include "vault/filter/filter.h"
 

@@ -1,4 +1,4 @@
-#include "journal/operations/alter_table.h"
+#include "journal/operations/tables/alter_table.h"
 
 #include <array>
 #include <string>
@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "journal/operations/cells.h"
-#include "journal/operations/mentions.h"
-#include "journal/operations/metastore_edit.h"
-#include "journal/operations/relocation.h"
-#include "journal/operations/renaming.h"
-#include "journal/operations/rewrite_notes.h"
 #include "journal/operations/rows.h"
-#include "journal/operations/table_options.h"
+#include "journal/operations/tables/mentions.h"
+#include "journal/operations/tables/metastore_edit.h"
+#include "journal/operations/tables/relocation.h"
+#include "journal/operations/tables/renaming.h"
+#include "journal/operations/tables/rewrite_notes.h"
+#include "journal/operations/tables/table_options.h"
 #include "journal/store/log.h"
 #include "vault/error.h"
 #include "vault/progress.h"

@@ -1,10 +1,10 @@
-#include "journal/operations/column_definition.h"
+#include "journal/operations/tables/definition/column_definition.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "journal/operations/sql_columns.h"
+#include "journal/operations/tables/definition/sql_columns.h"
 #include "vault/error.h"
 #include "vault/schema/column_entry.h"
 #include "vault/text.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "journal/operations/metastore_edit.h"
+#include "journal/operations/tables/metastore_edit.h"
 #include "vault/schema/schema.h"
 
 // The metastore's half of a rename. Each gives the text of `schema` with the new name in place, and

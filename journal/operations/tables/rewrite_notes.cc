@@ -1,4 +1,4 @@
-#include "journal/operations/rewrite_notes.h"
+#include "journal/operations/tables/rewrite_notes.h"
 
 #include <utility>
 #include <vector>

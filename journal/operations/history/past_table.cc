@@ -1,11 +1,11 @@
-#include "journal/operations/past_table.h"
+#include "journal/operations/history/past_table.h"
 
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "journal/operations/metastore_edit.h"
-#include "journal/operations/renaming.h"
+#include "journal/operations/tables/metastore_edit.h"
+#include "journal/operations/tables/renaming.h"
 #include "journal/snapshot/past_catalog.h"
 #include "vault/error.h"
 

@@ -1,4 +1,4 @@
-#include "journal/operations/undo.h"
+#include "journal/operations/history/undo.h"
 
 #include <map>
 #include <unordered_set>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "journal/operations/cells.h"
-#include "journal/operations/rewind.h"
+#include "journal/operations/history/rewind.h"
 #include "journal/snapshot/past_catalog.h"
 #include "journal/snapshot/resolve.h"
 #include "journal/store/log.h"

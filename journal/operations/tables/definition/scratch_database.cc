@@ -1,4 +1,4 @@
-#include "journal/operations/scratch_database.h"
+#include "journal/operations/tables/definition/scratch_database.h"
 
 #include <cstdint>
 
