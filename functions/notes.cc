@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,7 +13,6 @@
 #include "vault/error.h"
 #include "vault/path.h"
 #include "vault/progress.h"
-#include "vault/text.h"
 #include "vtab/session.h"
 
 namespace datanotes {
@@ -146,11 +145,7 @@ class LinkRows final : public RowsByFile {
 
  private:
   size_t Open() override {
-    links_ = file().links();
-    if (!name_.empty()) {
-      std::erase_if(links_,
-                    [&](const Link& link) { return !SameName(NoteNameOf(link.target), name_); });
-    }
+    links_ = file().links(name_);
     return links_.size();
   }
 
@@ -179,10 +174,7 @@ std::vector<NoteRef> FilesToList(const Snapshot& snapshot, const Lookups& lookup
     const auto file = snapshot.AtPath(text);
     return file ? std::vector{*file} : std::vector<NoteRef>();
   }
-  std::vector<NoteRef> files =
-      column == "name" ? snapshot.Named(text) : snapshot.LinkingTo(NoteNameOf(text));
-  std::ranges::sort(files, {}, &NoteRef::path);
-  return files;
+  return column == "name" ? snapshot.Named(text) : snapshot.LinkingTo(NoteNameOf(text));
 }
 
 template <typename Listing>

@@ -30,15 +30,20 @@ bool LastWrittenByUs(const Snapshot& snapshot, NoteId note) {
 // Whether an older row has this row's id. A write replaces the file and so resets its birth, but a
 // row that kept the id through a write was the older then.
 bool BorrowsItsId(const Edits& edits, const Table& table, const NoteRef& row, size_t column) {
-  const std::vector<NoteRef> holders = edits.now().Holding(table, column, row.cell(column));
-  if (holders.size() < 2) return false;
+  const auto holders = [&](size_t limit) {
+    return edits.now().Holding(table, column, row.cell(column), limit);
+  };
+  if (holders(2).size() < 2) return false;
   const auto age = [&](const NoteRef& note) {
     return std::tuple(!LastWrittenByUs(edits.start(), note.id()),
                       BirthOf(edits, note.id()).value_or(std::numeric_limits<int64_t>::max()),
                       note.path());
   };
   const auto own = age(row);
-  return std::ranges::any_of(holders, [&](const NoteRef& other) { return age(other) < own; });
+  const auto older = [&](const NoteRef& other) { return age(other) < own; };
+  // Among thousands of copies of a template, a few nearly always show an older one.
+  constexpr size_t kFew = 16;
+  return std::ranges::any_of(holders(kFew), older) || std::ranges::any_of(holders(SIZE_MAX), older);
 }
 
 }  // namespace

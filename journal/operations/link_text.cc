@@ -62,7 +62,8 @@ std::string NewLink(Resolver& resolver, Files& files, const NoteRef& from, const
   std::vector<std::string> spellings;
   if (format == "relative") {
     spellings.push_back(RelativeTarget(from, path));
-  } else if (format != "absolute" && resolver.snapshot().Named(NoteNameOf(to.path())).size() == 1) {
+  } else if (format != "absolute" &&
+             resolver.snapshot().Named(NoteNameOf(to.path()), 2).size() == 1) {
     spellings.emplace_back(FileNameOf(path));
   }
   return "[[" + FirstThatNames(resolver, {}, {from, to}, std::move(spellings), path) + "]]";

@@ -76,7 +76,7 @@ bool HidesItsValues(const Table& table, const NoteRef& row, const Problems& prob
 
 }  // namespace
 
-Problems Checker::Check(const NoteRef& note, Cycles cycles) {
+Problems Checker::Check(const NoteRef& note, CostlyRules costly) {
   Problems problems = note.problems();
   const Table* table = graph_.snapshot().TableOf(note);
   if (table == nullptr || HidesItsValues(*table, note, problems)) return problems;
@@ -87,7 +87,7 @@ Problems Checker::Check(const NoteRef& note, Cycles cycles) {
     if (IsNull(note.cell(column.column)) && HasProblemIn(problems, table->columns[column.column])) {
       continue;
     }
-    CheckColumn(*table, column, note, cycles, problems);
+    CheckColumn(*table, column, note, costly, problems);
   }
   for (const FilterRule& check : rules.checks) {
     if (!check.Holds(note, graph_.neighbours())) problems.push_back(check.problem);
@@ -96,7 +96,7 @@ Problems Checker::Check(const NoteRef& note, Cycles cycles) {
 }
 
 void Checker::CheckColumn(const Table& table, const ColumnRules& rules, const NoteRef& row,
-                          Cycles cycles, Problems& problems) {
+                          CostlyRules costly, Problems& problems) {
   const Column& column = table.columns[rules.column];
   const Cell value = row.cell(rules.column);
   const size_t earlier = problems.size();
@@ -104,7 +104,8 @@ void Checker::CheckColumn(const Table& table, const ColumnRules& rules, const No
   if (rules.required && IsNull(value) && problems.size() == earlier) {
     problems.push_back(MissingValue(column));
   }
-  if (rules.unique && !IsNull(value)) CheckUnique(table, rules.column, row, problems);
+  if (rules.unique && costly.unique && !IsNull(value))
+    CheckUnique(table, rules.column, row, problems);
   if (rules.bounded) {
     ForEachItem(column.type, value, [&](const Cell& item) { CheckBounds(column, item, problems); });
   }
@@ -123,7 +124,7 @@ void Checker::CheckColumn(const Table& table, const ColumnRules& rules, const No
       !rules.ref_by->Holds(row, graph_.neighbours())) {
     problems.push_back(rules.ref_by->problem);
   }
-  if (rules.acyclic && cycles == Cycles::kCheck && graph_.CycleOf(row, rules.column) != nullptr) {
+  if (rules.acyclic && costly.cycles && graph_.CycleOf(row, rules.column) != nullptr) {
     problems.push_back(
         {"cycle", column.name,
          fmt::format("{} leads back to this row; remove a link of the cycle", column.name)});
@@ -137,10 +138,9 @@ void Checker::CheckUnique(const Table& table, size_t column, const NoteRef& row,
   auto shared = shared_values_.empty() ? shared_values_.end()
                                        : shared_values_.find({&declared, UniqueKey(value)});
   if (shared == shared_values_.end()) {
-    std::vector<NoteRef> rows = graph_.snapshot().Holding(table, column, value);
+    std::vector<NoteRef> rows = graph_.snapshot().Holding(table, column, value, 2);
     if (rows.size() < 2) return;
-    std::ranges::partial_sort(rows, rows.begin() + 2, {}, &NoteRef::path);
-    shared = shared_values_.insert({{&declared, UniqueKey(value)}, {rows[0], rows[1]}}).first;
+    shared = shared_values_.try_emplace({&declared, UniqueKey(value)}, std::move(rows)).first;
   }
   const std::vector<NoteRef>& rows = shared->second;
   problems.push_back(RepeatedValue(declared, value, rows[0].id() == row.id() ? rows[1] : rows[0]));

@@ -13,24 +13,27 @@
 
 namespace datanotes {
 
+// Which to check of the rules whose cost grows with the rows involved.
+struct CostlyRules {
+  bool unique = true;
+  bool cycles = true;
+};
+
 // Finds the problems of one snapshot's files. It remembers what rows have in common (links, shared
 // values, ancestors), so one Checker for many notes is linear. One thread at a time.
 class Checker {
  public:
-  // Looking for a cycle costs as much as the chain of links is long.
-  enum class Cycles : bool { kSkip, kCheck };
-
   explicit Checker(const Snapshot& snapshot)
       : graph_(snapshot), rulebook_(snapshot.catalog().Derived<Rulebook>()) {}
   LinkGraph& graph() { return graph_; }
 
   // Every problem of one file of any kind: those of its text and, for a row, each rule that it
   // breaks. Reads no text, so a broken rule has no line.
-  Problems Check(const NoteRef& note, Cycles cycles = Cycles::kCheck);
+  Problems Check(const NoteRef& note, CostlyRules costly = {});
 
  private:
-  void CheckColumn(const Table& table, const ColumnRules& rules, const NoteRef& row, Cycles cycles,
-                   Problems& problems);
+  void CheckColumn(const Table& table, const ColumnRules& rules, const NoteRef& row,
+                   CostlyRules costly, Problems& problems);
   void CheckUnique(const Table& table, size_t column, const NoteRef& row, Problems& problems);
   void CheckTerm(const Column& column, const Cell& term, Problems& problems);
   std::optional<Problem> CheckLink(const Column& column, const ColumnRules& rules,
@@ -39,7 +42,7 @@ class Checker {
 
   LinkGraph graph_;
   const Rulebook& rulebook_;
-  // The first two rows of each value that several share.
+  // Two rows of each value that several share.
   std::map<std::pair<const Column*, std::string>, std::vector<NoteRef>> shared_values_;
 };
 

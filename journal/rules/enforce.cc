@@ -76,7 +76,7 @@ void NoteSlidingLinks(LinkGraph& before, LinkGraph& after, const NoteRef& delete
     const Table* table = before.snapshot().TableOf(was);
     const auto is = after.snapshot().Find(was.id());
     if (table == nullptr || !is || is->table() != was.table()) continue;
-    for (const Link& link : is->links()) {
+    for (const Link& link : is->links(NoteNameOf(deleted.path()))) {
       const Column* column = ColumnOf(after.snapshot(), *is, link);
       if (column == nullptr || column->type.element() != Type::kLink || !column->generated.empty())
         continue;

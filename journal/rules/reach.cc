@@ -66,7 +66,7 @@ class Reacher {
     for (const NoteId note : reclassed) FromName(*after_.Find(note));
     for (const Table* table : TablesToRecheck(before_.catalog(), after_.catalog())) {
       for (const NoteRef& row : after_.Rows(after_.catalog().IdOf(*table))) {
-        Add(row.id(), row.id()).cycles = true;
+        Add(row.id(), row.id()).costly = {};
       }
     }
     return std::move(reached_);
@@ -145,6 +145,7 @@ class Reacher {
     for (const ColumnRules& column : rules.columns) {
       const bool differs = change.Differs(column.column);
       if (column.unique && differs) {
+        if (change.is != nullptr) Add(change.is->id(), change.cause).costly.unique = true;
         FromUnique(change, column.column, change.Before(column.column));
         FromUnique(change, column.column, change.After(column.column));
       }
@@ -160,12 +161,14 @@ class Reacher {
     if (IsNull(value)) return;
     const Column* declared = &change.table.columns[column];
     if (!values_.empty() && values_.contains({declared, UniqueKey(value)})) return;
-    const std::vector<NoteRef> rows = after_.Holding(change.table, column, value);
+    const std::vector<NoteRef> rows = after_.Holding(change.table, column, value, 2);
     if (rows.empty() || (rows.size() == 1 && rows.front().id() == change.cause)) return;
     values_.emplace(declared, UniqueKey(value));
     const Table& old = *before_.catalog().Find(after_.catalog().IdOf(change.table));
-    if ((before_.Holding(old, column, value).size() > 1) == (rows.size() > 1)) return;
-    for (const NoteRef& row : rows) Add(row.id(), change.cause);
+    if ((before_.Holding(old, column, value, 2).size() > 1) == (rows.size() > 1)) return;
+    for (const NoteRef& row : after_.Holding(change.table, column, value)) {
+      Add(row.id(), change.cause).costly.unique = true;
+    }
   }
 
   void FromTerm(const ChangedRow& change) {
@@ -207,7 +210,7 @@ class Reacher {
   void FromCycle(const LinkGraph::Cycle* cycle, NoteId cause) {
     if (cycle == nullptr || !cycles_.insert(cycle).second) return;
     for (const NoteId row : *cycle) {
-      if (after_.Find(row)) Add(row, cause).cycles = true;
+      if (after_.Find(row)) Add(row, cause).costly.cycles = true;
     }
   }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "journal/rules/check.h"
 #include "journal/rules/link_graph.h"
 #include "journal/snapshot/snapshot.h"
 
@@ -12,8 +13,8 @@ namespace datanotes {
 // A note of `after` whose problems may differ, in more than wording, from those of `before`.
 struct Reached {
   NoteId note = 0;
-  NoteId cause = 0;     // The changed note through which it was reached; itself if it changed.
-  bool cycles = false;  // Whether it may have come to lie on a cycle of links.
+  NoteId cause = 0;  // The changed note through which it was reached; itself if it changed.
+  CostlyRules costly{false, false};  // Those that it may have come to break.
 };
 
 // Each such note once, given the notes that changed, came or went. Scans no table, unless that

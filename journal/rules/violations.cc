@@ -51,11 +51,10 @@ std::vector<Violation> NewViolations(const Snapshot& before, const Snapshot& aft
   std::vector<Violation> violations;
   for (const Reached& reached : Reach(old_checker.graph(), checker.graph(), changed)) {
     Heed();
-    const auto cycles = reached.cycles ? Checker::Cycles::kCheck : Checker::Cycles::kSkip;
-    Problems problems = checker.Check(*after.Find(reached.note), cycles);
+    Problems problems = checker.Check(*after.Find(reached.note), reached.costly);
     if (problems.empty()) continue;
     if (const auto was = before.Find(reached.note)) {
-      Problems old = old_checker.Check(*was, cycles);
+      Problems old = old_checker.Check(*was, reached.costly);
       FollowRenamedColumns(before.catalog(), after.catalog(), was->table(), old);
       if (counts_anyway) {
         std::erase_if(old,

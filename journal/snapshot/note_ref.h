@@ -26,7 +26,10 @@ class NoteRef final : public Row {
   std::string_view path() const override;
   Cell cell(size_t column) const override;
   std::string_view claim() const;
-  std::vector<Link> links() const { return DecodeLinks(encoded_links()); }
+  // All of them, or those whose LinkName is `name`.
+  std::vector<Link> links(std::string_view name = {}) const {
+    return DecodeLinks(encoded_links(), name);
+  }
   // Those that its text alone shows: syntax, types, an unknown table, why it is unreadable.
   Problems problems() const { return DecodeProblems(encoded_problems()); }
   std::string_view encoded_links() const;

@@ -5,6 +5,7 @@
 
 #include "journal/store/texts.h"
 #include "vault/error.h"
+#include "vault/path.h"
 #include "vault/schema/reading.h"
 #include "vault/text.h"
 
@@ -108,12 +109,13 @@ std::string EncodeLinks(const std::vector<Link>& links) {
   return encoded;
 }
 
-std::vector<Link> DecodeLinks(std::string_view encoded) {
+std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view name) {
   std::vector<Link> links;
   while (!encoded.empty()) {
     const std::string_view property = TakeField(encoded);
     const std::string_view target = TakeField(encoded);
     if (target.empty()) break;
+    if (!name.empty() && !SameName(NoteNameOf(target.substr(1)), name)) continue;
     links.push_back({std::string(property), std::string(target.substr(1)), target.front() == 'm'});
   }
   return links;

@@ -58,7 +58,7 @@ Record LoadRecord(const Catalog& catalog, Store& store, const State& state);
 Record LoadFront(const Catalog& catalog, Store& store, const State& state);
 
 std::string EncodeLinks(const std::vector<Link>& links);
-std::vector<Link> DecodeLinks(std::string_view encoded);
+std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view name = {});
 std::string EncodeProblems(const Problems& problems);
 Problems DecodeProblems(std::string_view encoded);
 

@@ -56,10 +56,27 @@ Standing StandingOf(const Snapshot& snapshot, const NoteRef& file, const Table* 
   return IsArchived(snapshot, file) ? Standing::kArchived : Standing::kLive;
 }
 
-// Of a.md, A.md and a in one folder, [[a]] means the first; but [[a.png]] means the picture.
+// [[a.png]] means the picture sooner than a.png.md.
+bool MeansNote(std::string_view target) {
+  return IsNotePath(target) || FileNameOf(target).find('.') == std::string::npos;
+}
+
+// The note that `target` names as a whole path, if no namesake could beat it.
+std::optional<NoteRef> AtWholePath(const Snapshot& snapshot, std::string_view folder,
+                                   std::string_view target, const Table* preferred) {
+  if (target.starts_with('/') || !MeansNote(target)) return std::nullopt;
+  const Standing best = preferred != nullptr ? Standing::kPreferred : Standing::kLive;
+  for (const std::string_view start : {folder, std::string_view()}) {
+    const auto path = PathFrom(start, WithoutMd(target));
+    auto note = path ? snapshot.AtPath(*path + ".md") : std::nullopt;
+    if (note && StandingOf(snapshot, *note, preferred) == best) return note;
+  }
+  return std::nullopt;
+}
+
+// Of a.md, A.md and a in one folder, [[a]] means the first.
 int Misspelling(std::string_view path, std::string_view target) {
-  const bool means_note = IsNotePath(target) || FileNameOf(target).find('.') == std::string::npos;
-  return (IsNotePath(path) == means_note ? 0 : 2) +
+  return (IsNotePath(path) == MeansNote(target) ? 0 : 2) +
          (NoteNameOf(path) == NoteNameOf(target) ? 0 : 1);
 }
 
@@ -129,7 +146,7 @@ std::optional<NoteRef> Resolver::ResolveValue(std::string_view from, const Colum
 
 std::optional<NoteRef> Resolver::Search(std::string_view folder, std::string_view target,
                                         const Table* preferred) {
-  const std::vector<NoteRef> files = Candidates(folder, target);
+  const std::vector<NoteRef> files = Candidates(folder, target, preferred);
   if (files.size() == 1 && target == NoteNameOf(target)) return files.front();
 
   const LinkReadings readings(folder, target);
@@ -151,13 +168,15 @@ std::optional<NoteRef> Resolver::Search(std::string_view folder, std::string_vie
   return winner;
 }
 
-std::vector<NoteRef> Resolver::Candidates(std::string_view folder, std::string_view target) {
+std::vector<NoteRef> Resolver::Candidates(std::string_view folder, std::string_view target,
+                                          const Table* preferred) {
   const std::string_view name = NoteNameOf(target);
   auto crowd = crowds_.empty() ? crowds_.end() : crowds_.find(Fold(name));
   if (crowd == crowds_.end()) {
-    std::vector<NoteRef> files = snapshot_.Named(name);
+    std::vector<NoteRef> files = snapshot_.Named(name, kCrowdSize);
     if (files.size() < kCrowdSize) return files;
-    crowd = crowds_.emplace(Fold(name), Arrange(files)).first;
+    if (const auto note = AtWholePath(snapshot_, folder, target, preferred)) return {*note};
+    crowd = crowds_.emplace(Fold(name), Arrange(snapshot_.Named(name))).first;
   }
   std::vector<NoteRef> files = crowd->second.shallowest;
   const std::string path = PathFrom(folder, target).value_or("");
@@ -203,7 +222,7 @@ std::unique_ptr<Row> SnapshotNeighbours::FindRow(const Table& table, std::string
     if (!column) continue;
     const std::vector<NoteRef> rows = snapshot.Holding(table, *column, std::string_view(target));
     if (rows.empty()) continue;
-    return std::make_unique<NoteRef>(*std::ranges::min_element(rows, {}, &NoteRef::path));
+    return std::make_unique<NoteRef>(rows.front());
   }
   return nullptr;
 }
@@ -211,8 +230,7 @@ std::unique_ptr<Row> SnapshotNeighbours::FindRow(const Table& table, std::string
 int64_t SnapshotNeighbours::BacklinkCount(std::string_view path) const {
   const std::string_view name = NoteNameOf(path);
   return std::ranges::count_if(resolver_.snapshot().LinkingTo(name), [&](const NoteRef& note) {
-    return note.path() != path && std::ranges::any_of(note.links(), [&](const Link& link) {
-             if (!SameName(NoteNameOf(link.target), name)) return false;
+    return note.path() != path && std::ranges::any_of(note.links(name), [&](const Link& link) {
              const auto file = resolver_.Resolve(note, link);
              return file && file->path() == path;
            });

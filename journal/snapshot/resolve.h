@@ -52,7 +52,8 @@ class Resolver {
   };
 
   Crowd Arrange(const std::vector<NoteRef>& files) const;
-  std::vector<NoteRef> Candidates(std::string_view folder, std::string_view target);
+  std::vector<NoteRef> Candidates(std::string_view folder, std::string_view target,
+                                  const Table* preferred);
   std::optional<NoteRef> Search(std::string_view folder, std::string_view target,
                                 const Table* preferred);
 

@@ -18,17 +18,20 @@ bool PathBefore(const NoteRef& a, const NoteRef& b) { return a.path() < b.path()
 }  // namespace
 
 template <typename Test>
-std::vector<NoteRef> Snapshot::Data::Filed(Key key, const Test& test) const {
+std::vector<NoteRef> Snapshot::Data::Filed(Key key, const Test& test, size_t limit) const {
   std::vector<NoteRef> found;
   base->ForEachSlot(key, [&](uint32_t slot) {
+    if (found.size() == limit) return;
     NoteRef note = base->At(slot);
     if (overlay.notes.Find(note.id()) == nullptr && test(note)) found.push_back(std::move(note));
   });
   const auto consider = [&](NoteId id, bool /*present*/) {
+    if (found.size() == limit) return;
     const auto& record = overlay.notes.Find(id)->record;
     if (record && test(NoteRef(record))) found.emplace_back(record);
   };
-  if (const Overlay::Filed* filed = overlay.keys.Find(key)) {
+  if (const Overlay::Filed* filed = overlay.keys.Find(key);
+      filed != nullptr && found.size() < limit) {
     consider(filed->first, true);
     filed->more.ForEach(consider);
   }
@@ -104,9 +107,10 @@ std::optional<NoteRef> Snapshot::AtPath(std::string_view path) const {
   return exact != found.end() ? *exact : found.front();
 }
 
-std::vector<NoteRef> Snapshot::Named(std::string_view name) const {
-  return data_->Filed(NameKey(name),
-                      [&](const NoteRef& note) { return SameName(NoteNameOf(note.path()), name); });
+std::vector<NoteRef> Snapshot::Named(std::string_view name, size_t limit) const {
+  return data_->Filed(
+      NameKey(name), [&](const NoteRef& note) { return SameName(NoteNameOf(note.path()), name); },
+      limit);
 }
 
 std::vector<NoteRef> Snapshot::LinkingTo(std::string_view name) const {
@@ -114,17 +118,21 @@ std::vector<NoteRef> Snapshot::LinkingTo(std::string_view name) const {
   return data_->Filed(LinkKey(name), [](const NoteRef& /*note*/) { return true; });
 }
 
-std::vector<NoteRef> Snapshot::Holding(const Table& table, size_t column, const Cell& value) const {
+std::vector<NoteRef> Snapshot::Holding(const Table& table, size_t column, const Cell& value,
+                                       size_t limit) const {
   const TableId id = catalog().IdOf(table);
   const ValueType& type = table.columns[column].type;
-  return data_->Filed(ValueKey(id, column, value), [&](const NoteRef& note) {
-    if (note.table() != id || IsNull(note.cell(column))) return false;
-    if (type.type != Type::kList) return SameKeyedValue(note.cell(column), value);
-    const std::vector<Value> items = ItemsOf(type, note.cell(column));
-    return std::any_of(items.begin(), items.end(), [&](const Value& item) {
-      return SameKeyedValue(datanotes::View(item), value);
-    });
-  });
+  return data_->Filed(
+      ValueKey(id, column, value),
+      [&](const NoteRef& note) {
+        if (note.table() != id || IsNull(note.cell(column))) return false;
+        if (type.type != Type::kList) return SameKeyedValue(note.cell(column), value);
+        const std::vector<Value> items = ItemsOf(type, note.cell(column));
+        return std::any_of(items.begin(), items.end(), [&](const Value& item) {
+          return SameKeyedValue(datanotes::View(item), value);
+        });
+      },
+      limit);
 }
 
 std::vector<NoteRef> Snapshot::Rows(TableId table) const { return View(table)->Notes(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -42,12 +43,14 @@ class Snapshot {
   std::optional<NoteRef> AtPath(std::string_view path) const;
   std::optional<NoteRef> AtExactPath(std::string_view path) const;
   // The files of every kind whose NoteNameOf is `name`, ignoring case and Unicode form.
-  std::vector<NoteRef> Named(std::string_view name) const;
+  // Here and below, a `limit` gives any that many of them.
+  std::vector<NoteRef> Named(std::string_view name, size_t limit = SIZE_MAX) const;
   // The notes with a link whose LinkName is `name`, likewise, and perhaps a few without one.
   std::vector<NoteRef> LinkingTo(std::string_view name) const;
   // The rows whose value, or one of whose items, is `value` once both are trimmed and folded. The
   // column must be unique or the UUID, have a `vocabulary`, or be called `name` or `title`.
-  std::vector<NoteRef> Holding(const Table& table, size_t column, const Cell& value) const;
+  std::vector<NoteRef> Holding(const Table& table, size_t column, const Cell& value,
+                               size_t limit = SIZE_MAX) const;
   // In path order. kNoTable gives the files of every kind that are no rows.
   std::vector<NoteRef> Rows(TableId table) const;
   size_t RowCount(TableId table) const;

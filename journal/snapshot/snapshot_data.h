@@ -44,9 +44,9 @@ struct Snapshot::Data {
   mutable std::map<std::pair<TableId, CommitId>, std::shared_ptr<const TableView>> views;
 
   std::optional<uint32_t> SlotOf(NoteId note) const;
-  // The notes filed under `key` that pass `test`.
+  // The notes filed under `key` that pass `test`, or any `limit` of them.
   template <typename Test>
-  std::vector<NoteRef> Filed(Key key, const Test& test) const;
+  std::vector<NoteRef> Filed(Key key, const Test& test, size_t limit = SIZE_MAX) const;
   std::shared_ptr<const TableView> MakeView(TableId table, std::optional<StateId> newest,
                                             Records records) const;
 };
