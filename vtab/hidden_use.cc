@@ -1,6 +1,7 @@
 #include "vtab/hidden_use.h"
 
 #include <algorithm>
+#include <initializer_list>
 #include <string_view>
 
 #include "vault/error.h"
@@ -38,10 +39,15 @@ bool NamesTime(Tokens tokens, const TimeColumns& columns) {
   });
 }
 
-bool HasOuterJoin(Tokens tokens) {
-  return std::any_of(tokens.begin(), tokens.end(), [](const Token& token) {
-    return token.IsAny({"left", "right", "full"}) || HasOuterJoin(token.children);
+bool HasKeyword(Tokens tokens, std::initializer_list<std::string_view> words) {
+  return std::any_of(tokens.begin(), tokens.end(), [&](const Token& token) {
+    return token.IsAny(words) || HasKeyword(token.children, words);
   });
+}
+
+// film(5) is a condition too, and some releases of SQLite keep it from the table in a RIGHT JOIN.
+bool MayHideTime(Tokens tokens, const TimeColumns& columns) {
+  return NamesTime(tokens, columns) || HasKeyword(tokens, {"right"});
 }
 
 // Whether `holds` for any of `busy`, or for any view or trigger.
@@ -95,7 +101,7 @@ bool IsHarmless(sqlite3* connection, const TimeColumns& columns) {
     return true;
   }
   HostSchema host(connection);
-  if (!AnySql(busy, host, [&](Tokens tokens) { return NamesTime(tokens, columns); })) return true;
+  if (!AnySql(busy, host, [&](Tokens tokens) { return MayHideTime(tokens, columns); })) return true;
   // The scan that asks is in one of them. If we find it in none, we have misread one.
   Verdict verdict = JudgeAll(busy, true, columns, host);
   if (verdict == Verdict::kNoPresentScan) verdict = JudgeAll(busy, false, columns, host);
@@ -106,7 +112,9 @@ bool IsHarmless(sqlite3* connection, const TimeColumns& columns) {
 
 bool MayRunOuterJoin(sqlite3* connection) {
   try {
-    return AnySql(BusyStatements(connection), HostSchema(connection), HasOuterJoin);
+    return AnySql(BusyStatements(connection), HostSchema(connection), [](Tokens tokens) {
+      return HasKeyword(tokens, {"left", "right", "full"});
+    });
   } catch (const UnclearSql&) {
     return true;
   } catch (const HostError&) {  // Such as a lock on an attached database.
@@ -131,7 +139,7 @@ void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns) {
        "cannot tell which version of '{0}' to read: the statement, or a view or trigger that it "
        "uses, {4} a condition on {2} or {3} that SQLite keeps from the table. Compare the bare "
        "column and join it to the rest with AND, as in WHERE {2} = 5, WHERE {2} IN (2, 5) or WHERE "
-       "{3} = '2026-01-31 18:00', or write {1}(5)",
+       "{3} = '2026-01-31 18:00', or write {1}(5); in an outer join, (SELECT * FROM {1}(5))",
        name, name.find('.') == std::string::npos ? name : QuoteName(name), columns.version,
        columns.timestamp, has);
 }

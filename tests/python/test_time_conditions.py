@@ -4,6 +4,7 @@ form to use. Set $SQLITE_SHELL to try another shell."""
 import os
 import random
 import re
+import sqlite3
 
 import pytest
 
@@ -125,3 +126,15 @@ def test_a_column_of_the_users_named_version_is_ordinary(db):
     assert db.rows("SELECT name, _version FROM app WHERE version + 0 = 7") == [("a", 1)]
     with pytest.raises(db.OperationalError, match="WHERE _version = 5"):
         db.rows("SELECT name FROM app WHERE _version + 0 = 0")
+
+
+def test_right_join_to_a_version_is_right_or_refused(db):
+    db.rows("SELECT create_table('plant', 'name TEXT, height INT')")
+    db.rows("INSERT INTO plant VALUES ('Fern', 1)")
+    db.rows("UPDATE plant SET height = 2")
+    join = "SELECT a.height, b.height FROM plant a RIGHT JOIN {} b ON a.id = b.id"
+    assert db.rows(join.format("(SELECT id, height FROM plant(1))")) == [(2, 1)]
+    try:
+        assert db.rows(join.format("plant(1)")) == [(2, 1)]
+    except sqlite3.OperationalError as error:
+        assert "FROM plant(5))" in str(error)
