@@ -22,7 +22,7 @@ void Fuzz(std::string_view input) {
     inert = inert && link.target.find_first_of("`\\()<>\"'") == std::string::npos;
     link.target = "Ada's notes, 100% (new)";
   }
-  // The links of a repeated key are rewritten, but not listed.
+  // A new target may mend a broken entry, and the links of a repeated key are listed together.
   for (const Property& property : note.properties) inert = inert && property.fault.empty();
   if (links.empty() || !inert) return;
   const std::string edited =

@@ -146,3 +146,29 @@ def test_no_move_changes_what_a_link_names(vault, seed):
         move(db, rng.choice(taken), rng.choice([p for p in paths if f"{p}.md" not in taken]))
         for old, new in zip(before, numbered_links(), strict=True):
             assert old[1] is None or old == new
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "see: [[{0}]], [[b]], [[{0}#h|x]]",
+        "see: [[{0}]] [[b]]  # why",
+        "see:\n\t- [[{0}]]\n\t- '[[b]]'",
+        'see: "[[{0}]]',
+        "see: [[b]]\nsee: [[{0}]]\nSee: [[b]]",
+        "[[{0}]] and a stray line",
+    ],
+)
+@pytest.mark.parametrize("name", ["c", "Ada's, 100%"])
+def test_links_in_a_broken_entry_follow_a_rename(vault, front, name):
+    text = "---\nok: 1\n" + front + "\nlast: 2\n---\n"
+    if "\nsee" in front and name != "c":
+        text = text.replace("[[{0}]]", '"[[{0}]]"')
+    vault.write("a.md", "")
+    vault.write("from.md", text.format("a"))
+    db = vault.connect()
+    move(db, "a.md", name)
+    assert vault.read("from.md") == text.format(name)
+    assert "from.md" in db.column("SELECT path FROM list_links WHERE target = ?", name)
+    properties = db.value("SELECT properties FROM list_notes WHERE name = 'from'")
+    assert json.loads(properties) == {"ok": 1, "last": 2}

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "vault/note/body_links.h"
 #include "vault/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
@@ -117,6 +118,19 @@ class EntryByEntry {
     front_.faults.emplace_back();
   }
 
+  // People write `see: [[a]], [[b]]`, and those links must follow a rename like any other.
+  std::vector<Node> LinksIn(size_t begin, size_t end) const {
+    std::vector<Node> links;
+    for (const TargetSpan& span : FindTargets(yaml_.substr(begin, end - begin))) {
+      if (span.markdown) continue;
+      const std::string_view target = yaml_.substr(begin + span.begin, span.end - span.begin);
+      links.push_back({.begin = begin + span.begin,
+                       .end = begin + span.end,
+                       .scalar = "[[" + std::string(target) + "]]"});
+    }
+    return links;
+  }
+
   void AddBroken(size_t from, size_t to, std::string_view reason) {
     const Line& line = lines_[from];
     const size_t end = EndBeforeComment(lines_[to - 1]);
@@ -124,7 +138,8 @@ class EntryByEntry {
                                    .begin = line.first,
                                    .end = line.first,
                                    .scalar = std::string(line.key)});
-    front_.map.children.push_back({.line = line.number, .begin = end, .end = end});
+    front_.map.children.push_back(
+        {.line = line.number, .begin = end, .end = end, .children = LinksIn(line.first, end)});
     const auto unseen = yaml::BlameNoBreakSpace(yaml_.substr(line.start, end - line.start));
     front_.faults.emplace_back(unseen ? unseen->reason : reason);
   }

@@ -24,7 +24,6 @@ void ForEachLinkValue(const yaml::Node& node, const Visit& visit) {
   if (node.kind == yaml::Node::Kind::kScalar) {
     const auto link = ParseWikilink(Trim(node.scalar));
     if (link && !link->target.empty()) visit(node, link->target);
-    return;
   }
   const size_t step = node.kind == yaml::Node::Kind::kMap ? 2 : 1;
   for (size_t i = step - 1; i < node.children.size(); i += step) {
@@ -145,8 +144,10 @@ std::string RetargetLinks(std::string_view text,
   for (size_t i = 0; i < nodes.size(); i += 2) {
     ForEachLinkValue(nodes[i + 1], [&](const yaml::Node& node, std::string_view old) {
       const auto target = retarget({.property = nodes[i].scalar, .target = std::string(old)});
-      if (target && *target != old)
-        splices.push_back(RetargetValue(text, node, old, LinkableTarget(*target)));
+      if (!target || *target == old) return;
+      splices.push_back(front.IsBroken(i / 2)
+                            ? yaml::Splice{node.begin, node.end, LinkableTarget(*target)}
+                            : RetargetValue(text, node, old, LinkableTarget(*target)));
     });
   }
   const std::string_view body = text.substr(fences.body);

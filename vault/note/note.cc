@@ -16,6 +16,15 @@ std::string EntryFault(std::string_view key, std::string_view reason) {
   return fmt::format("the entry '{}' cannot be read: {}", CutUtf8(key, 80), reason);
 }
 
+// Makes `value` null. What it and its `rival` held stays below it, for the sake of their links.
+void Void(yaml::Node& value, yaml::Node rival) {
+  if (!value.IsNull()) {
+    yaml::Node held = std::exchange(value, {});
+    value.children.push_back(std::move(held));
+  }
+  value.children.push_back(std::move(rival));
+}
+
 // Leaves the first of each repeated key, as a broken entry.
 void MergeRepeatedKeys(std::vector<Property>& properties) {
   std::vector<std::pair<uint64_t, size_t>> digests;
@@ -34,7 +43,7 @@ void MergeRepeatedKeys(std::vector<Property>& properties) {
       run = i;
       continue;
     }
-    if (!yaml::Alike(first.value, again.value)) first.value = {};
+    if (!yaml::Alike(first.value, again.value)) Void(first.value, std::move(again.value));
     if (i == run + 1) {
       first.fault = fmt::format("the key '{}' is repeated, on lines {} and {}; keep one",
                                 CutUtf8(first.key, 80), first.line, again.line);
