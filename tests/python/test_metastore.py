@@ -211,3 +211,32 @@ def test_patterns_place_a_new_note(vault):
     db = insert_inputs(vault, partition="{at:YYYY/MM}", filename="{at:DD[T]HH:mm} {title} {who}")
     expected = "datanotes/main/public/item/2026/01/31T23-30 Up- down Ada.md"
     assert db.value("SELECT path FROM item") == expected
+
+
+def test_tables_that_share_a_folder_are_told_apart_by_the_table_key(vault):
+    shared = {"options": {"folder": "Media"}, "columns": [column("a")]}
+    vault.write_metastore(metastore({"book": shared, "film": shared}))
+    vault.write("Media/Dune.md", "---\ntable: book\n---\n")
+    vault.write("Media/Faust.md", "---\ntable: film\n---\n")
+    vault.write("Media/Emma.md", "")
+    vault.write("Media/_archive/Old.md", "")
+    db = vault.connect()
+    assert db.column("SELECT path FROM book") == ["Media/Dune.md"]
+    assert db.column("SELECT path FROM film") == ["Media/Faust.md"]
+    [(path, message)] = db.rows("SELECT path, message FROM check_table() WHERE path LIKE '%.md'")
+    assert path == "Media/Emma.md" and "several tables share its folder" in message
+    with pytest.raises(sqlite3.IntegrityError, match="same folder"):
+        db.rows("UPDATE film SET a = 'x'")
+
+
+def test_a_bare_date_in_a_datetime_column_is_its_first_instant(vault):
+    table = {"options": {"folder": "Log"}, "columns": [column("at", "datetime")]}
+    vault.write_metastore(metastore({"log": table}))
+    vault.write("Log/typed.md", "---\nat: 2031-04-09\n---\n")
+    db = vault.connect()
+    assert db.column("SELECT at FROM log WHERE at < '2031-04-09 00:01'") == ["2031-04-09T00:00"]
+    assert db.rows("SELECT * FROM check_table()") == []
+    db.rows("UPDATE log SET at = '2031-04-09'")
+    assert vault.read("Log/typed.md") == "---\nat: 2031-04-09\n---\n"
+    db.rows("INSERT INTO log(path, at) VALUES ('Log/new', date('2031-04-10'))")
+    assert "\nat: 2031-04-10T00:00\n" in vault.read("Log/new.md")

@@ -82,7 +82,7 @@ std::optional<std::string> CanonicalDate(std::string_view text) {
 
 std::optional<std::string> CanonicalDatetime(std::string_view text) {
   const auto time = ReadTime(text);
-  if (!time || !time->has_time) return std::nullopt;
+  if (!time) return std::nullopt;
   return DatetimeText(*time);
 }
 

@@ -154,7 +154,6 @@ bool ReadTimeOfDay(TimeScanner& in, WrittenTime& time) {
     in.AnyOf(" ");
   }
   if (hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 59) return false;
-  time.has_time = true;
   time.civil += (hour * 60 + minute) * 60 + second;
   return ReadOffset(in, time);
 }

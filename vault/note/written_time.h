@@ -12,7 +12,6 @@ namespace datanotes {
 struct WrittenTime {
   cctz::civil_second civil;
   bool iso_day = false;  // The text starts with YYYY-MM-DD.
-  bool has_time = false;
   bool has_seconds = false;
   std::string_view fraction;  // Up to three digits, borrowed from the text.
   std::string offset;         // Z, +HH:MM, +HHMM or none.

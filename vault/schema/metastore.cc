@@ -165,12 +165,16 @@ class MetastoreReader {
     }
   }
 
-  void IndexFolders(const Table& table) {
+  // A shared folder is nobody's: only their `table:` keys tell its notes apart.
+  void IndexFolders(Table& table) {
     const auto [place, is_new] = schema_.table_by_folder.emplace(Fold(table.folder), &table);
     if (!is_new) {
-      sources_[table.index].entry.Reject(
-          "the tables '{}' and '{}' have the same folder '{}'; give each its own",
-          place->second->sql_name, table.sql_name, table.folder);
+      const Table* other = std::exchange(place->second, nullptr);
+      if (table.unwritable.empty()) {
+        table.unwritable = sources_[table.index].entry.Placed(
+            "the tables '{}' and {} have the same folder '{}'; give each its own", table.sql_name,
+            other != nullptr ? "'" + other->sql_name + "'" : "others", table.folder);
+      }
     }
     schema_.table_by_archive.emplace(Fold(table.archive), &table);
   }

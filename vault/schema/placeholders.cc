@@ -24,11 +24,7 @@ std::string DisplayItem(Type type, const Cell& item, std::string_view format, Li
     const bool by_alias = links == LinkAs::kAlias && link && !link->alias.empty();
     return std::string(by_alias ? link->alias : LinkName(text));
   }
-  if (format.empty()) return text;
-  if (type == Type::kDate || type == Type::kDatetime) return FormatDate(text, format);
-  std::optional<std::string> date = CanonicalDatetime(text);
-  if (!date) date = CanonicalDate(text);
-  return date ? FormatDate(*date, format) : text;
+  return format.empty() ? text : FormatDate(text, format);
 }
 
 }  // namespace

@@ -12,14 +12,35 @@
 namespace datanotes {
 namespace {
 
-// The table of the deepest folder in `folders` that holds `folder`, which is folded.
-const Table* Enclosing(const std::unordered_map<std::string, const Table*>& folders,
-                       std::string folder) {
+using Folders = std::unordered_map<std::string, const Table*>;
+
+// The deepest of `folders` that holds `folder`, which is folded.
+Folders::const_iterator FindEnclosing(const Folders& folders, std::string folder) {
   while (true) {
-    if (const auto found = folders.find(folder); found != folders.end()) return found->second;
-    if (folder.empty()) return nullptr;
+    const auto found = folders.find(folder);
+    if (found != folders.end() || folder.empty()) return found;
     folder.resize(FolderOf(folder).size());
   }
+}
+
+// Its table. Null if there is none, or several share it.
+const Table* Enclosing(const Folders& folders, std::string folder) {
+  const auto found = FindEnclosing(folders, std::move(folder));
+  return found != folders.end() ? found->second : nullptr;
+}
+
+// The problem of a note without a `table:` key, if it lies in a folder that tables share.
+std::optional<Problem> CheckUnclaimed(const Schema& schema, std::string_view path) {
+  const auto found = FindEnclosing(schema.table_by_folder, Fold(FolderOf(path)));
+  if (found == schema.table_by_folder.end() || found->second != nullptr ||
+      ArchiveOf(schema, path) != nullptr) {
+    return std::nullopt;
+  }
+  return Problem{.code = "unknown_table",
+                 .name = "table",
+                 .message =
+                     "several tables share its folder, so the note is no row; add a "
+                     "'table:' key that names one, or give each table its own folder"};
 }
 
 // For each column, the property that holds its value, or null. `key_of` gives a column's key, and
@@ -95,7 +116,8 @@ const Table* ArchiveOf(const Schema& schema, std::string_view path) {
 
 std::optional<Problem> CheckClaim(const Schema& schema, std::string_view path,
                                   std::string_view claim) {
-  if (claim.empty() || schema.FindTable(claim) != nullptr) return std::nullopt;
+  if (claim.empty()) return CheckUnclaimed(schema, path);
+  if (schema.FindTable(claim) != nullptr) return std::nullopt;
   // The archive of a dropped table is known only by its name.
   const std::string_view folder = FileNameOf(FolderOf(path));
   if (ArchiveOf(schema, path) != nullptr || folder == schema.config.archive_folder) {
