@@ -23,9 +23,10 @@ def test_ordinary_vault_is_read_without_a_trace(vault):
     db = vault.connect()
     tagged = "SELECT name FROM list_notes, json_each(properties, '$.tags') WHERE value = 'veg'"
     assert db.column(tagged) == ["Beans", "Kale"]
-    assert db.rows("SELECT name, folder, table_name, properties, size, body FROM list_notes WHERE name = 'Rhubarb'") == [
-        ("Rhubarb", "Plants", None, "{}", 22, "It looks after itself.")
-    ]
+    assert db.rows(
+        "SELECT name, folder, table_name, properties, size, body"
+        " FROM list_notes WHERE name = 'Rhubarb'"
+    ) == [("Rhubarb", "Plants", None, "{}", 22, "It looks after itself.")]
     assert db.rows("SELECT * FROM list_links WHERE target_path = 'Plants/Beans.md'") == [
         ("Diary/2031-04-09.md", "planted", "Beans", "Plants/Beans.md"),
         ("Diary/2031-04-09.md", None, "../Plants/Beans.md", "Plants/Beans.md"),
@@ -42,16 +43,20 @@ def test_ordinary_vault_is_read_without_a_trace(vault):
 def test_update_of_properties_touches_only_the_entries_that_differ(vault, allotment):
     beans, kale = vault.read("Plants/Beans.md"), vault.read("Plants/Kale.md")
     allotment.rows(
-        "UPDATE list_notes SET properties = json_set(properties, '$.rows', 4) WHERE folder = 'Plants'"
+        "UPDATE list_notes SET properties = json_set(properties, '$.rows', 4)"
+        " WHERE folder = 'Plants'"
     )
     assert vault.read("Plants/Beans.md") == beans.replace("rows: 2", "rows: 4")
     assert vault.read("Plants/Kale.md") == kale.replace('"4"', "4")
     assert vault.read("Plants/Rhubarb.md") == "---\nrows: 4\n---\nIt looks after itself."
     allotment.rows(
-        """UPDATE list_notes SET properties = json_remove(json_set(properties, '$.Sown', '2031-05-01'), '$.rows')
+        """UPDATE list_notes
+           SET properties = json_remove(json_set(properties, '$.Sown', '2031-05-01'), '$.rows')
            WHERE name = 'Beans'"""
     )
-    assert vault.read("Plants/Beans.md") == beans.replace("04-09", "05-01").replace("rows: 2 # maybe three\n", "")
+    assert vault.read("Plants/Beans.md") == beans.replace("04-09", "05-01").replace(
+        "rows: 2 # maybe three\n", ""
+    )
     allotment.rows("UPDATE list_notes SET properties = json(properties), body = body")
     assert allotment.value("SELECT count(*) FROM list_migrations") == 2
 
@@ -74,14 +79,19 @@ def test_bad_update_of_a_note_changes_nothing(vault, allotment, assignment, reas
 
 def test_ordinary_vault_is_written_and_undone(vault, allotment):
     before = vault.files()
-    allotment.rows("UPDATE list_notes SET properties = json_set(properties, '$.seen', json('true'))")
+    allotment.rows(
+        "UPDATE list_notes SET properties = json_set(properties, '$.seen', json('true'))"
+    )
     allotment.rows("UPDATE list_notes SET path = 'Old/Greens' WHERE name = 'Kale'")
     allotment.rows("SELECT adopt_rows('Plants', 'plant')")
     allotment.rows("INSERT INTO plant(name, rows) VALUES ('Leek', 1)")
     assert "name" not in json.loads(allotment.value("SELECT properties FROM plant WHERE rows = 1"))
     allotment.rows("UPDATE plant SET name = 'Runner beans' WHERE name = 'Beans'")
     allotment.rows("DELETE FROM plant WHERE name = 'Rhubarb'")
-    assert allotment.column("SELECT path FROM plant") == ["Plants/Leek.md", "Plants/Runner beans.md"]
+    assert allotment.column("SELECT path FROM plant") == [
+        "Plants/Leek.md",
+        "Plants/Runner beans.md",
+    ]
     assert "[[Runner beans]], [[Old/Greens|the kale]]" in vault.read("Home.md")
     undo_everything(allotment)
     assert vault.files() == before
@@ -116,8 +126,14 @@ def test_update_of_a_rows_properties_obeys_its_table(vault):
         with pytest.raises(sqlite3.IntegrityError, match=reason):
             db.rows(patch, change, name)
     db.rows(patch, '{"title": "Saw", "extra": 1}', "Cut legs")
-    db.rows(patch, '{"table": "job", "title": "Plan", "day": "2031-01-01", "project": "[[Bench]]"}', "Plan")
-    assert db.rows("SELECT link_name(path), label, length(id), properties ->> 'extra' FROM job") == [
+    db.rows(
+        patch,
+        '{"table": "job", "title": "Plan", "day": "2031-01-01", "project": "[[Bench]]"}',
+        "Plan",
+    )
+    assert db.rows(
+        "SELECT link_name(path), label, length(id), properties ->> 'extra' FROM job"
+    ) == [
         ("Plan", "Plan (Bench)", 36, None),
         ("Saw", "Saw (Bench)", 36, 1),
     ]

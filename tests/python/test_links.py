@@ -103,7 +103,10 @@ def test_moved_notes_own_links_change_only_if_they_must(vault):
     ],
 )
 def test_later_rows_of_a_statement_do_not_bring_old_links_back(vault, db, sql):
-    columns = [{"name": "title", "type": "string"}, {"name": "see", "type": "list", "items": "link"}]
+    columns = [
+        {"name": "title", "type": "string"},
+        {"name": "see", "type": "list", "items": "link"},
+    ]
     db.rows("SELECT create_table('item', ?)", json.dumps(columns))
     vault.write("c.md", "")
     db.rows("INSERT INTO item(title, body) VALUES ('a', '[[b]]')")
@@ -137,7 +140,10 @@ def test_no_move_changes_what_a_link_names(vault, seed):
 
     def numbered_links():
         numbers = dict(db.rows("SELECT path, properties ->> 'n' FROM list_notes"))
-        links = [(numbers[a], numbers.get(b)) for a, b in db.rows("SELECT path, target_path FROM list_links")]
+        links = [
+            (numbers[a], numbers.get(b))
+            for a, b in db.rows("SELECT path, target_path FROM list_links")
+        ]
         return sorted(links, key=lambda link: link[0])
 
     for _ in range(25):

@@ -53,7 +53,10 @@ def random_value(rng, column):
     return link()
 
 
-COLUMNS = {"node": ["code", "kind", "parent", "peers", "word", "tag", "see"], "tag": ["name", "owner"]}
+COLUMNS = {
+    "node": ["code", "kind", "parent", "peers", "word", "tag", "see"],
+    "tag": ["name", "owner"],
+}
 
 
 def random_note(rng):
@@ -120,7 +123,11 @@ def test_write_is_refused_exactly_when_it_breaks_a_rule(make_vault, seed):
         twin.write(path, f"---\n{yaml.safe_dump(front)}---\n")
         after = problems(twin_db)
         changes = twin_db.value(cell, path) != db.value(cell, path)
-        own = [p for p in after if p[0] == path and (p[1] == "check" or (p[1] != "cycle" and p[2] == column))]
+        own = [
+            p
+            for p in after
+            if p[0] == path and (p[1] == "check" or (p[1] != "cycle" and p[2] == column))
+        ]
         try:
             db.rows(f"UPDATE {table} SET {column} = ? WHERE path = ?", value, path)
             accepted = True

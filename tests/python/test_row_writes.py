@@ -134,7 +134,8 @@ def test_explicit_path_keeps_the_note_a_row(vault, items):
 
 def test_table_without_a_pattern_needs_an_id_or_a_path(vault):
     vault.write_metastore(
-        "catalogs: {main: {schemas: {public: {tables: {item: {columns: [{name: rank, type: integer}]}}}}}}"
+        "catalogs: {main: {schemas: {public: {tables:"
+        " {item: {columns: [{name: rank, type: integer}]}}}}}}"
     )
     db = vault.connect()
     assert "give the row a path" in refused(db, "INSERT INTO item VALUES (1)")
