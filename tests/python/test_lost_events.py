@@ -56,7 +56,9 @@ def test_edits_are_seen_with_no_watches_left(vault, tmp_path, limit, count):
     if subprocess.run([*namespace, "sh", "-c", lower], check=False).returncode != 0:
         pytest.skip("user namespaces are not available")
     program = tmp_path / "limited-sqlite3"
-    program.write_text(f"#!/bin/sh\nexec {' '.join(namespace)} sh -c '{lower} && exec sqlite3 \"$@\"' - \"$@\"\n")
+    program.write_text(
+        f'#!/bin/sh\nexec {" ".join(namespace)} sh -c \'{lower} && exec sqlite3 "$@"\' - "$@"\n'
+    )
     program.chmod(0o700)
     with vault.start_shell(program=program) as shell:
         for rating in range(1, 10):

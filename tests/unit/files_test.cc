@@ -105,6 +105,20 @@ TEST_F(DiskTest, RenamesOverwriteNothing) {
   });
 }
 
+TEST_F(DiskTest, ExchangeInStepsIsMendedFromWhereverItStopped) {
+  const auto mended = [&](const Tree& left) {
+    scratch_.Become(left);
+    MendExchange(*files_, "staged", "note");
+    return scratch_.ReadTree();
+  };
+  const Tree before{{"note", "old"}, {"staged", "new"}};
+  EXPECT_EQ(mended(before), before);
+  EXPECT_EQ(mended({{"note", "old"}, {"staged", "new"}, {"staged~", "old"}}), before);
+  EXPECT_EQ(mended({{"staged", "new"}, {"staged~", "old"}}), before);
+  EXPECT_EQ(mended({{"note", "new"}, {"staged~", "old"}}),
+            (Tree{{"note", "new"}, {"staged", "old"}}));
+}
+
 TEST_F(DiskTest, ReadsOnlyRegularFilesWithinTheLimit) {
   scratch_.Write("a.md", "12345");
   ASSERT_EQ(mkfifo((scratch_ / "pipe.md").c_str(), S_IRWXU), 0);

@@ -1,0 +1,47 @@
+#include "tests/unit/disk/simulated_disk.h"
+
+#include <utility>
+
+#include "journal/capture/journal.h"
+#include "vault/path.h"
+
+namespace datanotes {
+
+SimulatedDisk::SimulatedDisk(const Scratch& scratch)
+    : scratch_(scratch), real_files_(Journal::open_files), vfs_(SimulateVfs(*this)) {
+  Journal::open_files = [this](const std::string& root) { return SimulateFiles(*this, root); };
+}
+
+SimulatedDisk::~SimulatedDisk() { Journal::open_files = real_files_; }
+
+void SimulatedDisk::SetHook(Hook hook) {
+  const std::lock_guard lock(mutex_);
+  hook_ = std::move(hook);
+}
+
+void SimulatedDisk::StartRecording(Recording past) {
+  const std::lock_guard lock(mutex_);
+  recording_ = std::move(past);
+}
+
+size_t SimulatedDisk::RecordedSteps() {
+  const std::lock_guard lock(mutex_);
+  return recording_.value().steps();
+}
+
+Recording SimulatedDisk::StopRecording() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(recording_, std::nullopt).value();
+}
+
+std::optional<std::string> SimulatedDisk::Locate(std::string_view path) const {
+  if (!IsUnder(path, scratch_.path())) return std::nullopt;
+  return std::string(path.substr(scratch_.path().size() + 1));
+}
+
+int SimulatedDisk::Announce(const DiskCall& call) {
+  const std::lock_guard lock(mutex_);
+  return hook_ ? hook_(call) : 0;
+}
+
+}  // namespace datanotes

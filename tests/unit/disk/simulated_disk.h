@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tests/unit/disk/recording.h"
+#include "tests/unit/disk/scratch.h"
+#include "vault/files/files.h"
+
+namespace datanotes {
+
+// A call that the extension is about to make.
+struct DiskCall {
+  std::string_view verb;
+  std::string path;  // In the scratch folder.
+};
+
+// While it lives, every call to a vault's files or to a store in `scratch` passes through it on the
+// way to the real file. It can record them, fail them, or do something else first.
+class SimulatedDisk {
+ public:
+  // Returns the errno that the call is to fail with, or 0. Never called concurrently.
+  using Hook = std::function<int(const DiskCall&)>;
+
+  explicit SimulatedDisk(const Scratch& scratch);
+  ~SimulatedDisk();
+  SimulatedDisk(const SimulatedDisk&) = delete;
+  SimulatedDisk& operator=(const SimulatedDisk&) = delete;
+
+  void SetHook(Hook hook);
+  // `past` must end in what the scratch folder holds.
+  void StartRecording(Recording past);
+  size_t RecordedSteps();
+  Recording StopRecording();
+
+  // The rest is for the two fronts below.
+
+  // `path` relative to the scratch folder; nullopt if it lies elsewhere.
+  std::optional<std::string> Locate(std::string_view path) const;
+  int Announce(const DiskCall& call);
+  // Runs `change` alone, so that changes are recorded in their true order. It gets null unless a
+  // recording is under way.
+  template <typename Change>
+  auto Apply(const Change& change) {
+    const std::lock_guard lock(mutex_);
+    return change(recording_ ? &*recording_ : nullptr);
+  }
+
+ private:
+  const Scratch& scratch_;
+  std::mutex mutex_;
+  Hook hook_;
+  std::optional<Recording> recording_;
+  std::function<std::unique_ptr<Files>(const std::string&)> real_files_;
+  std::shared_ptr<void> vfs_;
+};
+
+std::unique_ptr<Files> SimulateFiles(SimulatedDisk& disk, const std::string& root);
+
+// Makes `disk` SQLite's default VFS until the returned token dies.
+std::shared_ptr<void> SimulateVfs(SimulatedDisk& disk);
+
+}  // namespace datanotes

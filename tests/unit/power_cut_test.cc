@@ -1,0 +1,155 @@
+// A commit is whole or absent, whenever the power fails.
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <random>
+#include <set>
+#include <span>
+
+#include "tests/unit/disk/stage.h"
+
+namespace datanotes {
+namespace {
+
+size_t HashOfTree(const Tree& tree) {
+  std::string all;
+  for (const auto& [path, bytes] : tree) all.append(path).append(1, '\0').append(bytes);
+  return std::hash<std::string>()(all);
+}
+
+// Records a scenario and the write after it, then restarts from what each power cut would leave.
+class PowerCuts {
+ public:
+  PowerCuts(const Scenario& scenario, std::optional<SyncKind> ignored)
+      : stage_(scenario), ignored_(ignored) {
+    stage_.disk().StartRecording(Recording(stage_.scratch().ReadTree()));
+    EXPECT_TRUE(stage_.Open().ok());
+    for (const std::string& sql : {scenario.statement, std::string(kNextStatement)}) {
+      begun_.push_back(stage_.disk().RecordedSteps());
+      EXPECT_TRUE(stage_.Run(sql).ok());
+      acknowledged_.push_back(stage_.disk().RecordedSteps());
+    }
+    stage_.Close();
+    recording_ = stage_.disk().StopRecording();
+  }
+
+  // Says what went wrong after the first cut that broke the promise, or "".
+  std::string FindLoss() {
+    for (size_t step = 0; step <= recording_->steps(); ++step) {
+      const auto least =
+          std::ranges::count_if(acknowledged_, [&](size_t at) { return at <= step; });
+      const auto most = std::ranges::count_if(begun_, [&](size_t at) { return at < step; });
+      const auto allowed = std::span(stage_.sights()).subspan(least, most - least + 1);
+      const std::string loss = Cut(*recording_, step, allowed);
+      if (!loss.empty()) return loss;
+    }
+    return CutRecoveries();
+  }
+
+  void RecordCounts() const {
+    RecordCount("cuts", cuts_);
+    RecordCount("cuts_in_recovery", cuts_in_recovery_);
+    RecordCount("distinct_disks", tried_.size());
+  }
+
+ private:
+  struct Recovery {
+    std::string cause;
+    Recording recording;
+    size_t first_step;
+    std::span<const Sight> allowed;
+  };
+
+  // A kill keeps the unsynced changes, and they stay unsynced. A cut leaves none of them, or some.
+  std::string Cut(const Recording& recording, size_t step, std::span<const Sight> allowed) {
+    ++(in_recovery_ ? cuts_in_recovery_ : cuts_);
+    const std::array<std::function<Fate()>, 4> lotteries{
+        [] { return Fate::kKept; }, [] { return Fate::kLost; },
+        [this] { return static_cast<Fate>(random_() % 2); },
+        [this] { return static_cast<Fate>(random_() % 3); }};
+    for (const auto& lottery : lotteries) {
+      const Tree disk = recording.AfterCut(step, lottery, ignored_);
+      if (!tried_.emplace(HashOfTree(disk), allowed.data()).second) continue;
+      const bool killed = &lottery == &lotteries.front();
+      Recording past = killed ? recording.Until(step) : Recording(disk);
+      const size_t first_step = past.steps() + 1;
+      const std::string cause = (killed ? "killed " : "cut ") + recording.Describe(step);
+      const std::string loss = Restart(disk, {cause, std::move(past), first_step, allowed});
+      if (!loss.empty()) return fmt::format("{}:\n{}", cause, loss);
+    }
+    return "";
+  }
+
+  std::string Restart(const Tree& disk, Recovery recovery) {
+    stage_.Reset(disk);
+    const Tree notes = stage_.scratch().ReadTree("vault");
+    stage_.disk().StartRecording(std::move(recovery.recording));
+    const Answer opened = stage_.Open();
+    const Sight sight = stage_.Look();
+    stage_.Close();
+    recovery.recording = stage_.disk().StopRecording();
+    if (!opened.ok()) return opened.text;
+    if (std::ranges::find(recovery.allowed, sight) == recovery.allowed.end()) {
+      return Difference(sight, recovery.allowed.back()) + "-- or else --\n" +
+             Difference(sight, recovery.allowed.front());
+    }
+    if (!in_recovery_ && sight.files != notes) recoveries_.push_back(std::move(recovery));
+    return "";
+  }
+
+  // Cuts the power at every step of the recoveries that changed the vault: the first, which has the
+  // most to do, and a seeded sample of the rest.
+  std::string CutRecoveries() {
+    constexpr size_t kEnoughCuts = 150;
+    if (recoveries_.empty()) return "no cut led to a recovery";
+    in_recovery_ = true;
+    std::shuffle(recoveries_.begin() + 1, recoveries_.end(), random_);
+    for (const Recovery& recovery : recoveries_) {
+      for (size_t step = recovery.first_step; step <= recovery.recording.steps(); ++step) {
+        const std::string loss = Cut(recovery.recording, step, recovery.allowed);
+        if (!loss.empty()) return recovery.cause + ", and in recovery " + loss;
+      }
+      if (cuts_in_recovery_ >= kEnoughCuts) break;
+    }
+    return "";
+  }
+
+  Stage stage_;
+  std::optional<SyncKind> ignored_;
+  std::optional<Recording> recording_;
+  std::vector<size_t> begun_;         // The step at which each statement began,
+  std::vector<size_t> acknowledged_;  // and returned.
+  std::mt19937 random_{static_cast<unsigned>(GTEST_FLAG_GET(random_seed))};
+  std::set<std::pair<size_t, const Sight*>> tried_;
+  std::vector<Recovery> recoveries_;
+  bool in_recovery_ = false;
+  size_t cuts_ = 0;
+  size_t cuts_in_recovery_ = 0;
+};
+
+using PowerCutTest = testing::TestWithParam<Scenario>;
+
+TEST_P(PowerCutTest, CommitIsWholeOrAbsent) {
+  PowerCuts cuts(GetParam(), std::nullopt);
+  const std::string loss = cuts.FindLoss();
+  EXPECT_TRUE(loss.empty()) << loss;
+  cuts.RecordCounts();
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, PowerCutTest, testing::ValuesIn(AllScenarios()),
+                         testing::PrintToStringParamName());
+
+TEST(RemovedSyncTest, PowerCutsNoticeEachKind) {
+  for (const SyncKind kind : {SyncKind::kNoteBytes, SyncKind::kVaultFolder, SyncKind::kStoreLog,
+                              SyncKind::kStoreFile, SyncKind::kStoreFolder}) {
+    EXPECT_NE(PowerCuts(ScenarioNamed("RenameWithLinks"), kind).FindLoss(), "")
+        << "without syncs of kind " << static_cast<int>(kind);
+  }
+}
+
+}  // namespace
+}  // namespace datanotes
