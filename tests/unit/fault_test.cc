@@ -51,7 +51,9 @@ class FaultTest : public testing::TestWithParam<Scenario> {
   void ExpectNothingLost(const Answer& answer) {
     const bool whole = answer.ok();
     ExpectSight(whole ? 1 : 0);
-    if (!whole) EXPECT_EQ(stage_.Run(GetParam().statement).code, SQLITE_OK);
+    if (!whole) {
+      EXPECT_EQ(stage_.Run(GetParam().statement).code, SQLITE_OK);
+    }
     EXPECT_EQ(stage_.Run(kNextStatement).text, "");
     stage_.Close();
     stage_.Open();

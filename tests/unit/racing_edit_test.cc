@@ -111,12 +111,15 @@ class RacingEditTest : public testing::TestWithParam<Scenario> {
   }
 
   void ExpectRestWholeOrAbsent(const Answer& answer, const std::string& edited, const Tree& files) {
-    if (!answer.ok()) EXPECT_EQ(answer.code, SQLITE_CONSTRAINT);
+    if (!answer.ok()) {
+      EXPECT_EQ(answer.code, SQLITE_CONSTRAINT);
+    }
     for (const auto& [path, bytes] : answer.ok() ? after() : before()) {
       // Where a note that moves ends up depends on the edit.
       const bool stays = !answer.ok() || before().contains(path);
-      if (path != edited && stays)
+      if (path != edited && stays) {
         EXPECT_THAT(files, testing::Contains(testing::Pair(path, bytes)));
+      }
     }
     for (const auto& file : files)
       EXPECT_FALSE(FileNameOf(file.first).starts_with('.')) << file.first;
