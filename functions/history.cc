@@ -71,7 +71,7 @@ std::unique_ptr<Rows> TableChanges(Session& session, const Arguments& arguments,
     if (*only < start.number || *only > end) return ListRows({});
     start = GetVersion(snapshot, table, end = *only);
   }
-  return ChangeRows(snapshot, ChangeList(snapshot, VersionChanges(snapshot, start), end));
+  return ChangeRows(snapshot, std::move(start), end);
 }
 
 std::unique_ptr<Rows> RowHistory(Session& session, const Arguments& arguments,

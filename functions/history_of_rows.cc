@@ -1,10 +1,17 @@
 // The rows of table_changes and row_history.
 
+#include <algorithm>
+#include <deque>
 #include <optional>
 #include <string_view>
 #include <utility>
 
 #include "functions/history_rows.h"
+#include "journal/snapshot/past.h"
+#include "journal/snapshot/past_catalog.h"
+#include "journal/store/log.h"
+#include "journal/store/version_states.h"
+#include "vault/error.h"
 
 namespace datanotes {
 namespace {
@@ -12,43 +19,77 @@ namespace {
 // What both functions say of one state of a row.
 class PastRowCursor : public Rows {
  public:
-  PastRowCursor(const Snapshot& snapshot, ChangeList changes, std::vector<FunctionColumn> columns)
-      : columns_(std::move(columns)),
-        changes_(std::move(changes)),
-        row_(snapshot, changes_.version().table) {}
+  PastRowCursor(const Snapshot& snapshot, TableId table, std::vector<FunctionColumn> columns)
+      : columns_(std::move(columns)), row_(snapshot, table) {}
 
   Value Get(size_t column) final {
     const std::string& name = columns_[column].name;
     if (name == "path") return row_.state().path;
     if (name == "row") return Dump(row_.row());
-    if (name == "_body") return row_.body();
-    if (name != "id" && name != "body") return GetOwn(name);
-    // As in the table itself, the user's column of such a name wins.
-    if (const auto declared = row_.table().FindColumn(name)) return row_.cell(*declared);
-    if (name == "body") return row_.body();
-    return row_.table().id_column ? row_.cell(*row_.table().id_column) : Value();
+    if (name == "body") return Body();
+    if (name != "id") return GetOwn(name);
+    const std::optional<size_t> id = row_.table().id_column;
+    return id ? row_.cell(*id) : Value();
   }
 
-  Value GetNamed(const std::string& name) final { return row_.cell(row_.table().GetColumn(name)); }
+  // As in the table itself, the user's column wins a name, and ours gains a leading underscore.
+  Value GetNamed(const std::string& name) final {
+    if (const auto theirs = row_.table().FindColumn(name)) return row_.cell(*theirs);
+    for (std::string_view rest = name;; rest.remove_prefix(1)) {
+      const auto ours = std::ranges::find(columns_, rest, &FunctionColumn::name);
+      if (ours != columns_.end()) return Get(static_cast<size_t>(ours - columns_.begin()));
+      if (!rest.starts_with('_')) return row_.cell(row_.table().GetColumn(name));
+    }
+  }
 
  protected:
   virtual Value GetOwn(const std::string& name) = 0;
-  ChangeList& changes() { return changes_; }
   PastRowReader& row() { return row_; }
 
  private:
+  std::string Body() const {
+    if (row_.state().body) return row_.body();
+    Fail(Code::kInvalid,
+         "the earlier body of '{}' was vacuumed; leave out `body`, or start one version later",
+         row_.state().path);
+  }
+
   std::vector<FunctionColumn> columns_;
-  ChangeList changes_;
   PastRowReader row_;
 };
 
+// What the oldest version after a vacuum changed, while the feed still keeps the rows before it.
+std::optional<std::deque<StateChange>> ChangesOfOldest(const Snapshot& snapshot,
+                                                       const Version& version) {
+  Store& store = snapshot.store();
+  if (version.number == 0 || version.updated + version.deleted == 0 ||
+      FindVersion(store, version.table, version.number - 1, version.commit)) {
+    return std::nullopt;
+  }
+  // After a gap in history, a version holds more than its own commit did.
+  const auto catalog = PastCatalog(snapshot, version.commit - 1);
+  const Table* before = catalog->Find(version.table);
+  if (before == nullptr || !before->history) return std::nullopt;
+  return KeptChangesOf(store, version);
+}
+
 class ChangeCursor final : public PastRowCursor {
  public:
-  using PastRowCursor::PastRowCursor;
+  ChangeCursor(const Snapshot& snapshot, Version start, int64_t end)
+      : PastRowCursor(snapshot, start.table, ChangeColumns()),
+        snapshot_(snapshot),
+        start_(std::move(start)),
+        end_(end) {
+    if (auto oldest = ChangesOfOldest(snapshot, start_)) {
+      oldest_ = *std::move(oldest);
+    } else {
+      changes_.emplace(snapshot, VersionChanges(snapshot, start_), end);
+    }
+  }
 
   bool Next() override {
     if (postimage_) return Show("update_postimage", *std::exchange(postimage_, std::nullopt));
-    auto change = changes().Next();
+    auto change = NextChange();
     if (!change) return false;
     if (!change->before) return Show("insert", *std::move(change->after));
     postimage_ = std::move(change->after);
@@ -56,6 +97,19 @@ class ChangeCursor final : public PastRowCursor {
   }
 
  private:
+  std::optional<StateChange> NextChange() {
+    if (!oldest_.empty()) {
+      StateChange change = std::move(oldest_.front());
+      oldest_.pop_front();
+      return change;
+    }
+    if (!changes_ && start_.number < end_) {
+      const Version next = GetVersion(snapshot_, start_.table, start_.number + 1);
+      changes_.emplace(snapshot_, VersionChanges(snapshot_, next), end_);
+    }
+    return changes_ ? changes_->Next() : std::nullopt;
+  }
+
   bool Show(std::string_view type, State state) {
     type_ = type;
     row().MoveTo(std::move(state));
@@ -63,13 +117,18 @@ class ChangeCursor final : public PastRowCursor {
   }
 
   Value GetOwn(const std::string& name) override {
-    const Version& version = changes().version();
+    const Version& version = changes_ ? changes_->version() : start_;
     if (name == "_change_type") return std::string(type_);
     if (name == "_commit_version") return version.number;
     if (name == "_commit_timestamp") return FormatInstant(version.at);
     return version.operation;
   }
 
+  Snapshot snapshot_;
+  Version start_;
+  int64_t end_;
+  std::deque<StateChange> oldest_;
+  std::optional<ChangeList> changes_;
   std::string_view type_;
   std::optional<State> postimage_;
 };
@@ -77,57 +136,56 @@ class ChangeCursor final : public PastRowCursor {
 class RowStateCursor final : public PastRowCursor {
  public:
   RowStateCursor(const Snapshot& snapshot, ChangeList changes)
-      : PastRowCursor(snapshot, std::move(changes), RowStateColumns()), snapshot_(snapshot) {}
+      : PastRowCursor(snapshot, changes.version().table, RowStateColumns()),
+        snapshot_(snapshot),
+        changes_(std::move(changes)) {}
 
   bool Next() override {
-    auto change = changes().Next();
-    while (change && !change->after) change = changes().Next();
+    auto change = changes_.Next();
+    while (change && !change->after) change = changes_.Next();
     if (change) row().MoveTo(*std::move(change->after));
     return change.has_value();
   }
 
  private:
   Value GetOwn(const std::string& name) override {
-    if (name == "from_version") return changes().version().number;
-    if (name == "valid_from") return FormatInstant(changes().version().at);
+    if (name == "from_version") return changes_.version().number;
+    if (name == "valid_from") return FormatInstant(changes_.version().at);
     const auto end = EndOfRow(snapshot_, row().state());
     if (!end) return {};
     return name == "to_version" ? Value(end->version) : Value(FormatInstant(end->at));
   }
 
   Snapshot snapshot_;
+  ChangeList changes_;
 };
-
-std::vector<FunctionColumn> WithBodyColumns(std::vector<FunctionColumn> columns) {
-  columns.push_back({.name = "body", .type = "TEXT", .hidden = true});
-  columns.push_back({.name = "_body", .type = "TEXT", .hidden = true});
-  return columns;
-}
 
 }  // namespace
 
 std::vector<FunctionColumn> ChangeColumns() {
-  return WithBodyColumns({{"_change_type", "TEXT"},
-                          {.name = "_commit_version", .type = "INTEGER", .lookup = true},
-                          {"_commit_timestamp", "TEXT"},
-                          {"_operation", "TEXT"},
-                          {"id", "TEXT"},
-                          {"path", "TEXT"},
-                          {"row", "TEXT"}});
+  return {{"_change_type", "TEXT"},
+          {.name = "_commit_version", .type = "INTEGER", .lookup = true},
+          {"_commit_timestamp", "TEXT"},
+          {"_operation", "TEXT"},
+          {"id", "TEXT"},
+          {"path", "TEXT"},
+          {"row", "TEXT"},
+          {.name = "body", .type = "TEXT", .hidden = true}};
 }
 
-std::unique_ptr<Rows> ChangeRows(const Snapshot& snapshot, ChangeList changes) {
-  return std::make_unique<ChangeCursor>(snapshot, std::move(changes), ChangeColumns());
+std::unique_ptr<Rows> ChangeRows(const Snapshot& snapshot, Version start, int64_t end) {
+  return std::make_unique<ChangeCursor>(snapshot, std::move(start), end);
 }
 
 std::vector<FunctionColumn> RowStateColumns() {
-  return WithBodyColumns({{"id", "TEXT"},
-                          {"path", "TEXT"},
-                          {"row", "TEXT"},
-                          {.name = "from_version", .type = "INTEGER", .lookup = true},
-                          {"to_version", "INTEGER"},
-                          {"valid_from", "TEXT"},
-                          {"valid_to", "TEXT"}});
+  return {{"id", "TEXT"},
+          {"path", "TEXT"},
+          {"row", "TEXT"},
+          {.name = "from_version", .type = "INTEGER", .lookup = true},
+          {"to_version", "INTEGER"},
+          {"valid_from", "TEXT"},
+          {"valid_to", "TEXT"},
+          {.name = "body", .type = "TEXT", .hidden = true}};
 }
 
 std::unique_ptr<Rows> RowStateRows(const Snapshot& snapshot, ChangeList changes) {

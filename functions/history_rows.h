@@ -16,7 +16,7 @@ std::unique_ptr<Rows> VersionRows(const Snapshot& snapshot, VersionList versions
                                   std::map<TableId, std::string> names);
 
 std::vector<FunctionColumn> ChangeColumns();
-std::unique_ptr<Rows> ChangeRows(const Snapshot& snapshot, ChangeList changes);
+std::unique_ptr<Rows> ChangeRows(const Snapshot& snapshot, Version start, int64_t end);
 
 // One row for each state that `changes` brings.
 std::vector<FunctionColumn> RowStateColumns();

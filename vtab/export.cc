@@ -83,7 +83,14 @@ void ExportRows(const Snapshot& snapshot, const ExportedTable& source, ExportFil
 }
 
 // The columns of the exported history, where all but the first are those of the function.
-enum HistoryColumn : size_t { kOwner, kFromVersion = 4, kToVersion, kValidTo = 7, kHistoryColumns };
+enum HistoryColumn : size_t {
+  kOwner,
+  kRowId,
+  kFromVersion = 4,
+  kToVersion,
+  kValidTo = 7,
+  kHistoryColumns
+};
 
 // Whether the state had begun by `version`. An end that came after it is forgotten.
 bool CutAt(const Version& version, std::span<Value> state) {
@@ -112,6 +119,7 @@ void ExportHistory(Session& session, std::span<const ExportedTable> tables, Expo
     while (rows->Next()) {
       Heed();
       for (size_t i = 1; i < state.size(); ++i) state[i] = rows->Get(i - 1);
+      state[kRowId] = rows->GetNamed("id");  // The one that the exported table has.
       if (source.version && !CutAt(*source.version, state)) continue;
       std::transform(state.begin(), state.end(), cells.begin(), View);
       file.AddRow(cells);

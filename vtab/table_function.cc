@@ -1,41 +1,16 @@
 #include "vtab/table_function.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <map>
-#include <sstream>
+#include <span>
 
 #include "vault/text.h"
-#include "vtab/collations.h"
-#include "vtab/host_sql.h"
 #include "vtab/module.h"
+#include "vtab/table_function/layout.h"
+#include "vtab/table_function/planner.h"
 #include "vtab/values.h"
 
 namespace datanotes {
 namespace {
-
-// Its columns are the arguments, hidden; then the declared ones; then those of the tables, hidden.
-struct FunctionTable : VirtualTable {
-  FunctionTable(std::shared_ptr<Session> owner, const TableFunction& declared)
-      : VirtualTable(std::move(owner)), function(declared) {
-    subject = function.declaration.name;
-  }
-
-  const TableFunction& function;
-  size_t argument_count = 0;
-  std::vector<std::string> table_columns;
-  // Digests of what an UPDATE has read, by rowid and column. With FROM, it may not say what it
-  // leaves alone, but gives that back as it was.
-  std::map<std::pair<int64_t, size_t>, uint64_t> read;
-
-  // Null if the column is not a declared one.
-  const FunctionColumn* Declared(size_t column) const {
-    const size_t index = column - argument_count;
-    return column >= argument_count && index < function.columns.size() ? &function.columns[index]
-                                                                       : nullptr;
-  }
-};
 
 struct FunctionCursor : sqlite3_vtab_cursor {
   explicit FunctionCursor(FunctionTable& owner)
@@ -58,108 +33,14 @@ FunctionCursor& FunctionCursorOf(sqlite3_vtab_cursor* cursor) {
 
 uint64_t DigestCell(const Cell& cell) { return Digest(ToText(cell), cell.index()); }
 
-// A name that several tables have keeps its type only if they agree on it.
-void DeclareTableColumns(FunctionTable& table, std::vector<std::string>& columns) {
-  Session& session = *table.session;
-  if (!table.function.table_columns || !session.has_vault()) return;
-  const auto most =
-      static_cast<size_t>(sqlite3_limit(session.connection(), SQLITE_LIMIT_COLUMN, -1));
-  std::map<std::string, std::pair<std::string, std::string>> types;
-  const Snapshot snapshot = session.database().Peek();
-  for (const Table& source : snapshot.schema().tables) {
-    for (const Column& column : source.columns) {
-      const std::string type = DeclareType(session, column, true);
-      auto& known = types.try_emplace(Fold(column.name), column.name, type).first->second;
-      if (known.second != type) known.second = "BLOB HIDDEN";
-    }
-  }
-  for (const FunctionColumn& column : table.function.columns) types.erase(column.name);
-  for (const auto& [folded, column] : types) {
-    if (columns.size() == most) break;
-    table.table_columns.push_back(column.first);
-    columns.push_back(QuoteName(column.first) + " " + column.second);
-  }
-}
-
-void DeclareFunction(FunctionTable& table) {
-  const Declaration& declaration = table.function.declaration;
-  table.argument_count = declaration.required.size() + declaration.optional.size() +
-                         (declaration.options.empty() ? 0 : 1);
-  std::vector<std::string> columns;
-  for (size_t i = 1; i <= table.argument_count; ++i) {
-    columns.push_back(fmt::format("\"argument {}\" BLOB HIDDEN", i));
-  }
-  for (const FunctionColumn& column : table.function.columns) {
-    columns.push_back(fmt::format("{} {}{}", QuoteName(column.name), column.type,
-                                  column.hidden ? " HIDDEN" : ""));
-  }
-  DeclareTableColumns(table, columns);
-  sqlite3* connection = table.session->connection();
-  DeclareColumns(connection, fmt::format("{}", fmt::join(columns, ", ")));
-  sqlite3_vtab_config(connection, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
-  if (table.function.access >= Access::kDirect)
-    sqlite3_vtab_config(connection, SQLITE_VTAB_DIRECTONLY);
-}
-
-// The plan is the list of the columns whose values xFilter gets.
-int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
-  std::string plan;
-  uint64_t given = 0;
-  uint64_t postponed = 0;
-  int count = 0;
-  info.estimatedRows = 10'000;
-  for (int i = 0; i < info.nConstraint; ++i) {
-    const auto& offered = info.aConstraint[i];
-    const auto column = static_cast<size_t>(offered.iColumn);
-    if (offered.op != SQLITE_INDEX_CONSTRAINT_EQ || offered.iColumn < 0) continue;
-    if (column < table.argument_count) {
-      if (offered.usable == 0) postponed |= 1U << column;
-      if (offered.usable == 0 || (given & 1U << column) != 0) continue;
-      given |= 1U << column;
-      info.aConstraintUsage[i].omit = 1;
-    } else {
-      const FunctionColumn* declared = table.Declared(column);
-      if (offered.usable == 0 || declared == nullptr || !declared->lookup ||
-          sqlite3_stricmp(sqlite3_vtab_collation(&info, i), "BINARY") != 0) {
-        continue;
-      }
-      info.estimatedRows = 3;
-    }
-    info.aConstraintUsage[i].argvIndex = ++count;
-    plan += fmt::format("{} ", column);
-  }
-  // The value comes from a later table: have SQLite try another join order.
-  if ((postponed & ~given) != 0) return SQLITE_CONSTRAINT;
-  // SQLite also plans each branch of an OR without the arguments, and must not choose that.
-  const bool incomplete = (info.colUsed & ((1U << table.argument_count) - 1) & ~given) != 0;
-  info.estimatedCost = incomplete ? 1e40 : static_cast<double>(info.estimatedRows) * 4;
-  info.idxStr = sqlite3_mprintf("%s", plan.c_str());
-  info.needToFreeIdxStr = 1;
-  return info.idxStr != nullptr ? SQLITE_OK : SQLITE_NOMEM;
-}
-
 void FilterFunction(FunctionCursor& cursor, const char* plan, sqlite3_value** values) {
   const FunctionTable& table = cursor.table;
   if (table.function.access == Access::kTrusted) table.session->RequireWritable("the call");
-  cursor.arguments.clear();
-  Lookups lookups;
-  std::istringstream columns(plan);
-  for (size_t column = 0; columns >> column; ++values) {
-    if (const FunctionColumn* declared = table.Declared(column)) {
-      const bool text = declared->type == "TEXT";
-      const Cell hint = text ? CellOf(*values) : NumericCellOf(*values);
-      if (text ? sqlite3_value_type(*values) == SQLITE_TEXT
-               : std::holds_alternative<int64_t>(hint)) {
-        lookups[declared->name] = Own(hint);
-      }
-    } else {
-      cursor.arguments.resize(std::max(cursor.arguments.size(), column + 1));
-      cursor.arguments[column] = Own(CellOf(*values));
-    }
-  }
+  FunctionCall call = ReadFunctionCall(table, plan, values);
+  cursor.arguments = std::move(call.arguments);
   cursor.eof = true;
   cursor.rows = table.function.rows(
-      *table.session, Arguments(table.function.declaration, cursor.arguments), lookups);
+      *table.session, Arguments(table.function.declaration, cursor.arguments), call.lookups);
   cursor.eof = !cursor.rows->Next();
   cursor.rowid.reset();
   cursor.alike.clear();
@@ -170,11 +51,8 @@ Value ReadFunctionColumn(FunctionCursor& cursor, size_t column) {
   if (column < table.argument_count) {
     return column < cursor.arguments.size() ? cursor.arguments[column] : Value();
   }
-  const size_t index = column - table.argument_count;
-  if (table.Declared(column) == nullptr) {
-    return cursor.rows->GetNamed(table.table_columns[index - table.function.columns.size()]);
-  }
-  Value value = cursor.rows->Get(index);
+  if (!table.named[column].empty()) return cursor.rows->GetNamed(table.named[column]);
+  Value value = cursor.rows->Get(column - table.argument_count);
   if (table.function.update != nullptr && table.session->database().draft() != nullptr) {
     table.read[{cursor.rows->rowid().value(), column}] = DigestCell(View(value));
   }
@@ -260,10 +138,7 @@ sqlite3_module MakeFunctionModule(bool writes) {
                        char** message) noexcept {
     return Guard(*message, [&] {
       const auto& [session, function] = *static_cast<Registration*>(registered);
-      auto table =
-          std::make_unique<FunctionTable>(session, *static_cast<const TableFunction*>(function));
-      DeclareFunction(*table);
-      *connected = table.release();
+      *connected = new FunctionTable(session, *static_cast<const TableFunction*>(function));
     });
   };
   module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) noexcept {

@@ -77,15 +77,30 @@ SELECT _operation, _change_type, row ->> 'title', row ->> 'stars' FROM table_cha
 --> DROP TABLE|delete|M (1931)|2
 --> DROP TABLE|delete|Sunrise|
 
--- After a vacuum, the oldest kept version has no earlier rows to compare with.
+SELECT title, stars FROM table_changes('film', 7) ORDER BY path;
+--> M (1931)|2
+--> Sunrise|
+
+-- After a vacuum, the rows before the oldest kept version come from the feed, without their bodies.
 SELECT vacuum_table('film', 3);
-SELECT * FROM table_changes('film', 3);
---! start at version 4
+SELECT _commit_version, _change_type, title FROM table_changes('film', 3, 4);
+--> 3|update_preimage|M
+--> 3|update_postimage|M (1931)
+--> 4|delete|Faust
+SELECT body FROM table_changes('film', 3);
+--! was vacuumed; leave out `body`
 SELECT _change_type, row ->> 'title' FROM table_changes('film', 4, 4);
 --> delete|Faust
 SELECT row ->> 'title', from_version, to_version FROM row_history('film') WHERE from_version = 3 ORDER BY path;
 --> Faust|3|4
 --> M (1931)|3|5
+SELECT vacuum_table('film', 4);
+SELECT _change_type, title FROM table_changes('film', 4, 4);
+--> delete|Faust
+-- The feed cannot say what changed across a gap in history.
+SELECT vacuum_table('film', 6);
+SELECT * FROM table_changes('film', 6);
+--! start at version 7
 
 -- Changes come in pages; none is lost or repeated at a page's edge.
 INSERT INTO actor(name) SELECT 'a' || value FROM generate_series(1, 600);

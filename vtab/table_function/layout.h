@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vtab/function.h"
+#include "vtab/module.h"
+
+namespace datanotes {
+
+// A table-valued function as a virtual table. Its columns are the arguments, hidden; then the
+// declared ones; then, hidden, those that only tables have.
+struct FunctionTable : VirtualTable {
+  // Declares the columns to SQLite.
+  FunctionTable(std::shared_ptr<Session> owner, const TableFunction& declared);
+
+  // Null if the column is not a declared one.
+  const FunctionColumn* Declared(size_t column) const;
+
+  const TableFunction& function;
+  const size_t argument_count;
+  // For each column, the name to give Rows::GetNamed, if what it holds depends on the table.
+  std::vector<std::string> named;
+  // Digests of what an UPDATE has read, by rowid and column. With FROM, it may not say what it
+  // leaves alone, but gives that back as it was.
+  std::map<std::pair<int64_t, size_t>, uint64_t> read;
+};
+
+}  // namespace datanotes
