@@ -6,6 +6,8 @@
 #include "journal/operations/history/clone.h"
 #include "journal/operations/history/restore.h"
 #include "journal/operations/history/undo.h"
+#include "journal/rules/census.h"
+#include "journal/snapshot/cache.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/collector.h"
 #include "vtab/session.h"
@@ -46,6 +48,11 @@ Value CallVacuumTable(Session& session, const Arguments& arguments) {
     const Version kept = PointOf(snapshot, arguments, "table");
     const Vacuumed vacuumed =
         dry_run ? PlanVacuum(snapshot.store(), kept) : Vacuum(snapshot.store(), kept, Now());
+    // The cache may be of an earlier commit, and so hold values and links that are now freed.
+    if (!dry_run) {
+      SaveCache(journal.home().cache, snapshot.Rebuilt(snapshot.head(), snapshot.shared_catalog(),
+                                                       {}, CountNoteProblems));
+    }
     answer = {{"ok", true},
               {"op", "vacuum_table"},
               {"table", snapshot.catalog().NameOf(kept.table)},

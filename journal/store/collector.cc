@@ -95,6 +95,16 @@ void CollectCommits(Store& store, CommitId recent, Instant now) {
   Execute(store, "DELETE FROM undos WHERE undone NOT IN (SELECT id FROM commits)");
 }
 
+// A statement holds the values that it wrote, so it goes with the last reading that shows it.
+void CollectStatements(Store& store) {
+  Execute(store, R"sql(
+    UPDATE commits SET details = json_remove(details, '$.statement')
+    WHERE NOT undoable AND details ->> 'statement' IS NOT NULL
+      AND id NOT IN (SELECT commit_id FROM versions
+                     UNION ALL SELECT commit_id FROM events WHERE kind = ?))sql",
+          static_cast<int64_t>(EventKind::kToolCall));
+}
+
 // Each kept commit is read with the metastore before it and the one after. A webhook's filter is
 // carried across each renaming of a column with the metastore before that.
 void CollectMetastores(Store& store) {
@@ -118,6 +128,7 @@ void Collect(Store& store, Instant now, const Version& vacuumed) {
           .value_or(0);
   ExpireEventsAndUndo(store, now);
   CollectCommits(store, recent, now);
+  CollectStatements(store);
   const auto changes = QueryInteger(store, "SELECT total_changes()");
   CollectStates(store, recent + 1, vacuumed);
   CollectMetastores(store);

@@ -149,6 +149,27 @@ def test_a_reading_that_a_vacuum_overtakes_fails_and_skips_nothing(vault):
     assert vault.connect().column("SELECT n FROM note WHERE version >= 0") == [5, 0]
 
 
+def test_a_vacuumed_body_lingers_in_no_statement_and_no_cache(vault, store_home):
+    db = vault.connect()
+    db.rows("SELECT create_table('note', 'title TEXT')")
+    db.rows("INSERT INTO note(title, body) VALUES ('a', 'Meet [[Zyxwvut]]')")
+    db.rows("SELECT add_column('note', 'n INT')")
+    vault.close()
+
+    def holders():
+        files = [path for path in store_home.rglob("*") if path.is_file()]
+        return [path.name for path in files if b"zyxwvut" in path.read_bytes().lower()]
+
+    assert len(holders()) == 2
+    db = vault.connect()
+    db.rows("UPDATE note SET body = 'Stay home'")
+    db.rows("SELECT vacuum_table('note', 3)")
+    vault.close()
+    assert holders() == []
+    parameters = vault.connect().value("SELECT operation_parameters FROM describe_history('note')")
+    assert "Stay home" in parameters
+
+
 def test_vacuum_refuses_a_transaction(vault):
     with_history(vault)
     db = vault.connect()
