@@ -5,16 +5,27 @@
 #include "vault/error.h"
 #include "vtab/host_sql.h"
 #include "vtab/session.h"
+#include "vtab/view/translate.h"
 
 namespace datanotes {
 namespace {
+
+bool CanBeServed(const Schema& schema, const StoredView& view) {
+  try {
+    TranslateView(schema, view);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 // The statements that bring the file to `wanted`, which maps each name to what follows USING.
 std::string PublishingSql(sqlite3* connection, const std::map<std::string, std::string>& wanted) {
   std::string sql;
   for (const auto& row : QuerySql(connection,
                                   "SELECT name FROM main.sqlite_master WHERE type = 'table' AND "
-                                  "sql GLOB 'CREATE VIRTUAL TABLE * USING datanotes(*'")) {
+                                  "(sql GLOB 'CREATE VIRTUAL TABLE * USING datanotes(*' OR "
+                                  "sql GLOB 'CREATE VIRTUAL TABLE * USING datanotes_view(*')")) {
     sql += fmt::format("DROP TABLE main.{};", QuoteName(row[0]));
   }
   for (const auto& [name, use] : wanted) {
@@ -41,6 +52,11 @@ std::vector<std::string> Publish(Session& session, bool dry_run) {
   for (const Table& table : snapshot.schema().tables) {
     names.push_back(session.SqlName(table));
     wanted[names.back()] = fmt::format("datanotes({}, {})", QuoteText(table.full_name), vault);
+  }
+  for (const StoredView& view : snapshot.schema().views) {
+    if (!CanBeServed(snapshot.schema(), view)) continue;
+    names.push_back(session.registry().SqlName(view.full_name));
+    wanted[names.back()] = fmt::format("datanotes_view({}, {})", QuoteText(view.full_name), vault);
   }
   if (dry_run) return names;
   try {

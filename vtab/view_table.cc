@@ -40,6 +40,7 @@ struct ViewTable : VirtualTable {
   using VirtualTable::VirtualTable;
 
   std::string full_name;
+  std::string vault;  // Of a published one.
   std::vector<DeclaredField> fields;
   // A correlated subquery opens each cursor before it closes the last, so they share one run.
   std::weak_ptr<ViewRows> last;
@@ -60,11 +61,12 @@ ViewTable& ViewTableOf(sqlite3_vtab* table) { return *static_cast<ViewTable*>(ta
 
 ViewCursor& ViewCursorOf(sqlite3_vtab_cursor* cursor) { return *static_cast<ViewCursor*>(cursor); }
 
-const StoredView& GetView(const Schema& schema, const std::string& name) {
-  const auto found = schema.view_by_name.find(Fold(name));
-  if (found == schema.view_by_name.end() || found->second == nullptr) {
+const StoredView& GetView(const Schema& schema, const ViewTable& table) {
+  const auto found = schema.view_by_name.find(Fold(table.full_name));
+  if (found == schema.view_by_name.end() || found->second == nullptr ||
+      (!table.vault.empty() && table.vault != table.session->database().journal().root())) {
     Fail(Code::kInvalid, "the open vault has no view {}; call datanotes_open() to see its tables",
-         name);
+         table.full_name);
   }
   return *found->second;
 }
@@ -74,7 +76,8 @@ void DeclareView(ViewTable& table, std::span<const char* const> arguments) {
   Session& session = *table.session;
   const Snapshot snapshot = session.database().Peek();
   table.full_name = arguments.size() > 3 ? UnquoteText(arguments[3]) : arguments[0];
-  const StoredView& view = GetView(snapshot.schema(), table.full_name);
+  if (arguments.size() > 4) table.vault = UnquoteText(arguments[4]);
+  const StoredView& view = GetView(snapshot.schema(), table);
   table.full_name = view.full_name;
   std::vector<std::string> columns;
   for (const ViewField& field : TranslateView(snapshot.schema(), view).fields) {
@@ -128,7 +131,7 @@ void PlanView(sqlite3_index_info& info) {
 std::shared_ptr<ViewRows> ReadViewRows(ViewTable& table) {
   const Snapshot snapshot = table.session->database().Read();
   if (auto last = table.last.lock(); last && last->snapshot == snapshot) return last;
-  const StoredView& view = GetView(snapshot.schema(), table.full_name);
+  const StoredView& view = GetView(snapshot.schema(), table);
   const ViewProgram program = TranslateView(snapshot.schema(), view);
   auto result = std::make_shared<ViewRows>(ViewRows{.snapshot = snapshot});
   for (const DeclaredField& declared : table.fields) {

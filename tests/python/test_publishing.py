@@ -140,3 +140,23 @@ def test_export_keeps_names_apart(db):
     export(db, "copy.db")
     rows = plain_rows("copy.db", 'SELECT path, _path FROM "main.public.row_history"')
     assert rows == [("mine", "datanotes/main/public/row_history/A.md")]
+
+
+def test_views_are_published_too_and_stay_with_their_vault(make_vault, tmp_path):
+    first, second = make_vault("first"), make_vault("second")
+    for each in (first, second):
+        each.write_metastore(
+            "catalogs: {main: {schemas: {public: {\n"
+            "  tables: {crop: {columns: [{name: kg, type: integer}]}},\n"
+            "  views: {heavy: {query: {table: crop, where: {kg: {gt: 1}}}}, bad: {query: {}}}}}}}\n"
+        )
+    first.write("datanotes/main/public/crop/Kale.md", "---\nkg: 3\n---\n")
+    database = tmp_path / "garden.db"
+    first.shell("SELECT datanotes_publish(); SELECT datanotes_publish();", database=database)
+    db = connect(database=database)
+    assert db.column("SELECT name FROM sqlite_master ORDER BY name") == ["crop", "heavy"]
+    assert db.column("SELECT kg FROM main.heavy") == [3]
+    db.rows("SELECT datanotes_open(?)", str(second.path))
+    with pytest.raises(sqlite3.Error, match="the open vault has no view"):
+        db.rows("SELECT * FROM main.heavy")
+    db.close()
