@@ -140,9 +140,9 @@ def test_renamed_key_keeps_its_value_and_rules_and_views_follow(library):
                 ("{rating: {", "{stars: {"),
                 ("Give {rating}", "Give {stars}"),
                 ("[title, rating, by.name]", "[title, stars, by.name]"),
-                ("order_by: -rating}", 'order_by: "-stars"}'),
+                ("order_by: -rating}", "order_by: -stars}"),
                 ("{rating: Stars}", "{stars: Stars}"),
-                ("[-rating, title]", '["-stars", title]'),
+                ("[-rating, title]", "[-stars, title]"),
                 ("max:book.rating", "max:book.stars"),
             ],
         }

@@ -20,6 +20,7 @@
 #include "vault/path.h"
 #include "vault/progress.h"
 #include "vault/schema/pattern.h"
+#include "vault/schema/reading.h"
 
 namespace datanotes {
 namespace {
@@ -65,8 +66,14 @@ NoteId CopyRow(Edits& edits, const Table& source, const Table& target, const Not
   std::vector<PropertyEdit> properties{ClaimEdit(target)};
   const std::string id = NewUuid();
   if (target.id_column) properties.push_back(EditOf(target.columns[*target.id_column], id));
-  std::string text =
-      AboutNote(row.path(), [&] { return EditProperties(edits.before().Text(row), properties); });
+  std::string text = edits.before().Text(row);
+  // A note that cannot be edited is a row by its folder alone, if it names no table and has no id.
+  const bool anonymous = row.claim().empty() &&
+                         (!source.id_column ||
+                          ParseNote(text).Find(source.columns[*source.id_column].name) == nullptr);
+  if (!anonymous || SyntaxProblems(ParseNote(text)).empty()) {
+    text = AboutNote(row.path(), [&] { return EditProperties(text, properties); });
+  }
   const std::string_view name = IsUnder(row.path(), source.folder)
                                     ? row.path().substr(source.folder.size() + 1)
                                     : FileNameOf(row.path());

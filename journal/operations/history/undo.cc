@@ -7,6 +7,7 @@
 
 #include "journal/operations/cells.h"
 #include "journal/operations/history/rewind.h"
+#include "journal/rules/check.h"
 #include "journal/snapshot/past_catalog.h"
 #include "journal/snapshot/resolve.h"
 #include "journal/store/log.h"
@@ -117,6 +118,17 @@ class Undo {
     });
   }
 
+  // A row that has come back missed what add_column gave the others while it was away.
+  void CompleteReturnedRows() {
+    const auto then = PastCatalog(now_, migration_.id);
+    for (const Former& former : notes_) {
+      const auto was = now_.Find(former.note);
+      const auto row = edits_.now().Find(former.note);
+      if (!row || row->table() == kNoTable || (was && was->table() == row->table())) continue;
+      if (const Table* old = then->Find(row->table())) FillLaterColumns(*row, *old);
+    }
+  }
+
   std::string what() const { return fmt::format("undo '{}'", migration_.migration_id); }
   const std::vector<Former>& notes() const { return notes_; }
   const Conflicts& conflicts() const { return conflicts_; }
@@ -130,6 +142,25 @@ class Undo {
       if (error.code() != Code::kConstraint) throw;
       conflicts_.emplace(path, error.what());
     }
+  }
+
+  void FillLaterColumns(const NoteRef& row, const Table& old) {
+    const Table& table = *now_.catalog().Find(row.table());
+    const std::vector<std::string> keys = now_.catalog().KeysAt(table, migration_.id);
+    NewValues values(table.columns.size());
+    bool grown = false;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const Column& column = table.columns[i];
+      if (old.FindColumn(keys.empty() ? column.name : keys[i])) continue;
+      grown = true;
+      if (column.default_value.is_null() || !IsNull(row.cell(i)) ||
+          HasProblemIn(row.problems(), column))
+        continue;
+      values[i] = DefaultOf(table, column, now_.schema().config);
+    }
+    if (!grown) return;
+    WriteProperties(edits_, row.id(), EditsOf(table, values));
+    KeepGeneratedInStep(edits_, row.id());
   }
 
   std::string TextOf(const State& state) {
@@ -202,6 +233,7 @@ Operation UndoMigration(Edits& edits, const std::string& migration_id, OnUndoCon
 
   Rewind rewind(edits, FindCommit(edits.now().store(), migration.id - 1).value_or(Commit()));
   rewind.PutBack(undo.notes());
+  if (!redefined) undo.CompleteReturnedRows();
   rewind.ExcuseOldProblems();
 
   Operation operation{

@@ -142,7 +142,7 @@ Operation DropTable(Edits& edits, const Table& table) {
   const Snapshot start = edits.now();
   RequireWritableTable(table);
   std::vector<Mention> mentions = TableMentions(start.schema(), table, "");
-  // As in SQLite, a view does not hold on to its table.
+  // As in SQLite, a view does not hold on to its table. Nor does a base without an heir.
   std::erase_if(mentions, [&](const Mention& mention) {
     return mention.table == nullptr || mention.table == &table;
   });

@@ -55,7 +55,7 @@ Json Recast(Type old, const Value& item, const ValueType& wanted) {
   std::string text = ToText(View(item));
   if (ValueFromJson(wanted, text).fault.empty()) return text;
   if (wanted.type == Type::kLink && old != Type::kLink) return "[[" + text + "]]";
-  return wanted.type == Type::kDatetime ? text + "T00:00" : text;
+  return text;
 }
 
 Conversion ConvertEntry(const ValueType& old, const ValueType& type, const yaml::Node& entry) {
@@ -152,6 +152,17 @@ void FillComputed(Edits& edits, const Table& table, std::span<const size_t> colu
       if (!values[i] && WritesItsKey(table, column) && note.Find(column.name) == nullptr) {
         values[i] = Own(row.cell(i));
       }
+    }
+  });
+}
+
+void WriteFileNames(Edits& edits, const Table& table, size_t column) {
+  const Column& declared = table.columns[column];
+  AssignRows(edits, table, [&](const NoteRef& row, const Note& note, NewValues& values) {
+    const Property* entry = note.Find(declared.name);
+    Value name = Own(row.cell(column));
+    if (entry == nullptr || ValueFromYaml(declared.type, entry->value).value != name) {
+      values[column] = std::move(name);
     }
   });
 }

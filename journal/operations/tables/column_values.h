@@ -16,6 +16,10 @@ void FillDefaults(Edits& edits, const Table& table, std::span<const size_t> colu
 // columns, and the links back of an `inverse`.
 void FillComputed(Edits& edits, const Table& table, std::span<const size_t> columns);
 
+// Writes each row's file name under a column that is about to lose `identity: filename`, and would
+// otherwise lose its values.
+void WriteFileNames(Edits& edits, const Table& table, size_t column);
+
 // Rewrites each value of a column that had the type `old` as one of its present type. A value that
 // is none stays, for the rules to refuse.
 void ConvertValues(Edits& edits, const Table& table, size_t column, const ValueType& old);

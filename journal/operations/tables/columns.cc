@@ -124,11 +124,16 @@ Operation AddColumn(Edits& edits, const Table& table, std::string_view columns) 
 }
 
 Operation AlterColumn(Edits& edits, const Table& table, std::string_view column, const Json& keys) {
-  const Column& old = table.columns[ChangeableColumn(table, column)];
+  const size_t old_index = ChangeableColumn(table, column);
+  const Column& old = table.columns[old_index];
   if (keys.empty()) Fail(Code::kInvalid, R"(nothing to alter; give options such as {{"max": 5}})");
   const Schema& schema = edits.now().schema();
-  ProposeMetastore(edits, yaml::Set(schema.text, DeclarationOf(table, old),
-                                    AlteredDeclaration(schema, table, old, keys)));
+  const Json declaration = AlteredDeclaration(schema, table, old, keys);
+  if (old.identity == Identity::kFilename &&
+      keys.value("identity", Json("filename")) != "filename") {
+    WriteFileNames(edits, table, old_index);
+  }
+  ProposeMetastore(edits, yaml::Set(schema.text, DeclarationOf(table, old), declaration));
 
   const Snapshot declared = edits.now();
   const Table& altered = declared.schema().GetTable(table.full_name);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -21,7 +22,7 @@ namespace {
 class MentionList {
  public:
   explicit MentionList(const Schema& schema)
-      : bases_(MetastoreJson(schema.text).value("bases", Json::object())) {}
+      : schema_(schema), bases_(MetastoreJson(schema.text).value("bases", Json::object())) {}
 
   void InTable(const Table& table, const yaml::Path& inside, std::string_view what,
                const Json& value, Json renamed) {
@@ -46,15 +47,47 @@ class MentionList {
     if (!column.base.empty()) add(bases_.at(column.base), {"bases", column.base});
   }
 
+  // No table shows the columns of a base that has no heir yet. `rename` changes a definition.
+  template <typename Rename>
+  void InUnusedBases(const Rename& rename) {
+    for (const auto& [base, names] : schema_.bases) {
+      const Json& entry = bases_.at(base);
+      if (IsInherited(base) || !entry.contains("columns")) continue;
+      for (size_t place = 0; place < entry["columns"].size(); ++place) {
+        const Json& written = entry["columns"][place];
+        Json renamed = written;
+        rename(renamed);
+        if (renamed == written) continue;
+        mentions_.push_back({fmt::format("the base {}", base),
+                             {"bases", base, "columns", std::to_string(place)},
+                             written,
+                             std::move(renamed)});
+      }
+    }
+  }
+
   std::vector<Mention> With(std::vector<Mention> more) && {
     mentions_.insert(mentions_.end(), more.begin(), more.end());
     return std::move(mentions_);
   }
 
  private:
+  bool IsInherited(const std::string& base) const {
+    return std::ranges::any_of(schema_.tables, [&](const Table& table) {
+      return std::ranges::count(table.bases, base) > 0;
+    });
+  }
+
+  const Schema& schema_;
   Json bases_;
   std::vector<Mention> mentions_;
 };
+
+// The table that a key of a column's definition names, if any.
+const Table* NamedTable(const Schema& schema, const Json& definition, const char* key) {
+  const Json name = definition.value(key, Json());
+  return name.is_string() ? schema.FindTable(name.get<std::string>()) : nullptr;
+}
 
 struct ColumnRenaming {
   const Table& table;
@@ -71,12 +104,12 @@ struct ColumnRenaming {
 };
 
 // A `target_column` that is left out has the name of `column`.
-Json RenamedRefBy(const ColumnRenaming& renaming, const Table& owner, const Column& link) {
-  Json ref_by = link.ref_by;
+Json RenamedRefBy(const ColumnRenaming& renaming, const Table* owner, const Table* ref,
+                  Json ref_by) {
   if (!ref_by.contains("column")) return ref_by;
   Json target = ref_by.value("target_column", ref_by["column"]);
-  if (renaming.Names(link.ref, target)) target = renaming.to;
-  if (renaming.Names(&owner, ref_by["column"])) ref_by["column"] = renaming.to;
+  if (renaming.Names(ref, target)) target = renaming.to;
+  if (renaming.Names(owner, ref_by["column"])) ref_by["column"] = renaming.to;
   if (ref_by.contains("target_column") || target != ref_by["column"]) {
     ref_by["target_column"] = target;
   }
@@ -90,7 +123,8 @@ void AddRuleMentions(const ColumnRenaming& renaming, const Table& owner, Mention
   }
   for (const Column& column : owner.columns) {
     if (!column.ref_by.is_null()) {
-      list.InColumn(owner, column, "ref_by", RenamedRefBy(renaming, owner, column));
+      list.InColumn(owner, column, "ref_by",
+                    RenamedRefBy(renaming, &owner, column.ref, column.ref_by));
     }
     if (column.ref == nullptr) continue;
     list.InColumn(owner, column, "ref_where", renaming.InFilter(*column.ref, column.ref_where));
@@ -98,6 +132,15 @@ void AddRuleMentions(const ColumnRenaming& renaming, const Table& owner, Mention
       list.InColumn(owner, column, "inverse", renaming.to);
     }
   }
+}
+
+// `link` is the definition of a column of no table, whose `ref` is the table of the renaming.
+void RenameInLink(const ColumnRenaming& renaming, Json& link) {
+  const Table& ref = renaming.table;
+  if (link.contains("ref_by"))
+    link["ref_by"] = RenamedRefBy(renaming, nullptr, &ref, link["ref_by"]);
+  if (link.contains("ref_where")) link["ref_where"] = renaming.InFilter(ref, link["ref_where"]);
+  if (renaming.Names(&ref, link.value("inverse", Json()))) link["inverse"] = renaming.to;
 }
 
 void AddPatternMentions(const ColumnRenaming& renaming, MentionList& list) {
@@ -126,6 +169,9 @@ std::vector<Mention> ColumnMentions(const Schema& schema, const Table& table, si
   MentionList list(schema);
   AddPatternMentions(renaming, list);
   for (const Table& owner : schema.tables) AddRuleMentions(renaming, owner, list);
+  list.InUnusedBases([&](Json& definition) {
+    if (NamedTable(schema, definition, "ref") == &table) RenameInLink(renaming, definition);
+  });
   return std::move(list).With(ColumnMentionsInViews(schema, table, column, new_name));
 }
 
@@ -142,6 +188,11 @@ std::vector<Mention> TableMentions(const Schema& schema, const Table& table,
       add("vocabulary", column.vocabulary);
     }
   }
+  list.InUnusedBases([&](Json& definition) {
+    for (const char* key : {"ref", "vocabulary"}) {
+      if (NamedTable(schema, definition, key) == &table) definition[key] = new_full_name;
+    }
+  });
   return std::move(list).With(TableMentionsInViews(schema, table, new_full_name));
 }
 

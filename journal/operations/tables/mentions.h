@@ -17,7 +17,7 @@ struct Mention {
   yaml::Path path;
   Json written;                    // The value at `path`,
   Json renamed;                    // and that value under the new name.
-  const Table* table = nullptr;    // Whose entry or base holds it; null for a view.
+  const Table* table = nullptr;    // Whose entry or base holds it; null for a view or unused base.
   const Column* column = nullptr;  // Whose definition holds it, if any.
 };
 
