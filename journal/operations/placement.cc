@@ -50,11 +50,18 @@ bool IsNumbered(std::string_view path, const std::string& stem) {
 
 std::string GivenNotePath(const Cell& given) {
   const std::string text = ToText(given);
-  const std::string path = SafePath(text);
+  std::string path = SafePath(text);
   if (path.empty() || text.ends_with('/')) {
     Fail(Code::kConstraint, "the path '{}' names no file; give one such as 'folder/name.md'", text);
   }
-  return IsNotePath(path) ? path : path + ".md";
+  if (!IsNotePath(path)) path += ".md";
+  for (std::string_view rest = path; !rest.empty(); rest = FolderOf(rest)) {
+    if (FileNameOf(rest).size() > kMaxFileNameBytes) {
+      Fail(Code::kConstraint, "a name in the path is longer than {} bytes; choose a shorter one",
+           kMaxFileNameBytes);
+    }
+  }
+  return path;
 }
 
 std::string NameFromValue(const Cell& value) { return UsableName(ToText(value)); }

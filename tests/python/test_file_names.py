@@ -1,5 +1,7 @@
 """Any title gives a visible file name that Linux, macOS, Windows and links can all use."""
 
+import sqlite3
+
 import pytest
 
 NAMES = {
@@ -53,3 +55,19 @@ def test_numbers_run_on_past_a_hundred(films):
         " INSERT INTO film(title) SELECT 'a' FROM n"
     )
     assert file_names(films) == ["a.md", *(f"a-{i}.md" for i in range(2, 131))]
+
+
+def test_a_name_that_no_file_system_takes_is_refused_and_harms_no_later_write(films):
+    films.rows("INSERT INTO film(title) VALUES ('a')")
+    for path in ["x" * 253, "木" * 86 + "/a.md"]:
+        with pytest.raises(sqlite3.IntegrityError, match="longer than 255 bytes"):
+            films.rows("UPDATE film SET path = ?", path)
+    films.rows("UPDATE film SET title = 'b'")
+    assert file_names(films) == ["b.md"]
+
+
+def test_the_longest_name_is_cut_to_take_a_number(films):
+    for _ in range(2):
+        films.rows("INSERT INTO film(path) VALUES (?)", "木" * 84)
+        films.rows("DELETE FROM film")
+    assert sorted(films.column("SELECT name FROM list_notes")) == ["木" * 83 + "-2", "木" * 84]

@@ -13,7 +13,7 @@
 namespace datanotes {
 namespace {
 
-// Of the 255 bytes that a name may have, the rest is for suffixes: ours, and those of editors' swap
+// Of the bytes that a name may have, the rest is for suffixes: ours, and those of editors' swap
 // files and sync tools' conflict copies.
 constexpr size_t kMaxNameBytes = 200;
 
@@ -90,7 +90,9 @@ std::string UsableName(std::string_view name) {
 
 std::string FreePath(std::string_view stem, const std::function<bool(const std::string&)>& taken) {
   const auto numbered = [&](uint64_t number) {
-    return number == 1 ? fmt::format("{}.md", stem) : fmt::format("{}-{}.md", stem, number);
+    const std::string suffix = number == 1 ? ".md" : fmt::format("-{}.md", number);
+    const std::string_view name = CutUtf8(FileNameOf(stem), kMaxFileNameBytes - suffix.size());
+    return JoinPath(FolderOf(stem), std::string(name) + suffix);
   };
   // Short runs are walked, so that their gaps are filled. Then strides double, and halve again.
   constexpr uint64_t kWalked = 16;

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <string>
 #include <string_view>
 
 namespace datanotes {
+
+// The longest name of a file or folder that common file systems take.
+inline constexpr size_t kMaxFileNameBytes = 255;
 
 // A value as part of a file name: characters that a system or a link forbids become '-'.
 std::string SanitizeForName(std::string_view value);
@@ -14,7 +18,8 @@ std::string SanitizeForName(std::string_view value);
 std::string UsableName(std::string_view name);
 
 // The first of <stem>.md, <stem>-2.md, <stem>-3.md… that is not `taken`. `stem` is a path without
-// ".md". Asks about a logarithmic number of paths, so it may pass over a gap in a long run.
+// ".md", which is cut where the name would be too long. Asks about a logarithmic number of paths,
+// so it may pass over a gap in a long run.
 std::string FreePath(std::string_view stem, const std::function<bool(const std::string&)>& taken);
 
 // Whether a sync tool made this file to keep the losing side of a conflict.
