@@ -240,3 +240,29 @@ def test_a_bare_date_in_a_datetime_column_is_its_first_instant(vault):
     assert vault.read("Log/typed.md") == "---\nat: 2031-04-09\n---\n"
     db.rows("INSERT INTO log(path, at) VALUES ('Log/new', date('2031-04-10'))")
     assert "\nat: 2031-04-10T00:00\n" in vault.read("Log/new.md")
+
+
+def test_an_excluded_dot_folder_harms_nothing(vault):
+    options = {"folder": "Log", "exclude": [".trash", "Log/.old/", "./Log/drafts"]}
+    vault.write_metastore(metastore({"log": {"options": options, "columns": [column("a")]}}))
+    vault.write("Log/a.md", "")
+    vault.write("Log/drafts/b.md", "")
+    assert vault.connect().column("SELECT path FROM log") == ["Log/a.md"]
+
+
+def test_a_pack_without_its_option_is_a_problem(vault):
+    vault.write_metastore(metastore({"log": {"columns": [column("a")]}}))
+    pack = "---\npack: main.public.log\nkey: 2031-04\n---\n## one\na:: x\n"
+    vault.write("datanotes/main/public/log/2031-04.md", pack)
+    assert "unpack_rows" in vault.connect().value("SELECT message FROM check_table('log')")
+
+
+def test_an_average_with_other_last_digits_is_right(vault):
+    columns = [column("a"), column("laps", "json"), column("mean", "number", generated="avg(laps.s)")]
+    vault.write_metastore(metastore({"log": {"options": {"folder": "Log"}, "columns": columns}}))
+    front = "---\nlaps: [{s: 1}, {s: 1}, {s: 8}]\nmean: 3.3333333333333335\n"
+    vault.write("Log/a.md", front + "---\n")
+    db = vault.connect()
+    assert db.rows("SELECT * FROM check_table()") == []
+    db.rows("UPDATE log SET a = 'x'")
+    assert vault.read("Log/a.md") == front + "a: x\n---\n"

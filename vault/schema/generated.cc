@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -164,6 +165,14 @@ Value Evaluate(const Table& table, const Column& column, const Expression& expre
   return Own(input().value);
 }
 
+// Another writer may keep more or fewer digits of a sum or an average, and be just as right.
+bool DiffersByRounding(const Cell& stored, const Value& computed) {
+  constexpr double kTolerance = 1e-14;
+  const auto* a = std::get_if<double>(&stored);
+  const auto* b = std::get_if<double>(&computed);
+  return a != nullptr && b != nullptr && std::abs(*a - *b) <= kTolerance * std::abs(*b);
+}
+
 std::vector<std::string_view> NamesIn(std::string_view expression) {
   return ParseExpression(expression).value_or(Expression()).columns;
 }
@@ -191,7 +200,9 @@ Value Generate(const Table& table, size_t column, const Row& row) {
   const std::optional<Expression> expression = ParseExpression(target.generated);
   if (!expression) return {};
   const Value value = Evaluate(table, target, *expression, row);
-  return ValueFromSql(target.type, View(value)).value;
+  Value typed = ValueFromSql(target.type, View(value)).value;
+  const bool inexact = expression->form == Expression::Form::kAggregate;
+  return inexact && DiffersByRounding(row.cell(column), typed) ? Own(row.cell(column)) : typed;
 }
 
 std::vector<size_t> GeneratedInputs(const Table& table, size_t column) {

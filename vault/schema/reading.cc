@@ -81,6 +81,17 @@ std::vector<const Property*> MatchByKey(std::span<const std::string> keys, const
       });
 }
 
+// The original engine's packs may outlive the option that made them.
+void CheckUnpacked(const Table& table, const Note& note, Problems& problems) {
+  for (const Property& property : note.properties) {
+    if (property.key != "pack" || property.value.scalar != table.full_name) continue;
+    problems.push_back({.code = "unreadable",
+                        .message = "the note holds packed rows, which are not read; unpack them "
+                                   "with the original engine's unpack_rows",
+                        .line = property.line});
+  }
+}
+
 }  // namespace
 
 std::string ClaimOf(const Note& note) {
@@ -150,6 +161,7 @@ std::vector<Value> ReadCells(const Table& table, std::string_view path, const No
                              Problems& problems, std::span<const std::string> keys) {
   const std::vector<const Property*> properties =
       keys.empty() ? MatchByName(table, note) : MatchByKey(keys, note);
+  CheckUnpacked(table, note, problems);
   std::vector<Value> cells(table.columns.size());
   for (size_t i = 0; i < cells.size(); ++i) {
     const Column& column = table.columns[i];

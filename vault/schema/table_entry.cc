@@ -1,6 +1,7 @@
 #include "vault/schema/table_entry.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -69,6 +70,20 @@ std::string ReadArchive(const Setting& key, const Table& table) {
   return archive;
 }
 
+std::vector<std::string> ReadExclude(const Setting& key) {
+  const auto is_hidden = [](const std::filesystem::path& name) {
+    return name.native().starts_with('.') && name != "." && name != "..";
+  };
+  std::vector<std::string> folders;
+  for (const Setting& item : key.Items()) {
+    // A dot folder, such as .trash, holds no rows anyway.
+    const std::filesystem::path written = item.Text();
+    if (std::any_of(written.begin(), written.end(), is_hidden)) continue;
+    if (std::string path = item.Path(); !path.empty()) folders.push_back(std::move(path));
+  }
+  return folders;
+}
+
 void ReadOptions(const Setting& options, Table& table) {
   if (const auto key = options.Find("folder")) {
     table.folder = key->Path();
@@ -77,11 +92,7 @@ void ReadOptions(const Setting& options, Table& table) {
   if (const auto key = options.Find("archive"); key && !key->Text().empty()) {
     table.archive = ReadArchive(*key, table);
   }
-  if (const auto key = options.Find("exclude")) {
-    for (const Setting& item : key->Items()) {
-      if (std::string path = item.Path(); !path.empty()) table.exclude.push_back(std::move(path));
-    }
-  }
+  if (const auto key = options.Find("exclude")) table.exclude = ReadExclude(*key);
   if (const auto key = options.Find("filename")) table.filename = ReadPathPattern(*key, table);
   if (const auto key = options.Find("partition")) table.partition = ReadPathPattern(*key, table);
   if (const auto key = options.Find("history")) table.history = key->Flag();
