@@ -86,7 +86,7 @@ Value DefaultOf(const Table& table, const Column& column, const Config& config) 
   }
   Json value = column.default_value;
   if (dated && value == "{today}")
-    value = FormatDate(DatetimeIn(Now(), config.timezone), "YYYY-MM-DD[T00:00]");
+    value = FormatDate(DatetimeIn(Now(), config.timezone), "YYYY-MM-DD");
   if (value.is_null()) value = table.fields.value(column.name, Json());
   return InTimeZone(column, Converted(column, ValueFromJson(column.type, value)), config);
 }

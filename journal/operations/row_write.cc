@@ -157,6 +157,10 @@ std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const 
                             NoteId self) {
   std::vector<NoteRef> rivals;
   std::unordered_set<NoteId> seen = {self};
+  const auto occupant = row.path().empty() ? std::nullopt : snapshot.AtPath(row.path());
+  if (occupant && snapshot.TableOf(*occupant) == &table && seen.insert(occupant->id()).second) {
+    rivals.push_back(*occupant);
+  }
   for (size_t i = 0; i < table.columns.size(); ++i) {
     if ((!table.columns[i].unique && i != table.id_column) || IsNull(row.cell(i))) continue;
     for (const NoteRef& holder : snapshot.Holding(table, i, row.cell(i))) {

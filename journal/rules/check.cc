@@ -203,9 +203,11 @@ Problem MissingValue(const Column& column) {
 }
 
 Problem RepeatedValue(const Column& column, const Cell& value, const NoteRef& other) {
-  return {"unique", column.name,
-          fmt::format("{} must be unique, but {} is also in '{}'; change one of them", column.name,
-                      Shown(value), other.path())};
+  const bool text = column.type.type == Type::kString && column.identity != Identity::kUuid;
+  return {
+      "unique", column.name,
+      fmt::format("{} must be unique{}, but {} is also in '{}'; change one of them", column.name,
+                  text ? " (ignoring case and outer spaces)" : "", Shown(value), other.path())};
 }
 
 bool HasProblemIn(const Problems& problems, const Column& column) {

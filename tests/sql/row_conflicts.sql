@@ -3,7 +3,7 @@ INSERT INTO film VALUES ('Faust', 'f', 'seen', 3), ('Sunrise', 's', NULL, NULL);
 
 -- A refused row undoes its statement, unless it is ignored.
 INSERT INTO film(title) VALUES ('Tabu'), ('faust');
---! must be unique
+--! must be unique (ignoring case and outer spaces), but 'faust' is also in
 INSERT OR FAIL INTO film(title) VALUES ('Tabu'), ('faust');
 --! must be unique
 INSERT OR IGNORE INTO film(title, rating) VALUES ('faust', 1), ('Phantom', 'good'), (NULL, 1), ('Tartuffe', 2);
@@ -22,6 +22,9 @@ SELECT title, code, status, rating, id IN (SELECT id FROM ids) FROM film;
 --> Tartuffe||new|2|1
 REPLACE INTO film(id, title) SELECT id, 'Herr Tartuffe' FROM ids WHERE title = 'Tartuffe';
 SELECT link_name(path) FROM film WHERE rating = 2;
+--> Herr Tartuffe
+REPLACE INTO film(path, rating) SELECT path, 1 FROM film WHERE rating = 2;
+SELECT title FROM film WHERE rating = 1;
 --> Herr Tartuffe
 REPLACE INTO film(title, code) VALUES ('Faust', 's');
 --! not clear which to replace
