@@ -199,6 +199,13 @@ std::optional<Problem> Checker::CheckLink(const Column& column, const ColumnRule
 }
 
 Problem MissingValue(const Column& column) {
+  if (column.unique && column.type.type == Type::kInteger) {
+    return {
+        "required", column.name,
+        fmt::format("{0} is required, and rows are not numbered for you; give it a value, such as "
+                    "(SELECT coalesce(max(\"{0}\"), 0) + 1 FROM its table)",
+                    column.name)};
+  }
   return {"required", column.name, fmt::format("{} is required; give it a value", column.name)};
 }
 

@@ -85,10 +85,9 @@ int Misspelling(std::string_view path, std::string_view target) {
 bool IsArchived(const Snapshot& snapshot, const NoteRef& file) {
   if (file.table() != kNoTable) return false;
   const Schema& schema = snapshot.schema();
-  // The archive of a dropped table is known only by its name and by what lies in it.
+  // The archive of a dropped table is known only by its place and by what lies in it.
   return ArchiveOf(schema, file.path()) != nullptr ||
-         (!file.claim().empty() &&
-          FileNameOf(FolderOf(file.path())) == schema.config.archive_folder);
+         (!file.claim().empty() && MayBeDroppedArchive(schema, FolderOf(file.path())));
 }
 
 Instant ModifiedAt(const NoteRef& file) {

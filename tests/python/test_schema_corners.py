@@ -1,5 +1,8 @@
 """Changes of tables that reach what no row shows: file names, unused bases and broken notes."""
 
+import sqlite3
+
+import pytest
 import yaml
 from support import METASTORE
 
@@ -62,3 +65,26 @@ def test_an_adopted_folder_is_cloned_with_its_broken_notes(vault):
     db.rows("SELECT clone_table('recipe', 'spare')")
     assert db.rows("SELECT name, serves FROM spare") == [("Pie", 4), ("Stew", 2)]
     assert vault.read("datanotes/main/public/spare/Stew.md") == broken
+
+
+@pytest.mark.parametrize("archive", ["Old", "Trash/beds"])
+def test_notes_in_a_dropped_tables_own_archive_are_no_problems(vault, archive):
+    vault.write_metastore(
+        "config: {history: true}\n"
+        "catalogs:\n  main:\n    schemas:\n      public:\n        tables:\n          bed:\n"
+        f"            options: {{filename: '{{name}}', archive: {archive}}}\n"
+        "            columns: [{name: name, type: string}]\n"
+    )
+    db = vault.connect()
+    db.rows("INSERT INTO bed VALUES ('North')")
+    before = vault.files()
+    db.rows("SELECT drop_table('bed')")
+    assert db.rows("SELECT * FROM check_table") == []
+    db.rows("SELECT restore_table('bed', 1)")
+    assert vault.files() == before
+
+
+def test_a_missing_integer_key_says_that_rows_are_not_numbered(db):
+    db.rows("SELECT create_table('ticket', 'id INTEGER PRIMARY KEY, title TEXT')")
+    with pytest.raises(sqlite3.IntegrityError, match="not numbered for you; give it a value, such"):
+        db.rows("INSERT INTO ticket(title) VALUES ('First')")

@@ -15,6 +15,7 @@
 #include "vault/note/dates.h"
 #include "vault/path.h"
 #include "vault/schema/bases.h"
+#include "vault/schema/reading.h"
 #include "vault/schema/schema.h"
 #include "vault/schema/setting.h"
 #include "vault/schema/table_entry.h"
@@ -113,6 +114,7 @@ class MetastoreReader {
       IndexFolders(table);
       ConnectTable(schema_, table, sources_[table.index].columns);
     }
+    if (const auto key = top_.Find("dropped_archives")) IndexDroppedArchives(*key);
   }
 
  private:
@@ -177,6 +179,14 @@ class MetastoreReader {
       }
     }
     schema_.table_by_archive.emplace(Fold(table.archive), &table);
+  }
+
+  // Each maps to null, unless it lies in the archive of a live table.
+  void IndexDroppedArchives(const Setting& list) {
+    for (const Setting& item : list.Items()) {
+      const std::string folder = item.Path();
+      schema_.table_by_archive.emplace(Fold(folder), ArchiveOf(schema_, folder + "/"));
+    }
   }
 
   Setting top_;

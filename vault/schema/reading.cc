@@ -125,13 +125,21 @@ const Table* ArchiveOf(const Schema& schema, std::string_view path) {
   return Enclosing(schema.table_by_archive, Fold(FolderOf(path)));
 }
 
+bool MayBeDroppedArchive(const Schema& schema, std::string_view folder) {
+  for (; !folder.empty(); folder = FolderOf(folder)) {
+    const std::string_view name = FileNameOf(folder);
+    if (name == "_archive" || name == schema.config.archive_folder) return true;
+    const auto listed = schema.table_by_archive.find(Fold(folder));
+    if (listed != schema.table_by_archive.end() && listed->second == nullptr) return true;
+  }
+  return false;
+}
+
 std::optional<Problem> CheckClaim(const Schema& schema, std::string_view path,
                                   std::string_view claim) {
   if (claim.empty()) return CheckUnclaimed(schema, path);
   if (schema.FindTable(claim) != nullptr) return std::nullopt;
-  // The archive of a dropped table is known only by its name.
-  const std::string_view folder = FileNameOf(FolderOf(path));
-  if (ArchiveOf(schema, path) != nullptr || folder == schema.config.archive_folder) {
+  if (ArchiveOf(schema, path) != nullptr || MayBeDroppedArchive(schema, FolderOf(path))) {
     return std::nullopt;
   }
   const bool ambiguous = schema.table_by_name.contains(Fold(claim));

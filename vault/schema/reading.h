@@ -22,6 +22,9 @@ const Table* TableOf(const Schema& schema, std::string_view path, std::string_vi
 // The table in whose archive `path` lies, or null.
 const Table* ArchiveOf(const Schema& schema, std::string_view path);
 
+// Whether `folder` is or lies in one that has an archive's usual name, or is in `dropped_archives`.
+bool MayBeDroppedArchive(const Schema& schema, std::string_view folder);
+
 // The problem of a note whose `table:` key names no table, or several. An archived note has none.
 std::optional<Problem> CheckClaim(const Schema& schema, std::string_view path,
                                   std::string_view claim);

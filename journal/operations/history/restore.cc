@@ -27,7 +27,8 @@ void RestoreDefinition(Edits& edits, TableId id, const PastTable& past) {
   const yaml::Path& location = past.today().location;
   const std::string& old = past.schema().text;
   // A dropped table goes back to its place among the others, if nothing else has changed.
-  const bool only_dropped = present == nullptr && WithoutTable(old, location) == now.schema().text;
+  const bool only_dropped =
+      present == nullptr && WithTableDropped(past.schema(), past.today()) == now.schema().text;
   std::string text =
       now.schema().path.empty() ? EditableMetastore(now.schema()) : past.WithoutLaterRenames(now);
   ProposeMetastore(edits, only_dropped ? old : yaml::Copy(text, location, old, location));

@@ -154,7 +154,7 @@ Operation DropTable(Edits& edits, const Table& table) {
     DeleteRow(edits, rows[i].id());
   }
   const Snapshot archived = edits.now();
-  ProposeMetastore(edits, WithoutTable(start.schema().text, table.location));
+  ProposeMetastore(edits, WithTableDropped(start.schema(), table));
   LeaveNotesBehind(edits, archived, table);
   return {.op = "drop_table", .summary = "drop table " + table.full_name};
 }

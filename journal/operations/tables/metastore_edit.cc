@@ -9,6 +9,7 @@
 #include "vault/error.h"
 #include "vault/note/ids.h"
 #include "vault/path.h"
+#include "vault/schema/reading.h"
 #include "vault/text.h"
 #include "vault/yaml/node.h"
 
@@ -170,6 +171,15 @@ std::string WithoutTable(std::string_view metastore, const yaml::Path& location)
     removed = above;
   }
   return yaml::Remove(metastore, removed);
+}
+
+std::string WithTableDropped(const Schema& schema, const Table& table) {
+  std::string text = WithoutTable(schema.text, table.location);
+  if (MayBeDroppedArchive(schema, table.archive)) return text;
+  Json archives = MetastoreJson(text).value("dropped_archives", Json());
+  if (archives.is_string()) archives = Json::array({archives});
+  archives.push_back(table.archive);
+  return yaml::Set(text, {"dropped_archives"}, archives);
 }
 
 void RequireOwnFolder(const Schema& schema, const Table& table) {

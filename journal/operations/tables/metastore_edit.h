@@ -64,6 +64,10 @@ void SetTableEntry(Edits& edits, const Table& table, const Json& entry);
 // it if nothing else is in them.
 std::string WithoutTable(std::string_view metastore, const yaml::Path& location);
 
+// The metastore without `table`. An archive that its name does not give away is noted under
+// `dropped_archives`, so that the notes in it stay archived.
+std::string WithTableDropped(const Schema& schema, const Table& table);
+
 // Throws if the folder of `table` holds the metastore, or is a part of another table's.
 void RequireOwnFolder(const Schema& schema, const Table& table);
 
