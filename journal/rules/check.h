@@ -46,11 +46,6 @@ class Checker {
   std::map<std::pair<const Column*, std::string>, std::vector<NoteRef>> shared_values_;
 };
 
-// For a single note. Thread-safe.
-inline Problems CheckNote(const Snapshot& snapshot, const NoteRef& note) {
-  return Checker(snapshot).Check(note);
-}
-
 // The problem of a row that leaves a required column empty, or repeats another row's value.
 Problem MissingValue(const Column& column);
 Problem RepeatedValue(const Column& column, const Cell& value, const NoteRef& other);

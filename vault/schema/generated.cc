@@ -205,16 +205,6 @@ Value Generate(const Table& table, size_t column, const Row& row) {
   return inexact && DiffersByRounding(row.cell(column), typed) ? Own(row.cell(column)) : typed;
 }
 
-std::vector<size_t> GeneratedInputs(const Table& table, size_t column) {
-  std::vector<size_t> inputs;
-  for (const std::string_view name : NamesIn(table.columns[column].generated)) {
-    if (const std::optional<size_t> input = table.FindColumn(name)) inputs.push_back(*input);
-  }
-  std::sort(inputs.begin(), inputs.end());
-  inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
-  return inputs;
-}
-
 std::string RenameInGenerated(std::string_view expression, std::string_view from,
                               std::string_view to) {
   return ReplaceName(expression, NamesIn(expression), from, to);

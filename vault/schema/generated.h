@@ -16,9 +16,6 @@ std::string GeneratedFault(const Table& table, size_t column);
 // The canonical value that a generated column must have in `row`.
 Value Generate(const Table& table, size_t column, const Row& row);
 
-// The columns that a generated column reads.
-std::vector<size_t> GeneratedInputs(const Table& table, size_t column);
-
 std::string RenameInGenerated(std::string_view expression, std::string_view from,
                               std::string_view to);
 
