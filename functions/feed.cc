@@ -25,7 +25,7 @@ namespace {
 
 std::vector<FunctionColumn> EventColumns() {
   return {{"seq", "INTEGER"},
-          {"at", "TEXT"},
+          InstantColumn("at"),
           {"table_name", "TEXT"},
           {"kind", "TEXT"},
           {"op", "TEXT"},
@@ -51,12 +51,12 @@ std::vector<FunctionColumn> WebhookColumns() {
           {"exclude_actor", "TEXT"},
           {"enabled", "INTEGER"},
           {"cursor", "INTEGER"},
-          {"created_at", "TEXT"},
-          {"last_delivery", "TEXT"},
+          InstantColumn("created_at"),
+          InstantColumn("last_delivery"),
           {"last_error", "TEXT"},
           {"failures", "INTEGER"},
           {"status", "TEXT"},
-          {"retry_at", "TEXT"}};
+          InstantColumn("retry_at")};
 }
 
 std::optional<int64_t> CountOption(const Arguments& arguments, const std::string& option) {

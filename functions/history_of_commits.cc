@@ -20,8 +20,6 @@ Json DetailsOf(const Commit& commit) {
   return commit.details.empty() ? Json::object() : ParseJson(commit.details, "a commit's details");
 }
 
-Value TextOrNull(std::string text) { return text.empty() ? Value() : Value(std::move(text)); }
-
 Value ParametersOf(const Commit& commit) {
   const Json details = DetailsOf(commit);
   Json parameters;
@@ -61,7 +59,7 @@ class VersionCursor final : public Rows {
     if (name == "operation") return version_.operation;
     if (name == "operation_parameters") return ParametersOf(commit());
     if (name == "operation_metrics") return MetricsOf(version_);
-    if (name == "migration_id") return TextOrNull(commit().migration_id);
+    if (name == "migration_id") return TextUnlessEmpty(commit().migration_id);
     if (name == "engine_info") return "datanotes";
     return JsonField(DetailsOf(commit()), name);
   }
@@ -109,7 +107,8 @@ class MigrationCursor final : public Rows {
       return int64_t{StandingUndo(store, commit_.id, snapshot_.head().commit) ? 1 : 0};
     }
     if (name == "undoes") {
-      return TextOrNull(fmt::format("{}", fmt::join(MigrationsUndoneBy(store, commit_.id), ",")));
+      return TextUnlessEmpty(
+          fmt::format("{}", fmt::join(MigrationsUndoneBy(store, commit_.id), ",")));
     }
     if (name == "actor" || name == "by") return JsonField(DetailsOf(commit_), "actor");
     return commit_.undoable ? FromScope(name) : Value();
@@ -142,7 +141,7 @@ class MigrationCursor final : public Rows {
 std::vector<FunctionColumn> VersionColumns() {
   return {{.name = "table_name", .type = "TEXT", .lookup = true},
           {.name = "version", .type = "INTEGER", .lookup = true},
-          {"timestamp", "TEXT"},
+          InstantColumn("timestamp"),
           {"operation", "TEXT"},
           {"operation_parameters", "TEXT"},
           {"operation_metrics", "TEXT"},
@@ -163,7 +162,7 @@ std::vector<FunctionColumn> MigrationColumns() {
           {"op", "TEXT"},
           {"summary", "TEXT"},
           {"table_name", "TEXT"},
-          {"executed_at", "TEXT"},
+          InstantColumn("executed_at"),
           {"notes_changed", "INTEGER"},
           {"files_changed", "INTEGER"},
           {"files_failed", "INTEGER"},

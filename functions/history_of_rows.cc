@@ -165,7 +165,7 @@ class RowStateCursor final : public PastRowCursor {
 std::vector<FunctionColumn> ChangeColumns() {
   return {{"_change_type", "TEXT"},
           {.name = "_commit_version", .type = "INTEGER", .lookup = true},
-          {"_commit_timestamp", "TEXT"},
+          InstantColumn("_commit_timestamp"),
           {"_operation", "TEXT"},
           {"id", "TEXT"},
           {"path", "TEXT"},
@@ -183,8 +183,8 @@ std::vector<FunctionColumn> RowStateColumns() {
           {"row", "TEXT"},
           {.name = "from_version", .type = "INTEGER", .lookup = true},
           {"to_version", "INTEGER"},
-          {"valid_from", "TEXT"},
-          {"valid_to", "TEXT"},
+          InstantColumn("valid_from"),
+          InstantColumn("valid_to"),
           {.name = "body", .type = "TEXT", .hidden = true}};
 }
 

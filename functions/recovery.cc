@@ -39,7 +39,7 @@ Operation CallUndoMigration(Edits& edits, const Arguments& arguments) {
 }
 
 Value CallVacuumTable(Session& session, const Arguments& arguments) {
-  session.RequireNoTransaction("vacuum_table");
+  session.RequireNoTransaction("a vacuum");
   const bool dry_run = arguments.Flag("dry_run");
   Journal& journal = session.database().journal();
   journal.RequireStore();

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "journal/commit/edits.h"
@@ -64,7 +65,13 @@ struct FunctionColumn {
   // A condition `name = value` is passed on as a hint, so that a lookup or a join need not scan.
   // SQLite still tests it, so the function may give more rows.
   bool lookup = false;
+  bool instant = false;
 };
+
+// A time, as text that compares and sorts as a datetime column does.
+inline FunctionColumn InstantColumn(std::string name) {
+  return {.name = std::move(name), .type = "TEXT", .instant = true};
+}
 
 // The hints, by column name. Each has its column's type.
 using Lookups = std::map<std::string, Value, std::less<>>;

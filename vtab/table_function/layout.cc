@@ -54,7 +54,7 @@ void AddTableColumns(FunctionTable& table, std::vector<FunctionColumn>& columns)
   };
   SharedColumns theirs = ColumnsOfTables(*table.session);
   for (size_t i = table.argument_count; table.Declared(i) != nullptr; ++i) {
-    const FunctionColumn& ours = *table.Declared(i);
+    const FunctionColumn ours = columns[i];
     auto rival = theirs.extract(ours.name);
     if (rival) {
       table.named[i] = ours.name;
@@ -88,7 +88,11 @@ FunctionTable::FunctionTable(std::shared_ptr<Session> owner, const TableFunction
   for (size_t i = 1; i <= argument_count; ++i) {
     columns.push_back({fmt::format("argument {}", i), "BLOB", true});
   }
-  columns.insert(columns.end(), function.columns.begin(), function.columns.end());
+  for (FunctionColumn column : function.columns) {
+    if (column.instant)
+      column.type = DeclareType(*session, {.type = {.type = Type::kDatetime}}, false);
+    columns.push_back(std::move(column));
+  }
   named.resize(columns.size());
   if (function.table_columns && session->has_vault()) AddTableColumns(*this, columns);
 
