@@ -10,6 +10,7 @@
 #include "vtab/collations.h"
 #include "vtab/hidden_use.h"
 #include "vtab/module.h"
+#include "vtab/table/returning.h"
 
 namespace datanotes {
 
@@ -48,6 +49,7 @@ struct NoteTable : VirtualTable {
   int version_field = 0;
   int timestamp_field = 0;
   TimeColumns time_columns;
+  ReturningGuard returning;
 
   // Throws if the snapshot no longer has the table, or refuses to read it.
   std::shared_ptr<const Binding> Bind(const Snapshot& snapshot);

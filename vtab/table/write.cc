@@ -17,6 +17,10 @@ class RowWrite {
     if (sqlite3_value_type(values_[1]) != SQLITE_NULL) FailFixed("rowid");
     const RowValues given = Given([&](size_t field) { return !IsNull(CellOf(value(field))); });
     rowid = InsertRow(edits_, *binding_->table, given, conflict());
+    table_.returning.Check(table_, [&](size_t field) {
+      const Value stored = AsRead(edits_.now(), static_cast<NoteId>(rowid), field);
+      return ToText(View(stored)) == ToText(CellOf(value(field)));
+    });
     return {"insert_row", "insert into " + binding_->table->name};
   }
 
