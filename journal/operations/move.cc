@@ -9,6 +9,7 @@
 
 #include "journal/operations/cells.h"
 #include "journal/operations/link_text.h"
+#include "journal/rules/enforce.h"
 #include "journal/snapshot/resolve.h"
 #include "vault/note/file_name.h"
 #include "vault/path.h"
@@ -66,7 +67,11 @@ void FollowLinks(Edits& edits, const Snapshot& before, const std::vector<Move>& 
     if (std::ranges::none_of(is.links(),
                              [&](const Link& link) { return retarget(link).has_value(); }))
       continue;
-    const std::string text = WritableText(edits.now(), is);
+    if (is.kind() != NoteKind::kNote) {
+      RefuseNote(is.path(),
+                 "its links must follow the rename, but " + is.problems().front().message);
+    }
+    const std::string text = edits.now().Text(is);
     edits.Change(note, is.path(),
                  AboutNote(is.path(), [&] { return RetargetLinks(text, retarget); }));
     KeepGeneratedInStep(edits, note);

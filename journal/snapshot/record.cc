@@ -5,6 +5,7 @@
 
 #include "journal/store/texts.h"
 #include "vault/error.h"
+#include "vault/note/front_matter.h"
 #include "vault/path.h"
 #include "vault/schema/reading.h"
 #include "vault/text.h"
@@ -29,6 +30,26 @@ void FillRecord(Record& record, const Schema& schema, const Table* table, const 
   record.problems = EncodeProblems(problems);
 }
 
+// Its links are known, so that a rename does not leave them dangling. The store keeps only the
+// problem of such a note, so they also ride at the end of that.
+Record UnreadableRecord(std::string path, const Problem& problem, std::string_view text) {
+  Record record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {problem});
+  const std::string guess = GuessText(text);
+  record.links = EncodeLinks(FindLinks({.body = guess}));
+  if (record.links.empty()) return record;
+  Json problems = Json::parse(record.problems);
+  problems.front().push_back(record.links);
+  record.problems = Dump(problems);
+  return record;
+}
+
+std::string LinksInFault(const std::string& fault) {
+  constexpr size_t kLinksField = 5;
+  if (fault.empty()) return {};
+  const Json problem = Json::parse(fault).front();
+  return problem.size() > kLinksField ? problem[kLinksField].get<std::string>() : "";
+}
+
 Record LoadState(const Catalog& catalog, const State& state, std::string_view text) {
   Record record;
   record.state = state.id;
@@ -42,6 +63,7 @@ Record LoadState(const Catalog& catalog, const State& state, std::string_view te
   if (state.kind != NoteKind::kNote) {
     record.cells.resize(1);
     record.problems = state.fault;
+    record.links = LinksInFault(state.fault);
     return record;
   }
   const Note note = ParseNote(text);
@@ -66,7 +88,7 @@ Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
   const Note note = ParseNote(*owned);
   Record record;
   if (note.unreadable) {
-    record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {*note.unreadable});
+    record = UnreadableRecord(std::move(path), *note.unreadable, *owned);
   } else {
     record.path = std::move(path);
     record.claim = ClaimOf(note);

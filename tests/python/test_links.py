@@ -178,3 +178,21 @@ def test_links_in_a_broken_entry_follow_a_rename(vault, front, name):
     assert "from.md" in db.column("SELECT path FROM list_links WHERE target = ?", name)
     properties = db.value("SELECT properties FROM list_notes WHERE name = 'from'")
     assert json.loads(properties) == {"ok": 1, "last": 2}
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_rename_is_refused_while_an_unreadable_note_links_to_it(vault, store_home, encoding):
+    vault.write("Café.md", "")
+    vault.write("Tea.md", "")
+    vault.write("old.md", "See [[Café]].".encode(encoding))
+    for _ in range(2):  # The second time, the notes are known only from the store.
+        db = vault.connect()
+        with pytest.raises(sqlite3.IntegrityError, match="'old.md': its links must follow.*UTF-8"):
+            move(db, "Café.md", "Bar")
+        move(db, "Tea.md", "Chai")
+        vault.close()
+        for cache in store_home.rglob("*cache*"):
+            cache.unlink()
+    vault.write("old.md", "See [[Café]].")
+    move(vault.connect(), "Café.md", "Bar")
+    assert vault.read("old.md") == "See [[Bar]]."

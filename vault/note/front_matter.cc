@@ -124,6 +124,21 @@ std::string GuessClaim(std::string_view text) {
   return {};
 }
 
+std::string GuessText(std::string_view text) {
+  if (text.size() > kMaxNoteBytes) return {};
+  const bool latin1 = FindInvalidUtf8(text) != std::string_view::npos;
+  std::string guess;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (latin1 && byte >= 0x80) {
+      guess += {static_cast<char>(0xC0U | byte >> 6U), static_cast<char>(byte & 0xBFU)};
+    } else if (byte != 0) {
+      guess += c;
+    }
+  }
+  return guess;
+}
+
 FrontMatter ReadFrontMatter(std::string_view text, const Fences& fences) {
   FrontMatter front{
       .map = {.kind = Node::Kind::kMap, .begin = fences.yaml_end, .end = fences.yaml_end},

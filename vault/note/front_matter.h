@@ -31,6 +31,10 @@ std::optional<Problem> CheckReadable(std::string_view text, const Fences& fences
 // any encoding. It only tells whose problem the note is.
 std::string GuessClaim(std::string_view text);
 
+// A note that cannot be read, as UTF-8 that is good enough to see its links: without NULs, and
+// taken for Latin-1 if need be. Empty if it is too large.
+std::string GuessText(std::string_view text);
+
 struct FrontMatter {
   // Every entry as written, repeated keys too. A broken one is a key, which may be empty, and a
   // null value that ends where the entry does. That value's children are the wikilinks in the
