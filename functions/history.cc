@@ -11,6 +11,7 @@
 
 #include "functions/families.h"
 #include "functions/history_rows.h"
+#include "functions/table_with_history.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
@@ -57,7 +58,7 @@ std::unique_ptr<Rows> DescribeHistory(Session& session, const Arguments& argumen
 std::unique_ptr<Rows> TableChanges(Session& session, const Arguments& arguments,
                                    const Lookups& lookups) {
   const Snapshot snapshot = session.database().ReadWithStore();
-  const TableId table = snapshot.catalog().Identify(arguments.Text("table"));
+  const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
   Version start = GetPoint(snapshot, table, arguments.Get("start"));
   int64_t end =
       arguments.Has("end")
@@ -77,7 +78,7 @@ std::unique_ptr<Rows> TableChanges(Session& session, const Arguments& arguments,
 std::unique_ptr<Rows> RowHistory(Session& session, const Arguments& arguments,
                                  const Lookups& lookups) {
   const Snapshot snapshot = session.database().ReadWithStore();
-  const TableId table = snapshot.catalog().Identify(arguments.Text("table"));
+  const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
   const auto first = FirstVersion(snapshot.store(), table, snapshot.head().commit);
   const auto last = LastVersion(snapshot.store(), table, snapshot.head().commit);
   if (!first || !last) return ListRows({});

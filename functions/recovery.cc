@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "functions/families.h"
+#include "functions/table_with_history.h"
 #include "journal/operations/history/clone.h"
 #include "journal/operations/history/restore.h"
 #include "journal/operations/history/undo.h"
@@ -16,7 +17,7 @@ namespace datanotes {
 namespace {
 
 Version PointOf(const Snapshot& snapshot, const Arguments& arguments, std::string_view table) {
-  return GetPoint(snapshot, snapshot.catalog().Identify(arguments.Text(table)),
+  return GetPoint(snapshot, TableWithHistory(snapshot, arguments.Text(table)),
                   arguments.Get("point"));
 }
 

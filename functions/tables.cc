@@ -11,6 +11,8 @@
 #include "journal/operations/tables/constraints.h"
 #include "journal/operations/tables/create_table.h"
 #include "journal/operations/tables/definition/column_definition.h"
+#include "vault/error.h"
+#include "vault/text.h"
 
 namespace datanotes {
 namespace {
@@ -24,6 +26,15 @@ Json OwnOptions(const Arguments& arguments) {
   Json options = arguments.options();
   options.erase("dry_run");
   return options;
+}
+
+Json CheckOf(const Arguments& arguments) {
+  if (!Trim(arguments.Text("check")).starts_with('{')) {
+    Fail(
+        Code::kInvalid,
+        R"(a CHECK is a JSON filter, not SQL: for minutes > 0, write '{{"minutes": {{"gt": 0}}}}')");
+  }
+  return arguments.ParsedJson("check");
 }
 
 std::vector<WritingFunction> WholeTableFunctions() {
@@ -119,7 +130,7 @@ std::vector<WritingFunction> ConstraintFunctions() {
         .example = R"(SELECT add_constraint('film', 'short', '{"minutes": {"lte": 180}}');)"},
        [](Edits& edits, const Arguments& arguments) {
          return AddConstraint(edits, TableToChange(edits, arguments), arguments.Text("name"),
-                              arguments.ParsedJson("check"));
+                              CheckOf(arguments));
        }},
       {{.name = "drop_constraint",
         .required = {"table", "name"},

@@ -100,7 +100,8 @@ bool CutAt(const Version& version, std::span<Value> state) {
 }
 
 // It calls the function directly, since in SQL a table of the user's may hide it.
-void ExportHistory(Session& session, std::span<const ExportedTable> tables, ExportFile& file) {
+void ExportHistory(Session& session, const Snapshot& snapshot,
+                   std::span<const ExportedTable> tables, ExportFile& file) {
   const auto& functions = session.registry().functions().tables;
   const TableFunction& history = *std::find_if(
       functions.begin(), functions.end(),
@@ -114,6 +115,8 @@ void ExportHistory(Session& session, std::span<const ExportedTable> tables, Expo
   std::vector<Value> state(columns.size());
   std::vector<Cell> cells(columns.size());
   for (const ExportedTable& source : tables) {
+    const TableId id = snapshot.catalog().IdOf(*source.table);
+    if (!LastVersion(snapshot.store(), id, snapshot.head().commit)) continue;
     state[kOwner] = source.table->full_name;
     const auto rows = history.rows(session, Arguments(history.declaration, {state[kOwner]}), {});
     while (rows->Next()) {
@@ -139,7 +142,7 @@ Exported Export(Session& session, const std::filesystem::path& file,
   for (const ExportedTable& source : tables) exported.tables.push_back(ExportedName(*source.table));
   if (dry_run) return exported;
   for (const ExportedTable& source : tables) ExportRows(snapshot, source, output);
-  ExportHistory(session, tables, output);
+  ExportHistory(session, snapshot, tables, output);
   output.Save();
   return exported;
 }

@@ -33,10 +33,10 @@ FunctionCursor& FunctionCursorOf(sqlite3_vtab_cursor* cursor) {
 
 uint64_t DigestCell(const Cell& cell) { return Digest(ToText(cell), cell.index()); }
 
-void FilterFunction(FunctionCursor& cursor, const char* plan, sqlite3_value** values) {
+void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite3_value** values) {
   const FunctionTable& table = cursor.table;
   if (table.function.access == Access::kTrusted) table.session->RequireWritable("the call");
-  FunctionCall call = ReadFunctionCall(table, plan, values);
+  FunctionCall call = ReadFunctionCall(table, number, plan, values);
   cursor.arguments = std::move(call.arguments);
   cursor.eof = true;
   cursor.rows = table.function.rows(
@@ -107,9 +107,10 @@ void AddFunctionCursor(sqlite3_module& module) {
     delete &FunctionCursorOf(cursor);
     return SQLITE_OK;
   };
-  module.xFilter = [](sqlite3_vtab_cursor* cursor, int /*number*/, const char* plan, int /*count*/,
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int number, const char* plan, int /*count*/,
                       sqlite3_value** values) noexcept {
-    return Guard(cursor->pVtab, [&] { FilterFunction(FunctionCursorOf(cursor), plan, values); });
+    return Guard(cursor->pVtab,
+                 [&] { FilterFunction(FunctionCursorOf(cursor), number, plan, values); });
   };
   module.xNext = [](sqlite3_vtab_cursor* cursor) noexcept {
     FunctionCursor& ours = FunctionCursorOf(cursor);

@@ -5,9 +5,15 @@
 #include <algorithm>
 #include <sstream>
 
+#include "vault/error.h"
 #include "vtab/values.h"
 
 namespace datanotes {
+namespace {
+
+constexpr int kArgumentsWithheld = 1;
+
+}  // namespace
 
 int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
   std::string plan;
@@ -40,14 +46,20 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
   if ((postponed & ~given) != 0) return SQLITE_CONSTRAINT;
   // SQLite also plans each branch of an OR without the arguments, and must not choose that.
   const bool incomplete = (info.colUsed & ((1U << table.argument_count) - 1) & ~given) != 0;
+  info.idxNum = incomplete ? kArgumentsWithheld : 0;
   info.estimatedCost = incomplete ? 1e40 : static_cast<double>(info.estimatedRows) * 4;
   info.idxStr = sqlite3_mprintf("%s", plan.c_str());
   info.needToFreeIdxStr = 1;
   return info.idxStr != nullptr ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-FunctionCall ReadFunctionCall(const FunctionTable& table, const char* plan,
+FunctionCall ReadFunctionCall(const FunctionTable& table, int number, const char* plan,
                               sqlite3_value** values) {
+  if (number == kArgumentsWithheld) {
+    Fail(Code::kInvalid,
+         "SQLite withholds a function's arguments on the right of a RIGHT or FULL JOIN; use a LEFT "
+         "JOIN, or call it in a WITH … AS MATERIALIZED");
+  }
   FunctionCall call;
   std::istringstream columns(plan);
   for (size_t column = 0; columns >> column; ++values) {

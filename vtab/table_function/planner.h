@@ -14,7 +14,8 @@ struct FunctionCall {
   Lookups lookups;
 };
 
-// What the values that xFilter gets mean under a plan.
-FunctionCall ReadFunctionCall(const FunctionTable& table, const char* plan, sqlite3_value** values);
+// What the values that xFilter gets mean under a plan. Throws if it lacks given arguments.
+FunctionCall ReadFunctionCall(const FunctionTable& table, int number, const char* plan,
+                              sqlite3_value** values);
 
 }  // namespace datanotes
