@@ -251,7 +251,7 @@ void AddNoteFunctions(Functions& functions) {
                    {"folder", "TEXT"},
                    {"table_name", "TEXT"},
                    {"properties", "TEXT"},
-                   {"modified", "TEXT"},
+                   InstantColumn("modified"),
                    {"size", "INTEGER"},
                    {.name = "body", .type = "TEXT", .hidden = true}},
        .rows = ListFiles<NoteRows>,

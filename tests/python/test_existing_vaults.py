@@ -1,6 +1,7 @@
 """Vaults that people already have: read as they are, written, and undone to the same bytes."""
 
 import json
+import os
 import sqlite3
 
 import pytest
@@ -138,3 +139,10 @@ def test_update_of_a_rows_properties_obeys_its_table(vault):
         ("Saw", "Saw (Bench)", 36, 1),
     ]
     assert db.value("SELECT jobs FROM project WHERE title = 'Bench'") == '["[[Saw]]","[[Plan]]"]'
+
+
+def test_modified_compares_as_an_instant(vault):
+    os.utime(vault.write("a.md", ""), (0, 1_000_000_000))  # 2001-09-09 01:46:40 UTC
+    later = "SELECT modified > ? FROM list_notes"
+    db = vault.connect()
+    assert [db.value(later, f"2001-09-09 {time}") for time in ("01:00", "02:00")] == [1, 0]

@@ -258,7 +258,11 @@ def test_a_pack_without_its_option_is_a_problem(vault):
 
 
 def test_an_average_with_other_last_digits_is_right(vault):
-    columns = [column("a"), column("laps", "json"), column("mean", "number", generated="avg(laps.s)")]
+    columns = [
+        column("a"),
+        column("laps", "json"),
+        column("mean", "number", generated="avg(laps.s)"),
+    ]
     vault.write_metastore(metastore({"log": {"options": {"folder": "Log"}, "columns": columns}}))
     front = "---\nlaps: [{s: 1}, {s: 1}, {s: 8}]\nmean: 3.3333333333333335\n"
     vault.write("Log/a.md", front + "---\n")
