@@ -27,7 +27,7 @@ std::thread StartThread(std::function<void()> body) {
 }
 
 void ParallelFor(std::string_view work, size_t count, size_t batch,
-                 const std::function<void(size_t)>& body) {
+                 const std::function<void(size_t)>& body, Bound bound) {
   std::atomic<size_t> next = 0;
   std::mutex mutex;
   std::exception_ptr failure;
@@ -46,7 +46,8 @@ void ParallelFor(std::string_view work, size_t count, size_t batch,
 
   constexpr size_t kMostThreads = 8;
   static const size_t cores = std::thread::hardware_concurrency();
-  const size_t threads = std::min({cores, kMostThreads, (count + batch - 1) / batch});
+  const size_t threads = std::min(
+      {bound == Bound::kByDisk ? kMostThreads : cores, kMostThreads, (count + batch - 1) / batch});
   std::vector<std::thread> helpers;
   helpers.reserve(threads);
   try {
@@ -56,6 +57,30 @@ void ParallelFor(std::string_view work, size_t count, size_t batch,
   run();
   for (std::thread& helper : helpers) helper.join();
   if (failure) std::rethrow_exception(failure);
+}
+
+SideTask::SideTask(bool worth_a_thread, std::function<void()> body) {
+  const auto run = [this, body = std::move(body)] {
+    try {
+      body();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  };
+  try {
+    if (worth_a_thread) thread_ = StartThread(run);
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): this thread will do.
+  }
+  if (!thread_.joinable()) run();
+}
+
+SideTask::~SideTask() {
+  if (thread_.joinable()) thread_.join();
+}
+
+void SideTask::Finish() {
+  if (thread_.joinable()) thread_.join();
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 }  // namespace datanotes

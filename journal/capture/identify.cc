@@ -42,15 +42,16 @@ constexpr auto kClues = std::to_array<std::string (*)(const Marks&)>({
 }  // namespace
 
 std::vector<NoteRef> Identify(const Snapshot& snapshot, std::span<const NoteRef> departed,
-                              const Catalog& catalog, std::span<Record> arrived) {
+                              const Catalog& catalog,
+                              std::span<const std::shared_ptr<Record>> arrived) {
   if (departed.empty()) return {};
   std::vector<Marks> old_marks;
   for (const NoteRef& note : departed) {
     old_marks.push_back(MarksOf(snapshot.catalog(), note.header(), note));
   }
   std::vector<Marks> new_marks;
-  for (const Record& record : arrived) {
-    new_marks.push_back(MarksOf(catalog, record, LooseRow(record.path, record.cells)));
+  for (const auto& record : arrived) {
+    new_marks.push_back(MarksOf(catalog, *record, LooseRow(record->path, record->cells)));
   }
 
   std::vector<bool> found(departed.size());
@@ -61,15 +62,16 @@ std::vector<NoteRef> Identify(const Snapshot& snapshot, std::span<const NoteRef>
     }
     waiting.erase("");
     for (size_t i = 0; i < arrived.size() && !waiting.empty(); ++i) {
-      const auto match = arrived[i].note == 0 ? waiting.find(clue_of(new_marks[i])) : waiting.end();
+      const auto match =
+          arrived[i]->note == 0 ? waiting.find(clue_of(new_marks[i])) : waiting.end();
       if (match == waiting.end() || match->second.empty()) continue;
       const NoteHeader& old = departed[match->second.back()].header();
       found[match->second.back()] = true;
       match->second.pop_back();
-      arrived[i].note = old.note;
-      if (arrived[i].text) {
-        arrived[i].front = old.front;
-        arrived[i].body = old.body;
+      arrived[i]->note = old.note;
+      if (arrived[i]->text) {
+        arrived[i]->front = old.front;
+        arrived[i]->body = old.body;
       }
     }
   }

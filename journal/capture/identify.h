@@ -12,6 +12,7 @@ namespace datanotes {
 // An arrival that is one of those notes (by its id, else its text, else its path) takes its
 // identity and is stored against its text. Gives the notes that are left over, and so gone.
 std::vector<NoteRef> Identify(const Snapshot& snapshot, std::span<const NoteRef> departed,
-                              const Catalog& catalog, std::span<Record> arrived);
+                              const Catalog& catalog,
+                              std::span<const std::shared_ptr<Record>> arrived);
 
 }  // namespace datanotes

@@ -22,18 +22,20 @@ constexpr int64_t kSettleNanos = std::chrono::nanoseconds(kSettleTime).count();
 
 // What a sighted path turned out to hold.
 struct Finding {
-  std::optional<Record> record;  // None if there is no file.
-  bool same = false;             // As the snapshot has it, but for the stamp.
-  bool retry = false;            // It could not be read, for a reason that may pass unheard.
-  bool put_off = false;          // It is being saved at this moment.
+  std::shared_ptr<Record> record;  // Null if there is no file.
+  bool same = false;               // As the snapshot has it, but for the stamp.
+  bool retry = false;              // It could not be read, for a reason that may pass unheard.
+  bool put_off = false;            // It is being saved at this moment.
 };
 
-Record Faulty(NoteKind kind, const std::string& path, std::string code, std::string message) {
-  return TextlessRecord(kind, path, {{std::move(code), "", std::move(message), 1}});
+std::shared_ptr<Record> Faulty(NoteKind kind, const std::string& path, std::string code,
+                               std::string message) {
+  return std::make_shared<Record>(
+      TextlessRecord(kind, path, {{std::move(code), "", std::move(message), 1}}));
 }
 
-// The record of a file that we do not read; nullopt for a note.
-std::optional<Record> Unread(const Sighting& sighting) {
+// The record of a file that we do not read; null for a note.
+std::shared_ptr<Record> Unread(const Sighting& sighting) {
   const std::string& path = sighting.path;
   if (sighting.type == FileType::kSymlink) {
     return Faulty(NoteKind::kSkipped, path, "symlink",
@@ -42,7 +44,9 @@ std::optional<Record> Unread(const Sighting& sighting) {
   if (sighting.type == FileType::kFolder) {
     return Faulty(NoteKind::kSkipped, path, "unreadable", sighting.fault->what());
   }
-  if (!IsNotePath(path)) return TextlessRecord(NoteKind::kAttachment, path, {});
+  if (!IsNotePath(path)) {
+    return std::make_shared<Record>(TextlessRecord(NoteKind::kAttachment, path, {}));
+  }
   if (sighting.fault) {
     return Faulty(NoteKind::kUnreadable, path, "unreadable", sighting.fault->what());
   }
@@ -55,7 +59,7 @@ std::optional<Record> Unread(const Sighting& sighting) {
                   "it is a conflict copy, left by two edits that crossed; merge it into its note "
                   "and delete it");
   }
-  return std::nullopt;
+  return nullptr;
 }
 
 class Observer {
@@ -99,19 +103,18 @@ class Observer {
       if (same && !record) continue;
       if (known) replaced.insert(known->id());
       if (same) {
-        changeset().unlogged.push_back(
-            {known->id(), std::make_shared<const Record>(*std::move(record))});
+        changeset().unlogged.push_back({known->id(), std::move(record)});
         continue;
       }
       if (known) departed.push_back(*known);
       if (!record) continue;
       if (record->text) NoteChanged(record->path, record->stamp, known.has_value());
-      changeset().written.push_back(*std::move(record));
+      changeset().written.push_back(std::move(record));
     }
 
     RemoveGone(Identify(snapshot_, departed, catalog(), changeset().written), replaced);
-    for (Record& record : changeset().written) {
-      if (record.note == 0) record.note = NewIdentity();
+    for (const auto& record : changeset().written) {
+      if (record->note == 0) record->note = NewIdentity();
     }
     changeset().AddReread(
         snapshot_.Reread(catalog(), [&](NoteId note) { return replaced.contains(note); }));
@@ -126,8 +129,8 @@ class Observer {
 
   void RemoveGone(const std::vector<NoteRef>& gone, std::unordered_set<NoteId>& replaced) {
     std::unordered_set<std::string_view> arrived;
-    for (const Record& record : changeset().written) {
-      if (MayPutOff(record.path)) arrived.insert(record.path);
+    for (const auto& record : changeset().written) {
+      if (MayPutOff(record->path)) arrived.insert(record->path);
     }
     for (const NoteRef& note : gone) {
       if (MayPutOff(note.path()) && !arrived.contains(note.path())) {
@@ -172,8 +175,9 @@ class Observer {
                          (known->header().stamp == file->stamp && trusted == 0))) {
       return finding;
     }
-    finding.record =
-        finding.same ? known->Copy() : ReadRecord(catalog(), sighting.path, std::move(file->bytes));
+    finding.record = std::make_shared<Record>(
+        finding.same ? known->Copy()
+                     : ReadRecord(catalog(), sighting.path, std::move(file->bytes)));
     finding.record->stamp = file->stamp;
     finding.record->trusted = trusted;
     return finding;

@@ -5,6 +5,7 @@
 
 #include "journal/store/log.h"
 #include "journal/store/texts.h"
+#include "vault/parallel.h"
 
 namespace datanotes {
 
@@ -16,7 +17,7 @@ uint32_t NextIdentity(uint32_t& last, Author author) {
 void Changeset::AddReread(std::vector<Change> changes) {
   for (Change& change : changes) {
     if (change.record->state == 0) {
-      written.push_back(*change.record);
+      written.push_back(std::make_shared<Record>(*change.record));
     } else {
       unlogged.push_back(std::move(change));
     }
@@ -52,7 +53,7 @@ Changeset NetChanges(const Draft& draft) {
     Record record = after->Copy();
     if (!before || before->path() != record.path || before->header().digest != record.digest ||
         before->table() != record.table) {
-      changeset.written.push_back(std::move(record));
+      changeset.written.push_back(std::make_shared<Record>(std::move(record)));
     } else if (!same_catalog) {
       static_cast<NoteHeader&>(record) = before->header();
       record.text = nullptr;
@@ -61,7 +62,7 @@ Changeset NetChanges(const Draft& draft) {
   });
   // The order of the log, and so of events and changes: notes as they were first met.
   std::sort(changeset.written.begin(), changeset.written.end(),
-            [](const Record& a, const Record& b) { return a.note < b.note; });
+            [](const auto& a, const auto& b) { return a->note < b->note; });
   std::sort(changeset.removed.begin(), changeset.removed.end());
   return changeset;
 }
@@ -73,24 +74,25 @@ void StoreTexts(const Snapshot& snapshot, Changeset& changeset) {
                        MetastoreAt(store, snapshot.head().commit).text};
     changeset.metastore_text = WriteTexts(store, {&text, 1}).front();
   }
-  std::vector<Record*> holders;
-  std::vector<NewText> fronts;
-  std::vector<NewText> bodies;
-  for (Record& record : changeset.written) {
-    if (!record.text) continue;
+  constexpr size_t kNotesPerBatch = 1024;
+  const auto& written = changeset.written;
+  std::vector<NewText> fronts(written.size());
+  std::vector<NewText> bodies(written.size());
+  ParallelFor("storing notes", written.size(), kNotesPerBatch, [&](size_t i) {
+    const Record& record = *written[i];
+    if (!record.text) return;
     const std::string_view text = *record.text;
     const size_t split = record.kind == NoteKind::kNote ? BodyOffset(text) : 0;
-    holders.push_back(&record);
-    fronts.push_back({text.substr(0, split), record.front});
-    bodies.push_back({text.substr(split), record.body});
-  }
+    fronts[i] = {text.substr(0, split), record.front};
+    bodies[i] = {text.substr(split), record.body};
+  });
   const std::vector<TextId> front_ids = WriteTexts(store, fronts);
   const std::vector<TextId> body_ids = WriteTexts(store, bodies);
-  for (size_t i = 0; i < holders.size(); ++i) {
-    holders[i]->front = front_ids[i];
-    holders[i]->body = body_ids[i];
-    holders[i]->text = nullptr;
-  }
+  ParallelFor("storing notes", written.size(), kNotesPerBatch, [&](size_t i) {
+    if (std::exchange(written[i]->text, nullptr) == nullptr) return;
+    written[i]->front = front_ids[i];
+    written[i]->body = body_ids[i];
+  });
 }
 
 }  // namespace datanotes

@@ -25,9 +25,9 @@ struct Authorship {
 
 // The net effect of one commit, by hand or by SQL, on its way into the log.
 struct Changeset {
-  std::shared_ptr<const Catalog> catalog;  // After it. Every record is read through this.
-  TextId metastore_text = 0;               // If that is new and StoreTexts has stored it.
-  std::vector<Record> written;             // Each gets a new state.
+  std::shared_ptr<const Catalog> catalog;        // After it. Every record is read through this.
+  TextId metastore_text = 0;                     // If that is new and StoreTexts has stored it.
+  std::vector<std::shared_ptr<Record>> written;  // Each gets a new state.
   std::vector<NoteId> removed;
   std::vector<Change> unlogged;  // The same state, read anew or with a new stamp.
   uint32_t last_identity = 0;

@@ -53,10 +53,15 @@ void FinishSteps(Files& files, const Plan& plan, std::vector<Progress> progress)
       if (progress[i] == from) progress[i] = advance(plan.steps[i], StepFiles(files, plan, i));
     }
   };
-  each(Progress::kStaged, [](const FileStep& step, StepFiles step_files) {
-    if (step.from.empty()) return Progress::kStaged;
-    return step_files.Rewrite() && step.from != step.to ? Progress::kRewritten : Progress::kOver;
-  });
+  // Rewrites do not depend on each other, and freeing a displaced file's blocks may wait for the
+  // disk.
+  const auto rewrite = [&](size_t i) {
+    const FileStep& step = plan.steps[i];
+    if (progress[i] != Progress::kStaged || step.from.empty()) return;
+    const bool goes_on = StepFiles(files, plan, i).Rewrite() && step.from != step.to;
+    progress[i] = goes_on ? Progress::kRewritten : Progress::kOver;
+  };
+  ParallelFor("installing notes", plan.steps.size(), kStepsPerBatch, rewrite, Bound::kByDisk);
   const auto wanted = FoldedPaths(plan, &FileStep::to);
   each(Progress::kRewritten, [&](const FileStep& step, StepFiles step_files) {
     if (!step.to.empty() && !wanted.contains(Fold(step.from))) return Progress::kRewritten;
@@ -109,6 +114,8 @@ void StagePlan(Files& files, const Plan& plan, const StepTexts& texts) {
   for (const std::string& folder : plan.new_folders) files.MakeFolder(folder);
   std::vector<std::string> staged(plan.steps.size());
   ParallelFor("writing notes", plan.steps.size(), kStepsPerBatch, [&](size_t i) {
+    // Only a folder that exists can say that a name is too long for it.
+    if (!plan.new_folders.empty()) StatPath(files, plan.steps[i].to);
     if (!plan.steps[i].writes()) return;
     StepFiles step(files, plan, i);
     step.Stage(texts(i));

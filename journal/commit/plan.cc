@@ -35,10 +35,10 @@ Plan MakePlan(const Snapshot& start, const Changeset& changeset) {
     }
     return step;
   };
-  for (const Record& record : changeset.written) {
-    FileStep& step = plan.steps.emplace_back(step_of(record.note));
-    step.to = record.path;
-    step.new_digest = record.digest;
+  for (const auto& record : changeset.written) {
+    FileStep& step = plan.steps.emplace_back(step_of(record->note));
+    step.to = record->path;
+    step.new_digest = record->digest;
   }
   for (const NoteId note : changeset.removed) plan.steps.push_back(step_of(note));
 
@@ -75,8 +75,8 @@ Changeset ReplayPlan(const Snapshot& head, const Plan& plan) {
     if (squatter && replaced.insert(squatter->id()).second) {
       changeset.removed.push_back(squatter->id());
     }
-    Record& record = changeset.written.emplace_back(
-        ReadRecord(*changeset.catalog, step.to, NewTextOf(head.store(), step)));
+    Record& record = *changeset.written.emplace_back(std::make_shared<Record>(
+        ReadRecord(*changeset.catalog, step.to, NewTextOf(head.store(), step))));
     record.note = step.note;
     record.front = step.front;
     record.body = step.body;

@@ -9,6 +9,7 @@
 #include "journal/rules/census.h"
 #include "journal/store/prepared.h"
 #include "journal/store/webhooks.h"
+#include "vault/parallel.h"
 
 namespace datanotes {
 namespace {
@@ -95,7 +96,9 @@ std::vector<Transition::Note> AddStates(const Snapshot& head, Changeset& changes
   }
   StateId state = head.head().last_state;
   entry.states.reserve(changeset.written.size());
-  for (Record& record : changeset.written) {
+  changes.reserve(changes.size() + changeset.written.size());
+  for (auto& owner : changeset.written) {
+    Record& record = *owner;
     auto before = end_state(record.note);
     record.state = ++state;
     entry.states.push_back({.id = record.state,
@@ -109,7 +112,7 @@ std::vector<Transition::Note> AddStates(const Snapshot& head, Changeset& changes
                             .digest = record.digest,
                             .fault = record.kind != NoteKind::kNote ? record.problems : "",
                             .since = entry.commit.id});
-    changes.push_back({record.note, std::make_shared<const Record>(std::move(record))});
+    changes.push_back({record.note, std::move(owner)});
     notes.push_back({std::move(before), NoteRef(changes.back().record)});
   }
   return notes;
@@ -128,19 +131,26 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
   Store& store = head.store();
   const bool by_hand = changeset.authorship.op.empty();
   std::optional<Recorded> recorded;
-  // A commit by SQL is durable already, as the prepared one.
-  store.Write(by_hand ? Store::Sync::kNow : Store::Sync::kLater, [&] {
+  // The store works on one core, so a large commit has the others build columns and free records.
+  constexpr size_t kLargeCommit = 2000;
+  const bool large = changeset.written.size() > kLargeCommit;
+  Advance advance{{}, head.shared_catalog(), std::move(changeset.unlogged)};
+  std::optional<SideTask> freeing;
+  // A commit by SQL is durable already, as the prepared one, and an import can be made again.
+  const bool sync = by_hand && head.head().commit != 0;
+  store.Write(sync ? Store::Sync::kNow : Store::Sync::kLater, [&] {
     StoreTexts(head, changeset);
     LogEntry entry{.commit = MakeCommit(head, changeset), .undoes = changeset.authorship.undoes};
     const Commit& commit = entry.commit;
-    Advance advance{{commit.id, commit.at, commit.last_state, commit.last_identity, 0},
-                    head.shared_catalog(),
-                    std::move(changeset.unlogged)};
+    advance.head = {commit.id, commit.at, commit.last_state, commit.last_identity, 0};
     if (changeset.catalog != head.shared_catalog()) {
       advance.catalog = AddCatalog(head, changeset, entry);
     }
     auto notes = AddStates(head, changeset, entry, advance.changes);
-    const Snapshot after = Advanced(head, advance);
+    Snapshot after = head;
+    SideTask advancing(large, [&] { after = Advanced(head, advance); });
+    AppendCommit(store, entry);
+    advancing.Finish();
 
     Transition transition{head, after, commit.op, std::move(notes), {}};
     if (by_hand && !transition.is_import()) {
@@ -150,13 +160,15 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
     }
     AddVersions(transition, entry);
     AddEvents(transition, entry);
-    Append(store, entry);
+    AppendReadings(store, entry);
     for (const Json& change : changeset.webhook_changes) ApplyWebhookChange(store, change);
     if (!by_hand) FinishPrepared(store);
 
     advance.head.last_seq = head.head().last_seq + std::ssize(entry.events);
     recorded = {after.With(advance.head, advance.catalog, {}), commit.migration_id,
                 std::move(entry.versions)};
+    transition.notes.clear();
+    freeing.emplace(large, [&] { advance.changes.clear(); });
   });
   return *std::move(recorded);
 }

@@ -134,8 +134,11 @@ void StepFiles::DropSecondLink(const std::string& path, const std::string& kept)
 
 // Two hand edits have crossed ours. This one stays, where check_table will point to it.
 void StepFiles::Rescue(const std::string& hidden) {
+  constexpr size_t kMostNameBytes = 100;  // So that the longer name fits wherever the note's did.
+  const std::string& path = step_.from.empty() ? step_.to : step_.from;
   const std::string stem =
-      fmt::format("{} (conflicted copy)", WithoutMd(step_.from.empty() ? step_.to : step_.from));
+      JoinPath(FolderOf(path),
+               fmt::format("{} (conflicted copy)", CutUtf8(NoteNameOf(path), kMostNameBytes)));
   files_.Move(hidden, FreePath(stem, [&](const std::string& path) { return Exists(path); }));
 }
 

@@ -50,6 +50,34 @@ std::vector<Cell> NumberCells(std::span<uint32_t> codes, const std::function<Cel
   return distinct;
 }
 
+// The places of `cells`, in their order.
+std::vector<uint32_t> SortedOrder(std::span<const Cell> cells) {
+  // A text's first bytes settle most comparisons without a look at memory far away.
+  struct Item {
+    uint64_t prefix;
+    uint32_t place;
+  };
+  std::vector<Item> items(cells.size());
+  for (uint32_t i = 0; i < cells.size(); ++i) {
+    const auto* text = std::get_if<std::string_view>(&cells[i]);
+    items[i].place = i;
+    for (size_t at = 0; text != nullptr && at < sizeof(uint64_t); ++at) {
+      items[i].prefix =
+          items[i].prefix << 8U | (at < text->size() ? static_cast<uint8_t>((*text)[at]) : 0U);
+    }
+  }
+  const auto before = [&](const Item& a, const Item& b) {
+    if (a.prefix != b.prefix) return a.prefix < b.prefix;
+    return std::is_lt(BinaryOrder(cells[a.place], cells[b.place]));
+  };
+  if (!std::is_sorted(items.begin(), items.end(), before)) {
+    std::stable_sort(items.begin(), items.end(), before);
+  }
+  std::vector<uint32_t> order(items.size());
+  for (size_t i = 0; i < items.size(); ++i) order[i] = items[i].place;
+  return order;
+}
+
 }  // namespace
 
 std::weak_ordering BinaryOrder(const Cell& a, const Cell& b) {
@@ -68,14 +96,7 @@ std::weak_ordering BinaryOrder(const Cell& a, const Cell& b) {
 std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& cell) {
   std::vector<uint32_t> codes(rows);
   const std::vector<Cell> distinct = NumberCells(codes, cell);
-  std::vector<uint32_t> order(distinct.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto before = [&](uint32_t a, uint32_t b) {
-    return std::is_lt(BinaryOrder(distinct[a], distinct[b]));
-  };
-  if (!std::is_sorted(order.begin(), order.end(), before)) {
-    std::sort(order.begin(), order.end(), before);
-  }
+  const std::vector<uint32_t> order = SortedOrder(distinct);
 
   const bool reals = std::any_of(distinct.begin(), distinct.end(), [](const Cell& value) {
     return std::holds_alternative<double>(value);

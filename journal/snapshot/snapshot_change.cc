@@ -194,7 +194,7 @@ Snapshot Snapshot::Rebuilt(const Head& head, std::shared_ptr<const Catalog> cata
   std::reverse(added.begin(), added.end());
   data_->overlay.notes.ForEach(
       [&](NoteId note, const Overlay::Entry& entry) { add(note, entry.record); });
-  std::stable_sort(added.begin(), added.end());
+  if (!std::is_sorted(added.begin(), added.end())) std::stable_sort(added.begin(), added.end());
 
   std::vector<Placed> placed;
   placed.reserve(base().size() + added.size());

@@ -92,7 +92,7 @@ std::optional<Version> PickVersion(Store& store, TableId table, CommitId horizon
 
 }  // namespace
 
-void Append(Store& store, const LogEntry& entry) {
+void AppendCommit(Store& store, const LogEntry& entry) {
   const Commit& commit = entry.commit;
   Execute(store, "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", commit.id, commit.at,
           OrNull(commit.op), OrNull(commit.migration_id), commit.undoable, OrNull(commit.details),
@@ -102,6 +102,9 @@ void Append(Store& store, const LogEntry& entry) {
   }
   AppendStates(store, entry);
   AppendCatalog(store, entry);
+}
+
+void AppendReadings(Store& store, const LogEntry& entry) {
   AppendVersions(store, entry);
   AppendEvents(store, entry);
 }

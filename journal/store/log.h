@@ -25,8 +25,9 @@ struct LogEntry {
   std::vector<Event> events;           // Numbered on from the head's `last_seq`.
 };
 
-// Call it inside Store::Write.
-void Append(Store& store, const LogEntry& entry);
+// Call both inside one Store::Write: first for what changed, then for its versions and events.
+void AppendCommit(Store& store, const LogEntry& entry);
+void AppendReadings(Store& store, const LogEntry& entry);
 
 // `stem`, or else the next of `stem`-2, `stem`-3… Costs the same however many there are.
 std::string FreeMigrationId(Store& store, const std::string& stem);

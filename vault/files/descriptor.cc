@@ -58,7 +58,8 @@ Descriptor OpenBeneath(const Descriptor& root, const std::string& path, int flag
   Descriptor file(
       static_cast<int>(syscall(SYS_openat2, root.get(), path.c_str(), &how, sizeof how)));
   // Kernels before 5.6 lack the call, and sandboxes refuse it in either way.
-  const bool refused = file.error() == ENOSYS || file.error() == EPERM;
+  const bool refused =
+      file.error() == ENOSYS || (file.error() == EPERM && (flags & O_NOATIME) == 0);
   if (refused || file.error() == ENAMETOOLONG) return OpenNameByName(root, path, flags, mode);
   return file;
 }
@@ -68,8 +69,7 @@ std::string PathOfDescriptor(const Descriptor& file) {
 }
 
 bool IsAbsent(int error) {
-  return error == ENOENT || error == ENOTDIR || error == ELOOP || error == ENXIO ||
-         error == ENAMETOOLONG;
+  return error == ENOENT || error == ENOTDIR || error == ELOOP || error == ENXIO;
 }
 
 void FailOnFile(std::string_view verb, std::string_view path, int error) {

@@ -69,7 +69,9 @@ class Disk final : public Files {
   }
 
   std::optional<FileContents> Read(const std::string& path, size_t limit) override {
-    const Descriptor file = OpenIfThere("read", path, O_RDONLY);
+    // A new time of access would have the kernel write back each inode. Only the owner may decline.
+    Descriptor file = OpenBeneath(root_, path, O_RDONLY | O_NOATIME);
+    if (!file) file = OpenIfThere("read", path, O_RDONLY);
     if (!file) return std::nullopt;
     struct stat status {};
     if (fstat(file.get(), &status) != 0) FailOnFile("read", path, errno);

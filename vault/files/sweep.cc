@@ -23,7 +23,8 @@ namespace {
 // So the notes of one large folder are stamped on other cores while it is still being listed.
 class Sweeper {
  public:
-  Sweeper(Files& files, Watcher& watcher) : files_(files), watcher_(watcher) {}
+  Sweeper(Files& files, Watcher& watcher, Stamps stamps)
+      : files_(files), watcher_(watcher), stamps_(stamps) {}
 
   std::vector<Listing> Run(const std::string& folder) {
     constexpr size_t kMostWorkers = 8;
@@ -109,7 +110,7 @@ class Sweeper {
     constexpr size_t kWorthSharing = 48;
     const auto is_folder = [](const FolderEntry& entry) { return entry.type == FileType::kFolder; };
     const auto others = std::partition(part.begin(), part.end(), [&](const FolderEntry& entry) {
-      return !is_folder(entry) && IsNotePath(entry.name);
+      return stamps_ == Stamps::kTake && !is_folder(entry) && IsNotePath(entry.name);
     });
     AddFolders(folder, opened, {others, std::partition(others, part.end(), is_folder)});
     const std::span notes(part.begin(), others);
@@ -161,6 +162,7 @@ class Sweeper {
 
   Files& files_;
   Watcher& watcher_;
+  Stamps stamps_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Folder> folders_;  // Tasks point into it.
@@ -174,8 +176,9 @@ class Sweeper {
 
 }  // namespace
 
-std::vector<Listing> Sweep(Files& files, Watcher& watcher, const std::string& folder) {
-  return Sweeper(files, watcher).Run(folder);
+std::vector<Listing> Sweep(Files& files, Watcher& watcher, const std::string& folder,
+                           Stamps stamps) {
+  return Sweeper(files, watcher, stamps).Run(folder);
 }
 
 bool IsTrustworthy(const Stamp& stamp, int64_t looked_at) {

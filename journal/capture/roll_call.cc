@@ -1,0 +1,74 @@
+#include "journal/capture/roll_call.h"
+
+#include <bit>
+
+#include "vault/path.h"
+#include "vault/text.h"
+
+namespace datanotes {
+namespace {
+
+constexpr uint64_t kUnknownLook = 0;
+constexpr uint64_t kAttachmentLook = 1;
+
+uint64_t DigestOfPath(std::string_view folder, std::string_view name) {
+  return Digest(name, Digest(folder));
+}
+
+uint64_t LookOfStamp(const Stamp& stamp) {
+  return Digest({reinterpret_cast<const char*>(&stamp), sizeof stamp});
+}
+
+uint64_t KnownLook(const NoteHeader& known) {
+  if (known.kind == NoteKind::kAttachment) return kAttachmentLook;
+  return known.trusted != 0 ? LookOfStamp(known.stamp) : kUnknownLook;
+}
+
+bool HasLook(const FolderEntry& entry, uint64_t look) {
+  return entry.type == FileType::kFile &&
+         (look == kAttachmentLook || look == LookOfStamp(entry.stamp));
+}
+
+}  // namespace
+
+bool LooksAsKnown(const NoteHeader& known, const FolderEntry& entry) {
+  return HasLook(entry, KnownLook(known));
+}
+
+RollCall::RollCall(const Snapshot& snapshot, const std::function<bool(std::string_view)>& expected)
+    : snapshot_(snapshot) {
+  members_.reserve(snapshot.size());
+  snapshot.ForEach([&](const NoteRef& note) {
+    const std::string_view path = note.path();
+    if (!expected(path)) return;
+    members_.push_back({DigestOfPath(FolderOf(path), FileNameOf(path)), KnownLook(note.header()),
+                        note.id(), false});
+  });
+  table_.resize(std::bit_ceil(members_.size() * 2 + 1));
+  for (uint32_t i = 0; i < members_.size(); ++i) {
+    size_t place = members_[i].path;
+    while (table_[place &= table_.size() - 1] != 0) ++place;
+    table_[place] = i + 1;
+  }
+}
+
+bool RollCall::Answer(std::string_view folder, const FolderEntry& entry) {
+  const uint64_t path = DigestOfPath(folder, entry.name);
+  for (size_t place = path; table_[place &= table_.size() - 1] != 0; ++place) {
+    Member& member = members_[table_[place] - 1];
+    if (member.path != path) continue;
+    member.present = true;
+    return HasLook(entry, member.look);
+  }
+  return false;
+}
+
+std::vector<std::string> RollCall::Absent() const {
+  std::vector<std::string> paths;
+  for (const Member& member : members_) {
+    if (!member.present) paths.emplace_back(snapshot_.Find(member.note).value().path());
+  }
+  return paths;
+}
+
+}  // namespace datanotes

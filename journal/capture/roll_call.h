@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "journal/snapshot/snapshot.h"
+
+namespace datanotes {
+
+// Whether `entry` shows the file to be as the snapshot has it.
+bool LooksAsKnown(const NoteHeader& known, const FolderEntry& entry);
+
+// The files that a sweep should find, as digests in a table small enough to stay in the processor's
+// cache. Nearly all are unchanged, and looking each one up in the snapshot would cost more than its
+// stat did.
+class RollCall {
+ public:
+  RollCall(const Snapshot& snapshot, const std::function<bool(std::string_view path)>& expected);
+
+  // Notes that the entry is there, and says whether it looks as known.
+  bool Answer(std::string_view folder, const FolderEntry& entry);
+  // The paths of those that have not answered.
+  std::vector<std::string> Absent() const;
+
+ private:
+  struct Member {
+    uint64_t path;
+    uint64_t look;
+    NoteId note;
+    bool present;
+  };
+
+  const Snapshot& snapshot_;
+  std::vector<Member> members_;
+  std::vector<uint32_t> table_;  // Open addressing; each is a member's place plus one.
+};
+
+}  // namespace datanotes
