@@ -24,7 +24,9 @@ struct Objection {
   std::string path;
   std::string reason;
 
-  auto operator<=>(const Objection&) const = default;
+  bool operator<(const Objection& other) const {
+    return std::tie(indirect, path, reason) < std::tie(other.indirect, other.path, other.reason);
+  }
 };
 
 // Lists the first objections, those with one reason together, and counts the rest.

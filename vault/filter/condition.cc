@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <compare>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,7 +26,9 @@ constexpr auto kOperators = std::to_array<std::string_view>(
 using ValueTest = std::function<bool(const Cell& value)>;
 
 bool IsEmptyOperand(const Json& operand) {
-  return operand.is_null() || operand == "" || (operand.is_array() && operand.empty());
+  return operand.is_null() ||
+         (operand.is_string() && operand.get_ref<const std::string&>().empty()) ||
+         (operand.is_array() && operand.empty());
 }
 
 std::string OperandText(const Column& column, std::string_view name, const Json& operand) {
@@ -62,7 +65,7 @@ ValueTest ItemEquals(const Column& column, const Json& operand) {
     };
   }
   return [&column, wanted = ComparableOperand(column, operand)](const Cell& item) {
-    return CompareCells(Comparable(column, item), View(wanted)) == 0;
+    return std::is_eq(CompareCells(Comparable(column, item), View(wanted)));
   };
 }
 
@@ -107,7 +110,7 @@ ValueTest Orders(const Column& column, std::string_view name, const Json& operan
   }
   const auto accepts = [below = name.starts_with('l'),
                         equal = name.ends_with('e')](std::partial_ordering order) {
-    return order == 0 ? equal : (below ? order < 0 : order > 0);
+    return (equal && std::is_eq(order)) || (below ? std::is_lt(order) : std::is_gt(order));
   };
   if (column.type.type == Type::kJson) {
     return [&column, operand, accepts](const Cell& value) {
