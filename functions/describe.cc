@@ -10,6 +10,7 @@
 #include "journal/operations/tables/definition/infer_columns.h"
 #include "journal/rules/census.h"
 #include "journal/store/log.h"
+#include "vault/empty_json.h"
 #include "vtab/session.h"
 
 namespace datanotes {
@@ -91,7 +92,7 @@ std::unique_ptr<Rows> DescribeTable(Session& session, const Arguments& arguments
   }
   const Json options = OptionsOf(table);
   for (const auto& [name, value] : options.items()) {
-    if (value.empty() || value == "") continue;
+    if (IsEmptyJson(value)) continue;
     rows.push_back({"option", name, Value(),
                     value.is_string() ? value.get<std::string>() : Dump(value), Value()});
   }

@@ -47,8 +47,9 @@ class VersionCursor final : public Rows {
 
   bool Next() override {
     auto next = versions_.Next();
-    if (next) version_ = *std::move(next);
-    return next.has_value();
+    if (!next) return false;
+    version_ = *std::move(next);
+    return true;
   }
 
   Value Get(size_t column) override {

@@ -143,8 +143,9 @@ class RowStateCursor final : public PastRowCursor {
   bool Next() override {
     auto change = changes_.Next();
     while (change && !change->after) change = changes_.Next();
-    if (change) row().MoveTo(*std::move(change->after));
-    return change.has_value();
+    if (!change) return false;
+    row().MoveTo(*std::move(change->after));
+    return true;
   }
 
  private:

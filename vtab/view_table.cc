@@ -220,7 +220,7 @@ sqlite3_module MakeViewModule(bool eponymous) {
     });
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) noexcept {
-    *rowid = static_cast<sqlite3_int64>(ViewCursorOf(cursor).chosen[ViewCursorOf(cursor).at] + 1);
+    *rowid = static_cast<sqlite3_int64>(ViewCursorOf(cursor).chosen[ViewCursorOf(cursor).at]) + 1;
     return SQLITE_OK;
   };
   module.xRename = [](sqlite3_vtab* table, const char* /*name*/) noexcept {

@@ -27,7 +27,7 @@ VersionChanges::VersionChanges(Snapshot snapshot, Version version, std::optional
   if (!previous_ || version_.deleted == 0) last_replaced_.reset();
 }
 
-VersionChanges::VersionChanges(const Snapshot& snapshot, Version version)
+VersionChanges::VersionChanges(const Snapshot& snapshot, const Version& version)
     : VersionChanges(
           snapshot, version,
           FindVersion(snapshot.store(), version.table, version.number - 1, version.commit),
@@ -43,7 +43,7 @@ VersionChanges::VersionChanges(const Snapshot& snapshot, Version version)
 }
 
 VersionChanges VersionChanges::FromNothing(const Snapshot& snapshot, Version version) {
-  if (version.number == 0) return {snapshot, std::move(version)};
+  if (version.number == 0) return {snapshot, version};
   const StateId last = version.newest_state;
   return {snapshot, std::move(version), std::nullopt, 0, last};
 }

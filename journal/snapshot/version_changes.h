@@ -15,7 +15,7 @@ namespace datanotes {
 class VersionChanges {
  public:
   // Throws if that cannot be told, because the version before has been vacuumed.
-  VersionChanges(const Snapshot& snapshot, Version version);
+  VersionChanges(const Snapshot& snapshot, const Version& version);
   // Every row of `version`, as if the table had been empty.
   static VersionChanges FromNothing(const Snapshot& snapshot, Version version);
 

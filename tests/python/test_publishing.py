@@ -160,3 +160,12 @@ def test_views_are_published_too_and_stay_with_their_vault(make_vault, tmp_path)
     with pytest.raises(sqlite3.Error, match="the open vault has no view"):
         db.rows("SELECT * FROM main.heavy")
     db.close()
+
+
+def test_an_exported_path_steps_aside_for_the_users_columns(db, tmp_path):
+    db.rows("SELECT create_table('walk', 'title TEXT, path TEXT, _path TEXT')")
+    db.rows("INSERT INTO walk VALUES ('Ridge', 'steep', 'stony')")
+    db.rows("SELECT datanotes_export(?)", str(tmp_path / "walks.db"))
+    with closing(sqlite3.connect(tmp_path / "walks.db")) as plain:
+        rows = plain.execute("SELECT path, _path, __path FROM walk").fetchall()
+    assert rows == [("steep", "stony", "datanotes/main/public/walk/Ridge.md")]

@@ -14,6 +14,7 @@
 #include "journal/operations/tables/rewrite_notes.h"
 #include "journal/operations/tables/table_options.h"
 #include "journal/store/log.h"
+#include "vault/empty_json.h"
 #include "vault/error.h"
 #include "vault/progress.h"
 #include "vault/schema/reading.h"
@@ -43,8 +44,7 @@ QualifiedName NameAfter(const Snapshot& snapshot, const Table& table, const Json
 // `metastore` has `table` under `name`.
 std::string WithOptionsAltered(Files& files, std::string metastore, const Table& table,
                                const QualifiedName& name, Json options) {
-  if (options.contains("filename") &&
-      (options["filename"].is_null() || options["filename"] == "")) {
+  if (options.contains("filename") && IsEmptyJson(options["filename"])) {
     Json columns = Json::array();
     for (const Column& column : table.columns) columns.push_back(column.definition);
     options["filename"] = DefaultFilename(columns);

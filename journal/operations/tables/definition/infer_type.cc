@@ -4,6 +4,7 @@
 #include <numeric>
 #include <string>
 
+#include "vault/empty_json.h"
 #include "vault/note/links.h"
 #include "vault/text.h"
 
@@ -54,11 +55,10 @@ TypeTally::Shape TypeTally::ShapeOf(const Json& value) {
 }
 
 void TypeTally::Add(const Json& value) {
-  const auto is_empty = [](const Json& any) { return any.empty() || any == ""; };
   const auto count = [&](const Json& item) {
-    if (!is_empty(item)) ++shapes_.at(static_cast<size_t>(ShapeOf(item)));
+    if (!IsEmptyJson(item)) ++shapes_.at(static_cast<size_t>(ShapeOf(item)));
   };
-  if (is_empty(value)) return;
+  if (IsEmptyJson(value)) return;
   ++values_;
   if (!value.is_array()) return count(value);
   ++lists_;
