@@ -1,6 +1,7 @@
 #include "vault/text.h"
 
 #include <utf8proc.h>
+#define XXH_INLINE_ALL  // Most of what we hash is a few bytes long.
 #include <xxhash.h>
 
 #include <algorithm>
@@ -73,10 +74,10 @@ std::string_view CutUtf8(std::string_view text, size_t bytes) {
 }
 
 std::string_view Trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\n\r\f\v";
-  const size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos) return text.substr(0, 0);
-  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+  const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  return text;
 }
 
 uint64_t Digest(std::string_view bytes, uint64_t seed) {

@@ -96,8 +96,9 @@ bool Arguments::Flag(std::string_view option, bool otherwise) const {
   const auto given = options_.find(option);
   if (given == options_.end()) return otherwise;
   // json_object('dry_run', true) gives 1, since SQL has no booleans.
-  if (*given == true || *given == 1) return true;
-  if (*given == false || *given == 0) return false;
+  if (given->is_boolean()) return given->get<bool>();
+  if (given->is_number_unsigned() && given->get<uint64_t>() <= 1)
+    return given->get<uint64_t>() == 1;
   Fail(Code::kInvalid, "the option '{}' must be true or false", option);
 }
 

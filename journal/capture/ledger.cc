@@ -122,6 +122,7 @@ std::optional<int64_t> Ledger::Capture(bool patient, const std::function<Activit
   if (seen.failure) std::rethrow_exception(seen.failure);
 
   if (changed) {
+    if (!watching_ && !is_import) found_at_start_ = changeset.written.size();
     const bool by_file = !watching_ && !is_import && seen.newest != 0;
     changeset.authorship.at = by_file ? std::min(seen.newest, Now()) : Now();
     Adopt(RecordCommit(snapshot_, std::move(changeset)).snapshot);
@@ -150,8 +151,14 @@ void Ledger::Adopt(Snapshot snapshot) {
 }
 
 void Ledger::Close() {
-  // With another metastore than the cache's, each start would have to look at every note again.
-  if (!home_ || snapshot_.shared_catalog() == snapshot_.WithoutOverlay().shared_catalog()) return;
+  // Each start reads the overlay's notes again, and under another metastore looks at every note.
+  // Those that this start found are left to the next, so that its answer is not held up.
+  constexpr size_t kLeastNotes = 64;
+  constexpr size_t kShare = 256;
+  const bool outgrown = snapshot_.OverlaidNotes().size() >
+                        found_at_start_ + std::max(kLeastNotes, snapshot_.size() / kShare);
+  const bool redefined = snapshot_.shared_catalog() != snapshot_.WithoutOverlay().shared_catalog();
+  if (!home_ || !(outgrown || redefined)) return;
   if (const auto lock = FileLock::Take(home_->store_lock, std::chrono::milliseconds(0))) {
     Adopt(snapshot_.Rebuilt(snapshot_.head(), snapshot_.shared_catalog(), {}, CountNoteProblems));
   }

@@ -66,7 +66,8 @@ class Ledger {
   std::deque<Heard> heard_;  // Of the last moment.
   bool behind_ = false;
   bool torn_ = false;
-  bool watching_ = false;  // Whether the edits that it finds now were made while it ran.
+  size_t found_at_start_ = 0;  // Notes that were edited while nothing ran.
+  bool watching_ = false;      // Whether the edits that it finds now were made while it ran.
 };
 
 }  // namespace datanotes

@@ -5,7 +5,6 @@
 
 #include "journal/store/log.h"
 #include "journal/store/texts.h"
-#include "vault/parallel.h"
 
 namespace datanotes {
 
@@ -67,32 +66,32 @@ Changeset NetChanges(const Draft& draft) {
   return changeset;
 }
 
-void StoreTexts(const Snapshot& snapshot, Changeset& changeset) {
+std::vector<std::shared_ptr<const std::string>> StoreTexts(const Snapshot& snapshot,
+                                                           Changeset& changeset) {
   Store& store = snapshot.store();
   if (changeset.catalog != snapshot.shared_catalog() && changeset.metastore_text == 0) {
     const NewText text{changeset.catalog->schema().text,
                        MetastoreAt(store, snapshot.head().commit).text};
     changeset.metastore_text = WriteTexts(store, {&text, 1}).front();
   }
-  constexpr size_t kNotesPerBatch = 1024;
-  const auto& written = changeset.written;
-  std::vector<NewText> fronts(written.size());
-  std::vector<NewText> bodies(written.size());
-  ParallelFor("storing notes", written.size(), kNotesPerBatch, [&](size_t i) {
-    const Record& record = *written[i];
-    if (!record.text) return;
-    const std::string_view text = *record.text;
-    const size_t split = record.kind == NoteKind::kNote ? BodyOffset(text) : 0;
-    fronts[i] = {text.substr(0, split), record.front};
-    bodies[i] = {text.substr(split), record.body};
-  });
+  std::vector<std::shared_ptr<const std::string>> texts;
+  std::vector<NewText> fronts;
+  std::vector<NewText> bodies;
+  for (const auto& record : changeset.written) {
+    const auto& owner = texts.emplace_back(std::move(record->text));
+    const std::string_view text = owner ? std::string_view(*owner) : "";
+    const size_t split = std::min(record->body_offset, text.size());
+    fronts.push_back({text.substr(0, split), record->front});
+    bodies.push_back({text.substr(split), record->body});
+  }
   const std::vector<TextId> front_ids = WriteTexts(store, fronts);
   const std::vector<TextId> body_ids = WriteTexts(store, bodies);
-  ParallelFor("storing notes", written.size(), kNotesPerBatch, [&](size_t i) {
-    if (std::exchange(written[i]->text, nullptr) == nullptr) return;
-    written[i]->front = front_ids[i];
-    written[i]->body = body_ids[i];
-  });
+  for (size_t i = 0; i < texts.size(); ++i) {
+    if (!texts[i]) continue;
+    changeset.written[i]->front = front_ids[i];
+    changeset.written[i]->body = body_ids[i];
+  }
+  return texts;
 }
 
 }  // namespace datanotes

@@ -48,7 +48,8 @@ bool ChangesLog(const Snapshot& snapshot, const Changeset& changeset);
 Changeset NetChanges(const Draft& draft);
 
 // Puts the new texts that `changeset` still holds into the store of `snapshot`, the state that it
-// changes, and lets go of them. Call it inside Store::Write.
-void StoreTexts(const Snapshot& snapshot, Changeset& changeset);
+// changes, and takes them from the records: one or null for each. Call it inside Store::Write.
+std::vector<std::shared_ptr<const std::string>> StoreTexts(const Snapshot& snapshot,
+                                                           Changeset& changeset);
 
 }  // namespace datanotes

@@ -66,11 +66,10 @@ PreparedCommit::PreparedCommit(Files& files, const Home& home, Snapshot start, C
 
   // The plan lists the written notes first, in order, and the metastore last.
   std::vector<std::shared_ptr<const std::string>> texts;
-  for (const auto& record : changeset_.written) texts.push_back(record->text);
   const std::string& metastore = changeset_.catalog->schema().text;
   Store& store = start_.store();
   SavePrepared(store, [&] {
-    StoreTexts(start_, changeset_);
+    texts = StoreTexts(start_, changeset_);
     for (size_t i = 0; i < texts.size(); ++i) {
       plan_.steps[i].front = changeset_.written[i]->front;
       plan_.steps[i].body = changeset_.written[i]->body;

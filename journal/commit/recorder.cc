@@ -135,11 +135,12 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
   constexpr size_t kLargeCommit = 2000;
   const bool large = changeset.written.size() > kLargeCommit;
   Advance advance{{}, head.shared_catalog(), std::move(changeset.unlogged)};
+  std::vector<std::shared_ptr<const std::string>> texts;
   std::optional<SideTask> freeing;
   // A commit by SQL is durable already, as the prepared one, and an import can be made again.
   const bool sync = by_hand && head.head().commit != 0;
   store.Write(sync ? Store::Sync::kNow : Store::Sync::kLater, [&] {
-    StoreTexts(head, changeset);
+    texts = StoreTexts(head, changeset);
     LogEntry entry{.commit = MakeCommit(head, changeset), .undoes = changeset.authorship.undoes};
     const Commit& commit = entry.commit;
     advance.head = {commit.id, commit.at, commit.last_state, commit.last_identity, 0};
@@ -168,7 +169,10 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
     recorded = {after.With(advance.head, advance.catalog, {}), commit.migration_id,
                 std::move(entry.versions)};
     transition.notes.clear();
-    freeing.emplace(large, [&] { advance.changes.clear(); });
+    freeing.emplace(large, [&] {
+      texts.clear();
+      advance.changes.clear();
+    });
   });
   return *std::move(recorded);
 }

@@ -35,10 +35,15 @@ struct ColumnJob {
   std::string bytes;
 
   void Run() {
-    bytes = CodedColumn::Encode(notes.size(), [&](size_t row) {
+    const auto cell = [&](size_t row) {
       return column < cell_count ? notes[row].cell(column)
                                  : TrailingCell(notes[row], column - cell_count);
-    });
+    };
+    // Only a table's own columns and the path are ever filtered.
+    const bool filtered = column < cell_count ? notes.front().table() != kNoTable
+                                              : column == cell_count + Segment::kPath;
+    bytes = CodedColumn::Encode(
+        notes.size(), cell, filtered ? CodedColumn::Order::kSorted : CodedColumn::Order::kUnsorted);
   }
 };
 

@@ -93,10 +93,12 @@ std::weak_ordering BinaryOrder(const Cell& a, const Cell& b) {
   return x < y ? std::weak_ordering::less : std::weak_ordering::greater;
 }
 
-std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& cell) {
+std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& cell, Order order) {
   std::vector<uint32_t> codes(rows);
   const std::vector<Cell> distinct = NumberCells(codes, cell);
-  const std::vector<uint32_t> order = SortedOrder(distinct);
+  std::vector<uint32_t> places(distinct.size());
+  std::iota(places.begin(), places.end(), 0);
+  if (order == Order::kSorted) places = SortedOrder(distinct);
 
   const bool reals = std::any_of(distinct.begin(), distinct.end(), [](const Cell& value) {
     return std::holds_alternative<double>(value);
@@ -105,9 +107,9 @@ std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& 
   std::vector<uint32_t> final_code(distinct.size());
   std::vector<uint64_t> words(1);
   std::string text;
-  for (uint32_t code = 1; code < order.size(); ++code) {
-    final_code[order[code]] = code;
-    const Cell& value = distinct[order[code]];
+  for (uint32_t code = 1; code < places.size(); ++code) {
+    final_code[places[code]] = code;
+    const Cell& value = distinct[places[code]];
     if (const auto* chars = std::get_if<std::string_view>(&value)) {
       words.push_back(text.size());
       text.append(*chars).push_back('\0');

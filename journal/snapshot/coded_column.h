@@ -26,7 +26,10 @@ using Rank = std::function<int64_t(std::string_view)>;
 class CodedColumn {
  public:
   // The bytes of a column of `rows` cells. If any number is REAL, all are.
-  static std::string Encode(size_t rows, const std::function<Cell(size_t)>& cell);
+  // A column that is kUnsorted holds only texts, is quicker to make and to scan, and has no Seek.
+  enum class Order : bool { kSorted, kUnsorted };
+  static std::string Encode(size_t rows, const std::function<Cell(size_t)>& cell,
+                            Order order = Order::kSorted);
   CodedColumn(ArrayReader& reader, size_t rows);
 
   uint32_t code(uint32_t row) const { return codes_[row]; }

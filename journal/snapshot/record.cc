@@ -91,6 +91,7 @@ Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
     record = UnreadableRecord(std::move(path), *note.unreadable, *owned);
   } else {
     record.path = std::move(path);
+    record.body_offset = owned->size() - note.body.size();
     record.claim = ClaimOf(note);
     const Table* table = TableOf(catalog.schema(), record.path, record.claim);
     if (table != nullptr) record.table = catalog.IdOf(*table);

@@ -37,6 +37,7 @@ struct Record : NoteHeader {
   std::string links;                        // Encoded by EncodeLinks.
   std::string problems;                     // Those that its text alone shows, encoded likewise.
   std::shared_ptr<const std::string> text;  // Held only until it is committed.
+  size_t body_offset = 0;                   // In `text`.
 };
 
 // What a note becomes. A null record means that it is gone.

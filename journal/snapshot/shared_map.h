@@ -3,7 +3,6 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -18,21 +17,46 @@ class SharedMap {
   bool empty() const { return size_ == 0; }
 
   const T* Find(uint32_t key) const {
-    const Node* node = root_.get();
-    for (uint32_t rest = key; node != nullptr; rest >>= kBits) {
-      if (node->leaf) return node->leaf->first == key ? &node->leaf->second : nullptr;
-      if ((node->mask & Bit(rest)) == 0) break;
-      node = node->children[node->Place(rest)].get();
+    for (const Node* node = root_.get(); node != nullptr;) {
+      const uint32_t bit = node->BitOf(key);
+      if ((node->entry_bits & bit) != 0) {
+        const Entry& entry = node->entries[Place(node->entry_bits, bit)];
+        return entry.first == key ? &entry.second : nullptr;
+      }
+      if ((node->child_bits & bit) == 0) break;
+      node = node->children[Place(node->child_bits, bit)].get();
     }
     return nullptr;
   }
 
-  void Set(uint32_t key, T value) {
-    if (Find(key) == nullptr) ++size_;
-    auto leaf = std::make_shared<Node>();
-    leaf->leaf.emplace(key, std::move(value));
-    root_ = Insert(root_, std::move(leaf), 0);
+  // The value under `key`, made if there was none. Valid until this map is changed or copied.
+  T& operator[](uint32_t key) {
+    if (!root_) root_ = std::make_shared<Node>();
+    for (Node* node = &Unshared(root_);;) {
+      const uint32_t bit = node->BitOf(key);
+      const auto entry = node->entries.begin() + Place(node->entry_bits, bit);
+      const auto place = Place(node->child_bits, bit);
+      if ((node->entry_bits & bit) != 0) {
+        if (entry->first == key) return entry->second;
+        auto child = std::make_shared<Node>();
+        child->shift = node->shift + kBits;
+        child->entry_bits = child->BitOf(entry->first);
+        child->entries.push_back(std::move(*entry));
+        node->children.insert(node->children.begin() + place, std::move(child));
+        node->child_bits |= bit;
+        node->entries.erase(entry);
+        node->entry_bits ^= bit;
+      } else if ((node->child_bits & bit) == 0) {
+        T& value = node->entries.insert(entry, {key, T()})->second;
+        node->entry_bits |= bit;
+        ++size_;
+        return value;
+      }
+      node = &Unshared(node->children[place]);
+    }
   }
+
+  void Set(uint32_t key, T value) { (*this)[key] = std::move(value); }
 
   // Calls `visit(key, value)` for each entry, in no useful order.
   template <typename Visitor>
@@ -50,48 +74,35 @@ class SharedMap {
  private:
   static constexpr uint32_t kBits = 4;
 
-  struct Node;
-  using Pointer = std::shared_ptr<const Node>;
+  using Entry = std::pair<uint32_t, T>;
+  // Each value of the key's next bits has an entry, a child, or neither.
   struct Node {
-    std::optional<std::pair<uint32_t, T>> leaf;
-    uint32_t mask = 0;  // Which of a branch's children exist.
-    std::vector<Pointer> children;
+    uint32_t shift = 0;
+    uint32_t entry_bits = 0;
+    uint32_t child_bits = 0;
+    std::vector<Entry> entries;
+    std::vector<std::shared_ptr<Node>> children;
 
-    size_t Place(uint32_t rest) const {
-      return static_cast<size_t>(std::popcount(mask & (Bit(rest) - 1)));
-    }
+    uint32_t BitOf(uint32_t key) const { return 1U << (key >> shift & ((1U << kBits) - 1)); }
   };
 
-  static uint32_t Bit(uint32_t rest) { return 1U << (rest & ((1U << kBits) - 1)); }
+  static int Place(uint32_t bits, uint32_t bit) { return std::popcount(bits & (bit - 1)); }
 
-  static Pointer Insert(const Pointer& node, Pointer leaf, uint32_t shift) {
-    if (!node || (node->leaf && node->leaf->first == leaf->leaf->first)) return leaf;
-    auto branch = std::make_shared<Node>();
-    if (node->leaf) {
-      branch->mask = Bit(node->leaf->first >> shift);
-      branch->children = {node};
-    } else {
-      branch->mask = node->mask;
-      branch->children = node->children;
-    }
-    const uint32_t rest = leaf->leaf->first >> shift;
-    const auto place = branch->children.begin() + static_cast<ptrdiff_t>(branch->Place(rest));
-    if ((branch->mask & Bit(rest)) != 0) {
-      *place = Insert(*place, std::move(leaf), shift + kBits);
-    } else {
-      branch->children.insert(place, std::move(leaf));
-      branch->mask |= Bit(rest);
-    }
-    return branch;
+  // A node that no other map has is changed in place, so a run of changes copies little.
+  static Node& Unshared(std::shared_ptr<Node>& node) {
+    // Dropping the copy, unlike counting, comes after what earlier owners read in other threads.
+    const bool shared = std::shared_ptr<Node>(node).use_count() > 2;
+    if (shared) node = std::make_shared<Node>(*node);
+    return *node;
   }
 
   template <typename Visitor>
   static void Walk(const Node& node, const Visitor& visit) {
-    if (node.leaf) visit(node.leaf->first, node.leaf->second);
-    for (const Pointer& child : node.children) Walk(*child, visit);
+    for (const auto& [key, value] : node.entries) visit(key, value);
+    for (const auto& child : node.children) Walk(*child, visit);
   }
 
-  Pointer root_;
+  std::shared_ptr<Node> root_;
   size_t size_ = 0;
 };
 

@@ -2,6 +2,7 @@
 #include "journal/snapshot/snapshot.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "journal/snapshot/snapshot_data.h"
@@ -14,6 +15,29 @@ namespace datanotes {
 namespace {
 
 bool PathBefore(const NoteRef& a, const NoteRef& b) { return a.path() < b.path(); }
+
+// Rows keep their properties in the store alone, and parsing them again is most of a scan's work.
+class PropertiesMemo {
+ public:
+  explicit PropertiesMemo(const Catalog& /*catalog*/) {}
+
+  std::string Get(TextId front, const std::function<std::string()>& parse) const {
+    std::unique_lock lock(mutex_);
+    if (const auto found = known_.find(front); found != known_.end()) return found->second;
+    lock.unlock();
+    std::string properties = parse();
+    lock.lock();
+    constexpr size_t kMostBytes = size_t{32} << 20U;
+    if (bytes_ < kMostBytes)
+      bytes_ += (known_[front] = properties).size() + sizeof(*known_.begin());
+    return properties;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<TextId, std::string> known_;
+  mutable size_t bytes_ = 0;
+};
 
 }  // namespace
 
@@ -152,6 +176,7 @@ size_t Snapshot::size() const {
 
 std::vector<NoteRef> Snapshot::All() const {
   std::vector<NoteRef> notes;
+  notes.reserve(size());
   ForEach([&](const NoteRef& note) { notes.push_back(note); });
   // Each segment is in order already, which suits a merge sort.
   if (!std::is_sorted(notes.begin(), notes.end(), PathBefore)) {
@@ -179,20 +204,20 @@ std::string Snapshot::Text(const NoteRef& note) const {
 
 std::string Snapshot::Front(const NoteRef& note) const {
   if (!note.record() || !note.record()->text) return ReadText(store(), note.header().front);
-  const std::string& text = *note.record()->text;
-  return text.substr(0, BodyOffset(text));
+  return note.record()->text->substr(0, note.record()->body_offset);
 }
 
 std::string Snapshot::Body(const NoteRef& note) const {
   if (!note.record() || !note.record()->text) return ReadText(store(), note.header().body);
-  const std::string& text = *note.record()->text;
-  return text.substr(BodyOffset(text));
+  return note.record()->text->substr(note.record()->body_offset);
 }
 
 std::string Snapshot::Properties(const NoteRef& note) const {
   if (note.kind() != NoteKind::kNote) return "{}";
   if (note.table() == kNoTable) return ToText(note.cell(0));
-  return PropertiesJson(ParseNote(Front(note)));
+  const auto parse = [&] { return PropertiesJson(ParseNote(Front(note))); };
+  if (note.header().state == 0) return parse();
+  return catalog().Derived<PropertiesMemo>().Get(note.header().front, parse);
 }
 
 bool Snapshot::HasOverlay() const { return !data_->overlay.notes.empty(); }

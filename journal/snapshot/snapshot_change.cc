@@ -15,17 +15,13 @@ namespace {
 
 constexpr size_t kNotesPerBatch = 256;
 
-void CountRow(Overlay& overlay, TableId table, int64_t more) {
-  const int64_t* count = overlay.row_counts.Find(table);
-  overlay.row_counts.Set(table, (count != nullptr ? *count : 0) + more);
-}
-
 void FileUnder(Overlay& overlay, Key key, NoteId note) {
   const Overlay::Filed* old = overlay.keys.Find(key);
-  if (old != nullptr && (old->first == note || old->more.Find(note) != nullptr)) return;
-  Overlay::Filed filed = old != nullptr ? *old : Overlay::Filed{.first = note};
-  if (old != nullptr) filed.more.Set(note, true);
-  overlay.keys.Set(key, std::move(filed));
+  if (old == nullptr) {
+    overlay.keys[key].first = note;
+  } else if (old->first != note && old->more.Find(note) == nullptr) {
+    overlay.keys[key].more.Set(note, true);
+  }
 }
 
 bool LaidOutAlike(const Table& a, const Table& b) {
@@ -118,10 +114,10 @@ Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog
       old = &base().At(*slot).header();
     }
     if (old != nullptr && (!record || record->table != old->table)) {
-      CountRow(overlay, old->table, -1);
+      --overlay.row_counts[old->table];
     }
     if (record && (old == nullptr || record->table != old->table)) {
-      CountRow(overlay, record->table, 1);
+      ++overlay.row_counts[record->table];
     }
     if (uncommitted && old != nullptr && old->state != 0 && (!record || record->state == 0)) {
       overlay.displaced.Set(note, old->state);

@@ -44,7 +44,7 @@ class PowerCuts {
           std::ranges::count_if(acknowledged_, [&](size_t at) { return at <= step; });
       const auto most = std::ranges::count_if(begun_, [&](size_t at) { return at < step; });
       const auto allowed = std::span(stage_.sights()).subspan(least, most - least + 1);
-      const std::string loss = Cut(*recording_, step, allowed);
+      std::string loss = Cut(*recording_, step, allowed);
       if (!loss.empty()) return loss;
     }
     return CutRecoveries();
@@ -78,7 +78,7 @@ class PowerCuts {
       Recording past = killed ? recording.Until(step) : Recording(disk);
       const size_t first_step = past.steps() + 1;
       const std::string cause = (killed ? "killed " : "cut ") + recording.Describe(step);
-      const std::string loss = Restart(disk, {cause, std::move(past), first_step, allowed});
+      std::string loss = Restart(disk, {cause, std::move(past), first_step, allowed});
       if (!loss.empty()) return fmt::format("{}:\n{}", cause, loss);
     }
     return "";
@@ -110,7 +110,7 @@ class PowerCuts {
     std::shuffle(recoveries_.begin() + 1, recoveries_.end(), random_);
     for (const Recovery& recovery : recoveries_) {
       for (size_t step = recovery.first_step; step <= recovery.recording.steps(); ++step) {
-        const std::string loss = Cut(recovery.recording, step, recovery.allowed);
+        std::string loss = Cut(recovery.recording, step, recovery.allowed);
         if (!loss.empty()) return recovery.cause + ", and in recovery " + loss;
       }
       if (cuts_in_recovery_ >= kEnoughCuts) break;
@@ -135,7 +135,7 @@ using PowerCutTest = testing::TestWithParam<Scenario>;
 
 TEST_P(PowerCutTest, CommitIsWholeOrAbsent) {
   PowerCuts cuts(GetParam(), std::nullopt);
-  const std::string loss = cuts.FindLoss();
+  std::string loss = cuts.FindLoss();
   EXPECT_TRUE(loss.empty()) << loss;
   cuts.RecordCounts();
 }
