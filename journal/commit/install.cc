@@ -97,7 +97,10 @@ void VerifyPlan(Files& files, Plan& plan) {
     }
     if (!step.to.empty() && step.to != step.from && !vacated.contains(Fold(step.to)) &&
         StatPath(files, step.to).type != FileType::kMissing) {
-      FailEdited(step.to, "was created");
+      Fail(Code::kConstraint,
+           "the path '{}' has been taken, by a folder or outside this transaction; run it again or "
+           "choose another",
+           step.to);
     }
   });
   std::set<std::string> missing;
@@ -105,6 +108,12 @@ void VerifyPlan(Files& files, Plan& plan) {
     for (; !folder.empty() && StatPath(files, folder).type != FileType::kFolder;
          folder = FolderOf(folder)) {
       missing.insert(folder);
+    }
+  }
+  for (const FileStep& step : plan.steps) {
+    if (missing.contains(step.to)) {
+      Fail(Code::kConstraint, "'{}' cannot be both a note and a folder; choose another path",
+           step.to);
     }
   }
   plan.new_folders.assign(missing.begin(), missing.end());

@@ -71,3 +71,10 @@ def test_the_longest_name_is_cut_to_take_a_number(films):
         films.rows("INSERT INTO film(path) VALUES (?)", "木" * 84)
         films.rows("DELETE FROM film")
     assert sorted(films.column("SELECT name FROM list_notes")) == ["木" * 83 + "-2", "木" * 84]
+
+
+def test_one_commit_cannot_make_a_note_and_a_folder_of_one_name(vault, films):
+    before = vault.files()
+    with pytest.raises(sqlite3.IntegrityError, match="both a note and a folder"):
+        films.execute("INSERT INTO film(title, path) VALUES ('a', 'sub.md/a'), ('b', 'sub')")
+    assert vault.files() == before
