@@ -16,10 +16,10 @@ constexpr int64_t kBeforeAll = INT64_MIN;
 constexpr int64_t kAfterAll = INT64_MAX;
 
 // A year or a month, as in `at >= '2026-10'`, is its first instant.
-int64_t RankDatetime(std::string_view text) {
-  if (const auto instant = ParseInstant(text)) return *instant;
+int64_t RankDatetime(std::string_view text, const std::string& zone) {
+  if (const auto instant = ParseInstant(text, zone)) return *instant;
   for (const char* rest : {"-01", "-01-01"}) {
-    if (const auto instant = ParseInstant(std::string(text) + rest)) return *instant;
+    if (const auto instant = ParseInstant(std::string(text) + rest, zone)) return *instant;
   }
   return text < "1" ? kBeforeAll : kAfterAll;
 }
@@ -40,7 +40,12 @@ int Collate(void* rank, int a_size, const void* a_bytes, int b_size, const void*
 }  // namespace
 
 Collation CollationOf(const Column& column) {
-  if (column.type.type == Type::kDatetime) return {"datanotes_instant", RankDatetime};
+  if (column.type.type == Type::kDatetime) {
+    const std::string& zone = column.type.zone;
+    return {
+        zone.empty() ? "datanotes_instant" : fmt::format("datanotes_instant_{:x}", Digest(zone)),
+        [zone](std::string_view text) { return RankDatetime(text, zone); }};
+  }
   if (column.type.type != Type::kEnum || !column.ordered) return {};
   const std::vector<std::string>& values = column.type.values;
   return {fmt::format("datanotes_enum_{:x}", Digest(Dump(values))),

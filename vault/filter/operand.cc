@@ -83,7 +83,8 @@ Cell Comparable(const Column& column, const Cell& item) {
   const Type type = column.type.element();
   if (type == Type::kLink) return LinkName(*text);
   if (type == Type::kDatetime) {
-    if (const std::optional<Instant> instant = ParseInstant(*text)) return *instant;
+    if (const std::optional<Instant> instant = ParseInstant(*text, column.type.zone))
+      return *instant;
   } else if (column.ordered) {
     const std::vector<std::string>& values = column.type.values;
     const auto found = std::find(values.begin(), values.end(), *text);
@@ -98,7 +99,8 @@ Value ComparableOperand(const Column& column, const Json& operand) {
   // A link may be given as a bare name, and a word that the enum lacks just equals nothing.
   if (type == Type::kLink || type == Type::kEnum) type = Type::kString;
   if (type == Type::kDatetime && operand.is_string()) {
-    if (const auto instant = ParseInstant(operand.get<std::string>())) return *instant;
+    if (const auto instant = ParseInstant(operand.get<std::string>(), column.type.zone))
+      return *instant;
   }
   const Value value = Converted(column, type, operand);
   return Own(Comparable(column, View(value)));

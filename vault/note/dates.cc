@@ -65,10 +65,13 @@ std::string FormatInstant(Instant instant) {
                       cctz::utc_time_zone());
 }
 
-std::optional<Instant> ParseInstant(std::string_view text) {
+std::optional<Instant> ParseInstant(std::string_view text, const std::string& zone) {
   const auto time = ReadTime(text);
   if (!time) return std::nullopt;
   Instant instant = (time->civil - cctz::civil_second(1970)) - Instant{60} * time->offset_minutes;
+  if (time->offset.empty() && !zone.empty()) {
+    instant = cctz::convert(time->civil, GetZone(zone)).time_since_epoch().count();
+  }
   for (size_t i = 0; i < 3; ++i)
     instant = instant * 10 + (i < time->fraction.size() ? time->fraction[i] - '0' : 0);
   return instant;

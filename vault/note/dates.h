@@ -12,8 +12,8 @@ using Instant = int64_t;  // Milliseconds since 1970, UTC.
 Instant Now();
 // As in 2026-10-12T16:52:36.293Z.
 std::string FormatInstant(Instant instant);
-// ISO 8601 with 'T' or a space. No offset means UTC, and a bare date is its first instant.
-std::optional<Instant> ParseInstant(std::string_view text);
+// ISO 8601 with 'T' or a space. No offset means `zone`, and a bare date is its first instant.
+std::optional<Instant> ParseInstant(std::string_view text, const std::string& zone = "");
 
 // YYYY-MM-DD for a real day written in any unambiguous way; a datetime gives its written day.
 std::optional<std::string> CanonicalDate(std::string_view text);

@@ -49,6 +49,7 @@ struct ValueType {
   Type type = Type::kString;
   Type items = Type::kString;       // Of a list.
   std::vector<std::string> values;  // Of an enum, or a list of them.
+  std::string zone;                 // Of datetimes that are written without an offset; "" is UTC.
 
   // The type of the value, or of each item if it is a list.
   Type element() const { return type == Type::kList ? items : type; }

@@ -112,6 +112,9 @@ class MetastoreReader {
     IndexNames();
     for (Table& table : schema_.tables) {
       IndexFolders(table);
+      for (Column& column : table.columns) {
+        if (column.type.element() == Type::kDatetime) column.type.zone = schema_.config.timezone;
+      }
       ConnectTable(schema_, table, sources_[table.index].columns);
     }
     if (const auto key = top_.Find("dropped_archives")) IndexDroppedArchives(*key);
