@@ -1,5 +1,7 @@
 #include "journal/snapshot/catalog.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -63,7 +65,7 @@ const Table* Catalog::Find(TableId table) const {
 TableId Catalog::Identify(std::string_view name) const {
   if (const Table* table = schema_->FindTable(name)) return IdOf(*table);
   const Config& config = schema_->config;
-  const std::string suffix = "." + Fold(Trim(name));
+  const std::string suffix = fmt::format(".{}", Fold(Trim(name)));
   std::vector<TableId> matches;
   for (const auto& [full_name, id] : names_) {
     if (full_name == config.default_catalog + "." + config.default_schema + suffix) return id;

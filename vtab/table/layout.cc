@@ -30,7 +30,7 @@ Declared DeclareCell(Session& session, const Column& column, Role role, bool hid
 
 std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool published) {
   const auto ours = [&](Role role, std::string name, const char* type, bool hidden) {
-    while (table.FindColumn(name)) name.insert(0, "_");
+    while (table.FindColumn(name)) name.insert(0, 1, '_');
     return Declared{{.role = role, .name = std::move(name), .keyed = role == Role::kPath},
                     fmt::format("{}{}", type, hidden ? " HIDDEN" : "")};
   };

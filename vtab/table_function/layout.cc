@@ -61,7 +61,7 @@ void AddTableColumns(FunctionTable& table, std::vector<FunctionColumn>& columns)
       columns[i].type = CommonType(ours.type, rival.mapped().type);
     }
     std::string name = "_" + ours.name;
-    for (; (rival = theirs.extract(name)); name.insert(0, "_")) {
+    for (; (rival = theirs.extract(name)); name.insert(0, 1, '_')) {
       add({name, CommonType(ours.type, rival.mapped().type), true});
     }
     add({name, ours.type, true});
