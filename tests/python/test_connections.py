@@ -184,7 +184,7 @@ def test_a_read_only_connection_writes_nothing(sample_vault, monkeypatch, read_o
     db.load_extension(str(LIBRARY))
     for sql in [
         "UPDATE film SET rating = 1",
-        "DELETE FROM \"main.public.film\"",
+        'DELETE FROM "main.public.film"',
         "UPDATE list_notes SET body = ''",
         "SELECT drop_table('film')",
         "SELECT vacuum_table('film', 2)",

@@ -11,8 +11,32 @@ from item_table import FOLDER, open_items
 WORDS = ["moss", "Crème", "木", "🎬", "e\u0301", "it's", "a-b", "x_1", "שלום"]
 # What a YAML reader would retype, or take for syntax or a line break.
 HAZARDS = [
-    *"no Y ~ null 0052 1e3 0x1F 1_000 12:30 .5 .inf 2031-04-09 = << --- ... - ? : # & * !".split(),
-    *"[ ] { } , | > ' \" % @ ` \\ [[a]] {{b}}".split(),
+    *[
+        "no",
+        "Y",
+        "~",
+        "null",
+        "0052",
+        "1e3",
+        "0x1F",
+        "1_000",
+        "12:30",
+        ".5",
+        ".inf",
+        "2031-04-09",
+        "=",
+        "<<",
+        "---",
+        "...",
+        "-",
+        "?",
+        ":",
+        "#",
+        "&",
+        "*",
+        "!",
+    ],
+    *["[", "]", "{", "}", ",", "|", ">", "'", '"', "%", "@", "`", "\\", "[[a]]", "{{b}}"],
     *[" ", ": ", " #", "\n", "\n\n", "\r", "\t", "\0", "\x7f", "\x85", "\xa0", "\u2028", "\ufeff"],
 ]
 TEXTS, LISTS = ["title", "memo"], ["tags"]

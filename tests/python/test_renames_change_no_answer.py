@@ -33,7 +33,7 @@ def answers(db, views):
 
 def renames(db):
     for table in db.column("SELECT table_name FROM list_tables"):
-        yield "alter_table(?, '{\"name\": \"renamed\"}')", [table]
+        yield 'alter_table(?, \'{"name": "renamed"}\')', [table]
         own = "kind = 'column' AND name != 'id' AND definition ->> 'base' IS NULL"
         for column in db.column(f"SELECT name FROM describe_table(?) WHERE {own}", table):
             yield "rename_column(?, ?, 'renamed')", [table, column]

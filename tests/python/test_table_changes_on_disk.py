@@ -442,8 +442,9 @@ def test_setting_an_option_to_what_it_is_writes_nothing(library):
 def test_dropped_table_is_archived_and_can_be_restored(library):
     paper = "datanotes/main/public/paper/"
     library.call("drop_table", "paper")
-    assert library.vault.files()[paper + "_archive/Politics.md"] == (
-        library.start[paper + "Politics.md"]
+    assert (
+        library.vault.files()[paper + "_archive/Politics.md"]
+        == (library.start[paper + "Politics.md"])
     )
     assert library.db.rows("SELECT * FROM check_table") == []
     assert library.db.column("SELECT sql_name FROM list_tables") == ["author", "book"]
