@@ -1,4 +1,4 @@
--- Time travel on a table of employees: a raise, an audit, and one salary through time.
+-- Time travel on a table of fictional employees: a raise, an audit, and one salary through time.
 -- Run it in an empty folder:  DATANOTES_VAULT=. sqlite3 -cmd '.load datanotes' < employees.sql
 -- A line that starts with "-->" is what the statement above it gives.
 
