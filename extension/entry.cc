@@ -65,5 +65,13 @@ int Initialize(sqlite3* connection, char*& message, const sqlite3_api_routines* 
 
 extern "C" __attribute__((visibility("default"))) int sqlite3_datanotes_init(
     sqlite3* connection, char** message, const sqlite3_api_routines* api) {
-  return datanotes::Initialize(connection, *message, api);
+  char* failure = nullptr;
+  const int result = datanotes::Initialize(connection, failure, api);
+  // A program that links us in may call this itself, and not ask why it failed.
+  if (message != nullptr) {
+    *message = failure;
+  } else {
+    api->free(failure);
+  }
+  return result;
 }

@@ -117,7 +117,7 @@ QualifiedName NewTableName(const Schema& schema, std::string_view name, const Ta
 std::string EditableMetastore(const Schema& schema) {
   if (!schema.path.empty()) return schema.text;
   return fmt::format(
-      "# Metastore (Datanotes): catalogs, schemas, tables, columns, views.\n"
+      "# The tables of this vault and their rules. You may edit this file by hand.\n"
       "id: {}\n"
       "config:\n"
       "  history: true\n",
