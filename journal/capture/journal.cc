@@ -1,6 +1,8 @@
 #include "journal/capture/journal.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -114,7 +116,7 @@ std::optional<int64_t> Journal::Capture(Need need, bool patient) {
   if (!stand_in_ || need == Need::kStore || start >= retry_store_at_) {
     try {
       if (!real_) OpenStore();
-      if (real_->damaged()) real_->snapshot().store().FailDamaged("it could not be read");
+      real_->RequireSound();
       const auto unsettled = capture(*real_);
       stand_in_ = nullptr;
       return unsettled;
@@ -180,7 +182,8 @@ bool Journal::has_store() const {
 }
 
 FileLock Journal::TakeTurn(milliseconds timeout) {
-  if (home_.store.empty()) RefreshWithStore();
+  // The queue lies beside the store, so make that first, or learn why there is none.
+  if (std::error_code unknown; !std::filesystem::exists(home_.store, unknown)) RefreshWithStore();
   // Whoever has just had the turn must pass the one who waits, or a busy writer would keep it.
   const auto deadline = Clock::now() + timeout;
   const auto next_in_line = FileLock::Take(home_.queue_lock, timeout);

@@ -1,5 +1,7 @@
 #include "journal/capture/ledger.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -15,6 +17,12 @@ namespace {
 
 constexpr auto kMoment = kSettleTime / 2;
 
+// 0 if there is no such file.
+uint64_t InodeAt(const std::string& path) {
+  struct stat file {};
+  return stat(path.c_str(), &file) == 0 ? file.st_ino : 0;
+}
+
 }  // namespace
 
 Ledger::Ledger(Files& files, Watcher& watcher, std::optional<Home> home)
@@ -22,9 +30,20 @@ Ledger::Ledger(Files& files, Watcher& watcher, std::optional<Home> home)
       watcher_(watcher),
       home_(std::move(home)),
       store_(home_ ? Store::Open(home_->store) : Store::InMemory()),
+      store_inode_(home_ ? InodeAt(home_->store) : 0),
       snapshot_(store_),
       doubt_{.folders = {""}} {
   if (auto cached = home_ ? LoadCache(home_->cache, store_) : std::nullopt) snapshot_ = *cached;
+}
+
+void Ledger::RequireSound() const {
+  if (home_ && InodeAt(home_->store) != store_inode_) {
+    Fail(Code::kCorrupt,
+         "the store '{}' was deleted or replaced while it was open; close each connection that "
+         "this program has to the vault, and open it again",
+         home_->store);
+  }
+  if (damaged()) store_->FailDamaged("it could not be read");
 }
 
 void Ledger::Hear(const Activity& activity) {

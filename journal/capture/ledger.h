@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -23,6 +24,8 @@ class Ledger {
 
   const Snapshot& snapshot() const { return snapshot_; }
   bool damaged() const { return store_->damaged(); }
+  // Throws if the store is damaged, or is no longer the file that other processes would open.
+  void RequireSound() const;
   // Whether the snapshot is known to be the vault.
   bool settled() const { return doubt_.empty() && !behind_; }
   // Whether the vault may hold half of a commit, which no reader may see.
@@ -60,6 +63,7 @@ class Ledger {
   Watcher& watcher_;
   std::optional<Home> home_;
   std::shared_ptr<Store> store_;
+  uint64_t store_inode_;
   Snapshot snapshot_;
   Doubt doubt_;
   std::vector<std::string> unclosed_;

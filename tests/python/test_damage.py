@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
@@ -86,6 +87,25 @@ def test_an_unusable_store_is_reported_and_left_alone(vault, store, harm, reason
         assert str(store) in str(refusal.value)
     vault.close()
     assert (store.read_bytes(), vault.files()) == (harmed, notes)
+
+
+@pytest.mark.parametrize("restored", [False, True], ids=["deleted", "restored"])
+def test_a_store_that_goes_while_open_takes_no_more_writes(vault, store, tmp_path, restored):
+    backup = shutil.copytree(store.parent, tmp_path / "backup")
+    db = vault.connect()
+    db.execute("UPDATE film SET rating = 3")
+    shutil.rmtree(store.parent)
+    if restored:
+        backup.rename(store.parent)
+    for sql in ("UPDATE film SET rating = 4", "SELECT * FROM describe_history"):
+        with pytest.raises(sqlite3.Error, match="deleted or replaced while it was open"):
+            db.rows(sql)
+    vault.write(FAUST, note("Faust", 5))
+    assert ratings(db) == {"Faust": 5, "Nosferatu": 3}
+    vault.close()
+    db = vault.connect()
+    db.execute("UPDATE film SET rating = rating - 1")
+    assert ratings(db) == {"Faust": 4, "Nosferatu": 2}
 
 
 def test_a_write_keeps_the_mode_and_extended_attributes(vault, db):
