@@ -16,6 +16,14 @@ namespace {
 
 bool PathBefore(const NoteRef& a, const NoteRef& b) { return a.path() < b.path(); }
 
+// What a view takes once it has been scanned, beside the records that it shares with others.
+size_t RoughBytes(const TableView& view) {
+  constexpr size_t kFixed = 1024;
+  constexpr size_t kPerRow = 5;
+  constexpr size_t kPerRecord = 96;
+  return kFixed + kPerRow * view.segment_size() + kPerRecord * view.record_count();
+}
+
 // Rows keep their properties in the store alone, and parsing them again is most of a scan's work.
 class PropertiesMemo {
  public:
@@ -247,11 +255,15 @@ std::shared_ptr<const TableView> Snapshot::ViewUpTo(TableId table, CommitId comm
   lock.unlock();
   auto view = data_->MakeView(table, newest, more());
   lock.lock();
-  constexpr ptrdiff_t kMostPastViews = 8;
-  const auto is_past = [](const auto& entry) { return entry.first.second != 0; };
-  if (std::count_if(data_->views.begin(), data_->views.end(), is_past) >= kMostPastViews) {
-    std::erase_if(data_->views, is_past);
+  // A subquery may walk many versions for each row, so as many are kept as fit, and always a few.
+  constexpr size_t kMostBytes = size_t{32} << 20U;
+  constexpr size_t kLeastViews = 8;
+  const size_t bytes = std::min(RoughBytes(*view), kMostBytes / kLeastViews);
+  if (data_->past_view_bytes + bytes > kMostBytes) {
+    std::erase_if(data_->views, [](const auto& entry) { return entry.first.second != 0; });
+    data_->past_view_bytes = 0;
   }
+  data_->past_view_bytes += bytes;
   return data_->views[{table, commit}] = std::move(view);
 }
 

@@ -42,6 +42,7 @@ struct Snapshot::Data {
   // By table and commit; the present has the commit 0.
   mutable std::mutex views_mutex;
   mutable std::map<std::pair<TableId, CommitId>, std::shared_ptr<const TableView>> views;
+  mutable size_t past_view_bytes = 0;
 
   std::optional<uint32_t> SlotOf(NoteId note) const;
   // The notes filed under `key` that pass `test`, or any `limit` of them.
