@@ -1,5 +1,6 @@
 #include "vtab/table/conditions.h"
 
+#include "journal/snapshot/keys.h"
 #include "vault/text.h"
 #include "vtab/values.h"
 
@@ -106,6 +107,7 @@ void Conditions::Set(const NoteTable& table, const Binding& binding, const ScanP
   conditions_.resize(plan.terms.size());
   count_ = 0;
   keyed_ = SIZE_MAX;
+  bool key_is_unique = false;
   impossible_ = false;
   if (!texts_.empty()) texts_.clear();
   for (size_t i = 0; i < plan.terms.size(); ++i) {
@@ -125,11 +127,17 @@ void Conditions::Set(const NoteTable& table, const Binding& binding, const ScanP
       continue;
     }
     if (!Fill(condition, field, term, operands[i], keep)) continue;
-    const bool by_key = condition.test == Condition::Test::kOneOf && field.keyed &&
+    // A title need not be unique, but the snapshot files it as if it were.
+    const bool filed = field.keyed || (field.is_cell && field.type == Type::kString &&
+                                       IsKeyed(binding.table->columns[condition.column]));
+    const bool by_key = condition.test == Condition::Test::kOneOf && filed &&
                         condition.rank == nullptr && !condition.operands.empty() &&
                         !IsNull(condition.operands.front());
-    // Only a lookup can serve the rowid, so that one is always the key.
-    if (by_key && (keyed_ == SIZE_MAX || term.field < 0)) keyed_ = count_;
+    // Only a lookup can serve the rowid, so that one is always the key. Next best is a unique one.
+    if (by_key && (keyed_ == SIZE_MAX || term.field < 0 || (field.keyed && !key_is_unique))) {
+      keyed_ = count_;
+      key_is_unique = field.keyed;
+    }
     ++count_;
   }
 }

@@ -9,7 +9,11 @@
 namespace datanotes {
 namespace {
 
-// The notes that may have `value` in a keyed column, the path or the rowid.
+// A value that this many rows share is quicker to scan for.
+constexpr size_t kMostCandidates = 32;
+
+// The notes that may have `value` in a keyed column, the path or the rowid; kMostCandidates at
+// most.
 std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, size_t column,
                                 const Cell& value) {
   std::optional<NoteRef> note;
@@ -21,9 +25,9 @@ std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, si
     if (id != nullptr && !IsPastRowid(*id)) note = snapshot.Find(static_cast<NoteId>(*id));
   } else if (const ValueType& type = table.columns[column].type; IsNumeric(type.type)) {
     // 4 and 4.0 are one key only once both are of the column's type.
-    return snapshot.Holding(table, column, View(ValueFromSql(type, value).value));
+    return snapshot.Holding(table, column, View(ValueFromSql(type, value).value), kMostCandidates);
   } else {
-    return snapshot.Holding(table, column, value);
+    return snapshot.Holding(table, column, value, kMostCandidates);
   }
   return note ? std::vector{*std::move(note)} : std::vector<NoteRef>();
 }
@@ -94,9 +98,8 @@ void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
   conditions_.Set(table_, *binding_, plan_, operands, travels_);
   if (conditions_.impossible()) return;
   if (travels_) return NextVersion();
-  if (const Condition* keyed = conditions_.keyed(); keyed != nullptr && WorthLookingUp(*keyed)) {
-    return LookUp(*keyed);
-  }
+  const Condition* keyed = conditions_.keyed();
+  if (keyed != nullptr && WorthLookingUp(*keyed) && LookUp(*keyed)) return;
   if (!view_ || view_version_ != -1) view_ = snapshot_.View(binding_->id);
   view_version_ = -1;
   Scan();
@@ -121,10 +124,12 @@ bool NoteCursor::WorthLookingUp(const Condition& keyed) const {
           IsKeyed(binding_->table->columns[keyed.column]));
 }
 
-void NoteCursor::LookUp(const Condition& keyed) {
+bool NoteCursor::LookUp(const Condition& keyed) {
   found_.clear();
   for (const Cell& value : keyed.operands) {
-    for (NoteRef& note : Candidates(snapshot_, *binding_->table, keyed.column, value)) {
+    std::vector<NoteRef> candidates = Candidates(snapshot_, *binding_->table, keyed.column, value);
+    if (candidates.size() == kMostCandidates) return false;
+    for (NoteRef& note : candidates) {
       if (note.table() == binding_->id) found_.push_back(std::move(note));
     }
   }
@@ -143,6 +148,7 @@ void NoteCursor::LookUp(const Condition& keyed) {
   }
   positions_ = nullptr;
   count_ = found_.size();
+  return true;
 }
 
 void NoteCursor::Scan() {

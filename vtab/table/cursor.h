@@ -49,7 +49,8 @@ class NoteCursor : public sqlite3_vtab_cursor {
     return positions_ != nullptr ? view_->note(positions_[at_]) : found_[at_];
   }
   bool WorthLookingUp(const Condition& keyed) const;
-  void LookUp(const Condition& keyed);
+  // False if too many rows have one of the values.
+  bool LookUp(const Condition& keyed);
   void Scan();
 
   NoteTable& table_;
