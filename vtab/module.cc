@@ -14,9 +14,9 @@ int Disconnect(sqlite3_vtab* table) noexcept {
   return SQLITE_OK;
 }
 
-template <auto Method, typename... Levels>
-int Forward(sqlite3_vtab* table, Levels... level) noexcept {
-  return Guard(table, [&] { (TransactionOf(table).*Method)(level...); });
+template <auto Method, typename... Arguments>
+int Forward(sqlite3_vtab* table, Arguments... arguments) noexcept {
+  return Guard(table, [&] { (TransactionOf(table).*Method)(arguments...); });
 }
 
 }  // namespace
@@ -43,7 +43,9 @@ sqlite3_module BasicModule(bool writes) {
     return result == SQLITE_OK ? Disconnect(table) : result;
   };
   module.xBegin = Forward<&Transaction::Begin>;
-  module.xSync = Forward<&Transaction::Sync>;
+  module.xSync = [](sqlite3_vtab* table) noexcept {
+    return Forward<&Transaction::Sync>(table, table);
+  };
   module.xCommit = Forward<&Transaction::Commit>;
   module.xRollback = Forward<&Transaction::Rollback>;
   module.xSavepoint = Forward<&Transaction::Savepoint, int>;

@@ -110,9 +110,11 @@ void Registry::StandInForUnknownTables() {
 }
 
 void Registry::Follow(const Schema& schema) {
-  const std::vector<Wanted> wanted = WantedBy(schema);
-  FollowModules(wanted);
-  FollowTables(wanted);
+  for (const auto& row : QuerySql(session_.connection(), "PRAGMA module_list")) {
+    if (!modules_.contains(row[0])) foreign_modules_.insert(Fold(row[0]));
+  }
+  FollowModules(schema);
+  FollowTables(WantedBy(schema));
 }
 
 void Registry::AddModule(const std::string& name, const sqlite3_module& module, uint64_t layout) {
@@ -122,13 +124,10 @@ void Registry::AddModule(const std::string& name, const sqlite3_module& module, 
     CreateModule(session_, name, module);
 }
 
-void Registry::FollowModules(const std::vector<Wanted>& wanted) {
-  for (const auto& row : QuerySql(session_.connection(), "PRAGMA module_list")) {
-    if (!modules_.contains(row[0])) foreign_modules_.insert(Fold(row[0]));
-  }
+void Registry::FollowModules(const Schema& schema) {
   const auto before = modules_;
   std::set<std::string> names;
-  for (const Wanted& table : wanted) {
+  for (const Wanted& table : WantedBy(schema)) {
     for (const std::string& name : {table.full_name, table.short_name}) {
       AddModule(name, *table.module, table.layout);
       names.insert(name);
@@ -159,7 +158,6 @@ void Registry::FollowTables(const std::vector<Wanted>& wanted) {
            std::any_of(first, end, [](const auto& entry) { return !entry.second.ours(); });
   };
 
-  sql_names_.clear();
   std::map<std::string, const Wanted*> missing;
   for (const Wanted& table : wanted) {
     const std::string& name = taken(table.short_name) ? table.full_name : table.short_name;
@@ -177,15 +175,17 @@ void Registry::FollowTables(const std::vector<Wanted>& wanted) {
       if (want != missing.end() && table.schema == "main") missing.erase(want);
     } else if (want != missing.end() && !stale && table.use == want->second->use()) {
       missing.erase(want);
-    } else {
-      TrySql(connection, fmt::format("DROP TABLE {}.{}", schema, QuoteName(table.name)));
+    } else if (!TrySql(connection,
+                       fmt::format("DROP TABLE {}.{}", schema, QuoteName(table.name)))) {
+      reconnect = reconnect || stale;
     }
   }
   for (const auto& [name, table] : missing) {
     TrySql(connection, fmt::format("CREATE VIRTUAL TABLE {}.{} USING {}", schema, QuoteName(name),
                                    table->use()));
   }
-  // A published table lies in the user's file, so it is connected again and not made again.
+  // A published table lies in the user's file, and one that is being read cannot be dropped. Those
+  // are connected again and not made again.
   if (reconnect) TrySql(connection, "PRAGMA writable_schema = RESET");
 }
 

@@ -26,6 +26,8 @@ class Registry {
   // Follows the vault as it is now. If it cannot be read, throws, and leaves tables that say why.
   void Refresh();
   void Follow(const Schema& schema);
+  // The part of Follow that runs no SQL, and that SQLite does not roll back.
+  void FollowModules(const Schema& schema);
 
   // The name under which a table or view is listed.
   std::string SqlName(const std::string& full_name) const;
@@ -38,7 +40,6 @@ class Registry {
  private:
   struct Wanted;
   static std::vector<Wanted> WantedBy(const Schema& schema);
-  void FollowModules(const std::vector<Wanted>& wanted);
   void FollowTables(const std::vector<Wanted>& wanted);
   void AddModule(const std::string& name, const sqlite3_module& module, uint64_t layout);
   void StandInForUnknownTables();
@@ -48,7 +49,7 @@ class Registry {
   std::set<std::string> foreign_modules_;
   std::map<std::string, uint64_t> modules_;       // Ours, by name, with their layouts.
   std::map<std::string, uint64_t> layouts_;       // Of the connected tables.
-  std::map<std::string, std::string> sql_names_;  // By full name.
+  std::map<std::string, std::string> sql_names_;  // By full name, of former tables too.
 };
 
 }  // namespace datanotes

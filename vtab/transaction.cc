@@ -48,6 +48,18 @@ bool MayHoldSecret(sqlite3_stmt* statement, const Functions& functions) {
          });
 }
 
+// The statement that is calling us. Any other that is unfinished rests on a row.
+sqlite3_stmt* SteppedStatement(sqlite3* connection, bool writing) {
+  sqlite3_stmt* resting = nullptr;
+  for (sqlite3_stmt* statement : RunningStatements(connection)) {
+    if (writing && sqlite3_stmt_readonly(statement) != 0) continue;
+    if (sqlite3_data_count(statement) == 0) return statement;
+    if (resting == nullptr)
+      resting = statement;  // Newer releases keep a row through the next step.
+  }
+  return resting;
+}
+
 }  // namespace
 
 void Transaction::Register() {
@@ -76,8 +88,15 @@ void Transaction::Join() {
     Fail(Code::kInvalid, "the name {} is ours; rename the table that has it", kAnchor);
 }
 
-void Transaction::Sync() {
-  if (open()) session_.database().Prepare(session_.signature());
+void Transaction::Sync(const sqlite3_vtab* table) {
+  if (!open()) return;
+  Database& database = session_.database();
+  // A COMMIT that SQLite had put off is being tried again, and the notes may have changed since.
+  if (!synced_.insert(table).second) {
+    synced_ = {table};
+    database.Revert(*database.draft());
+  }
+  database.Prepare(session_.signature());
 }
 
 void Transaction::Commit() {
@@ -91,12 +110,23 @@ void Transaction::Commit() {
 }
 
 void Transaction::Rollback() {
-  if (open()) session_.database().Rollback();
   End();
+  if (!open()) return;
+  const Draft abandoned = *session_.database().draft();
+  session_.database().Rollback();
+  FollowBack(abandoned.now, abandoned.start);
+}
+
+// SQLite rolls back the tables that were made again, but not their modules.
+void Transaction::FollowBack(const Snapshot& abandoned, const Snapshot& restored) {
+  if (abandoned.shared_catalog() != restored.shared_catalog()) {
+    session_.registry().FollowModules(restored.schema());
+  }
 }
 
 void Transaction::End() {
   anchored_ = false;
+  synced_.clear();
   savepoints_.clear();
   statement_.reset();
 }
@@ -120,7 +150,9 @@ void Transaction::RollbackTo(int level) {
   if (!open()) return;
   Database& database = session_.database();
   const bool saved = level >= 0 && savepoints_.back();
+  const Snapshot abandoned = database.draft()->now;
   database.Revert(saved ? *savepoints_.back() : Draft(database.draft()->start));
+  FollowBack(abandoned, database.draft()->now);
 }
 
 void Transaction::BeforeDrop() {
@@ -136,15 +168,11 @@ void Transaction::BeforeRead() {
   }
 }
 
-std::string Transaction::RunningSql(bool writing) {
+std::string Transaction::SqlToRecord(sqlite3_stmt* statement) {
   if (session_.database().draft()->statements.size() + 4 > kMostStatementBytes) return "";
-  for (sqlite3_stmt* statement : RunningStatements(session_.connection())) {
-    if (writing && sqlite3_stmt_readonly(statement) != 0) continue;
-    if (MayHoldSecret(statement, session_.registry().functions())) return "";
-    const std::unique_ptr<char, void (*)(void*)> sql(sqlite3_expanded_sql(statement), sqlite3_free);
-    return sql ? std::string(CutUtf8(Trim(sql.get()), kMostStatementBytes)) : "";
-  }
-  return "";
+  if (statement == nullptr || MayHoldSecret(statement, session_.registry().functions())) return "";
+  const std::unique_ptr<char, void (*)(void*)> sql(sqlite3_expanded_sql(statement), sqlite3_free);
+  return sql ? std::string(CutUtf8(Trim(sql.get()), kMostStatementBytes)) : "";
 }
 
 void Transaction::WriteRow(const std::function<Operation(Edits&, const Snapshot&)>& step) {
@@ -158,10 +186,12 @@ void Transaction::WriteRow(const std::function<Operation(Edits&, const Snapshot&
     }
   }
   // UPDATE … FROM gets no savepoint, and OR FAIL keeps what came before, so we mark the start
-  // ourselves. SQLite adds a statement's rows to this count as it ends.
+  // ourselves. SQLite adds a statement's rows to this count as it ends, which one with RETURNING
+  // may not have done before the next begins.
+  sqlite3_stmt* handle = SteppedStatement(session_.connection(), true);
   const int64_t total_changes = sqlite3_total_changes64(session_.connection());
-  if (!statement_ || statement_->total_changes != total_changes) {
-    statement_ = {*database.draft(), total_changes, RunningSql(true)};
+  if (!statement_ || statement_->handle != handle || statement_->total_changes != total_changes) {
+    statement_ = {*database.draft(), handle, total_changes, SqlToRecord(handle)};
   }
   try {
     database.Apply([&](Edits& edits) {
@@ -218,7 +248,7 @@ Json Transaction::RunCall(const Call& call, const std::function<Operation(Edits&
   Json answer = Json::object();
   database.Apply([&](Edits& edits) {
     Operation operation = step(edits);
-    operation.statement = RunningSql(false);
+    operation.statement = SqlToRecord(SteppedStatement(session_.connection(), false));
     if (!call.bare_answer) {
       answer = DescribeChanges(operation.op, before, edits.now(), edits.changed());
     }

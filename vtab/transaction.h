@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "journal/commit/edits.h"
+#include "journal/store/sqlite_api.h"
 
 namespace datanotes {
 
@@ -24,7 +26,7 @@ class Transaction {
   void Begin();
   // Begin, as that table hears it.
   void Anchor();
-  void Sync();
+  void Sync(const sqlite3_vtab* table);
   void Commit();
   void Rollback();
   void Savepoint(int level);
@@ -52,16 +54,19 @@ class Transaction {
   void End();
   bool open();
   Json RunCall(const Call& call, const std::function<Operation(Edits&)>& step, bool outermost);
-  std::string RunningSql(bool writing);
+  std::string SqlToRecord(sqlite3_stmt* statement);
+  void FollowBack(const Snapshot& abandoned, const Snapshot& restored);
 
   Session& session_;
   bool anchored_ = false;
+  std::set<const sqlite3_vtab*> synced_;  // By the latest COMMIT.
   // By level; nullopt is the transaction's start.
   std::vector<std::optional<Draft>> savepoints_;
 
   // The statement that is writing rows.
   struct Statement {
     Draft start;
+    const sqlite3_stmt* handle = nullptr;
     int64_t total_changes = 0;
     std::string sql;  // Until it has changed something.
   };

@@ -11,8 +11,6 @@ SELECT restore_table('film', 0);
 SELECT create_table('book', 'title TEXT');
 SELECT create_table('play', 'title TEXT');
 CREATE TABLE wanted AS SELECT 0 AS version;
-SELECT h.table_name FROM wanted RIGHT JOIN describe_history('book') h USING (version);
---! use a LEFT JOIN
 WITH h AS MATERIALIZED (SELECT * FROM describe_history('book'))
 SELECT h.table_name FROM wanted RIGHT JOIN h USING (version);
 --> main.public.book
