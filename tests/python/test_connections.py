@@ -48,6 +48,15 @@ def test_loading_and_reading_leave_a_database_file_and_the_vault_alone(sample_va
     assert (file.read_bytes(), sample_vault.files()) == before
 
 
+@pytest.mark.parametrize("clause", ["WHERE title < 'M'", "WHERE title > 'M'", "ORDER BY title"])
+def test_text_compares_as_in_the_connections_own_encoding(sample_vault, tmp_path, clause):
+    file = tmp_path / "own.db"
+    sqlite3.connect(file).executescript("PRAGMA encoding = 'UTF-16le'; CREATE TABLE own(title)")
+    db = sample_vault.connect(file)
+    db.executescript(f"INSERT INTO film(title) VALUES ('Āfrica'); INSERT INTO own {TITLES}")
+    assert db.column(f"{TITLES} {clause}") == db.column(f"SELECT title FROM own {clause}")
+
+
 def test_an_ordinary_table_keeps_its_name(sample_vault):
     db = connect()
     db.executescript("CREATE TABLE Film(title); INSERT INTO film VALUES ('own')")

@@ -64,6 +64,8 @@ void DeclareFields(NoteTable& into, const Table& table, bool published) {
   const std::vector<Declared> ours = DeclareOurs(session, table, published);
   const size_t place = declared.size() + ours.size() <= kTrackedColumns ? declared.size() : 0;
   declared.insert(declared.begin() + static_cast<ptrdiff_t>(place), ours.begin(), ours.end());
+  // Not PRAGMA encoding, which a host's authorizer may deny.
+  into.utf8 = !QuerySql(session.connection(), "SELECT 1 WHERE CAST('a' AS BLOB) = x'61'").empty();
   into.version_field = static_cast<int>(place);
   into.timestamp_field = into.version_field + 1;
   into.time_columns.version = ours[0].field.name;

@@ -46,6 +46,7 @@ struct NoteTable : VirtualTable {
   std::string vault;        // The one that it was published for, if it was.
   std::string unavailable;  // Why it can only be dropped, if so.
   std::vector<Field> fields;
+  bool utf8 = true;  // Whether SQLite orders text as we do, and not by the bytes of UTF-16.
   int version_field = 0;
   int timestamp_field = 0;
   TimeColumns time_columns;

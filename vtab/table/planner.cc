@@ -95,6 +95,8 @@ class Planner {
 
   bool present() const { return plan_.time == Time::kPresent || plan_.time == Time::kUnsure; }
 
+  bool OrdersAlike(const Field& field) const { return table_.utf8 || IsNumeric(field.type); }
+
   void PlanFilter(int constraint) {
     const auto& offered = info_.aConstraint[constraint];
     const int op = offered.op;
@@ -107,6 +109,7 @@ class Planner {
     }
     const Field& field = table_.fields[static_cast<size_t>(offered.iColumn)];
     if (!field.is_cell && field.role != Field::Role::kPath) return;
+    if (IsRange(op) && !OrdersAlike(field)) return;
     if (IsEquality(op) || IsRange(op)) {
       const std::string collation = field.collation.name.empty() ? "BINARY" : field.collation.name;
       if (!IsNumeric(field.type) &&
@@ -127,6 +130,7 @@ class Planner {
     if (info_.nOrderBy != 1 || info_.aOrderBy[0].iColumn < 0 || several_) return;
     const auto [column, descending] = info_.aOrderBy[0];
     const Field& field = table_.fields[static_cast<size_t>(column)];
+    if (!OrdersAlike(field)) return;
     if (field.role == Field::Role::kPath && descending == 0) {
       info_.orderByConsumed = 1;
     } else if (field.is_cell && field.collation.name.empty()) {
