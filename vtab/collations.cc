@@ -37,6 +37,22 @@ int Collate(void* rank, int a_size, const void* a_bytes, int b_size, const void*
   return a.compare(b);
 }
 
+// Registers it under its name and under a short one, which it gives.
+const std::string& RegisterCollation(Session& session, const Collation& collation) {
+  const auto [known, is_new] = session.collations().try_emplace(collation.name);
+  if (!is_new) return known->second;
+  known->second = fmt::format("dn{:04x}", session.collations().size());
+  for (const char* name : {collation.name.c_str(), known->second.c_str()}) {
+    auto rank = std::make_unique<Rank>(collation.rank);
+    if (sqlite3_create_collation_v2(session.connection(), name, SQLITE_UTF8, rank.get(), Collate,
+                                    [](void* owned) { delete static_cast<Rank*>(owned); }) ==
+        SQLITE_OK) {
+      static_cast<void>(rank.release());
+    }
+  }
+  return known->second;
+}
+
 }  // namespace
 
 Collation CollationOf(const Column& column) {
@@ -57,18 +73,22 @@ Collation CollationOf(const Column& column) {
 }
 
 std::string DeclareType(Session& session, const Column& column, bool hidden) {
-  std::string declared = fmt::format("{}{}", AffinityOf(column.type.type), hidden ? " HIDDEN" : "");
-  Collation collation = CollationOf(column);
-  if (collation.name.empty()) return declared;
-  if (session.IsNewCollation(collation.name)) {
-    auto rank = std::make_unique<Rank>(std::move(collation.rank));
-    if (sqlite3_create_collation_v2(
-            session.connection(), collation.name.c_str(), SQLITE_UTF8, rank.get(), Collate,
-            [](void* owned) { delete static_cast<Rank*>(owned); }) == SQLITE_OK) {
-      static_cast<void>(rank.release());
-    }
-  }
-  return declared + " COLLATE " + collation.name;
+  const char* affinity = AffinityOf(column.type.type);
+  const Collation collation = CollationOf(column);
+  if (!collation.name.empty()) RegisterCollation(session, collation);
+  const std::string type =
+      collation.name.empty() ? affinity : fmt::format("{} COLLATE {}", affinity, collation.name);
+  return hidden ? HideType(session, type) : type;
+}
+
+// SQLite keeps a collation's name right after the type. When it cuts HIDDEN out of the type, it
+// takes the six characters that are left over at the end for that name. So they must spell it.
+std::string HideType(Session& session, const std::string& type) {
+  constexpr std::string_view kCollate = " COLLATE ";
+  const size_t at = type.find(kCollate);
+  if (at == std::string::npos) return fmt::format("HIDDEN {}", type);
+  return fmt::format("HIDDEN {0} {1} COLLATE {1}", type.substr(0, at),
+                     session.collations().at(type.substr(at + kCollate.size())));
 }
 
 }  // namespace datanotes

@@ -30,4 +30,7 @@ Collation CollationOf(const Column& column);
 // The column's type in a declaration, as in "TEXT COLLATE …". Registers the collation.
 std::string DeclareType(Session& session, const Column& column, bool hidden);
 
+// A type, which may be one of DeclareType, as a hidden column declares it.
+std::string HideType(Session& session, const std::string& type);
+
 }  // namespace datanotes

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -44,8 +44,8 @@ class Session final : public Caller, public std::enable_shared_from_this<Session
   // How long a writer waits for its turn.
   std::chrono::milliseconds BusyTimeout();
 
-  // Whether this is the first time that it is asked about this collation.
-  bool IsNewCollation(const std::string& name) { return collations_.insert(name).second; }
+  // The names of the collations that have been registered, and their short names.
+  std::map<std::string, std::string>& collations() { return collations_; }
 
   bool Interrupted() override;
   void Log(std::string_view message) override;
@@ -61,7 +61,7 @@ class Session final : public Caller, public std::enable_shared_from_this<Session
   Transaction transaction_;
   Registry registry_;
   Signature signature_;
-  std::set<std::string> collations_;
+  std::map<std::string, std::string> collations_;
 };
 
 }  // namespace datanotes

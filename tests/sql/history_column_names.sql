@@ -30,3 +30,14 @@ SELECT * FROM row_history;
 SELECT alter_table('row_history', '{"name": "past"}');
 SELECT title FROM row_history('past') WHERE to_version IS NULL;
 --> mine
+
+-- A table's datetimes and ordered enums compare here as they do in the table.
+SELECT create_table('task', '[{"name": "title", "type": "string"}, {"name": "due", "type": "datetime"}, {"name": "urgency", "type": "enum", "values": ["low", "high"], "ordered": true}]');
+INSERT INTO task VALUES ('east', '2030-01-01T12:00+09:00', 'high'), ('west', '2030-01-01T06:00Z', 'low');
+SELECT title FROM row_history('task') WHERE due < '2030-01-01T05:00Z';
+--> east
+SELECT title FROM table_changes('task', 0) ORDER BY urgency;
+--> west
+--> east
+SELECT title FROM row_history('task') WHERE _valid_from = strftime('%Y-%m-%d %H:%M:%f', valid_from) AND urgency > 'low';
+--> east

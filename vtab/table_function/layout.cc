@@ -99,8 +99,8 @@ FunctionTable::FunctionTable(std::shared_ptr<Session> owner, const TableFunction
   std::vector<std::string> list;
   list.reserve(columns.size());
   for (const FunctionColumn& column : columns) {
-    list.push_back(fmt::format("{} {}{}", QuoteName(column.name), column.hidden ? "HIDDEN " : "",
-                               column.type));
+    list.push_back(fmt::format("{} {}", QuoteName(column.name),
+                               column.hidden ? HideType(*session, column.type) : column.type));
   }
   sqlite3* connection = session->connection();
   DeclareColumns(connection, fmt::format("{}", fmt::join(list, ", ")));
