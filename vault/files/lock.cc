@@ -27,15 +27,18 @@ struct LockDescriptors {
   static LockDescriptors& Get() {
     // Never destroyed, since threads may hold locks while the process exits.
     static auto* const all = new LockDescriptors;
-    [[maybe_unused]] static const int registered =
-        pthread_atfork([] { all->mutex.lock(); }, [] { all->mutex.unlock(); },
-                       [] {
-                         for (Descriptor* file : all->open) *file = Descriptor(-1);
-                         all->mutex.unlock();
-                       });
     return *all;
   }
 };
+
+// Registered as the library loads. A fork prepares in the reverse order, so it takes this mutex
+// last, after those under which locks are taken.
+[[maybe_unused]] const int kForkHandlers = pthread_atfork(
+    [] { LockDescriptors::Get().mutex.lock(); }, [] { LockDescriptors::Get().mutex.unlock(); },
+    [] {
+      for (Descriptor* file : LockDescriptors::Get().open) *file = Descriptor(-1);
+      LockDescriptors::Get().mutex.unlock();
+    });
 
 }  // namespace
 
