@@ -10,7 +10,7 @@ export NODE_PATH=$TOOLS/node/node_modules
 PYTHON=/usr/bin/python3
 
 BUILD_PACKAGES=(
-  cmake g++ ninja-build pkgconf tzdata
+  ca-certificates cmake g++ ninja-build pkgconf tzdata
   libcctz-dev libcurl4-openssl-dev libfmt-dev libmd4c-dev libsqlite3-dev libssl-dev libutf8proc-dev
   libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev
 )

@@ -146,4 +146,6 @@ def test_long_work_reports_progress_to_sqlites_log(large_vault, make_vault):
         f".log stderr\nSELECT datanotes_open('{large_vault.path}');\nSELECT count(*) FROM film;"
     )
     result = make_vault("empty").run_shell(script)
-    assert re.search(r"datanotes: .*, \d+ of 30\d\d", result.stderr)
+    # While the notes are being listed, the total is those that have been found so far.
+    done, total = map(int, re.search(r"datanotes: .*, (\d+) of (\d+)", result.stderr).groups())
+    assert done <= total and 1000 <= total < 3100
