@@ -21,7 +21,9 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(CCTZ cctz REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libcrypto libcurl libutf8proc libxxhash libzstd md4c yaml-0.1)
+  libcrypto libutf8proc libzstd md4c yaml-0.1)
+# Only their headers: xxHash is inlined, and libcurl is loaded on first use.
+pkg_check_modules(HEADERS REQUIRED libcurl libxxhash)
 
 # The store's schema is compiled in, so that the library is one file.
 file(READ sql/store.sql STORE_SCHEMA)
@@ -33,8 +35,10 @@ file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS
   extension/*.cc functions/*.cc vtab/*.cc journal/*.cc vault/*.cc)
 add_library(datanotes_objects OBJECT ${SOURCES})
 target_include_directories(datanotes_objects PUBLIC . ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(datanotes_objects SYSTEM PRIVATE ${HEADERS_INCLUDE_DIRS})
 target_link_libraries(datanotes_objects PUBLIC
-  PkgConfig::LIBRARIES ${CCTZ} fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  PkgConfig::LIBRARIES ${CCTZ} fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  ${CMAKE_DL_LIBS})
 
 # A folder is compiled as one unit, so the templates that its files share are instantiated once.
 if(CMAKE_BUILD_TYPE STREQUAL Release)

@@ -1,6 +1,5 @@
 #include "journal/feed/http.h"
 
-#include <curl/curl.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <system_error>
 #include <utility>
 
+#include "journal/feed/libcurl.h"
 #include "vault/error.h"
 
 namespace datanotes {
@@ -27,20 +27,25 @@ constexpr long kFirstRedirect = 300;
 constexpr long kFirstRefusal = 400;
 
 void RequireCurl(CURLcode code) {
-  if (code != CURLE_OK) Fail(Code::kIo, "libcurl failed: {}", curl_easy_strerror(code));
+  if (code != CURLE_OK) Fail(Code::kIo, "libcurl failed: {}", LIBCURL(curl_easy_strerror)(code));
 }
 
 void RequireCurl(CURLMcode code) {
-  if (code != CURLM_OK) Fail(Code::kIo, "libcurl failed: {}", curl_multi_strerror(code));
+  if (code != CURLM_OK) Fail(Code::kIo, "libcurl failed: {}", LIBCURL(curl_multi_strerror)(code));
 }
 
 CURLM* NewMultiHandle() {
   // Never undone, since the host may use libcurl too.
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  static const CURLcode started = LIBCURL(curl_global_init)(CURL_GLOBAL_DEFAULT);
   RequireCurl(started);
-  CURLM* multi = curl_multi_init();
+  CURLM* multi = LIBCURL(curl_multi_init)();
   if (multi == nullptr) Fail(Code::kIo, "libcurl cannot start; too many files may be open");
   return multi;
+}
+
+void CloseMultiHandle(void* multi) {
+  const auto cleanup = LIBCURL(curl_multi_cleanup);
+  cleanup(multi);
 }
 
 // The host's child processes must not keep a connection open.
@@ -58,15 +63,15 @@ class HttpClient::Transfer {
     SetRequest();
     SetLimits();
     SetTrust();
-    RequireCurl(curl_multi_add_handle(multi_, easy_.get()));
+    RequireCurl(LIBCURL(curl_multi_add_handle)(multi_, easy_.get()));
   }
-  ~Transfer() { curl_multi_remove_handle(multi_, easy_.get()); }
+  ~Transfer() { LIBCURL(curl_multi_remove_handle)(multi_, easy_.get()); }
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
   static void End(CURL* easy, CURLcode result) {
     void* transfer = nullptr;
-    curl_easy_getinfo(easy, CURLINFO_PRIVATE, &transfer);
+    LIBCURL(curl_easy_getinfo)(easy, CURLINFO_PRIVATE, &transfer);
     static_cast<Transfer*>(transfer)->result_ = result;
   }
 
@@ -88,19 +93,19 @@ class HttpClient::Transfer {
  private:
   template <typename Setting>
   void Set(CURLoption option, Setting setting) {
-    RequireCurl(curl_easy_setopt(easy_.get(), option, setting));
+    RequireCurl(LIBCURL(curl_easy_setopt)(easy_.get(), option, setting));
   }
 
   long Info(CURLINFO info) const {
     long value = 0;
-    curl_easy_getinfo(easy_.get(), info, &value);
+    LIBCURL(curl_easy_getinfo)(easy_.get(), info, &value);
     return value;
   }
 
   void SetRequest() {
     post_.headers.emplace_back("Expect:");  // Or a long body waits a second for permission.
     for (const std::string& header : post_.headers) {
-      curl_slist* list = curl_slist_append(headers_.get(), header.c_str());
+      curl_slist* list = LIBCURL(curl_slist_append)(headers_.get(), header.c_str());
       if (list == nullptr) throw std::bad_alloc();
       if (!headers_) headers_.reset(list);
     }
@@ -169,22 +174,22 @@ class HttpClient::Transfer {
         break;
     }
     const auto cause = static_cast<int>(Info(CURLINFO_OS_ERRNO));
-    return curl_easy_strerror(result) +
+    return LIBCURL(curl_easy_strerror)(result) +
            (cause == 0 ? "" : ": " + std::generic_category().message(cause));
   }
 
   CURLM* multi_;
   Post post_;
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
-                                                                       curl_slist_free_all};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{
+      nullptr, LIBCURL(curl_slist_free_all)};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{LIBCURL(curl_easy_init)(),
+                                                            LIBCURL(curl_easy_cleanup)};
   size_t answer_bytes_ = 0;
   std::optional<std::chrono::steady_clock::time_point> answered_at_;  // When its headers ended.
   std::optional<CURLcode> result_;
 };
 
-HttpClient::HttpClient()
-    : multi_(NewMultiHandle(), [](void* multi) { curl_multi_cleanup(multi); }) {}
+HttpClient::HttpClient() : multi_(NewMultiHandle(), CloseMultiHandle) {}
 
 HttpClient::~HttpClient() = default;
 
@@ -196,8 +201,8 @@ void HttpClient::Cancel(const std::string& name) { transfers_.erase(name); }
 
 std::vector<HttpClient::Outcome> HttpClient::Advance() {
   int remaining = 0;
-  RequireCurl(curl_multi_perform(multi_.get(), &remaining));
-  while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &remaining)) {
+  RequireCurl(LIBCURL(curl_multi_perform)(multi_.get(), &remaining));
+  while (const CURLMsg* message = LIBCURL(curl_multi_info_read)(multi_.get(), &remaining)) {
     if (message->msg == CURLMSG_DONE) Transfer::End(message->easy_handle, message->data.result);
   }
   std::vector<Outcome> outcomes;
@@ -213,9 +218,9 @@ void HttpClient::Wait(std::chrono::milliseconds longest) noexcept {
     if (transfer->answered()) longest = std::min(longest, kAnswerGrace);
   }
   // A failure here shows in the next Advance.
-  curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(longest.count()), nullptr);
+  LIBCURL(curl_multi_poll)(multi_.get(), nullptr, 0, static_cast<int>(longest.count()), nullptr);
 }
 
-void HttpClient::Wake() { curl_multi_wakeup(multi_.get()); }
+void HttpClient::Wake() { LIBCURL(curl_multi_wakeup)(multi_.get()); }
 
 }  // namespace datanotes

@@ -1,11 +1,10 @@
 #include "journal/feed/url.h"
 
-#include <curl/curl.h>
-
 #include <memory>
 #include <new>
 #include <string_view>
 
+#include "journal/feed/libcurl.h"
 #include "vault/error.h"
 #include "vault/text.h"
 
@@ -15,8 +14,8 @@ namespace {
 // Empty if the URL has no such part.
 std::string UrlPart(CURLU* url, CURLUPart part) {
   char* text = nullptr;
-  curl_url_get(url, part, &text, 0);
-  const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+  LIBCURL(curl_url_get)(url, part, &text, 0);
+  const std::unique_ptr<char, decltype(&curl_free)> owner(text, LIBCURL(curl_free));
   return text == nullptr ? "" : text;
 }
 
@@ -44,17 +43,18 @@ Url ParseUrl(const std::string& text) {
   if (!folded.starts_with("http://") && !folded.starts_with("https://")) {
     Fail(Code::kInvalid, "the URL must start with http:// or https://");
   }
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(LIBCURL(curl_url)(),
+                                                                LIBCURL(curl_url_cleanup));
   if (!url) throw std::bad_alloc();
   const std::string_view address = std::string_view(text).substr(text.find("//") + 2);
-  CURLUcode fault = curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0);
+  CURLUcode fault = LIBCURL(curl_url_set)(url.get(), CURLUPART_URL, text.c_str(), 0);
   if (address.starts_with('/')) fault = CURLUE_NO_HOST;
   if (text.find('\0') != std::string::npos) fault = CURLUE_MALFORMED_INPUT;
   if (fault != CURLUE_OK) {
     Fail(Code::kInvalid,
          "the URL is malformed ({}); write it as https://host/path, and percent-encode spaces and "
          "any punctuation in a password",
-         curl_url_strerror(fault));
+         LIBCURL(curl_url_strerror)(fault));
   }
   const std::string host = Fold(UrlPart(url.get(), CURLUPART_HOST));
   if (MayHideAPassword(address, host)) {
@@ -65,7 +65,8 @@ Url ParseUrl(const std::string& text) {
   Url parsed{
       .normal = UrlPart(url.get(), CURLUPART_URL), .shown = text, .loopback = IsLoopbackHost(host)};
   if (!UrlPart(url.get(), CURLUPART_PASSWORD).empty()) {
-    if (curl_url_set(url.get(), CURLUPART_PASSWORD, "***", 0) != CURLUE_OK) throw std::bad_alloc();
+    if (LIBCURL(curl_url_set)(url.get(), CURLUPART_PASSWORD, "***", 0) != CURLUE_OK)
+      throw std::bad_alloc();
     parsed.shown = UrlPart(url.get(), CURLUPART_URL);
   }
   return parsed;

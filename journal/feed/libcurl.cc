@@ -1,0 +1,18 @@
+#include "journal/feed/libcurl.h"
+
+#include <dlfcn.h>
+
+#include "vault/error.h"
+
+namespace datanotes {
+
+void* FindInLibcurl(const char* name) {
+  static void* const library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
+  void* function = library != nullptr ? dlsym(library, name) : nullptr;
+  if (function == nullptr) {
+    Fail(Code::kInvalid, "webhooks need libcurl.so.4, 7.80 or later; install it and start again");
+  }
+  return function;
+}
+
+}  // namespace datanotes
