@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <exception>
 #include <memory>
@@ -57,6 +58,16 @@ void ParallelFor(std::string_view work, size_t count, size_t batch,
   run();
   for (std::thread& helper : helpers) helper.join();
   if (failure) std::rethrow_exception(failure);
+}
+
+void FreeLater(std::shared_ptr<void> garbage) {
+  try {
+    StartThread([garbage = std::move(garbage)] {
+      // Freeing slows every other thread that allocates, and a short-lived process can skip it.
+      std::this_thread::sleep_for(std::chrono::milliseconds(250));
+    }).detach();
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it has been freed here.
+  }
 }
 
 SideTask::SideTask(bool worth_a_thread, std::function<void()> body) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <thread>
 
@@ -17,6 +18,9 @@ std::thread StartThread(std::function<void()> body);
 enum class Bound : bool { kByCores, kByDisk };
 void ParallelFor(std::string_view work, size_t count, size_t batch,
                  const std::function<void(size_t)>& body, Bound bound = Bound::kByCores);
+
+// Lets go of something that is slow to free, a moment later and on a thread that nobody waits for.
+void FreeLater(std::shared_ptr<void> garbage);
 
 // Runs `body` beside the caller if it is `worth_a_thread` and one can be had, and otherwise at
 // once.

@@ -89,8 +89,9 @@ class Observer {
 
   void LookAt(const std::vector<Sighting>& sightings) {
     std::vector<Finding> findings(sightings.size());
-    ParallelFor("reading notes", sightings.size(), 64,
-                [&](size_t i) { findings[i] = Find(sightings[i]); });
+    ParallelFor(
+        "reading notes", sightings.size(), 64, [&](size_t i) { findings[i] = Find(sightings[i]); },
+        Bound::kByDisk);
 
     std::vector<NoteRef> departed;
     std::unordered_set<NoteId> replaced;

@@ -1,7 +1,6 @@
 #include "journal/capture/survey.h"
 
 #include <algorithm>
-#include <mutex>
 
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/roll_call.h"
@@ -16,44 +15,34 @@ namespace {
 // The metastore is watched apart, and an editor's backup is nothing that a link names.
 bool IsIgnored(std::string_view name) { return name == kMetastoreName || name.ends_with('~'); }
 
-// Compares entries with a snapshot, from any thread.
-class Comparison {
- public:
-  explicit Comparison(const Snapshot& snapshot) : snapshot_(snapshot) {}
-
-  void Add(std::string path, const FolderEntry& entry, std::optional<Error> fault = {}) {
-    if (IsIgnored(FileNameOf(path))) return;
-    auto known = snapshot_.AtExactPath(path);
-    if (!fault &&
-        (known ? LooksAsKnown(known->header(), entry) : entry.type == FileType::kMissing)) {
-      return;
-    }
-    const std::lock_guard lock(mutex_);
-    sightings_.push_back({std::move(path), entry.type, std::move(fault), std::move(known)});
+// One without a path if there is nothing to tell.
+Sighting Sight(const Snapshot& snapshot, std::string path, const FolderEntry& entry,
+               std::optional<Error> fault = {}) {
+  if (IsIgnored(FileNameOf(path))) return {};
+  auto known = snapshot.AtExactPath(path);
+  if (!fault && (known ? LooksAsKnown(known->header(), entry) : entry.type == FileType::kMissing)) {
+    return {};
   }
+  return {std::move(path), entry.type, std::move(fault), std::move(known)};
+}
 
-  void AddPath(Files& files, const std::string& path) {
-    try {
-      FolderEntry entry = StatPath(files, path);
-      if (entry.type == FileType::kFolder) entry.type = FileType::kMissing;
-      Add(path, entry);
-    } catch (const Error& error) {
-      if (error.code() == Code::kBusy) throw;
-      Add(path, {.type = FileType::kFile}, error);
-    }
+Sighting SightPath(Files& files, const Snapshot& snapshot, const std::string& path) {
+  try {
+    FolderEntry entry = StatPath(files, path);
+    if (entry.type == FileType::kFolder) entry.type = FileType::kMissing;
+    return Sight(snapshot, path, entry);
+  } catch (const Error& error) {
+    if (error.code() == Code::kBusy) throw;
+    return Sight(snapshot, path, {.type = FileType::kFile}, error);
   }
+}
 
-  std::vector<Sighting> Take() {
-    std::sort(sightings_.begin(), sightings_.end(),
-              [](const Sighting& a, const Sighting& b) { return a.path < b.path; });
-    return std::move(sightings_);
-  }
-
- private:
-  const Snapshot& snapshot_;
-  std::mutex mutex_;
-  std::vector<Sighting> sightings_;
-};
+void AddSightings(std::vector<Sighting>& sightings, size_t count,
+                  const std::function<Sighting(size_t)>& sight) {
+  const size_t first = sightings.size();
+  sightings.resize(first + count);
+  ParallelFor("looking at notes", count, 256, [&](size_t i) { sightings[first + i] = sight(i); });
+}
 
 std::vector<Listing> SweepDoubt(Files& files, Watcher& watcher, const Doubt& doubt, Stamps stamps) {
   std::vector<Listing> listings;
@@ -62,6 +51,8 @@ std::vector<Listing> SweepDoubt(Files& files, Watcher& watcher, const Doubt& dou
     for (Listing& listing : Sweep(files, watcher, folder, stamps))
       listings.push_back(std::move(listing));
   }
+  std::sort(listings.begin(), listings.end(),
+            [](const Listing& a, const Listing& b) { return a.folder < b.folder; });
   return listings;
 }
 
@@ -69,7 +60,7 @@ std::vector<Listing> SweepDoubt(Files& files, Watcher& watcher, const Doubt& dou
 // them.
 std::vector<std::string> CompareListings(const Snapshot& snapshot, const Doubt& doubt,
                                          const std::vector<Listing>& listings,
-                                         Comparison& comparison) {
+                                         std::vector<Sighting>& sightings) {
   const bool everything = doubt.CoversFolder("");
   RollCall roll(snapshot,
                 [&](std::string_view path) { return everything || doubt.CoversFolder(path); });
@@ -79,16 +70,21 @@ std::vector<std::string> CompareListings(const Snapshot& snapshot, const Doubt& 
     if (listing.fault) {
       const FolderEntry closed{std::string(FileNameOf(listing.folder)), FileType::kFolder};
       roll.Answer(FolderOf(listing.folder), closed);
-      comparison.Add(listing.folder, closed, listing.fault);
+      sightings.push_back(Sight(snapshot, listing.folder, closed, listing.fault));
     }
+    const auto first = std::ssize(unlike);
     for (const FolderEntry& entry : listing.entries) {
       if (entry.type != FileType::kFolder && !roll.Answer(listing.folder, entry)) {
         unlike.emplace_back(&listing, &entry);
       }
     }
+    // Names are quicker to sort than the sightings will be.
+    std::sort(unlike.begin() + first, unlike.end(),
+              [](const auto& a, const auto& b) { return a.second->name < b.second->name; });
   }
-  ParallelFor("looking at notes", unlike.size(), 1024, [&](size_t i) {
-    comparison.Add(JoinPath(unlike[i].first->folder, unlike[i].second->name), *unlike[i].second);
+  AddSightings(sightings, unlike.size(), [&](size_t i) {
+    return Sight(snapshot, JoinPath(unlike[i].first->folder, unlike[i].second->name),
+                 *unlike[i].second);
   });
   return roll.Absent();
 }
@@ -115,20 +111,26 @@ bool Doubt::CoversFolder(std::string_view folder) const {
 
 std::vector<Sighting> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,
                              const Doubt& doubt) {
-  Comparison comparison(snapshot);
+  std::vector<Sighting> sightings;
   std::vector<std::string> paths;
   if (!doubt.folders.empty()) {
     const Stamps stamps = snapshot.size() > 0 ? Stamps::kTake : Stamps::kSkip;
-    paths = CompareListings(snapshot, doubt, SweepDoubt(files, watcher, doubt, stamps), comparison);
+    paths = CompareListings(snapshot, doubt, SweepDoubt(files, watcher, doubt, stamps), sightings);
   }
   for (const std::string& path : doubt.files) {
     if (!doubt.CoversFolder(FolderOf(path))) paths.push_back(path);
   }
   std::sort(paths.begin(), paths.end());
   paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
-  ParallelFor("looking at notes", paths.size(), 256,
-              [&](size_t i) { comparison.AddPath(files, paths[i]); });
-  return comparison.Take();
+  AddSightings(sightings, paths.size(),
+               [&](size_t i) { return SightPath(files, snapshot, paths[i]); });
+
+  std::erase_if(sightings, [](const Sighting& sighting) { return sighting.path.empty(); });
+  const auto by_path = [](const Sighting& a, const Sighting& b) { return a.path < b.path; };
+  if (!std::is_sorted(sightings.begin(), sightings.end(), by_path)) {
+    std::sort(sightings.begin(), sightings.end(), by_path);
+  }
+  return sightings;
 }
 
 }  // namespace datanotes

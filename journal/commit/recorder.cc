@@ -131,12 +131,11 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
   Store& store = head.store();
   const bool by_hand = changeset.authorship.op.empty();
   std::optional<Recorded> recorded;
-  // The store works on one core, so a large commit has the others build columns and free records.
+  // The store works on one core, so a large commit has the others build columns.
   constexpr size_t kLargeCommit = 2000;
   const bool large = changeset.written.size() > kLargeCommit;
   Advance advance{{}, head.shared_catalog(), std::move(changeset.unlogged)};
   std::vector<std::shared_ptr<const std::string>> texts;
-  std::optional<SideTask> freeing;
   // A commit by SQL is durable already, as the prepared one, and an import can be made again.
   const bool sync = by_hand && head.head().commit != 0;
   store.Write(sync ? Store::Sync::kNow : Store::Sync::kLater, [&] {
@@ -168,12 +167,11 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
     advance.head.last_seq = head.head().last_seq + std::ssize(entry.events);
     recorded = {after.With(advance.head, advance.catalog, {}), commit.migration_id,
                 std::move(entry.versions)};
-    transition.notes.clear();
-    freeing.emplace(large, [&] {
-      texts.clear();
-      advance.changes.clear();
-    });
   });
+  if (large) {
+    auto spent = std::pair(std::move(texts), std::move(advance.changes));
+    FreeLater(std::make_shared<decltype(spent)>(std::move(spent)));
+  }
   return *std::move(recorded);
 }
 

@@ -36,6 +36,13 @@ struct ColumnJob {
 
   void Run() {
     const auto cell = [&](size_t row) {
+      // Records lie all over the heap, and each is read once for every column.
+      constexpr size_t kAhead = 8;
+      if (row + 2 * kAhead < notes.size() && notes[row + kAhead].record() &&
+          notes[row + 2 * kAhead].record()) {
+        __builtin_prefetch(&notes[row + 2 * kAhead].record()->cells);
+        if (column < cell_count) __builtin_prefetch(&notes[row + kAhead].record()->cells[column]);
+      }
       return column < cell_count ? notes[row].cell(column)
                                  : TrailingCell(notes[row], column - cell_count);
     };

@@ -62,7 +62,11 @@ void SaveCache(const std::string& path, const Snapshot& snapshot) {
   fs::remove(path, ignored);
   std::ofstream file(path, std::ios::binary);
   fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write, ignored);
-  file.write(columns.data(), std::ssize(columns));
+  // In parts, or the kernel looks for huge pages to hold it, which takes longer than the copy.
+  constexpr size_t kPartBytes = size_t{64} << 10U;
+  for (size_t at = 0; at < columns.size(); at += kPartBytes) {
+    file << std::string_view(columns).substr(at, kPartBytes);
+  }
   file.write(reinterpret_cast<const char*>(&seal), sizeof seal);
 }
 
