@@ -71,4 +71,18 @@ std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection) {
   return running;
 }
 
+// Any other statement that is unfinished rests on a row.
+sqlite3_stmt* SteppedStatement(sqlite3* connection, bool writing) {
+  sqlite3_stmt* resting = nullptr;
+  for (sqlite3_stmt* statement = nullptr;
+       (statement = sqlite3_next_stmt(connection, statement)) != nullptr;) {
+    if (sqlite3_stmt_busy(statement) == 0) continue;
+    if (writing && sqlite3_stmt_readonly(statement) != 0) continue;
+    if (sqlite3_data_count(statement) == 0) return statement;
+    // Newer releases keep a row through the next step.
+    if (resting == nullptr) resting = statement;
+  }
+  return resting;
+}
+
 }  // namespace datanotes

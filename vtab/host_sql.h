@@ -33,4 +33,9 @@ bool IsInMemory(sqlite3* connection, const char* schema);
 // The statements that have begun and not ended, the last prepared first.
 std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection);
 
+// The statement that is calling us, among those that write if `writing`; null if there is none. It
+// looks no further than it must, since a host such as Node keeps thousands that it has yet to
+// collect.
+sqlite3_stmt* SteppedStatement(sqlite3* connection, bool writing);
+
 }  // namespace datanotes

@@ -48,18 +48,6 @@ bool MayHoldSecret(sqlite3_stmt* statement, const Functions& functions) {
          });
 }
 
-// The statement that is calling us. Any other that is unfinished rests on a row.
-sqlite3_stmt* SteppedStatement(sqlite3* connection, bool writing) {
-  sqlite3_stmt* resting = nullptr;
-  for (sqlite3_stmt* statement : RunningStatements(connection)) {
-    if (writing && sqlite3_stmt_readonly(statement) != 0) continue;
-    if (sqlite3_data_count(statement) == 0) return statement;
-    if (resting == nullptr)
-      resting = statement;  // Newer releases keep a row through the next step.
-  }
-  return resting;
-}
-
 }  // namespace
 
 void Transaction::Register() {

@@ -21,13 +21,8 @@ namespace {
 
 // The SQL of the write that is being stepped, if it answers with rows; else "".
 std::string_view AnsweringWrite(sqlite3* connection) {
-  for (sqlite3_stmt* statement : RunningStatements(connection)) {
-    if (sqlite3_column_count(statement) > 0 && sqlite3_stmt_readonly(statement) == 0 &&
-        sqlite3_data_count(statement) == 0) {
-      return sqlite3_sql(statement);
-    }
-  }
-  return {};
+  sqlite3_stmt* statement = SteppedStatement(connection, true);
+  return statement != nullptr && sqlite3_column_count(statement) > 0 ? sqlite3_sql(statement) : "";
 }
 
 // A write to another table may reach ours through a trigger.
