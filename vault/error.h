@@ -20,6 +20,7 @@ enum class Code {
   kFull,         // No space.
   kIo,           // Any other failure of the disk.
   kCorrupt,      // The store is damaged.
+  kInternal,     // A fault of our own.
 };
 
 // The one exception that we throw. Its message names the place, the fault and the next step.
@@ -35,6 +36,14 @@ class Error : public std::runtime_error {
 template <typename... Args>
 [[noreturn]] void Fail(Code code, fmt::format_string<Args...> format, Args&&... args) {
   throw Error(code, fmt::format(format, std::forward<Args>(args)...));
+}
+
+// States an invariant, so that a slip of ours is an error and not a crash of the host.
+inline void Ensure(bool holds, const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+  if (holds) [[likely]] {
+    return;
+  }
+  Fail(Code::kInternal, "internal error at {}:{}; please report it", file, line);
 }
 
 }  // namespace datanotes

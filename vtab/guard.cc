@@ -28,6 +28,8 @@ int ResultOf(Code code) {
     case Code::kCorrupt:
       // SQLITE_CORRUPT would have the host take its own database for damaged.
       return SQLITE_ERROR;
+    case Code::kInternal:
+      break;
   }
   return SQLITE_INTERNAL;
 }

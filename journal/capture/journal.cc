@@ -11,6 +11,7 @@
 #include "journal/capture/observe.h"
 #include "vault/error.h"
 #include "vault/progress.h"
+#include "vault/test_control.h"
 
 namespace datanotes {
 namespace {
@@ -143,13 +144,13 @@ Snapshot Journal::Settle(Need need) {
     lock.unlock();
     deadline = std::min(deadline, Clock::now() + kSettleTime);
     const auto left = std::chrono::nanoseconds(deadline - Clock::now()).count();
-    AwaitActivity(std::min(*unsettled, Now() * 1'000'000 + left));
+    AwaitActivity(std::min(*unsettled, FileTimeNow() + left));
   }
 }
 
 // Another thread may drain what we wait for, so this looks at the count and not at the watcher.
 void Journal::AwaitActivity(int64_t until) {
-  for (const uint64_t seen = activity_; seen == activity_ && Now() * 1'000'000 <= until;) {
+  for (const uint64_t seen = activity_; seen == activity_ && FileTimeNow() <= until;) {
     Heed();
     if (stopping_) Fail(Code::kInterrupted, "the vault is being closed");
     std::this_thread::sleep_for(milliseconds(1));
@@ -216,6 +217,7 @@ std::unique_ptr<PreparedCommit> Journal::Prepare(const Snapshot& start, Changese
 }
 
 Recorded Journal::Finish(std::unique_ptr<PreparedCommit> commit) {
+  PausePoint("prepared");
   const CallerScope uninterrupted(nullptr);
   const std::lock_guard lock(mutex_);
   std::optional<Recorded> recorded;

@@ -134,7 +134,7 @@ std::optional<int64_t> Ledger::Capture(bool patient, const std::function<Activit
   const Activity meanwhile = drain();
   const bool overtaken = std::any_of(meanwhile.files.begin(), meanwhile.files.end(),
                                      [&](const std::string& path) { return doubt_.Covers(path); });
-  const int64_t now = Now() * 1'000'000;
+  const int64_t now = FileTimeNow();
   if (patient && (changed || seen.failure) && (overtaken || seen.unsettled_until > now)) {
     return overtaken ? now : seen.unsettled_until;
   }

@@ -221,7 +221,7 @@ class Observer {
   Files& files_;
   const Snapshot& snapshot_;
   const Saves& saves_;
-  const int64_t started_ = Now() * kNanosPerMilli;
+  const int64_t started_ = FileTimeNow();
   std::unordered_set<std::string> folders_asked_;
   Observation observation_;
 };

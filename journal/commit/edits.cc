@@ -123,7 +123,7 @@ void Edits::Put(NoteId note, std::string path, std::string text, const NoteRef* 
          DecodeProblems(record.problems).front().message);
   }
   record.note = note;
-  record.stamp = {.size = std::ssize(*record.text), .modified = Now() * 1'000'000};
+  record.stamp = {.size = std::ssize(*record.text), .modified = FileTimeNow()};
   if (like != nullptr) {
     record.front = like->header().front;
     record.body = like->header().body;

@@ -9,6 +9,7 @@
 #include "vault/error.h"
 #include "vault/path.h"
 #include "vault/progress.h"
+#include "vault/test_control.h"
 
 namespace datanotes {
 namespace {
@@ -77,6 +78,7 @@ PreparedCommit::PreparedCommit(Files& files, const Home& home, Snapshot start, C
     if (plan_.changes_catalog) plan_.steps.back().body = changeset_.metastore_text;
     return EncodePlan(plan_);
   });
+  PausePoint("plan_saved");
   // Staging comes after the plan is saved, so that no crash leaves a file that nobody knows of.
   try {
     StagePlan(files_, plan_, [&](size_t i) { return i < texts.size() ? *texts[i] : metastore; });
@@ -93,6 +95,7 @@ void PreparedCommit::Install() {
   // Whoever gets the store's lock next must not take a writer that died here for one at work.
   alive_.reset();
   InstallPlan(files_, plan_);
+  PausePoint("installed");
 }
 
 Recorded PreparedCommit::AddToLog(const Snapshot& head) {

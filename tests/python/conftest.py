@@ -3,12 +3,27 @@
 import os
 
 import pytest
+from control import Control
 from function_reference import SAMPLE_VAULT
 from support import Vault
 
 
+@pytest.fixture(scope="session")
+def control_folder(tmp_path_factory):
+    """One for the whole process, since the library reads its name once."""
+    return tmp_path_factory.mktemp("control")
+
+
+@pytest.fixture
+def control(control_folder):
+    """Sets the clock and holds pause points, in this process and in those that it starts."""
+    made = Control(control_folder)
+    yield made
+    made.reset()
+
+
 @pytest.fixture(autouse=True)
-def store_home(tmp_path, monkeypatch):
+def store_home(tmp_path, monkeypatch, control_folder):
     """The test's own $DATANOTES_HOME. It has its own $HOME and working directory too."""
     for name in list(os.environ):
         if name.startswith(("DATANOTES_", "XDG_")) and name != "DATANOTES_LIBRARY":
@@ -16,6 +31,7 @@ def store_home(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DATANOTES_HOME", str(tmp_path / "stores"))
+    monkeypatch.setenv("DATANOTES_TEST_CONTROL", str(control_folder))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "stores"
 

@@ -11,6 +11,7 @@
 
 #include "vault/error.h"
 #include "vault/note/written_time.h"
+#include "vault/test_control.h"
 
 namespace datanotes {
 namespace {
@@ -54,10 +55,10 @@ std::string DatetimeText(const WrittenTime& time) {
 
 }  // namespace
 
-Instant Now() {
-  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now())
-      .time_since_epoch()
-      .count();
+Instant Now() { return FileTimeNow() / 1'000'000 + ClockShift(); }
+
+int64_t FileTimeNow() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
 std::string FormatInstant(Instant instant) {
