@@ -107,7 +107,6 @@ std::unique_ptr<Rows> ListChanges(Session& session, const Arguments& arguments,
   const int64_t since = arguments.Has("since") ? arguments.Integer("since") : 0;
   const int64_t limit = CountOption(arguments, "limit").value_or(INT64_MAX);
   const auto wait_ms = CountOption(arguments, "wait_ms");
-  if (wait_ms) session.RequireWritable("wait_ms");
   const bool waits = wait_ms > 0 && limit > 0;
 
   Database& database = session.database();

@@ -108,6 +108,7 @@ void AddHistoryFunctions(Functions& functions) {
                        .optional = {"table"},
                        .summary = "The kept versions of a table, or of all tables, newest first.",
                        .example = "SELECT version, operation FROM describe_history('film');"},
+       .share = Share::kHistory,
        .columns = VersionColumns(),
        .rows = DescribeHistory});
   functions.tables.push_back(
@@ -119,6 +120,7 @@ void AddHistoryFunctions(Functions& functions) {
                            "or deleted, oldest first. An update gives the row before and after.",
                        .example = "SELECT _commit_version, _change_type, title, rating FROM "
                                   "table_changes('film', 2);"},
+       .share = Share::kHistory,
        .columns = ChangeColumns(),
        .table_columns = true,
        .rows = TableChanges});
@@ -129,6 +131,7 @@ void AddHistoryFunctions(Functions& functions) {
             .summary = "Each state that each row has had, with the versions and times "
                        "between which it held.",
             .example = "SELECT title, rating, from_version, to_version FROM row_history('film');"},
+       .share = Share::kHistory,
        .columns = RowStateColumns(),
        .table_columns = true,
        .rows = RowHistory});

@@ -144,12 +144,12 @@ std::vector<FunctionColumn> VersionColumns() {
           {.name = "version", .type = "INTEGER", .lookup = true},
           InstantColumn("timestamp"),
           {"operation", "TEXT"},
-          {"operation_parameters", "TEXT"},
+          {.name = "operation_parameters", .type = "TEXT", .share = Share::kOwner},
           {"operation_metrics", "TEXT"},
           {.name = "migration_id", .type = "TEXT", .lookup = true},
           {"engine_info", "TEXT"},
-          {"user_name", "TEXT"},
-          {"actor", "TEXT"}};
+          {.name = "user_name", .type = "TEXT", .share = Share::kOwner},
+          {.name = "actor", .type = "TEXT", .share = Share::kOwner}};
 }
 
 std::unique_ptr<Rows> VersionRows(const Snapshot& snapshot, VersionList versions,

@@ -170,8 +170,8 @@ std::vector<FunctionColumn> ChangeColumns() {
           {"_operation", "TEXT"},
           {"id", "TEXT"},
           {"path", "TEXT"},
-          {"row", "TEXT"},
-          {.name = "body", .type = "TEXT", .hidden = true}};
+          {.name = "row", .type = "TEXT", .front_matter = true},
+          {.name = "body", .type = "TEXT", .hidden = true, .share = Share::kBodies}};
 }
 
 std::unique_ptr<Rows> ChangeRows(const Snapshot& snapshot, Version start, int64_t end) {
@@ -181,12 +181,12 @@ std::unique_ptr<Rows> ChangeRows(const Snapshot& snapshot, Version start, int64_
 std::vector<FunctionColumn> RowStateColumns() {
   return {{"id", "TEXT"},
           {"path", "TEXT"},
-          {"row", "TEXT"},
+          {.name = "row", .type = "TEXT", .front_matter = true},
           {.name = "from_version", .type = "INTEGER", .lookup = true},
           {"to_version", "INTEGER"},
           InstantColumn("valid_from"),
           InstantColumn("valid_to"),
-          {.name = "body", .type = "TEXT", .hidden = true}};
+          {.name = "body", .type = "TEXT", .hidden = true, .share = Share::kBodies}};
 }
 
 std::unique_ptr<Rows> RowStateRows(const Snapshot& snapshot, ChangeList changes) {

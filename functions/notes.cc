@@ -246,6 +246,7 @@ void AddNoteFunctions(Functions& functions) {
                        .summary = "Lists every note, row or not. An UPDATE of properties, body or "
                                   "path writes to the notes.",
                        .example = "SELECT name, table_name FROM list_notes"},
+       .share = Share::kNotes,
        .columns = {{.name = "path", .type = "TEXT", .lookup = true},
                    {.name = "name", .type = "TEXT", .lookup = true},
                    {"folder", "TEXT"},
@@ -262,6 +263,7 @@ void AddNoteFunctions(Functions& functions) {
                                   "target_path is NULL if the link is broken.",
                        .example =
                            "SELECT count(*) AS broken FROM list_links WHERE target_path IS NULL"},
+       .share = Share::kNotes,
        .columns = {{.name = "path", .type = "TEXT", .lookup = true},
                    {"property", "TEXT"},
                    {"target", "TEXT"},
@@ -274,6 +276,7 @@ void AddNoteFunctions(Functions& functions) {
                            "The name of the note in a link, without folder, heading or alias.",
                        .example = "SELECT link_name('[[people/Ada|her]]')"},
        .access = Access::kPure,
+       .share = Share::kRows,
        .call = NameOfLink});
 }
 

@@ -11,9 +11,13 @@
 
 #include "journal/commit/edits.h"
 #include "vtab/arguments.h"
+#include "vtab/grant.h"
 
 // The three kinds of SQL function. Each is a declaration and a body that never sees SQLite's
 // protocols. A body throws Error, and the adapter puts the function's name before the message.
+//
+// A function is closed to guests unless its `share` says what opens it. An open one that takes an
+// argument `table` answers them only for a granted table, and must tell nothing of any other.
 namespace datanotes {
 
 class Session;
@@ -29,6 +33,7 @@ enum class Access : uint8_t {
 struct ScalarFunction {
   Declaration declaration;
   Access access = Access::kReads;
+  Share share = Share::kOwner;
   Value (*call)(Session& session, const Arguments& arguments) = nullptr;
 };
 
@@ -66,6 +71,9 @@ struct FunctionColumn {
   // SQLite still tests it, so the function may give more rows.
   bool lookup = false;
   bool instant = false;
+  Share share = Share::kRows;  // What a guest needs for it, beside what the function needs.
+  // It is a row's front matter as JSON, of which a guest sees the declared columns.
+  bool front_matter = false;
 };
 
 // A time, as text that compares and sorts as a datetime column does.
@@ -82,6 +90,7 @@ using Assignments = std::map<std::string, Cell, std::less<>>;
 struct TableFunction {
   Declaration declaration;
   Access access = Access::kReads;
+  Share share = Share::kOwner;
   std::vector<FunctionColumn> columns;
   // The columns of every table can be selected by name too.
   bool table_columns = false;

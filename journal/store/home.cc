@@ -108,6 +108,16 @@ class Homes {
     return best;
   }
 
+  std::optional<std::string> Recall(const std::string& key) const {
+    for (const FolderEntry& home :
+         files_->List("index/" + key).value_or(std::vector<FolderEntry>())) {
+      const auto record = files_->Read(home.name + "/owner", kMaxOwnerBytes);
+      const auto owner = record ? DecodeOwner(record->bytes) : std::nullopt;
+      if (owner && PathKey(owner->path) == key) return owner->path;
+    }
+    return std::nullopt;
+  }
+
   // Durably, since a commit may be prepared in the home at once.
   void Give(const std::string& name, const HomeOwner& vault) const {
     const std::string staged = name + "/owner.new";
@@ -166,6 +176,12 @@ std::string UserFolder() {
 
 std::string ExpandUserFolder(const std::string& path) {
   return path == "~" || path.starts_with("~/") ? UserFolder() + path.substr(1) : path;
+}
+
+std::optional<std::string> RecallVault(const std::string& key) {
+  std::error_code missing;
+  const fs::path homes = fs::canonical(DataFolder() / "stores", missing);
+  return missing ? std::nullopt : Homes(homes).Recall(key);
 }
 
 Home FindHome(const std::string& root, const std::string& vault_id) {

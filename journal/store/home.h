@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace datanotes {
@@ -17,6 +18,9 @@ struct Home {
 // metastore has `vault_id` ("" if it has none, or cannot be read). A moved vault keeps its home,
 // and a copy gets its own. Calling it again after the vault has moved or got an id notes that.
 Home FindHome(const std::string& root, const std::string& vault_id);
+
+// The path whose PathKey is `key`, if this user has a home for a vault there.
+std::optional<std::string> RecallVault(const std::string& key);
 
 // What `~` means.
 std::string UserFolder();

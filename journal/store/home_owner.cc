@@ -71,9 +71,11 @@ Kinship KinshipOf(const HomeOwner& vault, const HomeOwner& owner) {
   return moved ? Kinship::kMoved : Kinship::kNone;
 }
 
+std::string PathKey(const std::string& path) { return fmt::format("path-{:016x}", Digest(path)); }
+
 std::vector<std::string> IndexKeys(const HomeOwner& vault) {
   std::vector<std::string> keys{fmt::format("folder-{}-{}", vault.inode, vault.birth),
-                                fmt::format("path-{:016x}", Digest(vault.path))};
+                                PathKey(vault.path)};
   if (!vault.id.empty()) keys.push_back(fmt::format("id-{:016x}", Digest(vault.id)));
   return keys;
 }

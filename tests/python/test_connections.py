@@ -177,14 +177,7 @@ def by_mode(vault, monkeypatch):
     return connect(database="file:own.db?mode=ro", uri=True)
 
 
-def by_bound_path(vault, monkeypatch):
-    db = sqlite3.connect(":memory:", isolation_level=None)
-    db.enable_load_extension(True)
-    db.execute("SELECT load_extension(?)", (str(LIBRARY),)).fetchall()
-    return db
-
-
-@pytest.mark.parametrize("read_only", [by_environment, by_pragma, by_mode, by_bound_path])
+@pytest.mark.parametrize("read_only", [by_environment, by_pragma, by_mode])
 def test_a_read_only_connection_writes_nothing(sample_vault, monkeypatch, read_only):
     monkeypatch.setenv("DATANOTES_VAULT", str(sample_vault.path))
     before = sample_vault.files()
@@ -199,7 +192,6 @@ def test_a_read_only_connection_writes_nothing(sample_vault, monkeypatch, read_o
         "SELECT vacuum_table('film', 2)",
         "SELECT datanotes_open('.')",
         "SELECT datanotes_watch(1)",
-        "SELECT * FROM list_changes(0, '{\"wait_ms\": 1}')",
         "SELECT * FROM list_webhooks",
     ]:
         with pytest.raises(sqlite3.OperationalError, match=r"read-?only"):
@@ -207,14 +199,6 @@ def test_a_read_only_connection_writes_nothing(sample_vault, monkeypatch, read_o
     db.execute("SELECT datanotes_open()").fetchall()
     assert db.execute("SELECT title FROM film(1)").fetchall() == [("Nosferatu",)]
     assert sample_vault.files() == before
-
-
-def test_a_bound_path_is_writable_when_the_environment_says_so(sample_vault, monkeypatch):
-    monkeypatch.setenv("DATANOTES_VAULT", str(sample_vault.path))
-    with pytest.raises(sqlite3.OperationalError, match="DATANOTES_READONLY=0"):
-        by_bound_path(sample_vault, monkeypatch).execute("DELETE FROM film")
-    monkeypatch.setenv("DATANOTES_READONLY", "0")
-    assert by_bound_path(sample_vault, monkeypatch).execute("DELETE FROM film").rowcount == 2
 
 
 def test_many_writes_and_a_restart_agree_with_a_fresh_reading(vault, store_home):

@@ -89,7 +89,6 @@ def test_an_interrupt_ends_a_wait(films, vault, start_waiting, sql):
 @pytest.mark.parametrize(
     "sql",
     [
-        """SELECT * FROM list_changes(0, '{"wait_ms": 1}')""",
         "SELECT datanotes_watch(0)",
         "SELECT * FROM list_webhooks",
         "SELECT create_webhook('http://127.0.0.1:1/')",
@@ -100,7 +99,7 @@ def test_a_read_only_connection_reads_the_feed_and_no_more(films, sql):
     films.rows("PRAGMA query_only = 1")
     with pytest.raises(sqlite3.OperationalError, match="read-only"):
         films.rows(sql)
-    assert films.column("SELECT seq FROM list_changes") == [1, 2]
+    assert films.column("""SELECT seq FROM list_changes(0, '{"wait_ms": 1}')""") == [1, 2]
 
 
 def test_the_feed_is_the_same_after_a_restart_and_a_vacuum(films, vault):

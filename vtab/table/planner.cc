@@ -57,6 +57,10 @@ class Planner {
   }
 
   void PlanTime() {
+    if (table_.version_field < 0) {
+      several_ = false;
+      return;
+    }
     bool versions = false;
     bool timestamp = false;
     bool timestamp_range = false;
