@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "functions/families.h"
 #include "journal/commit/answer.h"
 #include "journal/rules/census.h"
+#include "journal/store/verify.h"
 #include "vault/error.h"
 #include "vault/text.h"
 #include "vtab/session.h"
@@ -40,6 +42,22 @@ Value OpenVaultAt(Session& session, const Arguments& arguments) {
     answer["store_error"] = error.what();
   }
   return Dump(answer);
+}
+
+std::string StoreToVerify(Session& session, const Arguments& arguments) {
+  if (arguments.Has("path")) {
+    return std::filesystem::absolute(ExpandUserFolder(arguments.Text("path")));
+  }
+  Journal& journal = session.database().journal();
+  journal.RequireStore();
+  return journal.home().store;
+}
+
+Value Verify(Session& session, const Arguments& arguments) {
+  const std::string path = StoreToVerify(session, arguments);
+  const Verified verified = VerifyStore(path);
+  return Dump(Json{
+      {"ok", true}, {"store", path}, {"commits", verified.commits}, {"states", verified.states}});
 }
 
 std::unique_ptr<Rows> ListPending(Session& session, const Arguments& /*arguments*/,
@@ -118,6 +136,15 @@ void AddVaultFunctions(Functions& functions) {
                        .example = "SELECT datanotes_open() ->> 'tables'"},
        .access = Access::kDirect,
        .call = OpenVaultAt});
+  functions.scalars.push_back(
+      {.declaration = {.name = "datanotes_verify",
+                       .optional = {"path"},
+                       .summary = "Reads the whole of the vault's store, or of the store or backup "
+                                  "at a path, and fails unless the log is consistent and every "
+                                  "kept text is there and has its digest.",
+                       .example = "SELECT datanotes_verify() ->> 'ok'"},
+       .access = Access::kTrusted,
+       .call = Verify});
   functions.tables.push_back(
       {.declaration = {.name = "pending_changes",
                        .summary = "Lists what the open transaction would do to the vault's files.",

@@ -110,6 +110,7 @@ HISTORY = [
     listing("list_webhooks"),
     call("delete_webhook", "(SELECT id FROM list_webhooks)"),
     call("datanotes_watch", "0"),
+    call("datanotes_verify"),
     call("datanotes_export", "'$folder/export.db'"),
 ]
 SCHEMA = [

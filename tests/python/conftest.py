@@ -1,11 +1,12 @@
 """Fixtures that keep every test away from the user's own notes and store."""
 
 import os
+from contextlib import closing
 
 import pytest
 from control import Control
 from function_reference import SAMPLE_VAULT
-from support import Vault
+from support import Vault, connect
 
 
 @pytest.fixture(scope="session")
@@ -22,18 +23,37 @@ def control(control_folder):
     made.reset()
 
 
-@pytest.fixture(autouse=True)
-def store_home(tmp_path, monkeypatch, control_folder):
-    """The test's own $DATANOTES_HOME. It has its own $HOME and working directory too."""
+def clear_environment(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("DATANOTES_", "XDG_")) and name != "DATANOTES_LIBRARY":
             monkeypatch.delenv(name)
+
+
+def verify_stores(folder):
+    homes = ("*", "*/datanotes-sqlite", "home/.local/share/datanotes-sqlite")
+    stores = [store for home in homes for store in folder.glob(f"{home}/stores/*/store.db")]
+    with closing(connect()) as db:
+        for store in filter(os.path.getsize, stores):  # A kill may leave one empty.
+            db.rows("SELECT datanotes_verify(?)", str(store))
+
+
+@pytest.fixture(autouse=True)
+def store_home(request, tmp_path, monkeypatch, control_folder):
+    """The test's own $DATANOTES_HOME. It has its own $HOME and working directory too.
+
+    Afterwards every store that the test made is verified, unless it is marked `damages_store`.
+    """
+    clear_environment(monkeypatch)
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DATANOTES_HOME", str(tmp_path / "stores"))
     monkeypatch.setenv("DATANOTES_TEST_CONTROL", str(control_folder))
     monkeypatch.chdir(tmp_path)
-    return tmp_path / "stores"
+    yield tmp_path / "stores"
+    if not request.node.get_closest_marker("damages_store"):
+        clear_environment(monkeypatch)
+        monkeypatch.chdir(control_folder)  # So that loading finds no vault.
+        verify_stores(tmp_path)
 
 
 @pytest.fixture

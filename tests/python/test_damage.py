@@ -59,6 +59,7 @@ def make_newer(store):
         plain.execute("PRAGMA user_version = 1000")
 
 
+@pytest.mark.damages_store
 @pytest.mark.parametrize("cached", [True, False], ids=["with_cache", "without_cache"])
 @pytest.mark.parametrize(
     ("harm", "reason"),

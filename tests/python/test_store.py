@@ -327,6 +327,7 @@ def cut_short(store):
     os.truncate(store, 5000)
 
 
+@pytest.mark.damages_store
 @pytest.mark.parametrize(
     ("spoil", "reason"), [(make_newer, "newer"), (overwrite, "damaged"), (cut_short, "damaged")]
 )
