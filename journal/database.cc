@@ -23,7 +23,7 @@ std::string SystemUser() {
 
 Authorship AuthorshipOf(const Draft& draft, const Signature& signature) {
   static const std::string user = SystemUser();
-  Json details = {{"summary", signature.summary.empty() ? draft.summary : signature.summary}};
+  Json details = {{"summary", signature.summary.empty() ? SummaryOf(draft) : signature.summary}};
   if (!draft.statements.empty()) details["statement"] = draft.statements;
   details["actor"] = signature.actor;
   details["user_name"] = user;

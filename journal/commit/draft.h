@@ -19,6 +19,14 @@ struct Operation {
   CommitId undoes = 0;
   Json answer = Json::object();  // Further fields for the function's answer.
   std::string statement;         // The SQL, which vtab/ gives with a statement's first step.
+  std::string rows_of;           // If set, the summary goes on as in "… 3 rows of film".
+};
+
+// The steps that say the same of themselves.
+struct SummaryPart {
+  std::string summary;
+  std::string rows_of;
+  size_t steps = 0;
 };
 
 // A transaction's work so far. Cheap to copy, so a savepoint is a copy.
@@ -36,9 +44,15 @@ struct Draft {
   // Of the steps that changed anything; `op` is "batch" if they were of several kinds.
   size_t steps = 0;
   std::string op;
-  std::string summary;
+  std::vector<SummaryPart> summary;
   std::string statements;  // Cut at kMostStatementBytes.
   std::vector<CommitId> undoes;
 };
+
+// Counts a step that has changed something.
+void AddStep(Draft& draft, const Operation& operation);
+
+// As in "archive 3 rows of film, archive 1 rows of actor".
+std::string SummaryOf(const Draft& draft);
 
 }  // namespace datanotes

@@ -9,7 +9,6 @@
 #include "vault/note/file_name.h"
 #include "vault/path.h"
 #include "vault/progress.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {
@@ -102,17 +101,7 @@ Draft Edits::Finish(const Operation& operation) && {
     return std::move(draft_);
   }
   Enforce(before_, now(), changed(), vouched_, draft_.loose_ends);
-  const bool mixed = draft_.steps++ > 0 && draft_.op != operation.op;
-  draft_.op = mixed ? "batch" : operation.op;
-  draft_.summary = mixed ? "batch" : operation.summary;
-  if (!operation.statement.empty()) {
-    const char* separator = draft_.statements.empty()          ? ""
-                            : draft_.statements.ends_with(';') ? " "
-                                                               : "; ";
-    draft_.statements = std::string(
-        CutUtf8(draft_.statements + separator + operation.statement, kMostStatementBytes));
-  }
-  if (operation.undoes != 0) draft_.undoes.push_back(operation.undoes);
+  AddStep(draft_, operation);
   return std::move(draft_);
 }
 

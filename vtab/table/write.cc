@@ -42,8 +42,7 @@ class RowWrite {
 
   Operation Delete() {
     if (const auto note = Target()) DeleteRow(edits_, *note);
-    const size_t count = table_.session->database().draft()->steps + 1;
-    return {"delete_rows", fmt::format("archive {} rows of {}", count, binding_->table->name)};
+    return {.op = "delete_rows", .summary = "archive", .rows_of = binding_->table->name};
   }
 
  private:
