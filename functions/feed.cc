@@ -102,6 +102,13 @@ void RefuseToWaitWhileWriting(const Database& database) {
        "COMMIT first");
 }
 
+[[noreturn]] void RefuseToWaitInTransaction(const Database& database) {
+  RefuseToWaitWhileWriting(database);
+  Fail(Code::kInvalid,
+       "cannot wait inside a transaction that has read, since it sees no later commit; COMMIT "
+       "first");
+}
+
 std::unique_ptr<Rows> ListChanges(Session& session, const Arguments& arguments,
                                   const Lookups& /*lookups*/) {
   const int64_t since = arguments.Has("since") ? arguments.Integer("since") : 0;
@@ -111,14 +118,14 @@ std::unique_ptr<Rows> ListChanges(Session& session, const Arguments& arguments,
 
   Database& database = session.database();
   std::optional<FeedReader> reader;
-  if (waits && database.draft() == nullptr) {
+  if (waits && !database.in_transaction()) {
     reader = AwaitEvent(database.journal(), since, arguments.options(),
                         std::chrono::milliseconds(*wait_ms));
   } else {
     const Snapshot state = database.ReadWithStore();
     reader.emplace(state, arguments.options(), state.head().commit, since, state.head().last_seq);
     if (!reader->Next()) reader.reset();
-    if (!reader && waits) RefuseToWaitWhileWriting(database);
+    if (!reader && waits) RefuseToWaitInTransaction(database);
   }
   if (!reader) return ListRows({});
   return std::make_unique<EventRows>(std::move(*reader), limit);

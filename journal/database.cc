@@ -56,17 +56,28 @@ void Database::Deliver() {
   vault().Deliver();
 }
 
-Snapshot Database::Read() {
-  Journal& source = journal();
-  if (draft_) return Retain(draft_->now);
-  return held_ ? *held_ : Retain(source.Refresh());
-}
+Snapshot Database::Read() { return DependOnAll(State()); }
 
 Snapshot Database::ReadWithStore() {
   Journal& source = journal();
-  if (!draft_ && !held_) return Retain(source.RefreshWithStore());
+  if (!draft_ && !held_) return DependOnAll(Retain(source.RefreshWithStore()));
   source.RequireStore();
   return Read();
+}
+
+Snapshot Database::State() {
+  Journal& source = journal();
+  if (draft_) return Retain(draft_->now);
+  return Retain(held_ ? *held_ : source.Refresh());
+}
+
+void Database::DependOn(const Snapshot& state, TableId table) {
+  if (keeps_reads()) reads_.Add(draft_ ? draft_->start : state, table);
+}
+
+Snapshot Database::DependOnAll(Snapshot state) {
+  if (keeps_reads()) reads_.AddEverything(draft_ ? draft_->start : state);
+  return state;
 }
 
 Snapshot Database::Peek() {
@@ -76,14 +87,20 @@ Snapshot Database::Peek() {
 
 void Database::Release() {
   if (--holders_ > 0) return;
-  held_.reset();
   retained_.clear();
+  Keep(kept_);
+}
+
+void Database::Keep(Kept kept) noexcept {
+  kept_ = kept;
+  if (holders_ > 0) return;
+  if (kept != Kept::kState) held_.reset();
+  if (kept == Kept::kNothing) reads_.Clear();
 }
 
 const Snapshot& Database::Retain(const Snapshot& snapshot) {
-  if (holders_ == 0) return snapshot;
-  if (!draft_) held_ = snapshot;
-  if (retained_.empty() || &retained_.back().base() != &snapshot.base()) {
+  if (!draft_ && (holders_ > 0 || kept_ == Kept::kState)) held_ = snapshot;
+  if (holders_ > 0 && (retained_.empty() || &retained_.back().base() != &snapshot.base())) {
     retained_.push_back(snapshot);
   }
   return snapshot;
@@ -93,7 +110,15 @@ void Database::Begin(std::chrono::milliseconds timeout) {
   Journal& source = journal();
   if (draft_) return;
   FileLock turn = source.TakeTurn(timeout);
-  draft_.emplace(source.RefreshWithStore());
+  const Snapshot fresh = source.RefreshWithStore();
+  try {
+    reads_.RequireUnchanged(fresh);
+  } catch (const StaleRead&) {
+    if (kept_ == Kept::kReads) Keep(Kept::kNothing);
+    throw;
+  }
+  reads_.MoveTo(fresh);
+  draft_.emplace(Retain(fresh));
   turn_ = std::move(turn);
 }
 
@@ -126,6 +151,8 @@ void Database::Commit() noexcept {
   if (prepared_ && !vault_->inherited()) {
     last_commit_ = std::move(prepared_answer_);
     ++commit_count_;
+    // Not the recorded state, which may hold a hand edit that an unfinished SELECT has not seen.
+    reads_.MoveTo(draft_->now);
     try {
       const Recorded recorded = vault_->journal().Finish(std::move(prepared_));
       last_commit_.update(DescribeRecorded(recorded));

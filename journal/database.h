@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "journal/capture/journal.h"
 #include "journal/commit/draft.h"
 #include "journal/commit/edits.h"
+#include "journal/read_set.h"
 
 namespace datanotes {
 
@@ -36,9 +38,13 @@ class Database {
   void Deliver();
 
   // The transaction's state, else the one that an unfinished statement holds, else a fresh one.
+  // A write that follows in that transaction or statement depends on all of it.
   Snapshot Read();
   // The same for history and the feed: throws if the store cannot be used.
   Snapshot ReadWithStore();
+  // The same for a reader of single tables, who names each to DependOn.
+  Snapshot State();
+  void DependOn(const Snapshot& state, TableId table);
   // The same without looking at the disk, for planning.
   Snapshot Peek();
   // From the first Hold to its Release, Read keeps to one state, plus this connection's own
@@ -48,7 +54,18 @@ class Database {
   bool held() const { return holders_ > 0; }
   void Release();
 
-  // Takes the writer's turn and starts on a fresh state, unless a transaction is open.
+  // What outlasts the statement that reads.
+  enum class Kept : uint8_t {
+    kNothing,
+    kReads,  // For a transaction whose end will not be heard, so they refuse only one write.
+    kState,  // The reads, and the state of the first.
+  };
+  void Keep(Kept kept) noexcept;
+  // Whether a transaction has fixed the state that Read gives.
+  bool in_transaction() const { return draft_ || (kept_ == Kept::kState && held_); }
+
+  // Takes the writer's turn and starts on a fresh state, unless a transaction is open. Throws
+  // StaleRead if that state differs in what has been read.
   void Begin(std::chrono::milliseconds timeout);
   // The open transaction's work, or null.
   const Draft* draft() const { return draft_ ? &*draft_ : nullptr; }
@@ -69,6 +86,8 @@ class Database {
  private:
   OpenVault& vault();
   const Snapshot& Retain(const Snapshot& snapshot);
+  Snapshot DependOnAll(Snapshot state);
+  bool keeps_reads() const { return holders_ > 0 || kept_ != Kept::kNothing; }
   void DiscardPrepared();
 
   std::shared_ptr<OpenVault> vault_;
@@ -76,6 +95,8 @@ class Database {
   bool delivers_ = false;
 
   int holders_ = 0;
+  Kept kept_ = Kept::kNothing;
+  ReadSet reads_;
   std::optional<Snapshot> held_;
   std::vector<Snapshot> retained_;
 

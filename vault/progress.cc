@@ -11,6 +11,7 @@ namespace {
 using Steady = std::chrono::steady_clock;
 
 thread_local Caller* current_caller = nullptr;
+thread_local size_t times_asked = 0;
 thread_local Steady::time_point last_heeded;
 thread_local Steady::time_point last_reported;
 
@@ -24,14 +25,21 @@ bool Elapsed(Steady::time_point& last, Steady::duration period) {
 
 }  // namespace
 
-CallerScope::CallerScope(Caller* caller) : outer_(std::exchange(current_caller, caller)) {}
+std::chrono::milliseconds heed_period{5};
+
+CallerScope::CallerScope(Caller* caller) : outer_(std::exchange(current_caller, caller)) {
+  if (outer_ == nullptr) times_asked = 0;
+}
 
 CallerScope::~CallerScope() { current_caller = outer_; }
 
 void Heed() {
-  if (current_caller == nullptr || !Elapsed(last_heeded, std::chrono::milliseconds(5))) return;
+  if (current_caller == nullptr || !Elapsed(last_heeded, heed_period)) return;
   if (current_caller->Interrupted()) Fail(Code::kInterrupted, "interrupted");
+  ++times_asked;
 }
+
+size_t TimesAsked() { return times_asked; }
 
 void Report(std::string_view work, size_t done, size_t total) {
   constexpr size_t kWorthReporting = 1000;

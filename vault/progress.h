@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <string_view>
 
@@ -28,6 +29,12 @@ class CallerScope {
 
 // Throws kInterrupted if the caller has asked to stop. Cheap enough to call once a note.
 void Heed();
+
+// Heed asks the caller no more often than this. Tests set it, to stop work at each such point.
+extern std::chrono::milliseconds heed_period;
+
+// How often Heed has asked the caller before, in this scope.
+size_t TimesAsked();
 
 // Heeds, and tells the caller about once a second how far `work` has come.
 void Report(std::string_view work, size_t done, size_t total);

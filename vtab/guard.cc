@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "journal/read_set.h"
+
 namespace datanotes {
 namespace {
 
@@ -45,6 +47,8 @@ int ReportException(char*& message, std::string_view subject) noexcept {
   };
   try {
     throw;
+  } catch (const StaleRead& error) {
+    return report(SQLITE_BUSY_SNAPSHOT, "", error.what());
   } catch (const Error& error) {
     const bool refused = error.code() == Code::kConstraint;
     return report(ResultOf(error.code()), refused ? "refused, nothing was written: " : "",

@@ -1,5 +1,11 @@
 #include "vtab/host_sql.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "vault/progress.h"
 #include "vtab/guard.h"
 
 namespace datanotes {
@@ -60,6 +66,39 @@ std::string UnquoteText(std::string_view quoted) {
 bool IsInMemory(sqlite3* connection, const char* schema) {
   const char* file = sqlite3_db_filename(connection, schema);
   return file == nullptr || *file == '\0';
+}
+
+bool IsQueryOnly(sqlite3* connection) {
+  try {
+    const auto rows = QuerySql(connection, "PRAGMA query_only");
+    return !rows.empty() && rows.front().front() != "0";
+  } catch (const HostError& error) {
+    if (error.result() != SQLITE_AUTH) throw;
+    return false;
+  }
+}
+
+bool AsksToStop(sqlite3* connection) {
+  // sqlite3_is_interrupted is newer than the oldest SQLite that we serve, but each parser looks.
+  sqlite3_stmt* nothing = nullptr;
+  if (sqlite3_prepare_v2(connection, " ", -1, &nothing, nullptr) == SQLITE_INTERRUPT) return true;
+  const size_t asked = TimesAsked();
+  if (asked == 0) return false;
+  // Only a running statement calls the progress handler, after a number of steps that we cannot
+  // learn. Every second one of ours is twice as long, every fourth four times, and so on, which
+  // comes to a million steps in the end for a fiftieth of the time.
+  constexpr size_t kShortest = 32;
+  constexpr int kMostDoublings = 11;
+  const std::string count = fmt::format(
+      "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {}) "
+      "SELECT count(*) FROM n",
+      kShortest << static_cast<size_t>(std::min(std::countr_zero(asked), kMostDoublings)));
+  return sqlite3_exec(connection, count.c_str(), nullptr, nullptr, nullptr) == SQLITE_INTERRUPT;
+}
+
+// The pragma acts as it is parsed, and the parser looks for an interrupt only at white space.
+void ReconnectTables(sqlite3* connection) {
+  TrySql(connection, R"(PRAGMA"writable_schema"=RESET;)");
 }
 
 std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection) {

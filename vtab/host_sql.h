@@ -30,6 +30,14 @@ std::string UnquoteText(std::string_view quoted);
 // Whether the database `schema` has no file of the user's.
 bool IsInMemory(sqlite3* connection, const char* schema);
 
+bool IsQueryOnly(sqlite3* connection);
+
+// Whether the host has called sqlite3_interrupt, or its progress handler says to stop. For Heed.
+bool AsksToStop(sqlite3* connection);
+
+// Has each virtual table connect again before its next use. It works under an interrupt too.
+void ReconnectTables(sqlite3* connection);
+
 // The statements that have begun and not ended, the last prepared first.
 std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection);
 

@@ -8,6 +8,7 @@ namespace {
 
 Value Invoke(Session& session, const ScalarFunction& function, const Arguments& arguments) {
   if (function.access == Access::kTrusted) session.RequireWritable("the call");
+  if (function.access == Access::kReads && session.has_vault()) session.transaction().BeforeRead();
   return function.call(session, arguments);
 }
 

@@ -107,11 +107,7 @@ std::chrono::milliseconds Session::BusyTimeout() {
   return std::chrono::milliseconds(timeout > 0 ? timeout : kUnsetTimeout);
 }
 
-// sqlite3_is_interrupted is newer than the oldest SQLite that we serve, but each parser looks.
-bool Session::Interrupted() {
-  sqlite3_stmt* nothing = nullptr;
-  return sqlite3_prepare_v2(connection_, " ", -1, &nothing, nullptr) == SQLITE_INTERRUPT;
-}
+bool Session::Interrupted() { return AsksToStop(connection_); }
 
 void Session::Log(std::string_view message) {
   sqlite3_log(SQLITE_NOTICE, "%.*s", static_cast<int>(message.size()), message.data());

@@ -1,11 +1,11 @@
 #include "vtab/transaction.h"
 
 #include <algorithm>
-#include <cstring>
 #include <memory>
 #include <utility>
 
 #include "journal/commit/answer.h"
+#include "vault/sql_tokens.h"
 #include "vault/text.h"
 #include "vtab/host_sql.h"
 #include "vtab/module.h"
@@ -13,67 +13,29 @@
 namespace datanotes {
 namespace {
 
-constexpr std::string_view kAnchor = "datanotes_transaction";
-
-// The anchor has no rows, and takes none.
-sqlite3_module AnchorModule() {
-  sqlite3_module module = BasicModule(true);
-  module.xConnect = [](sqlite3* connection, void* registration, int /*count*/,
-                       const char* const* /*arguments*/, sqlite3_vtab** table,
-                       char** message) noexcept {
-    return Guard(*message, [&] {
-      DeclareColumns(connection, "unused");
-      sqlite3_vtab_config(connection, SQLITE_VTAB_DIRECTONLY);
-      *table = new VirtualTable(static_cast<Registration*>(registration)->session);
-    });
-  };
-  module.xBegin = [](sqlite3_vtab* table) noexcept {
-    return Guard(table,
-                 [&] { static_cast<VirtualTable*>(table)->session->transaction().Anchor(); });
-  };
-  module.xBestIndex = [](sqlite3_vtab*, sqlite3_index_info*) { return SQLITE_CONSTRAINT; };
-  module.xUpdate = [](sqlite3_vtab*, int, sqlite3_value**, sqlite3_int64*) {
-    return SQLITE_READONLY;
-  };
-  return module;
-}
-
 // Judged by the text, since a statement may call several functions.
 bool MayHoldSecret(sqlite3_stmt* statement, const Functions& functions) {
   const char* sql = sqlite3_sql(statement);
-  return sql == nullptr ||
-         std::any_of(functions.writers.begin(), functions.writers.end(), [&](const auto& writer) {
-           return writer.secret_statement &&
-                  strcasestr(sql, writer.declaration.name.c_str()) != nullptr;
-         });
+  if (sql == nullptr) return true;
+  const std::string lower = LowerSqlName(sql);
+  return std::any_of(functions.writers.begin(), functions.writers.end(), [&](const auto& writer) {
+    return writer.secret_statement && lower.find(writer.declaration.name) != std::string::npos;
+  });
 }
 
 }  // namespace
 
-void Transaction::Register() {
-  static const sqlite3_module module = AnchorModule();
-  CreateModule(session_, std::string(kAnchor), module);
-}
-
 bool Transaction::open() { return session_.has_vault() && session_.database().draft() != nullptr; }
+
+bool Transaction::in_autocommit() const {
+  return sqlite3_get_autocommit(session_.connection()) != 0;
+}
 
 void Transaction::Begin() {
   if (open()) return;
   session_.RequireWritable("writing");
+  if (in_autocommit()) session_.database().Keep(Database::Kept::kNothing);
   session_.database().Begin(session_.BusyTimeout());
-}
-
-void Transaction::Anchor() {
-  Begin();
-  anchored_ = true;
-}
-
-void Transaction::Join() {
-  if (anchored_) return;
-  RunSql(session_.connection(), fmt::format("INSERT INTO main.{} SELECT 0 WHERE 0", kAnchor));
-  // With a table of that name in the way, the insert would not have come to us.
-  if (!anchored_)
-    Fail(Code::kInvalid, "the name {} is ours; rename the table that has it", kAnchor);
 }
 
 void Transaction::Sync(const sqlite3_vtab* table) {
@@ -100,9 +62,11 @@ void Transaction::Commit() {
 void Transaction::Rollback() {
   End();
   if (!open()) return;
-  const Draft abandoned = *session_.database().draft();
-  session_.database().Rollback();
-  FollowBack(abandoned.now, abandoned.start);
+  Database& database = session_.database();
+  const Snapshot abandoned = database.draft()->now;
+  const Snapshot restored = database.draft()->start;
+  database.Rollback();
+  FollowBack(abandoned, restored);
 }
 
 // SQLite rolls back the tables that were made again, but not their modules.
@@ -113,7 +77,9 @@ void Transaction::FollowBack(const Snapshot& abandoned, const Snapshot& restored
 }
 
 void Transaction::End() {
-  anchored_ = false;
+  anchor_.End();
+  if (session_.has_vault()) session_.database().Keep(Database::Kept::kNothing);
+  immediate_ = false;
   synced_.clear();
   savepoints_.clear();
   statement_.reset();
@@ -144,16 +110,30 @@ void Transaction::RollbackTo(int level) {
 }
 
 void Transaction::BeforeDrop() {
-  if (open()) Join();
+  if (!in_autocommit() && (open() || anchor_.listening())) anchor_.Join();
+}
+
+// It starts a write in every database that is open, which `temp` is unless a pragma has closed it.
+bool Transaction::BeganImmediate() {
+  sqlite3* connection = session_.connection();
+  const bool main_writes = sqlite3_txn_state(connection, "main") == SQLITE_TXN_WRITE;
+  if (sqlite3_db_filename(connection, "temp") != nullptr) {
+    return main_writes && sqlite3_txn_state(connection, "temp") == SQLITE_TXN_WRITE;
+  }
+  TrySql(connection, "SELECT 1 FROM temp.sqlite_master LIMIT 0");
+  return main_writes;
 }
 
 void Transaction::BeforeRead() {
-  sqlite3* connection = session_.connection();
-  if (sqlite3_get_autocommit(connection) != 0 || open() || session_.database().held()) return;
-  if (sqlite3_txn_state(connection, "main") == SQLITE_TXN_WRITE &&
-      sqlite3_txn_state(connection, "temp") == SQLITE_TXN_WRITE && !session_.IsReadOnly()) {
-    Join();
+  Database& database = session_.database();
+  if (in_autocommit()) return database.Keep(Database::Kept::kNothing);
+  if (open()) return;
+  if (!anchor_.listening()) {
+    immediate_ = BeganImmediate() && !session_.IsReadOnly();
+    if (!anchor_.Listen()) return database.Keep(Database::Kept::kReads);
   }
+  database.Keep(Database::Kept::kState);
+  if (immediate_) Begin();
 }
 
 std::string Transaction::SqlToRecord(sqlite3_stmt* statement) {
@@ -166,12 +146,10 @@ std::string Transaction::SqlToRecord(sqlite3_stmt* statement) {
 void Transaction::WriteRow(const std::function<Operation(Edits&, const Snapshot&)>& step) {
   Database& database = session_.database();
   if (!open()) {
-    // A table that was registered inside this transaction gets no xBegin, so it has read unguarded.
-    const CommitId read = database.Read().head().commit;
-    Join();
-    if (database.draft()->start.head().commit != read) {
-      Fail(Code::kBusy, "the vault changed while this statement read it; run it again");
-    }
+    // A table that was registered inside this transaction gets no xBegin, and hears no savepoint
+    // that is older.
+    anchor_.Join();
+    Begin();
   }
   // UPDATE … FROM gets no savepoint, and OR FAIL keeps what came before, so we mark the start
   // ourselves. SQLite adds a statement's rows to this count as it ends, which one with RETURNING
@@ -194,43 +172,91 @@ void Transaction::WriteRow(const std::function<Operation(Edits&, const Snapshot&
     if (ignored && database.draft()->steps != statement_->start.steps) throw;
     database.Revert(std::exchange(statement_, std::nullopt)->start);
     throw;
+  } catch (...) {
+    database.Revert(std::exchange(statement_, std::nullopt)->start);
+    throw;
   }
 }
 
 Json Transaction::CallFunction(const Call& call, const std::function<Operation(Edits&)>& step) {
-  sqlite3* connection = session_.connection();
-  const bool outermost = sqlite3_get_autocommit(connection) != 0;
-  const int64_t commits = session_.database().commit_count();
-  const int64_t last_rowid = sqlite3_last_insert_rowid(connection);
-  if (!TrySql(connection, "SAVEPOINT datanotes")) {
-    Fail(Code::kInvalid, "call it as a bare SELECT, outside any statement that writes ({})",
-         sqlite3_errmsg(connection));
+  if (SteppedStatement(session_.connection(), true) != nullptr) {
+    Fail(Code::kInvalid, "call it as a bare SELECT, outside any statement that writes");
   }
+  anchor_.RequireWritesAllowed();
+  return in_autocommit() ? CallAsCommit(call, step) : CallAsStep(call, step);
+}
+
+Json Transaction::CallAsCommit(const Call& call, const std::function<Operation(Edits&)>& step) {
+  Database& database = session_.database();
+  Begin();
   Json answer;
   try {
-    answer = RunCall(call, step, outermost);
-    RunSql(connection, "RELEASE datanotes");
-  } catch (...) {
-    if (!TrySql(connection, "ROLLBACK TO datanotes; RELEASE datanotes") && outermost) {
-      TrySql(connection, "ROLLBACK");
+    answer = RunCall(call, step);
+    const Draft& draft = *database.draft();
+    if (call.dry_run) {
+      EnforceAtCommit(draft.start, draft.now, draft.loose_ends);
+      database.Rollback();
+      return answer;
     }
+    database.Prepare(session_.signature());
+  } catch (...) {
+    database.Rollback();
     throw;
   }
-  sqlite3_set_last_insert_rowid(connection, last_rowid);
-  const Database& database = session_.database();
-  for (const char* field : {"commits", "migration_id"}) {
-    if (database.commit_count() != commits && !call.bare_answer &&
-        database.last_commit().contains(field)) {
-      answer[field] = database.last_commit()[field];
+  const bool redefined =
+      database.draft()->now.shared_catalog() != database.draft()->start.shared_catalog();
+  const int64_t commits = database.commit_count();
+  Commit();
+  if (redefined) FollowTablesAnyway();
+  if (database.commit_count() == commits || call.bare_answer) return answer;
+  for (const char* field : {"commits", "migration_id", "conflicts"}) {
+    if (database.last_commit().contains(field)) answer[field] = database.last_commit()[field];
+  }
+  return answer;
+}
+
+Json Transaction::CallAsStep(const Call& call, const std::function<Operation(Edits&)>& step) {
+  Database& database = session_.database();
+  anchor_.Join();
+  Begin();
+  statement_.reset();
+  Draft before = *database.draft();
+  Json answer = RunCall(call, step);
+  if (call.dry_run) {
+    database.Revert(std::move(before));
+  } else if (database.draft()->now.shared_catalog() != before.now.shared_catalog()) {
+    try {
+      FollowTables();
+      if (!open()) Fail(Code::kInterrupted, "interrupted; SQLite has rolled the transaction back");
+    } catch (...) {
+      if (open()) database.Revert(std::move(before));
+      FollowTablesAnyway();
+      throw;
     }
   }
   return answer;
 }
 
-Json Transaction::RunCall(const Call& call, const std::function<Operation(Edits&)>& step,
-                          bool outermost) {
-  Join();
-  statement_.reset();
+// The registry takes SQL that fails for a refusal by the host, and goes on.
+void Transaction::FollowTables() {
+  session_.registry().Follow(session_.database().State().schema());
+  if (session_.Interrupted()) Fail(Code::kInterrupted, "interrupted");
+}
+
+// Where the host lets no SQL run, the tables are served by their modules.
+void Transaction::FollowTablesAnyway() noexcept {
+  const CallerScope uninterrupted(nullptr);
+  char* message = nullptr;
+  if (Guard(message, [&] { FollowTables(); }) != SQLITE_OK) {
+    Guard(message, [&] {
+      ReconnectTables(session_.connection());
+      session_.registry().FollowModules(session_.database().Peek().schema());
+    });
+  }
+  sqlite3_free(message);
+}
+
+Json Transaction::RunCall(const Call& call, const std::function<Operation(Edits&)>& step) {
   Database& database = session_.database();
   const Snapshot before = database.draft()->now;
   Json answer = Json::object();
@@ -244,13 +270,6 @@ Json Transaction::RunCall(const Call& call, const std::function<Operation(Edits&
     answer.update(operation.answer);
     return operation;
   });
-  const Draft& draft = *database.draft();
-  if (call.dry_run) {
-    if (outermost) EnforceAtCommit(draft.start, draft.now, draft.loose_ends);
-    RunSql(session_.connection(), "ROLLBACK TO datanotes");
-  } else if (draft.now.shared_catalog() != before.shared_catalog()) {
-    session_.registry().Follow(draft.now.schema());
-  }
   return answer;
 }
 

@@ -9,6 +9,7 @@
 
 #include "journal/commit/edits.h"
 #include "journal/store/sqlite_api.h"
+#include "vtab/anchor.h"
 
 namespace datanotes {
 
@@ -18,23 +19,22 @@ class Session;
 // callback here may come several times, or without Begin.
 class Transaction {
  public:
-  explicit Transaction(Session& session) : session_(session) {}
+  explicit Transaction(Session& session) : session_(session), anchor_(session) {}
 
-  // Registers the one table that is never dropped, through which a function joins.
-  void Register();
+  void Register() { anchor_.Register(); }
+  Anchor& anchor() { return anchor_; }
 
   void Begin();
-  // Begin, as that table hears it.
-  void Anchor();
   void Sync(const sqlite3_vtab* table);
   void Commit();
   void Rollback();
   void Savepoint(int level);
   void Release(int level);
   void RollbackTo(int level);
-  // A dropped table hears no more, so the transaction moves to the one that stays.
+  // A dropped table hears no more, so the transaction moves to the anchor.
   void BeforeDrop();
-  // Under BEGIN IMMEDIATE, of which no table hears, the first read takes the writer's turn.
+  // In a transaction, has the state that is read next last until its end. Under BEGIN IMMEDIATE,
+  // of which no table hears, it takes the writer's turn.
   void BeforeRead();
 
   // Runs the change of one row by the running statement. A refusal takes back the statement's
@@ -46,19 +46,25 @@ class Transaction {
     bool bare_answer = false;
   };
   // Runs a function's step in the open transaction, or else as its own commit, and gives its
-  // answer.
+  // answer. It opens no transaction of the host's, since an interrupt would stop the SQL to end it.
   Json CallFunction(const Call& call, const std::function<Operation(Edits&)>& step);
 
  private:
-  void Join();
   void End();
   bool open();
-  Json RunCall(const Call& call, const std::function<Operation(Edits&)>& step, bool outermost);
+  bool in_autocommit() const;
+  bool BeganImmediate();
+  Json CallAsCommit(const Call& call, const std::function<Operation(Edits&)>& step);
+  Json CallAsStep(const Call& call, const std::function<Operation(Edits&)>& step);
+  Json RunCall(const Call& call, const std::function<Operation(Edits&)>& step);
+  void FollowTables();
+  void FollowTablesAnyway() noexcept;
   std::string SqlToRecord(sqlite3_stmt* statement);
   void FollowBack(const Snapshot& abandoned, const Snapshot& restored);
 
   Session& session_;
-  bool anchored_ = false;
+  Anchor anchor_;
+  bool immediate_ = false;
   std::set<const sqlite3_vtab*> synced_;  // By the latest COMMIT.
   // By level; nullopt is the transaction's start.
   std::vector<std::optional<Draft>> savepoints_;

@@ -113,10 +113,9 @@ def test_an_unfinished_select_keeps_its_state_and_sees_its_own_writes(sample_vau
     db.execute("INSERT INTO film(title) VALUES ('Sunrise')")
     unfinished = db.execute(TITLES)
     assert unfinished.fetchone() == ("Metropolis",)
-    sample_vault.connect().execute("DELETE FROM film WHERE title = 'Sunrise'")
-    assert db.column(TITLES) == [*FILMS, "Sunrise"]
     db.execute("UPDATE film SET rating = 1")
-    assert db.column("SELECT rating FROM film") == [1, 1]
+    sample_vault.connect().execute("DELETE FROM film WHERE title = 'Sunrise'")
+    assert db.column("SELECT rating FROM film") == [1, 1, 1]
     assert unfinished.fetchall() == [("Nosferatu",), ("Sunrise",)]
 
 

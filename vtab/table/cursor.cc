@@ -78,8 +78,10 @@ NoteCursor::NoteCursor(NoteTable& table)
     : sqlite3_vtab_cursor{},
       table_(table),
       hold_(*table.session),
-      snapshot_(table.session->database().Read()),
-      binding_(table.Bind(snapshot_)) {}
+      snapshot_(table.session->database().State()),
+      binding_(table.Bind(snapshot_)) {
+  table.session->database().DependOn(snapshot_, binding_->id);
+}
 
 void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
   at_ = count_ = 0;

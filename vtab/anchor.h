@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace datanotes {
+
+class Session;
+
+// SQLite tells a virtual table of a transaction only once a statement has written to it. The anchor
+// is a table to which we write for that purpose alone. It stores nothing.
+//
+// Such a statement is a write like any other: if an interrupt or a lack of memory stops it, SQLite
+// may roll the host's transaction back.
+class Anchor {
+ public:
+  explicit Anchor(Session& session) : session_(session) {}
+
+  void Register();
+
+  // Has the Transaction hear the savepoints and the end of the host's open transaction.
+  void Join();
+  // The same for its end alone, which takes no lock on the host's file where that can be helped.
+  // False if the host refuses.
+  bool Listen();
+  bool listening() const { return listening_; }
+  // The host's transaction has ended.
+  void End() { joined_ = listening_ = false; }
+
+  // Throws if the host's authorizer refuses writes.
+  void RequireWritesAllowed();
+  // Runs `work` inside one statement. In autocommit, SQLite then commits the SQL that it runs, or
+  // takes all of it back, with no further statement that could be stopped in its turn.
+  void Enclose(const std::function<void()>& work);
+
+ private:
+  struct Cursor;
+
+  int Write(std::string_view table, const std::function<void()>* work = nullptr);
+  bool TryWrite(std::string_view table);
+  int64_t ChangesToKeep();
+
+  Session& session_;
+  bool joined_ = false;
+  bool listening_ = false;
+  int64_t total_changes_ = -1;  // After our last statement.
+
+  // For the statement that is running.
+  int64_t rows_ = 0;
+  const std::function<void()>* work_ = nullptr;
+};
+
+}  // namespace datanotes
