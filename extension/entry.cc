@@ -17,18 +17,16 @@ namespace {
 
 constexpr int kOldestSqlite = 3'038'000;
 
-// The session of a connection that has loaded us before, or else a new one with all registered.
+// The session of a connection that has loaded us before, or else a new one.
 std::shared_ptr<Session> SessionOf(sqlite3* connection) {
   static std::mutex mutex;
   // Never destroyed, since a connection may open after the static objects are gone.
   static auto& sessions = *new std::map<sqlite3*, std::weak_ptr<Session>>;
-  std::unique_lock lock(mutex);
+  const std::lock_guard lock(mutex);
   std::erase_if(sessions, [](const auto& entry) { return entry.second.expired(); });
   if (auto known = sessions[connection].lock()) return known;
   auto session = std::make_shared<Session>(connection, AllFunctions());
   sessions[connection] = session;
-  lock.unlock();
-  session->registry().Install();
   return session;
 }
 

@@ -1,28 +1,45 @@
 // The tables for other clients: published in a database file, or exported as a copy.
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "functions/families.h"
 #include "journal/store/home.h"
 #include "vault/error.h"
 #include "vtab/export.h"
+#include "vtab/publication.h"
 #include "vtab/publish.h"
 #include "vtab/session.h"
 
 namespace datanotes {
 namespace {
 
+std::optional<std::vector<std::string>> NamesOption(const Arguments& arguments,
+                                                    const std::string& option) {
+  const auto given = arguments.options().find(option);
+  if (given == arguments.options().end()) return std::nullopt;
+  if (!given->is_array() || !std::ranges::all_of(*given, &Json::is_string)) {
+    Fail(Code::kInvalid, "the option '{}' must be a list of names", option);
+  }
+  return given->get<std::vector<std::string>>();
+}
+
 Value CallPublish(Session& session, const Arguments& arguments) {
   session.RequireNoTransaction("publishing");
-  const bool dry_run = arguments.Flag("dry_run");
-  const auto tables = Publish(session, dry_run);
+  PublishOptions options{.tables = NamesOption(arguments, "tables"),
+                         .dry_run = arguments.Flag("dry_run")};
+  const auto shared = NamesOption(arguments, "share").value_or(std::vector<std::string>());
+  for (const std::string& name : shared) options.shares = options.shares | ShareNamed(name);
+  const auto tables = Publish(session, options);
   return Dump({{"ok", true},
                {"op", "datanotes_publish"},
                {"vault", session.database().journal().root()},
                {"tables", tables},
-               {"dry_run", dry_run}});
+               {"share", shared},
+               {"dry_run", options.dry_run}});
 }
 
 Value CallExport(Session& session, const Arguments& arguments) {
@@ -35,7 +52,7 @@ Value CallExport(Session& session, const Arguments& arguments) {
   const auto timestamp =
       arguments.Has("timestamp") ? std::optional(arguments.Text("timestamp")) : std::nullopt;
   const bool dry_run = arguments.Flag("dry_run");
-  const Exported exported = Export(session, file, timestamp, dry_run);
+  const Exported exported = Export(session, file, {timestamp, arguments.Flag("history"), dry_run});
   return Dump({{"ok", true},
                {"op", "datanotes_export"},
                {"file", file.string()},
@@ -49,10 +66,11 @@ Value CallExport(Session& session, const Arguments& arguments) {
 void AddPublishingFunctions(Functions& functions) {
   functions.scalars.push_back(
       {.declaration = {.name = "datanotes_publish",
-                       .options = {"dry_run"},
-                       .summary = "Saves the tables and the vault's path in this connection's "
-                                  "database file, so that any client that loads the extension "
-                                  "lists them.",
+                       .options = {"tables", "share", "dry_run"},
+                       .summary =
+                           "Saves the tables in this connection's database file, so that any "
+                           "client that loads the extension lists them. Guests read those tables' "
+                           "present rows, and whichever of bodies, history and notes is shared.",
                        .example = "SELECT datanotes_publish();"},
        .access = Access::kTrusted,
        .call = CallPublish});
@@ -60,9 +78,9 @@ void AddPublishingFunctions(Functions& functions) {
       {.declaration = {.name = "datanotes_export",
                        .required = {"file"},
                        .optional = {"timestamp"},
-                       .options = {"dry_run"},
-                       .summary = "Writes the tables and their row_history to an ordinary SQLite "
-                                  "database. It replaces only an earlier export.",
+                       .options = {"history", "dry_run"},
+                       .summary = "Writes the tables, and with history their row_history, to an "
+                                  "ordinary SQLite database. It replaces only an earlier export.",
                        .example = "SELECT datanotes_export('films.db');"},
        .access = Access::kTrusted,
        .call = CallExport});

@@ -179,12 +179,14 @@ void AddVaultFunctions(Functions& functions) {
                                                .summary = "Gives the extension's version.",
                                                .example = "SELECT datanotes_version()"},
                                .access = Access::kPure,
+                               .share = Share::kRows,
                                .call = Release});
   functions.tables.push_back(
       {.declaration = {.name = "datanotes_help",
                        .summary = "Lists every function, with an example.",
                        .example =
                            "SELECT signature FROM datanotes_help WHERE name = 'clone_table'"},
+       .share = Share::kRows,
        .columns =
            {{"name", "TEXT"}, {"signature", "TEXT"}, {"summary", "TEXT"}, {"example", "TEXT"}},
        .rows = ListHelp});

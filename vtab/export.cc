@@ -134,17 +134,17 @@ void ExportHistory(Session& session, const Snapshot& snapshot,
 
 }  // namespace
 
-Exported Export(Session& session, const std::filesystem::path& file,
-                const std::optional<std::string>& timestamp, bool dry_run) {
+Exported Export(Session& session, const std::filesystem::path& file, const ExportOptions& options) {
   ExportFile output(file, session.BusyTimeout());
   const ReadHold one_state(session);
   const Snapshot snapshot = session.database().ReadWithStore();
   Exported exported;
-  const std::vector<ExportedTable> tables = ChooseTables(snapshot, timestamp, exported.skipped);
+  const std::vector<ExportedTable> tables =
+      ChooseTables(snapshot, options.timestamp, exported.skipped);
   for (const ExportedTable& source : tables) exported.tables.push_back(ExportedName(*source.table));
-  if (dry_run) return exported;
+  if (options.dry_run) return exported;
   for (const ExportedTable& source : tables) ExportRows(snapshot, source, output);
-  ExportHistory(session, snapshot, tables, output);
+  if (options.history) ExportHistory(session, snapshot, tables, output);
   output.Save();
   return exported;
 }

@@ -14,9 +14,14 @@ struct Exported {
   std::vector<std::string> skipped;  // Those made after the timestamp.
 };
 
-// Copies the tables of one state of the vault, and their `row_history`, into an ordinary database
-// at the absolute path `file`. With a timestamp, both are as they were then.
-Exported Export(Session& session, const std::filesystem::path& file,
-                const std::optional<std::string>& timestamp, bool dry_run);
+struct ExportOptions {
+  std::optional<std::string> timestamp;  // As all was then.
+  bool history = false;                  // With the tables' `row_history`.
+  bool dry_run = false;
+};
+
+// Copies the tables of one state of the vault into an ordinary database at the absolute path
+// `file`.
+Exported Export(Session& session, const std::filesystem::path& file, const ExportOptions& options);
 
 }  // namespace datanotes

@@ -16,8 +16,9 @@
 // The three kinds of SQL function. Each is a declaration and a body that never sees SQLite's
 // protocols. A body throws Error, and the adapter puts the function's name before the message.
 //
-// A function is closed to guests unless its `share` says what opens it. An open one that takes an
-// argument `table` answers them only for a granted table, and must tell nothing of any other.
+// A function is closed to guests unless its `share` says what opens it. An open table-valued one
+// that takes an argument `table` answers them only for a granted table, and must tell nothing of
+// any other.
 namespace datanotes {
 
 class Session;

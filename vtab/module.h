@@ -2,8 +2,10 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "vtab/guard.h"
+#include "vtab/guest.h"
 #include "vtab/session.h"
 
 // What all of our virtual tables have in common.
@@ -28,12 +30,34 @@ struct Registration {
   static void Destroy(void* registration) { delete static_cast<Registration*>(registration); }
 };
 
+// Runs a callback of one of `session`'s functions or tables. It alone keeps a guest from the words
+// of a failure, so every callback that can reach the vault comes through here.
+template <std::invocable Body>
+int Guard(Session& session, char*& message, const Body& body,
+          std::string_view subject = {}) noexcept {
+  const auto discreetly = [&] {
+    try {
+      body();
+    } catch (...) {
+      if (session.is_guest()) RethrowForGuest(session);
+      throw;
+    }
+  };
+  return Guard(message, discreetly, subject);
+}
+
+// Runs a quick callback of `table`, which never waits.
+template <std::invocable Body>
+int GuardQuick(sqlite3_vtab* table, const Body& body) noexcept {
+  return Guard(*static_cast<VirtualTable*>(table)->session, table->zErrMsg, body);
+}
+
 // Runs a callback of `table` that may be long, or may fail.
 template <std::invocable Body>
 int Guard(sqlite3_vtab* table, const Body& body) noexcept {
   auto& ours = *static_cast<VirtualTable*>(table);
   const CallerScope scope(ours.session.get());
-  return Guard(table->zErrMsg, body, ours.subject);
+  return Guard(*ours.session, table->zErrMsg, body, ours.subject);
 }
 
 // While it lives, the connection's statements read one state. Each cursor has one.

@@ -1,72 +1,124 @@
 #include "vtab/publish.h"
 
-#include <map>
+#include <algorithm>
+#include <set>
+#include <utility>
 
 #include "vault/error.h"
+#include "vault/text.h"
 #include "vtab/host_sql.h"
+#include "vtab/host_tables.h"
+#include "vtab/publication.h"
 #include "vtab/session.h"
 #include "vtab/view/translate.h"
+#include "vtab/view_table.h"
 
 namespace datanotes {
 namespace {
 
-bool CanBeServed(const Schema& schema, const StoredView& view) {
-  try {
-    TranslateView(schema, view);
-    return true;
-  } catch (const Error&) {
-    return false;
+struct Published {
+  std::string name;
+  std::string full_name;
+  const Table* table = nullptr;  // Null for a view.
+};
+
+std::string FullNameToPublish(const Schema& schema, const std::string& name) {
+  const auto view = schema.view_by_name.find(Fold(Trim(name)));
+  if (schema.FindTable(name) != nullptr || view == schema.view_by_name.end() ||
+      view->second == nullptr) {
+    return schema.GetTable(name).full_name;
   }
+  TranslateView(schema, *view->second);  // Throws if it cannot be served.
+  return view->second->full_name;
 }
 
-// The statements that bring the file to `wanted`, which maps each name to what follows USING.
-std::string PublishingSql(sqlite3* connection, const std::map<std::string, std::string>& wanted) {
-  std::string sql;
-  for (const auto& row : QuerySql(connection,
-                                  "SELECT name FROM main.sqlite_master WHERE type = 'table' AND "
-                                  "(sql GLOB 'CREATE VIRTUAL TABLE * USING datanotes(*' OR "
-                                  "sql GLOB 'CREATE VIRTUAL TABLE * USING datanotes_view(*')")) {
-    sql += fmt::format("DROP TABLE main.{};", QuoteName(row[0]));
+std::vector<Published> ChooseToPublish(Session& session, const Schema& schema,
+                                       const std::optional<std::vector<std::string>>& names) {
+  const Registry& registry = session.registry();
+  std::set<std::string> named;
+  for (const std::string& name : names.value_or(std::vector<std::string>())) {
+    named.insert(FullNameToPublish(schema, name));
   }
-  for (const auto& [name, use] : wanted) {
-    sql += fmt::format("CREATE VIRTUAL TABLE main.{} USING {};", QuoteName(name), use);
+  std::vector<Published> chosen;
+  for (const Table& table : schema.tables) {
+    if (names && !named.contains(table.full_name)) continue;
+    chosen.push_back({registry.SqlName(table.full_name), table.full_name, &table});
+  }
+  for (const StoredView& view : schema.views) {
+    if (names ? !named.contains(view.full_name) : !IsViewShared(schema, view, session.grant()))
+      continue;
+    chosen.push_back({registry.SqlName(view.full_name), view.full_name});
+  }
+  return chosen;
+}
+
+// The statements that drop what was published before, and the placeholders that are in the way.
+std::string ClearingSql(sqlite3* connection, const std::vector<Published>& chosen) {
+  std::string sql;
+  for (const HostTable& host : HostTablesIn(connection, "main")) {
+    const auto replaces = [&](const Published& each) {
+      return each.table != nullptr && SameName(each.name, host.name) &&
+             IsPlaceholder(connection, host, *each.table);
+    };
+    if (host.ours() || std::any_of(chosen.begin(), chosen.end(), replaces)) {
+      sql += fmt::format("DROP TABLE main.{};", QuoteName(host.name));
+    }
+  }
+  return sql;
+}
+
+std::string CreatingSql(const std::vector<Published>& chosen, Publication publication) {
+  const std::string of_table = publication.Text();
+  std::set<std::string> tables;
+  for (const Published& each : chosen) {
+    if (each.table != nullptr) tables.insert(each.full_name);
+  }
+  publication.grant.tables = std::move(tables);
+  const std::string of_view = publication.Text();
+  std::string sql;
+  for (const Published& each : chosen) {
+    const bool is_table = each.table != nullptr;
+    sql += fmt::format("CREATE VIRTUAL TABLE main.{} USING {}({}, {});", QuoteName(each.name),
+                       is_table ? kNoteModuleName : kViewModuleName, QuoteText(each.full_name),
+                       QuoteText(is_table ? of_table : of_view));
   }
   return sql;
 }
 
 }  // namespace
 
-std::vector<std::string> Publish(Session& session, bool dry_run) {
+std::vector<std::string> Publish(Session& session, const PublishOptions& options) {
   sqlite3* connection = session.connection();
-  const char* file = sqlite3_db_filename(connection, "main");
-  if (file == nullptr || *file == '\0') {
+  if (IsInMemory(connection, "main")) {
     Fail(Code::kInvalid,
          "this connection's database is in memory, so nothing would be saved; open a database file "
          "first, as in: sqlite3 notes.db");
   }
   const Snapshot snapshot = session.database().Read();
-  session.registry().Follow(snapshot.schema());
-  const std::string vault = QuoteText(session.database().journal().root());
+  const Schema& schema = snapshot.schema();
+  session.registry().Follow(schema);
+  const std::vector<Published> chosen = ChooseToPublish(session, schema, options.tables);
+  if (chosen.empty() && options.shares != Share::kRows) {
+    Fail(Code::kInvalid, "a file keeps what it shares with its tables; publish at least one");
+  }
   std::vector<std::string> names;
-  std::map<std::string, std::string> wanted;
-  for (const Table& table : snapshot.schema().tables) {
-    names.push_back(session.SqlName(table));
-    wanted[names.back()] = fmt::format("datanotes({}, {})", QuoteText(table.full_name), vault);
-  }
-  for (const StoredView& view : snapshot.schema().views) {
-    if (!CanBeServed(snapshot.schema(), view)) continue;
-    names.push_back(session.registry().SqlName(view.full_name));
-    wanted[names.back()] = fmt::format("datanotes_view({}, {})", QuoteText(view.full_name), vault);
-  }
-  if (dry_run) return names;
+  names.reserve(chosen.size());
+  for (const Published& each : chosen) names.push_back(each.name);
+  if (options.dry_run) return names;
+
+  Publication publication = Publication::Of(session.database().journal().root(), schema.path,
+                                            sqlite3_db_filename(connection, "main"));
+  publication.grant.shares = options.shares;
+  const std::string sql = ClearingSql(connection, chosen) + CreatingSql(chosen, publication);
   try {
-    RunSql(connection, fmt::format("BEGIN; {} COMMIT", PublishingSql(connection, wanted)));
+    const Registry::Dropping dropping(session.registry());
+    RunSql(connection, fmt::format("BEGIN; {} COMMIT", sql));
   } catch (...) {
     TrySql(connection, "ROLLBACK");
     throw;
   }
   // The temporary tables of the same names would hide the published ones.
-  session.registry().Follow(snapshot.schema());
+  session.registry().Follow(schema);
   return names;
 }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "journal/capture/metastore_file.h"
 #include "vault/text.h"
 #include "vtab/host_sql.h"
+#include "vtab/host_tables.h"
 #include "vtab/module.h"
 #include "vtab/scalar_function.h"
 #include "vtab/table/layout.h"
@@ -16,31 +18,12 @@
 namespace datanotes {
 namespace {
 
-constexpr std::string_view kNoteModuleName = "datanotes";
-constexpr std::string_view kViewModuleName = "datanotes_view";
-
-// A table or view that the connection has, of anyone's making.
-struct Existing {
-  std::string schema;
-  std::string name;
-  std::string use;  // Of one of ours: what follows USING.
-
-  bool ours() const { return !use.empty(); }
-  bool published() const { return use.find("', '") != std::string::npos; }
-};
-
 // By folded name. A table in `temp` hides one in `main`.
-std::multimap<std::string, Existing> ExistingTables(sqlite3* connection) {
-  std::multimap<std::string, Existing> tables;
+std::multimap<std::string, HostTable> ExistingTables(sqlite3* connection) {
+  std::multimap<std::string, HostTable> tables;
   for (const auto& database : QuerySql(connection, "PRAGMA database_list")) {
-    const std::string& schema = database[1];
-    for (const auto& row :
-         QuerySql(connection, fmt::format("SELECT name, sql FROM {}.sqlite_master "
-                                          "WHERE type != 'trigger'",
-                                          QuoteName(schema)))) {
-      const size_t use = row[1].find(fmt::format(" USING {}", kNoteModuleName));
-      const bool ours = row[1].starts_with("CREATE VIRTUAL TABLE") && use != std::string::npos;
-      tables.emplace(Fold(row[0]), Existing{schema, row[0], ours ? row[1].substr(use + 7) : ""});
+    for (const HostTable& table : HostTablesIn(connection, database[1])) {
+      tables.emplace(Fold(table.name), table);
     }
   }
   return tables;
@@ -59,30 +42,57 @@ struct Registry::Wanted {
   std::string_view module_name;
   const sqlite3_module* module;
   uint64_t layout;
+  const Table* table = nullptr;  // Null for a view.
 
   std::string use() const { return fmt::format("{}({})", module_name, QuoteText(full_name)); }
 };
 
-std::vector<Registry::Wanted> Registry::WantedBy(const Schema& schema) {
+std::vector<Registry::Wanted> Registry::WantedBy(const Schema& schema) const {
   std::vector<Wanted> wanted;
+  const Grant& grant = session_.grant();
+  if (grant.tables) return wanted;  // A guest that gets what is published, and no more.
   for (const Table& table : schema.tables) {
-    wanted.push_back(
-        {table.full_name, table.sql_name, kNoteModuleName, &NoteModule(), LayoutDigest(table)});
+    wanted.push_back({table.full_name, table.sql_name, kNoteModuleName, &EponymousNoteModule(),
+                      LayoutDigest(table), &table});
   }
   for (const StoredView& view : schema.views) {
+    if (session_.is_guest() && !IsViewShared(schema, view, grant)) continue;
     wanted.push_back({view.full_name, view.sql_name, kViewModuleName, &EponymousViewModule(),
                       ViewLayoutDigest(schema, view)});
   }
   return wanted;
 }
 
+// Under a running statement SQLite neither removes nor replaces a scalar function. So a failure
+// cannot be taken back, and the next load goes on from it.
 void Registry::Install() {
-  for (const ScalarFunction& function : functions_.scalars) RegisterScalar(session_, function);
-  for (const WritingFunction& function : functions_.writers) RegisterWriter(session_, function);
-  for (const TableFunction& function : functions_.tables) RegisterTableFunction(session_, function);
+  if (installed_) return;
+  const size_t readers = functions_.scalars.size();
+  for (size_t& i = scalars_installed_; i < readers + functions_.writers.size(); ++i) {
+    if (i < readers) {
+      RegisterScalar(session_, functions_.scalars[i]);
+    } else {
+      RegisterWriter(session_, functions_.writers[i - readers]);
+    }
+  }
+  RegisterTableFunctions();
   session_.transaction().Register();
-  CreateModule(session_, std::string(kNoteModuleName), NoteModule());
-  CreateModule(session_, std::string(kViewModuleName), ViewModule());
+  CreateModule(session_, kNoteModuleName, NoteModule());
+  CreateModule(session_, kViewModuleName, ViewModule());
+  installed_ = true;
+}
+
+void Registry::RegisterTableFunctions() {
+  for (const TableFunction& function : functions_.tables) RegisterTableFunction(session_, function);
+}
+
+void Registry::Forget() {
+  for (const auto& [name, layout] : std::exchange(modules_, {})) {
+    sqlite3_create_module_v2(session_.connection(), name.c_str(), nullptr, nullptr, nullptr);
+  }
+  RegisterTableFunctions();
+  FollowTables({});
+  TrySql(session_.connection(), "PRAGMA writable_schema = RESET");
 }
 
 void Registry::Refresh() {
@@ -91,7 +101,7 @@ void Registry::Refresh() {
     Follow(database.Read().schema());
   } catch (const Error&) {
     Follow(database.Peek().schema());
-    StandInForUnknownTables();
+    if (!session_.is_guest()) StandInForUnknownTables();
     throw;
   }
 }
@@ -105,7 +115,8 @@ void Registry::StandInForUnknownTables() {
     const std::string name(Trim(line.substr(0, line.find(':'))));
     const bool is_name =
         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
-    if (is_name && !name.empty() && !modules_.contains(name)) AddModule(name, NoteModule(), 0);
+    if (is_name && !name.empty() && !modules_.contains(name))
+      AddModule(name, EponymousNoteModule(), 0);
   }
 }
 
@@ -135,7 +146,7 @@ void Registry::FollowModules(const Schema& schema) {
   }
   // The module of a table that is gone stays, in case that is rolled back, but must connect anew.
   for (const auto& [name, layout] : before) {
-    if (!names.contains(name) && layout != 0) AddModule(name, NoteModule(), 0);
+    if (!names.contains(name) && layout != 0) AddModule(name, EponymousNoteModule(), 0);
   }
   if (modules_ == before) return;
   for (const TableFunction& function : functions_.tables) {
@@ -149,21 +160,34 @@ void Registry::FollowTables(const std::vector<Wanted>& wanted) {
   // BEGIN IMMEDIATE shows in `temp` only once that is open.
   TrySql(connection, "SELECT 1 FROM temp.sqlite_master LIMIT 0");
   const auto existing = ExistingTables(connection);
-  const auto is_disposable = [&](const Existing& table) {
-    return table.ours() && !table.published() && table.schema == schema;
+  const auto is_disposable = [&](const HostTable& table) {
+    return table.ours() && !table.published() && (table.schema == schema || table.schema == "temp");
   };
-  const auto taken = [&](const std::string& name) {
-    const auto [first, end] = existing.equal_range(name);
-    return name.starts_with("sqlite_") ||
-           std::any_of(first, end, [](const auto& entry) { return !entry.second.ours(); });
+  // The names of placeholders, which a table of ours in `temp` hides.
+  std::set<std::string> hidden;
+  const auto taken = [&](const Wanted& table) {
+    const auto [first, end] = existing.equal_range(table.short_name);
+    const auto keeps_name = [&](const auto& entry) {
+      const HostTable& host = entry.second;
+      if (host.ours()) return false;
+      return table.table == nullptr || host.schema == "temp" ||
+             !IsPlaceholder(connection, host, *table.table);
+    };
+    if (table.short_name.starts_with("sqlite_") || std::any_of(first, end, keeps_name)) return true;
+    const auto in_main = [](const auto& entry) {
+      return !entry.second.ours() && entry.second.schema == "main";
+    };
+    if (std::any_of(first, end, in_main)) hidden.insert(table.short_name);
+    return false;
   };
 
   std::map<std::string, const Wanted*> missing;
   for (const Wanted& table : wanted) {
-    const std::string& name = taken(table.short_name) ? table.full_name : table.short_name;
+    const std::string& name = taken(table) ? table.full_name : table.short_name;
     sql_names_[table.full_name] = name;
     missing[name] = &table;
   }
+  const Dropping dropping(*this);
   bool reconnect = false;
   for (const auto& [name, table] : existing) {
     const auto want = missing.find(name);
@@ -172,17 +196,19 @@ void Registry::FollowTables(const std::vector<Wanted>& wanted) {
                        connected->second != want->second->layout;
     if (!is_disposable(table)) {
       reconnect = reconnect || (stale && table.ours());
-      if (want != missing.end() && table.schema == "main") missing.erase(want);
+      if (want != missing.end() && table.schema == "main" && !hidden.contains(name))
+        missing.erase(want);
     } else if (want != missing.end() && !stale && table.use == want->second->use()) {
       missing.erase(want);
     } else if (!TrySql(connection,
-                       fmt::format("DROP TABLE {}.{}", schema, QuoteName(table.name)))) {
+                       fmt::format("DROP TABLE {}.{}", table.schema, QuoteName(table.name)))) {
       reconnect = reconnect || stale;
     }
   }
   for (const auto& [name, table] : missing) {
-    TrySql(connection, fmt::format("CREATE VIRTUAL TABLE {}.{} USING {}", schema, QuoteName(name),
-                                   table->use()));
+    TrySql(connection,
+           fmt::format("CREATE VIRTUAL TABLE {}.{} USING {}",
+                       hidden.contains(name) ? "temp" : schema, QuoteName(name), table->use()));
   }
   // A published table lies in the user's file, and one that is being read cannot be dropped. Those
   // are connected again and not made again.
@@ -192,16 +218,6 @@ void Registry::FollowTables(const std::vector<Wanted>& wanted) {
 std::string Registry::SqlName(const std::string& full_name) const {
   const auto found = sql_names_.find(full_name);
   return found != sql_names_.end() ? found->second : full_name;
-}
-
-std::string Registry::PublishedVault() const {
-  if (OwnSchema(session_.connection()) == "main") return "";
-  for (const auto& [name, table] : ExistingTables(session_.connection())) {
-    if (table.schema != "main" || !table.published()) continue;
-    const size_t start = table.use.find("', '") + 3;
-    return UnquoteText(table.use.substr(start, table.use.rfind(')') - start));
-  }
-  return "";
 }
 
 }  // namespace datanotes

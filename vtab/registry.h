@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "journal/store/sqlite_api.h"
 #include "vault/schema/schema.h"
@@ -20,8 +21,10 @@ class Registry {
       : session_(session), functions_(functions) {}
 
   const Functions& functions() const { return functions_; }
-  // Registers the functions and modules. Once for a connection.
+  // Registers the functions and modules, or those that an earlier call failed to.
   void Install();
+  // Has the table-valued functions declare their columns anew.
+  void RegisterTableFunctions();
 
   // Follows the vault as it is now. If it cannot be read, throws, and leaves tables that say why.
   void Refresh();
@@ -29,23 +32,40 @@ class Registry {
   // The part of Follow that runs no SQL, and that SQLite does not roll back.
   void FollowModules(const Schema& schema);
 
+  // Takes away every table that is not published, and has all else declared anew.
+  void Forget();
+
+  // While it lives, DROP TABLE may drop the vault's tables.
+  class Dropping {
+   public:
+    explicit Dropping(Registry& registry) : registry_(registry) { ++registry_.droppers_; }
+    ~Dropping() { --registry_.droppers_; }
+    Dropping(const Dropping&) = delete;
+    Dropping& operator=(const Dropping&) = delete;
+
+   private:
+    Registry& registry_;
+  };
+  bool dropping() const { return droppers_ > 0; }
+
   // The name under which a table or view is listed.
   std::string SqlName(const std::string& full_name) const;
-  // The path that the tables published into `main` name; "" if there are none.
-  std::string PublishedVault() const;
 
   // A table has been declared to SQLite with this layout.
   void Connected(const std::string& name, uint64_t layout) { layouts_[name] = layout; }
 
  private:
   struct Wanted;
-  static std::vector<Wanted> WantedBy(const Schema& schema);
+  std::vector<Wanted> WantedBy(const Schema& schema) const;
   void FollowTables(const std::vector<Wanted>& wanted);
   void AddModule(const std::string& name, const sqlite3_module& module, uint64_t layout);
   void StandInForUnknownTables();
 
   Session& session_;
   const Functions& functions_;
+  size_t scalars_installed_ = 0;
+  bool installed_ = false;
+  int droppers_ = 0;
   std::set<std::string> foreign_modules_;
   std::map<std::string, uint64_t> modules_;       // Ours, by name, with their layouts.
   std::map<std::string, uint64_t> layouts_;       // Of the connected tables.

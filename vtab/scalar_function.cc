@@ -7,6 +7,7 @@ namespace datanotes {
 namespace {
 
 Value Invoke(Session& session, const ScalarFunction& function, const Arguments& arguments) {
+  session.RequireShared(function.share);
   if (function.access == Access::kTrusted) session.RequireWritable("the call");
   if (function.access == Access::kReads && session.has_vault()) session.transaction().BeforeRead();
   return function.call(session, arguments);
@@ -32,7 +33,7 @@ void CallScalar(sqlite3_context* context, int count, sqlite3_value** values) noe
     const Arguments arguments(function.declaration, std::move(given));
     SetResult(context, View(Invoke(*registration.session, function, arguments)));
   };
-  const int result = Guard(message, call, function.declaration.name);
+  const int result = Guard(*registration.session, message, call, function.declaration.name);
   if (result == SQLITE_OK) return;
   sqlite3_result_error(context, message != nullptr ? message : "out of memory", -1);
   sqlite3_result_error_code(context, result);

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "journal/capture/metastore_file.h"
+#include "journal/store/home.h"
+#include "journal/store/home_owner.h"
 #include "vault/error.h"
-#include "vault/text.h"
 #include "vtab/host_sql.h"
+#include "vtab/host_tables.h"
 
 namespace datanotes {
 namespace {
@@ -17,22 +20,7 @@ std::string Environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// How Datasette loads extensions for the connections that its visitors query.
-bool LoadsByBoundPath(sqlite3_stmt* statement) {
-  const char* sql = sqlite3_sql(statement);
-  return sql != nullptr && sqlite3_bind_parameter_count(statement) > 0 &&
-         Fold(sql).find("load_extension") != std::string::npos;
-}
-
-std::string WhyLoadedReadOnly(sqlite3* connection) {
-  const std::string setting = Environment("DATANOTES_READONLY");
-  if (setting == "0") return "";
-  if (!setting.empty()) return "DATANOTES_READONLY is set";
-  const auto running = RunningStatements(connection);
-  if (std::none_of(running.begin(), running.end(), LoadsByBoundPath)) return "";
-  return "it loaded the extension by load_extension(?), as a server does for its visitors; set "
-         "DATANOTES_READONLY=0 to allow writes";
-}
+constexpr const char* kVaultVariable = "DATANOTES_VAULT";
 
 int64_t Pragma(sqlite3* connection, const std::string& name) {
   const auto rows = QuerySql(connection, "PRAGMA " + name);
@@ -42,13 +30,25 @@ int64_t Pragma(sqlite3* connection, const std::string& name) {
 }  // namespace
 
 Session::Session(sqlite3* connection, const Functions& functions)
-    : connection_(connection), transaction_(*this), registry_(*this, functions) {}
+    : connection_(connection),
+      grant_{
+          .shares = Share::kRows | Share::kBodies | Share::kHistory | Share::kNotes | Share::kOwner,
+          .tables = std::nullopt},
+      transaction_(*this),
+      registry_(*this, functions) {}
 
 void Session::Load() {
-  if (read_only_.empty()) read_only_ = WhyLoadedReadOnly(connection_);
+  const std::string setting = Environment("DATANOTES_READONLY");
+  read_only_by_variable_ = read_only_by_variable_ || (!setting.empty() && setting != "0");
+  const bool was_guest = is_guest();
+  loader_ = std::max(loader_, IdentifyLoader(connection_, setting == "0"));
   const CallerScope scope(this);
+  if (is_guest() && !was_guest) BecomeGuest();
+  registry_.Install();
   try {
+    open_failure_ = nullptr;
     if (!database_) OpenDefault();
+    if (is_guest()) ReadGrant();
     if (database_) registry_.Refresh();
   } catch (const std::exception& error) {
     if (!database_) open_failure_ = std::current_exception();
@@ -56,12 +56,81 @@ void Session::Load() {
   }
 }
 
+void Session::BecomeGuest() {
+  grant_ = {};
+  if (IsInMemory(connection_, "main")) {
+    grant_.tables.reset();
+    fileless_.emplace(*this);
+  }
+  // It was the owner's until now.
+  if (database_) registry_.Forget();
+}
+
+const Grant& Session::grant() const {
+  static const Grant& nothing = *new Grant;
+  return fileless_ && ServesPublishedFile() ? nothing : grant_;
+}
+
+void Session::ReadGrant() {
+  if (fileless_) return;
+  const std::optional<Publication> publication = ReadPublication(connection_);
+  if (publication) ServePublishedFile();
+  const bool stands =
+      publication && ReachPublished(*publication, "main") == PathKey(database().journal().root());
+  const Grant now = stands ? publication->grant : Grant();
+  if (std::exchange(grant_, now) != now) registry_.RegisterTableFunctions();
+}
+
+void Session::RequireShared(Share needed) {
+  if (!is_guest() || needed == Share::kRows) return;
+  ReadGrant();
+  if (!grant().Has(needed)) RefuseGuest("the call");
+}
+
 void Session::OpenDefault() {
+  if (is_guest() && !fileless_) return;  // Its vault is the published one, or none.
+  const std::optional<Publication> publication = ReadPublication(connection_);
+  if (publication && FindPublished(*publication, "main")) {
+    ReachPublished(*publication, "main");
+    return;
+  }
+  std::string path = Environment(kVaultVariable);
+  if (path.empty() && loader_ != Loader::kPlugin) {
+    std::error_code error;
+    path = FindVaultAbove(std::filesystem::current_path(error)).value_or("");
+  }
+  if (!path.empty() && !(is_guest() && ServesPublishedFile())) Open(path);
+}
+
+std::optional<std::string> Session::FindPublished(const Publication& publication,
+                                                  const char* schema) {
   std::error_code error;
-  std::string path = registry_.PublishedVault();
-  if (!std::filesystem::is_directory(path, error)) path = Environment("DATANOTES_VAULT");
-  if (path.empty()) path = FindVaultAbove(std::filesystem::current_path(error)).value_or("");
-  if (!path.empty()) Open(path);
+  return publication.FindVault(
+      sqlite3_db_filename(connection_, schema),
+      {database_ ? database_->journal().root() : ExpandUserFolder(Environment(kVaultVariable)),
+       FindVaultAbove(std::filesystem::current_path(error)).value_or("")});
+}
+
+std::string Session::ReachPublished(const Publication& publication, const char* schema) {
+  const std::optional<std::string> vault = FindPublished(publication, schema);
+  if (database_) return vault ? PathKey(*vault) : publication.vault_key;
+  if (!vault) {
+    throw GuestError(Code::kInvalid,
+                     "cannot find the vault that this file was published for; set DATANOTES_VAULT "
+                     "to it or, if it has moved, open it with datanotes_open and publish again");
+  }
+  const std::string named = ExpandUserFolder(Environment(kVaultVariable));
+  std::error_code missing;
+  if (!named.empty() && !std::filesystem::equivalent(named, *vault, missing)) {
+    const std::string paths = fmt::format(" ('{}', and not '{}')", named, *vault);
+    throw GuestError(Code::kInvalid,
+                     fmt::format("DATANOTES_VAULT names another vault than this file was published "
+                                 "for{}; unset it, or open that vault with datanotes_open and "
+                                 "publish again",
+                                 is_guest() ? "" : paths));
+  }
+  Open(*vault);
+  return PathKey(*vault);
 }
 
 void Session::Open(const std::string& path) {
@@ -83,12 +152,14 @@ Database& Session::database() {
 }
 
 std::string Session::WhyReadOnly() {
-  if (!read_only_.empty()) return read_only_;
+  if (is_guest()) return "it is a guest";
+  if (read_only_by_variable_) return "DATANOTES_READONLY is set";
   if (sqlite3_db_readonly(connection_, "main") == 1) return "its database was opened read-only";
   return Pragma(connection_, "query_only") != 0 ? "PRAGMA query_only is on" : "";
 }
 
 void Session::RequireWritable(std::string_view what) {
+  if (is_guest()) RefuseGuest(what);
   const std::string why = WhyReadOnly();
   if (!why.empty()) {
     Fail(Code::kReadOnly, "{} is refused, because this connection is read-only: {}", what, why);

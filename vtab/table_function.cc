@@ -5,6 +5,7 @@
 
 #include "vault/text.h"
 #include "vtab/module.h"
+#include "vtab/table_function/guest_rows.h"
 #include "vtab/table_function/layout.h"
 #include "vtab/table_function/planner.h"
 #include "vtab/values.h"
@@ -39,8 +40,10 @@ void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite
   FunctionCall call = ReadFunctionCall(table, number, plan, values);
   cursor.arguments = std::move(call.arguments);
   cursor.eof = true;
-  cursor.rows = table.function.rows(
-      *table.session, Arguments(table.function.declaration, cursor.arguments), call.lookups);
+  Session& session = *table.session;
+  const Arguments arguments(table.function.declaration, cursor.arguments);
+  cursor.rows = session.is_guest() ? GuestRows(session, table.function, arguments, call.lookups)
+                                   : table.function.rows(session, arguments, call.lookups);
   cursor.eof = !cursor.rows->Next();
   cursor.rowid.reset();
   cursor.alike.clear();
@@ -66,7 +69,8 @@ int64_t FunctionRowid(FunctionCursor& cursor) {
   if (!cursor.rowid) {
     uint64_t digest = 0;
     for (size_t i = 0; i < cursor.table.function.columns.size(); ++i) {
-      if (cursor.table.function.columns[i].hidden) continue;
+      const FunctionColumn& column = cursor.table.function.columns[i];
+      if (column.hidden || !cursor.table.session->grant().Has(column.share)) continue;
       digest = Digest(ToText(View(cursor.rows->Get(i))), digest + i);
     }
     cursor.rowid = static_cast<int64_t>(digest + cursor.alike[digest]++);
@@ -98,6 +102,7 @@ void AddFunctionCursor(sqlite3_module& module) {
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) noexcept {
     return Guard(table, [&] {
       FunctionTable& function = FunctionTableOf(table);
+      function.session->RequireShared(function.function.share);
       if (function.session->has_vault() && !function.session->database().held())
         function.read.clear();
       *cursor = new FunctionCursor(function);
@@ -137,9 +142,10 @@ sqlite3_module MakeFunctionModule(bool writes) {
   module.xConnect = [](sqlite3* /*connection*/, void* registered, int /*count*/,
                        const char* const* /*arguments*/, sqlite3_vtab** connected,
                        char** message) noexcept {
-    return Guard(*message, [&] {
-      const auto& [session, function] = *static_cast<Registration*>(registered);
-      *connected = new FunctionTable(session, *static_cast<const TableFunction*>(function));
+    const auto& registration = *static_cast<Registration*>(registered);
+    return Guard(*registration.session, *message, [&] {
+      *connected = new FunctionTable(registration.session,
+                                     *static_cast<const TableFunction*>(registration.declared));
     });
   };
   module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) noexcept {

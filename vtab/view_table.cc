@@ -13,8 +13,8 @@
 #include "vault/text.h"
 #include "vtab/collations.h"
 #include "vtab/host_sql.h"
-#include "vtab/module.h"
 #include "vtab/values.h"
+#include "vtab/vault_table.h"
 #include "vtab/view/relation.h"
 #include "vtab/view/translate.h"
 
@@ -36,11 +36,9 @@ struct ViewRows {
   std::map<size_t, std::multimap<Cell, size_t>> lookups{};  // By declared field, once asked for.
 };
 
-struct ViewTable : VirtualTable {
-  using VirtualTable::VirtualTable;
+struct ViewTable : VaultTable {
+  using VaultTable::VaultTable;
 
-  std::string full_name;
-  std::string vault;  // Of a published one.
   std::vector<DeclaredField> fields;
   // A correlated subquery opens each cursor before it closes the last, so they share one run.
   std::weak_ptr<ViewRows> last;
@@ -62,49 +60,54 @@ ViewTable& ViewTableOf(sqlite3_vtab* table) { return *static_cast<ViewTable*>(ta
 ViewCursor& ViewCursorOf(sqlite3_vtab_cursor* cursor) { return *static_cast<ViewCursor*>(cursor); }
 
 const StoredView& GetView(const Schema& schema, const ViewTable& table) {
+  table.RequireGranted();
   const auto found = schema.view_by_name.find(Fold(table.full_name));
-  if (found == schema.view_by_name.end() || found->second == nullptr ||
-      (!table.vault.empty() && table.vault != table.session->database().journal().root())) {
+  if (found == schema.view_by_name.end() || found->second == nullptr || !table.IsOfOpenVault()) {
     Fail(Code::kInvalid, "the open vault has no view {}; call datanotes_open() to see its tables",
          table.full_name);
   }
   return *found->second;
 }
 
-// `arguments` are the module's name, the schema's and the table's, and then those of CREATE.
-void DeclareView(ViewTable& table, std::span<const char* const> arguments) {
+ViewProgram TranslateGranted(const Schema& schema, const StoredView& view, const Grant& grant) {
+  ViewProgram program = TranslateView(schema, view);
+  if (!program.reach.IsWithin(grant)) RefuseGuest("a view that reads what is not published");
+  return program;
+}
+
+void DeclareView(ViewTable& table) {
   Session& session = *table.session;
   const Snapshot snapshot = session.database().Peek();
-  table.full_name = arguments.size() > 3 ? UnquoteText(arguments[3]) : arguments[0];
-  if (arguments.size() > 4) table.vault = UnquoteText(arguments[4]);
   const StoredView& view = GetView(snapshot.schema(), table);
   table.full_name = view.full_name;
   std::vector<std::string> columns;
-  for (const ViewField& field : TranslateView(snapshot.schema(), view).fields) {
+  for (const ViewField& field : TranslateGranted(snapshot.schema(), view, table.grant).fields) {
     const Column& column = field.column;
     table.fields.push_back({column.name, IsNumeric(column.type.type)});
     columns.push_back(QuoteName(column.name) + " " + DeclareType(session, column, field.hidden));
   }
   DeclareColumns(session.connection(), fmt::format("{}", fmt::join(columns, ", ")));
-  if (arguments.size() > 3) {
-    session.registry().Connected(arguments[2], ViewLayoutDigest(snapshot.schema(), view));
+  if (table.created) {
+    session.registry().Connected(table.sql_name, ViewLayoutDigest(snapshot.schema(), view));
   }
 }
 
 template <bool kCreating>
 int ConnectView(sqlite3* connection, void* registration, int count, const char* const* arguments,
                 sqlite3_vtab** connected, char** message) noexcept {
-  return Guard(*message, [&] {
-    auto table = std::make_unique<ViewTable>(static_cast<Registration*>(registration)->session);
+  const std::shared_ptr<Session>& session = static_cast<Registration*>(registration)->session;
+  return Guard(*session, *message, [&] {
+    auto table = std::make_unique<ViewTable>(session);
+    table->Identify({arguments, static_cast<size_t>(count)}, kCreating);
     try {
-      DeclareView(*table, {arguments, static_cast<size_t>(count)});
+      DeclareView(*table);
     } catch (const Error&) {
       if (kCreating) throw;
       // SQLite drops only a table to which it can connect. Reading it will say what is wrong.
       table->fields = {{.name = "unavailable"}};
       DeclareColumns(connection, "unavailable");
     }
-    if (count > 3) TrustOwnSchema(connection, arguments[1]);
+    if (table->created) TrustOwnSchema(connection, arguments[1]);
     *connected = table.release();
   });
 }
@@ -132,7 +135,7 @@ std::shared_ptr<ViewRows> ReadViewRows(ViewTable& table) {
   const Snapshot snapshot = table.session->database().Read();
   if (auto last = table.last.lock(); last && last->snapshot == snapshot) return last;
   const StoredView& view = GetView(snapshot.schema(), table);
-  const ViewProgram program = TranslateView(snapshot.schema(), view);
+  const ViewProgram program = TranslateGranted(snapshot.schema(), view, table.grant);
   auto result = std::make_shared<ViewRows>(ViewRows{.snapshot = snapshot});
   for (const DeclaredField& declared : table.fields) {
     const ViewField* field = FindField(program.fields, declared.name);
@@ -143,7 +146,9 @@ std::shared_ptr<ViewRows> ReadViewRows(ViewTable& table) {
     result->places.push_back(static_cast<size_t>(field - program.fields.data()));
   }
   try {
-    result->rows = RunView(program, snapshot);
+    result->rows = RunView(program, snapshot, table.grant);
+  } catch (const GuestError&) {
+    throw;
   } catch (const Error& error) {
     RefuseView(snapshot.schema(), view, error);
   }
@@ -186,6 +191,7 @@ sqlite3_module MakeViewModule(bool eponymous) {
   sqlite3_module module = BasicModule(false);
   module.xCreate = eponymous ? nullptr : ConnectView<true>;
   module.xConnect = eponymous ? ConnectView<true> : ConnectView<false>;
+  if (!eponymous) module.xDestroy = DestroyVaultTable<false>;
   module.xBestIndex = [](sqlite3_vtab* /*table*/, sqlite3_index_info* info) noexcept {
     PlanView(*info);
     return SQLITE_OK;
@@ -215,7 +221,7 @@ sqlite3_module MakeViewModule(bool eponymous) {
   module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int field) noexcept {
     const ViewCursor& ours = ViewCursorOf(cursor);
     const std::vector<Value>& row = ours.result->rows[ours.chosen[ours.at]];
-    return Guard(cursor->pVtab->zErrMsg, [&] {
+    return GuardQuick(cursor->pVtab, [&] {
       SetResult(context, View(row[ours.result->places[static_cast<size_t>(field)]]));
     });
   };
@@ -241,6 +247,14 @@ const sqlite3_module& ViewModule() {
 const sqlite3_module& EponymousViewModule() {
   static const sqlite3_module module = MakeViewModule(true);
   return module;
+}
+
+bool IsViewShared(const Schema& schema, const StoredView& view, const Grant& grant) {
+  try {
+    return TranslateView(schema, view).reach.IsWithin(grant);
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 uint64_t ViewLayoutDigest(const Schema& schema, const StoredView& view) {

@@ -4,6 +4,7 @@
 
 #include "journal/store/sqlite_api.h"
 #include "vault/schema/schema.h"
+#include "vtab/grant.h"
 
 // The metastore's views as read-only virtual tables.
 namespace datanotes {
@@ -14,6 +15,9 @@ const sqlite3_module& ViewModule();
 
 // For registering under a view's name. If the view cannot be served, any use of that name says why.
 const sqlite3_module& EponymousViewModule();
+
+// Whether the view can be served, and reads no table or note that `grant` leaves out.
+bool IsViewShared(const Schema& schema, const StoredView& view, const Grant& grant);
 
 // Differs whenever the view would declare other columns.
 uint64_t ViewLayoutDigest(const Schema& schema, const StoredView& view);

@@ -25,6 +25,13 @@ def record(name: str, content: bytes) -> str:
     return f"{name},sha256={digest},{len(content)}\n"
 
 
+def entry_points(groups: dict[str, dict[str, str]]) -> bytes:
+    lines = []
+    for group, entries in groups.items():
+        lines += [f"[{group}]\n", *(f"{name} = {target}\n" for name, target in entries.items())]
+    return "".join(lines).encode()
+
+
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
@@ -33,13 +40,14 @@ def build_wheel(
     tag = f"py3-none-{sysconfig.get_platform().replace('-', '_')}"
     info = f"{release}.dist-info"
     files = {
-        "datanotes/__init__.py": (PACKAGE / "__init__.py").read_bytes(),
+        **{f"datanotes/{path.name}": path.read_bytes() for path in sorted(PACKAGE.glob("*.py"))},
         "datanotes/py.typed": b"",
         "datanotes/datanotes.so": library(),
         f"{info}/METADATA": (
             f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: {project['version']}\n"
             f"Summary: {project['description']}\nRequires-Python: {project['requires-python']}\n"
         ).encode(),
+        f"{info}/entry_points.txt": entry_points(project["entry-points"]),
         f"{info}/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n".encode(),
     }
     records = "".join(record(name, content) for name, content in files.items())

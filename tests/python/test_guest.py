@@ -65,6 +65,19 @@ def test_loading_and_closing_again_and_again_leaks_no_file_or_thread(sample_vaul
     wait_until(lambda: all(now <= then for now, then in zip(held(), before, strict=True)))
 
 
+def test_loading_again_completes_a_load_that_failed_half_way(sample_vault, monkeypatch):
+    monkeypatch.setenv("DATANOTES_VAULT", str(sample_vault.path))
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.enable_load_extension(True)
+        # SQLite replaces no function under a running statement.
+        db.create_function("link_name", -1, str)
+        with pytest.raises(sqlite3.Error, match="cannot register link_name"):
+            db.execute(f"SELECT load_extension('{LIBRARY}')")
+        db.load_extension(str(LIBRARY))
+        found = db.execute("SELECT link_name('[[a/b]]'), count(*) FROM film, list_tables")
+        assert found.fetchall() == [("b", 2)]
+
+
 def test_shell_can_unload_and_load_again(sample_vault):
     visit = f"{WRITE};\n{READ};\n.open :memory:\n.load '{LIBRARY}'\n"
     assert sample_vault.shell(visit * 5) == ["1", "2", "3", "4", "5"]

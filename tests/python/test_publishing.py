@@ -1,6 +1,7 @@
 """datanotes_publish and datanotes_export."""
 
 import json
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import pytest
 from support import connect
+
+HISTORY = '{"history": true}'
 
 
 def plain_rows(file, sql):
@@ -54,6 +57,62 @@ def test_publishing_again_follows_a_vault_that_moved(sample_vault, published, tm
         assert db.value("SELECT count(*) FROM film") == 2
 
 
+@pytest.mark.parametrize("place", ["films.db", "Books/films.db"])
+@pytest.mark.parametrize("named", [False, True])
+def test_a_copied_vault_that_holds_its_file_is_its_own(
+    sample_vault, tmp_path, monkeypatch, place, named
+):
+    sample_vault.shell("SELECT datanotes_publish();", database=sample_vault / place)
+    copy = shutil.copytree(sample_vault.path, tmp_path / "copy")
+    before = sample_vault.files()
+    if named:
+        monkeypatch.setenv("DATANOTES_VAULT", str(copy))
+    with closing(connect(database=copy / place)) as db:
+        db.rows("DELETE FROM film WHERE title = 'Metropolis'")
+    assert not (copy / "datanotes/main/public/film/Metropolis.md").exists()
+    assert sample_vault.files() == before
+
+
+def test_a_file_that_leaves_its_vault_still_finds_it(sample_vault):
+    sample_vault.shell("SELECT datanotes_publish();", database=sample_vault / "films.db")
+    with closing(connect(database=shutil.copy(sample_vault / "films.db", "taken.db"))) as db:
+        assert db.value("SELECT datanotes_open() ->> 'vault'") == str(sample_vault.path)
+
+
+def test_a_variable_that_disagrees_with_the_file_is_an_error(sample_vault, published, monkeypatch):
+    monkeypatch.setenv("DATANOTES_VAULT", str(shutil.copytree(sample_vault.path, "copy")))
+    with closing(connect(database=published)) as db:
+        for sql in ["DELETE FROM film WHERE title = 'Metropolis'", "SELECT * FROM list_notes"]:
+            with pytest.raises(sqlite3.Error, match="DATANOTES_VAULT names another vault"):
+                db.rows(sql)
+    assert sample_vault.shell("SELECT count(*) FROM film;") == ["2"]
+
+
+def test_another_user_names_the_published_vault_by_the_variable(
+    sample_vault, published, monkeypatch
+):
+    monkeypatch.setenv("DATANOTES_HOME", "other stores")
+    with (
+        closing(connect(database=published)) as db,
+        pytest.raises(sqlite3.Error, match="set DATANOTES_VAULT"),
+    ):
+        db.rows("SELECT title FROM film")
+    assert sample_vault.shell("SELECT count(*) FROM main.film;", database=published) == ["2"]
+
+
+def test_a_file_that_names_its_vault_by_path_works_unless_copied_with_it(sample_vault):
+    use = f"datanotes('main.public.film', '{sample_vault.path}')"
+    sample_vault.shell(f"CREATE VIRTUAL TABLE main.film USING {use};", database="films.db")
+    with closing(connect(database=sample_vault / "films.db")) as db:
+        assert db.value("SELECT count(*) FROM main.film") == 2
+    shutil.copytree(sample_vault.path, "copy")
+    with (
+        closing(connect(database="copy/films.db")) as db,
+        pytest.raises(sqlite3.Error, match="publish again"),
+    ):
+        db.rows("DELETE FROM film")
+
+
 def test_publishing_needs_a_file(sample_vault):
     with pytest.raises(sqlite3.Error, match="in memory.*open a database file"):
         sample_vault.connect().rows("SELECT datanotes_publish()")
@@ -77,7 +136,7 @@ def test_export_equals_the_tables_and_their_history(sample_vault):
     db = sample_vault.connect()
     db.rows("DELETE FROM film WHERE title = 'Metropolis'")
     before = sample_vault.files()
-    file = Path(export(db, "~/copy.db")["file"])
+    file = Path(export(db, "~/copy.db", HISTORY)["file"])
     assert file == Path.home() / "copy.db"
     films = db.rows("SELECT id, *, path FROM film")
     assert plain_rows(file, "SELECT * FROM film") == films
@@ -88,11 +147,20 @@ def test_export_equals_the_tables_and_their_history(sample_vault):
     assert sample_vault.files() == before
 
 
+def test_export_holds_no_past_unless_asked(sample_vault):
+    db = sample_vault.connect()
+    db.rows("DELETE FROM film WHERE title = 'Metropolis'")
+    export(db, "copy.db", HISTORY)
+    export(db, "copy.db")
+    assert table_names("copy.db") == ["film"]
+    assert b"Metropolis" not in Path("copy.db").read_bytes()
+
+
 def test_export_at_a_timestamp_holds_nothing_later(sample_vault):
     db = sample_vault.connect()
     db.rows("SELECT create_table('later', 'title TEXT')")
     then = db.value("SELECT timestamp FROM describe_history('film') WHERE version = 1")
-    assert export(db, "copy.db", then)["skipped"] == ["later"]
+    assert export(db, "copy.db", then, HISTORY)["skipped"] == ["later"]
     assert table_names("copy.db") == ["film", "row_history"]
     assert plain_rows("copy.db", "SELECT title, rating FROM film") == [("Nosferatu", None)]
     ends = plain_rows("copy.db", "SELECT from_version, to_version, valid_to FROM row_history")

@@ -137,10 +137,11 @@ UPDATE film SET body = 'Seen.' FROM (SELECT 'Tabu' AS title) t WHERE t.title = f
 SELECT properties ->> 'rating', body FROM film WHERE title = 'Tabu';
 --> high|Seen.
 
--- DROP TABLE touches no note, and loses no write of its transaction.
+-- DROP TABLE is refused, and loses no write of its transaction.
 BEGIN;
 INSERT INTO actor VALUES ('Camilla Horn');
 DROP TABLE actor;
+--! access permission denied
 COMMIT;
 SELECT name FROM actor;
 --> Camilla Horn

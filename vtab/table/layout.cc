@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "vault/text.h"
 #include "vtab/host_sql.h"
 
@@ -51,9 +53,26 @@ std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool pub
           ours(Role::kProperties, "properties", "TEXT", true)};
 }
 
+Share ShareOf(Role role) {
+  switch (role) {
+    case Role::kCell:
+    case Role::kId:
+    case Role::kPath:
+      return Share::kRows;
+    case Role::kVersion:
+    case Role::kTimestamp:
+      return Share::kHistory;
+    case Role::kBody:
+      return Share::kBodies;
+    case Role::kProperties:
+      return Share::kNotes;
+  }
+  return Share::kOwner;
+}
+
 }  // namespace
 
-void DeclareFields(NoteTable& into, const Table& table, bool published) {
+void DeclareFields(NoteTable& into, const Table& table) {
   Session& session = *into.session;
   std::vector<Declared> declared;
   for (size_t i = 0; i < table.columns.size(); ++i) {
@@ -61,15 +80,25 @@ void DeclareFields(NoteTable& into, const Table& table, bool published) {
       declared.push_back(DeclareCell(session, table.columns[i], Role::kCell, false));
     }
   }
-  const std::vector<Declared> ours = DeclareOurs(session, table, published);
+  std::vector<Declared> ours = DeclareOurs(session, table, into.published() || session.is_guest());
+  into.time_columns.version = ours[0].field.name;
+  into.time_columns.timestamp = ours[1].field.name;
+  std::erase_if(ours,
+                [&](const Declared& one) { return !into.grant.Has(ShareOf(one.field.role)); });
+  const bool travels = into.grant.Has(Share::kHistory);
+  const bool withholds = !travels && std::ranges::any_of(ours, [](const Declared& one) {
+    return one.type.find("HIDDEN") != std::string::npos;
+  });
+  if (withholds) ours.insert(ours.begin(), {{.name = "(not shared)"}, "HIDDEN"});
   const size_t place = declared.size() + ours.size() <= kTrackedColumns ? declared.size() : 0;
   declared.insert(declared.begin() + static_cast<ptrdiff_t>(place), ours.begin(), ours.end());
   // Not PRAGMA encoding, which a host's authorizer may deny.
   into.utf8 = !QuerySql(session.connection(), "SELECT 1 WHERE CAST('a' AS BLOB) = x'61'").empty();
-  into.version_field = static_cast<int>(place);
-  into.timestamp_field = into.version_field + 1;
-  into.time_columns.version = ours[0].field.name;
-  into.time_columns.timestamp = ours[1].field.name;
+  if (travels) {
+    into.version_field = static_cast<int>(place);
+    into.timestamp_field = into.version_field + 1;
+  }
+  if (withholds) into.withheld_field = place;
 
   std::vector<std::string> columns;
   for (Declared& column : declared) {
@@ -92,7 +121,7 @@ uint64_t LayoutDigest(const Table& table) {
 std::shared_ptr<const Binding> NoteTable::Bind(const Snapshot& snapshot) {
   if (binding_ && binding_->catalog == snapshot.shared_catalog()) return binding_;
   const Table* table = snapshot.schema().FindTable(full_name);
-  if (table == nullptr || (!vault.empty() && vault != session->database().journal().root())) {
+  if (table == nullptr || !IsOfOpenVault()) {
     Fail(Code::kInvalid, "the open vault has no table {}; call datanotes_open() to see its tables",
          full_name);
   }

@@ -9,8 +9,8 @@
 #include "journal/snapshot/snapshot.h"
 #include "vtab/collations.h"
 #include "vtab/hidden_use.h"
-#include "vtab/module.h"
 #include "vtab/table/returning.h"
+#include "vtab/vault_table.h"
 
 namespace datanotes {
 
@@ -39,16 +39,18 @@ struct Binding {
 };
 
 // The virtual table of one table of the vault.
-struct NoteTable : VirtualTable {
-  using VirtualTable::VirtualTable;
+struct NoteTable : VaultTable {
+  using VaultTable::VaultTable;
 
-  std::string full_name;
-  std::string vault;        // The one that it was published for, if it was.
+  static constexpr int kNoField = -2;  // -1 is the rowid.
+
   std::string unavailable;  // Why it can only be dropped, if so.
   std::vector<Field> fields;
   bool utf8 = true;  // Whether SQLite orders text as we do, and not by the bytes of UTF-16.
-  int version_field = 0;
-  int timestamp_field = 0;
+  int version_field = kNoField;  // A guest has these two only if history is shared.
+  int timestamp_field = kNoField;
+  // In their place, what takes the argument of `film(3)`, so that no other hidden column does.
+  std::optional<size_t> withheld_field;
   TimeColumns time_columns;
   ReturningGuard returning;
 
@@ -61,9 +63,9 @@ struct NoteTable : VirtualTable {
   std::shared_ptr<const Binding> binding_;
 };
 
-// Sets the fields of `into` from `table`, and declares them. A published table shows `id` and
-// `path`.
-void DeclareFields(NoteTable& into, const Table& table, bool published);
+// Sets the fields of `into` from `table`, as far as its grant goes, and declares them. A published
+// table, or a guest's, shows `id` and `path`.
+void DeclareFields(NoteTable& into, const Table& table);
 
 // Differs whenever DeclareFields would declare something else.
 uint64_t LayoutDigest(const Table& table);

@@ -13,54 +13,61 @@ NoteTable& NoteTableOf(sqlite3_vtab* table) { return *static_cast<NoteTable*>(ta
 
 NoteCursor& NoteCursorOf(sqlite3_vtab_cursor* cursor) { return *static_cast<NoteCursor*>(cursor); }
 
-// `arguments` are the module's name, the schema's and the table's, and then those of CREATE.
-void Describe(NoteTable& table, std::span<const char* const> arguments) {
+void Describe(NoteTable& table) {
   Session& session = *table.session;
-  const std::string name = arguments.size() > 3 ? UnquoteText(arguments[3]) : arguments[0];
-  if (arguments.size() > 4) table.vault = UnquoteText(arguments[4]);
-  if (!table.vault.empty() && !session.has_vault() && !session.IsReadOnly())
-    session.Open(table.vault);
-
+  table.RequireGranted();
+  const std::string name = table.full_name;
   Snapshot snapshot = session.database().Peek();
   if (snapshot.schema().FindTable(name) == nullptr) snapshot = session.database().Read();
   const Table* found = snapshot.schema().FindTable(name);
   if (found == nullptr) Fail(Code::kInvalid, "no such table: {}", name);
   table.full_name = found->full_name;
-  table.time_columns.table_names = {arguments[2], found->name, found->full_name};
-  DeclareFields(table, *found, !table.vault.empty());
-  if (arguments.size() > 3) session.registry().Connected(arguments[2], LayoutDigest(*found));
+  table.time_columns.table_names = {table.sql_name, found->name, found->full_name};
+  DeclareFields(table, *found);
+  if (table.created) session.registry().Connected(table.sql_name, LayoutDigest(*found));
 }
 
+template <bool kCreating>
 int ConnectNotes(sqlite3* connection, void* registration, int count, const char* const* arguments,
                  sqlite3_vtab** connected, char** message) noexcept {
-  return Guard(*message, [&] {
-    auto table = std::make_unique<NoteTable>(static_cast<Registration*>(registration)->session);
+  const std::shared_ptr<Session>& session = static_cast<Registration*>(registration)->session;
+  return Guard(*session, *message, [&] {
+    auto table = std::make_unique<NoteTable>(session);
+    table->Identify({arguments, static_cast<size_t>(count)}, kCreating);
     try {
-      Describe(*table, {arguments, static_cast<size_t>(count)});
+      Describe(*table);
     } catch (const Error& error) {
-      if (count <= 3) throw;
+      if (!table->created) throw;
       // SQLite drops only a table to which it can connect.
       table->unavailable = error.what();
       DeclareColumns(connection, "unavailable");
     }
     sqlite3_vtab_config(connection, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
-    if (count > 3) TrustOwnSchema(connection, arguments[1]);
+    if (table->created) TrustOwnSchema(connection, arguments[1]);
     *connected = table.release();
   });
 }
 
 NoteTable& Available(sqlite3_vtab* table) {
   NoteTable& notes = NoteTableOf(table);
+  notes.RequireGranted();
   if (!notes.unavailable.empty()) Fail(Code::kInvalid, "{}", notes.unavailable);
   return notes;
 }
 
+void PlanNotes(NoteTable& table, sqlite3_index_info& info) {
+  if (table.withheld_field && (info.colUsed >> *table.withheld_field & 1U) != 0) {
+    RefuseGuest("reading a version");
+  }
+  ChoosePlan(table, info);
+}
+
 void AddReading(sqlite3_module& module) {
   module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) noexcept {
-    return Guard(table->zErrMsg, [&] { ChoosePlan(Available(table), *info); });
+    return GuardQuick(table, [&] { PlanNotes(Available(table), *info); });
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) noexcept {
-    return Guard(table, [&] { *cursor = new NoteCursor(NoteTableOf(table)); });
+    return Guard(table, [&] { *cursor = new NoteCursor(Available(table)); });
   };
   module.xClose = [](sqlite3_vtab_cursor* cursor) noexcept {
     delete &NoteCursorOf(cursor);
@@ -82,16 +89,18 @@ void AddReading(sqlite3_module& module) {
     if (sqlite3_vtab_nochange(context) != 0 || NoteCursorOf(cursor).QuickColumn(context, field)) {
       return SQLITE_OK;
     }
-    return Guard(cursor->pVtab->zErrMsg, [&] { NoteCursorOf(cursor).Column(context, field); });
+    return GuardQuick(cursor->pVtab, [&] { NoteCursorOf(cursor).Column(context, field); });
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) noexcept {
-    return Guard(cursor->pVtab->zErrMsg, [&] { *rowid = NoteCursorOf(cursor).Rowid(); });
+    return GuardQuick(cursor->pVtab, [&] { *rowid = NoteCursorOf(cursor).Rowid(); });
   };
 }
 
-sqlite3_module MakeNoteModule() {
+sqlite3_module MakeNoteModule(bool eponymous) {
   sqlite3_module module = BasicModule(true);
-  module.xCreate = module.xConnect = ConnectNotes;
+  module.xCreate = eponymous ? nullptr : ConnectNotes<true>;
+  module.xConnect = ConnectNotes<false>;
+  if (!eponymous) module.xDestroy = DestroyVaultTable<true>;
   AddReading(module);
   module.xUpdate = [](sqlite3_vtab* table, int count, sqlite3_value** values,
                       sqlite3_int64* rowid) noexcept {
@@ -111,7 +120,12 @@ sqlite3_module MakeNoteModule() {
 }  // namespace
 
 const sqlite3_module& NoteModule() {
-  static const sqlite3_module module = MakeNoteModule();
+  static const sqlite3_module module = MakeNoteModule(false);
+  return module;
+}
+
+const sqlite3_module& EponymousNoteModule() {
+  static const sqlite3_module module = MakeNoteModule(true);
   return module;
 }
 

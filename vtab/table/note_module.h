@@ -4,8 +4,11 @@
 
 namespace datanotes {
 
-// The module of the vault's tables. It takes a table's full name and, for a published table, the
-// vault's path. Registered under a table's own name, it needs no arguments.
+// The module of the vault's tables. It takes a table's full name and, for a published table, its
+// Publication.
 const sqlite3_module& NoteModule();
+
+// For registering under a table's own name.
+const sqlite3_module& EponymousNoteModule();
 
 }  // namespace datanotes

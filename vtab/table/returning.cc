@@ -52,9 +52,9 @@ std::vector<size_t> ReturnedFields(Tokens statement, const NoteTable& table) {
     const std::string name = LowerSqlName(field.name);
     std::erase(rowids, name);
     // A published table shows its id and path.
-    const bool shown = field.role == Field::Role::kCell ||
-                       (!table.vault.empty() &&
-                        (field.role == Field::Role::kId || field.role == Field::Role::kPath));
+    const bool shown =
+        field.role == Field::Role::kCell ||
+        (table.published() && (field.role == Field::Role::kId || field.role == Field::Role::kPath));
     if ((all && shown) || NamesColumn(clause, name)) fields.push_back(i);
   }
   for (const std::string& rowid : rowids) {

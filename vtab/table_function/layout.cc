@@ -36,6 +36,7 @@ SharedColumns ColumnsOfTables(Session& session) {
   SharedColumns live;
   SharedColumns dropped;
   for (const auto& [name, id] : snapshot.catalog().names()) {
+    if (!session.grant().HasTable(name)) continue;
     if (const Table* table = snapshot.catalog().Find(id)) {
       AddColumnsOf(session, *table, live);
     } else if (LastVersion(snapshot.store(), id, snapshot.head().commit)) {
@@ -88,13 +89,19 @@ FunctionTable::FunctionTable(std::shared_ptr<Session> owner, const TableFunction
   for (size_t i = 1; i <= argument_count; ++i) {
     columns.push_back({fmt::format("argument {}", i), "BLOB", true});
   }
+  const Grant& grant = session->grant();
   for (FunctionColumn column : function.columns) {
+    // It keeps its place, but no name by which to ask for it.
+    if (!grant.Has(column.share))
+      column = {fmt::format("(not shared {})", columns.size()), "BLOB", true};
     if (column.instant)
       column.type = DeclareType(*session, {.type = {.type = Type::kDatetime}}, false);
     columns.push_back(std::move(column));
   }
   named.resize(columns.size());
-  if (function.table_columns && session->has_vault()) AddTableColumns(*this, columns);
+  if (function.table_columns && session->has_vault() && grant.Has(function.share)) {
+    AddTableColumns(*this, columns);
+  }
 
   std::vector<std::string> list;
   list.reserve(columns.size());

@@ -108,6 +108,7 @@ const Table& JoinedTable(const Schema& schema, std::string_view owner, const std
 ViewJoin AddJoin(ViewBuilder& builder, std::string_view owner, const Json& join, Relation& left) {
   const QueryMap map(join, "join", {"table", "on", "as", "type", "columns", "where"});
   const Table& table = JoinedTable(builder.schema(), owner, map.Name("table"));
+  builder.reach().tables.insert(table.full_name);
   const Json& on = map.Get("on");
   if (!on.is_object() || on.size() != 1 || !on.front().is_string()) {
     Fail(Code::kInvalid, "its join needs 'on' with one pair, {{its column: the joined column}}");

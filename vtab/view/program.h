@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "journal/snapshot/resolve.h"
 #include "journal/snapshot/snapshot.h"
 #include "vault/schema/schema.h"
+#include "vtab/grant.h"
 
 namespace datanotes {
 
@@ -27,16 +29,26 @@ struct ViewField {
   bool hidden = false;
 };
 
+// What a view reads, other than through its Neighbours.
+struct ViewReach {
+  std::set<std::string> tables;  // By full name.
+  bool notes = false;            // Any note at all.
+
+  bool IsWithin(const Grant& grant) const;
+};
+
 // A view as one SELECT. It reads no table, only its helpers, through helper(index, arguments…), and
 // has no text of the user's in it. It borrows from the schema.
 struct ViewProgram {
   std::string sql;
   std::vector<ViewField> fields;
   std::vector<ViewHelper> helpers;
+  ViewReach reach;
 };
 
 // Runs it in a scratch database, so that it neither sees nor disturbs the host's. The program must
-// have been made from the snapshot's schema, and runs once.
-std::vector<std::vector<Value>> RunView(const ViewProgram& program, const Snapshot& snapshot);
+// have been made from the snapshot's schema, and runs once. Throws if a link leads past `grant`.
+std::vector<std::vector<Value>> RunView(const ViewProgram& program, const Snapshot& snapshot,
+                                        const Grant& grant);
 
 }  // namespace datanotes

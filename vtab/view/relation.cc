@@ -65,6 +65,7 @@ std::string ViewBuilder::Call(ViewHelper helper, const std::vector<std::string>&
 
 Relation ViewBuilder::Scan(const Table& table) {
   if (!table.unreadable.empty()) throw Error(Code::kInvalid, table.unreadable);
+  reach_.tables.insert(table.full_name);
   const std::string ids =
       Call([&table](const ViewInput& input, auto) { return NoteIdsOf(input.snapshot, table); }, {});
   const std::string path =
@@ -86,6 +87,7 @@ ViewField ViewBuilder::Field(const Relation& relation, std::string_view name) {
     TableOfFields(relation.fields)->GetColumn(name);  // Throws, listing the fields.
   }
   const KeyReader reader(*relation.table, name);
+  reach_.tables.insert(ResolveKey(*relation.table, name, true).table->full_name);
   const auto read = [reader](const ViewInput& input, std::span<const Cell> id) {
     return reader.Read(NoteOf(input, id[0]), input.neighbours);
   };
@@ -190,7 +192,8 @@ ViewProgram ViewBuilder::Finish(const Relation& relation) {
   return {.sql = fmt::format("WITH {} SELECT {} FROM {}", fmt::join(steps_, ", "),
                              fmt::join(results, ", "), relation.from),
           .fields = relation.fields,
-          .helpers = std::move(helpers_)};
+          .helpers = std::move(helpers_),
+          .reach = std::move(reach_)};
 }
 
 }  // namespace datanotes

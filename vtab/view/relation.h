@@ -24,6 +24,8 @@ class ViewBuilder {
   explicit ViewBuilder(const Schema& schema) : schema_(schema) {}
 
   const Schema& schema() const { return schema_; }
+  // Whoever adds a helper that reads the snapshot itself says here what it reads.
+  ViewReach& reach() { return reach_; }
 
   // The SQL that calls `helper`.
   std::string Call(ViewHelper helper, const std::vector<std::string>& arguments);
@@ -58,6 +60,7 @@ class ViewBuilder {
   const Schema& schema_;
   std::vector<std::string> steps_;
   std::vector<ViewHelper> helpers_;
+  ViewReach reach_;
 };
 
 // The field of this name, ignoring case; null if there is none.

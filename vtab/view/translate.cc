@@ -147,6 +147,7 @@ class ViewTranslator {
     for (const std::string& name : query_.Names("expand")) {
       const ViewField links = builder_.Field(rows, name);
       if (links.column.type.element() != Type::kLink) continue;
+      builder_.reach().notes = true;
       const auto expand = [column = links.column](const ViewInput& input, auto arguments) {
         return ExpandLinks(input.snapshot, ToText(arguments[0]), column, arguments[1]);
       };
