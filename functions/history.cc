@@ -15,7 +15,6 @@
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
-#include "vault/error.h"
 #include "vtab/session.h"
 
 namespace datanotes {
@@ -59,15 +58,10 @@ std::unique_ptr<Rows> TableChanges(Session& session, const Arguments& arguments,
                                    const Lookups& lookups) {
   const Snapshot snapshot = session.database().ReadWithStore();
   const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
-  Version start = GetPoint(snapshot, table, arguments.Get("start"));
-  int64_t end =
-      arguments.Has("end")
-          ? GetPoint(snapshot, table, arguments.Get("end")).number
-          : LastVersion(snapshot.store(), table, snapshot.head().commit).value_or(start).number;
-  if (end < start.number) {
-    Fail(Code::kInvalid, "the end, version {}, is before the start, version {}; swap them", end,
-         start.number);
-  }
+  auto versions = VersionsBetween(snapshot, table, arguments.Get("start"), arguments.Get("end"));
+  if (!versions) return ListRows({});
+  Version& start = versions->first;
+  int64_t end = versions->second.number;
   if (const auto only = HintFor<int64_t>(lookups, "_commit_version")) {
     if (*only < start.number || *only > end) return ListRows({});
     start = GetVersion(snapshot, table, end = *only);

@@ -28,8 +28,7 @@ class PastRowCursor : public Rows {
     if (name == "row") return Dump(row_.row());
     if (name == "body") return Body();
     if (name != "id") return GetOwn(name);
-    const std::optional<size_t> id = row_.table().id_column;
-    return id ? row_.cell(*id) : Value();
+    return row_.cell(row_.table().id_cell());
   }
 
   // As in the table itself, the user's column wins a name, and ours gains a leading underscore.
@@ -112,16 +111,19 @@ class ChangeCursor final : public PastRowCursor {
 
   bool Show(std::string_view type, State state) {
     type_ = type;
-    row().MoveTo(std::move(state));
+    const bool replaced = type == "update_preimage" || type == "delete";
+    const CommitId commit = replaced ? state.until - 1 : version().commit;
+    row().MoveTo(std::move(state), commit);
     return true;
   }
 
+  const Version& version() const { return changes_ ? changes_->version() : start_; }
+
   Value GetOwn(const std::string& name) override {
-    const Version& version = changes_ ? changes_->version() : start_;
     if (name == "_change_type") return std::string(type_);
-    if (name == "_commit_version") return version.number;
-    if (name == "_commit_timestamp") return FormatInstant(version.at);
-    return version.operation;
+    if (name == "_commit_version") return version().number;
+    if (name == "_commit_timestamp") return FormatInstant(version().at);
+    return version().operation;
   }
 
   Snapshot snapshot_;
@@ -144,7 +146,7 @@ class RowStateCursor final : public PastRowCursor {
     auto change = changes_.Next();
     while (change && !change->after) change = changes_.Next();
     if (!change) return false;
-    row().MoveTo(*std::move(change->after));
+    row().MoveTo(*std::move(change->after), changes_.version().commit);
     return true;
   }
 

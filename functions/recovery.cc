@@ -46,11 +46,13 @@ Value CallVacuumTable(Session& session, const Arguments& arguments) {
   journal.RequireStore();
   Json answer;
   journal.Exclusively(session.BusyTimeout(), [&](const Snapshot& snapshot) {
-    const Version kept = PointOf(snapshot, arguments, "table");
-    const Vacuumed vacuumed =
-        dry_run ? PlanVacuum(snapshot.store(), kept) : Vacuum(snapshot.store(), kept, Now());
-    // The cache may be of an earlier commit, and so hold values and links that are now freed.
-    if (!dry_run) {
+    const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
+    const Version kept = GetPointOrFirst(snapshot, table, arguments.Get("point"));
+    Vacuumed vacuumed = PlanVacuum(snapshot.store(), kept);
+    if (vacuumed.versions == 0) vacuumed = {};
+    if (!dry_run && vacuumed.versions > 0) {
+      vacuumed = Vacuum(snapshot.store(), kept, Now());
+      // The cache may be of an earlier commit, and so hold values and links that are now freed.
       SaveCache(journal.home().cache, snapshot.Rebuilt(snapshot.head(), snapshot.shared_catalog(),
                                                        {}, CountNoteProblems));
     }

@@ -53,7 +53,10 @@ CREATE TABLE states (
   front    INTEGER NOT NULL,
   body     INTEGER,           -- NULL once only an event needs this state.
   digest   INTEGER NOT NULL,  -- XXH3 of the whole text.
-  fault    TEXT,              -- JSON: why it is not read as a note.
+  -- JSON. For what is not read as a note, a list of problems; the first may have a sixth field, the
+  -- note's links, and a seventh, its origin. For any other note, NULL or its origin: the number from
+  -- which a row's id derives, where that is not the XXH3 of this path.
+  fault    TEXT,
   since    INTEGER NOT NULL,
   until    INTEGER            -- NULL while it is the present.
 ) STRICT;

@@ -1,5 +1,6 @@
 #include "vtab/scalar_function.h"
 
+#include "vtab/given_values.h"
 #include "vtab/module.h"
 #include "vtab/values.h"
 
@@ -29,7 +30,7 @@ void CallScalar(sqlite3_context* context, int count, sqlite3_value** values) noe
   const auto call = [&] {
     std::vector<Value> given;
     given.reserve(static_cast<size_t>(count));
-    for (int i = 0; i < count; ++i) given.push_back(Own(CellOf(values[i])));
+    for (int i = 0; i < count; ++i) given.push_back(ArgumentOf(values[i]));
     const Arguments arguments(function.declaration, std::move(given));
     SetResult(context, View(Invoke(*registration.session, function, arguments)));
   };

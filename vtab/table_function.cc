@@ -4,6 +4,7 @@
 #include <span>
 
 #include "vault/text.h"
+#include "vtab/given_values.h"
 #include "vtab/module.h"
 #include "vtab/table_function/guest_rows.h"
 #include "vtab/table_function/layout.h"
@@ -84,14 +85,15 @@ void UpdateFunctionRow(FunctionTable& table, std::span<sqlite3_value*> values) {
     Fail(Code::kInvalid, "it takes only UPDATE of its columns; insert and delete through a table");
   }
   const int64_t rowid = sqlite3_value_int64(values[0]);
+  GivenValues given;
   Assignments assignments;
   for (size_t column = table.argument_count; table.Declared(column) != nullptr; ++column) {
     sqlite3_value* value = values[column + 2];
     if (sqlite3_value_nochange(value) != 0) continue;
+    const std::string& name = table.Declared(column)->name;
+    const Cell cell = given.Read(value, name);
     const auto read = table.read.find({rowid, column});
-    if (read == table.read.end() || read->second != DigestCell(CellOf(value))) {
-      assignments[table.Declared(column)->name] = CellOf(value);
-    }
+    if (read == table.read.end() || read->second != DigestCell(cell)) assignments[name] = cell;
   }
   table.session->transaction().WriteRow([&](Edits& edits, const Snapshot& start) {
     return table.function.update(edits, start, rowid, assignments);

@@ -9,7 +9,8 @@
 // Between SQLite's values and ours.
 namespace datanotes {
 
-// Borrows the value's text. A BLOB, as readfile gives, reads as the text of its bytes.
+// Borrows the value's text. A BLOB becomes the text of its bytes, so take what is to be written or
+// acted on from GivenValues instead.
 Cell CellOf(sqlite3_value* value);
 
 // With SQLITE_STATIC, the text must outlive the statement.

@@ -4,8 +4,11 @@
 #include <unordered_set>
 #include <utility>
 
+#include "journal/capture/column_renames.h"
 #include "journal/capture/identify.h"
 #include "journal/capture/metastore_file.h"
+#include "journal/capture/table_renames.h"
+#include "journal/snapshot/derived_id.h"
 #include "vault/error.h"
 #include "vault/files/sweep.h"
 #include "vault/limits.h"
@@ -113,10 +116,13 @@ class Observer {
       changeset().written.push_back(std::move(record));
     }
 
+    FollowTableRenames(snapshot_, changeset(), replaced);
     RemoveGone(Identify(snapshot_, departed, catalog(), changeset().written), replaced);
     for (const auto& record : changeset().written) {
       if (record->note == 0) record->note = NewIdentity();
     }
+    GiveOrigins(snapshot_, catalog(), changeset().written, changeset().removed);
+    FollowColumnRenames(snapshot_, changeset());
     changeset().AddReread(
         snapshot_.Reread(catalog(), [&](NoteId note) { return replaced.contains(note); }));
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "journal/commit/changeset.h"
+#include "journal/snapshot/derived_id.h"
 #include "vault/error.h"
 #include "vault/limits.h"
 #include "vault/note/file_name.h"
@@ -44,11 +45,11 @@ Edits::Edits(Draft draft, Files& files)
       files_(files),
       webhook_changes_before_(draft_.webhook_changes.size()) {}
 
-NoteId Edits::Create(std::string_view path, std::string text, const NoteRef* like,
-                     NoteId identity) {
+NoteId Edits::Create(std::string_view path, std::string text, const NoteRef* like, NoteId identity,
+                     uint64_t origin) {
   const bool revives = identity != 0 && !now().Find(identity);
   const NoteId note = revives ? identity : NextIdentity(draft_.last_identity, Author::kSql);
-  Put(note, VacantPath(now(), note, path), std::move(text), like);
+  Put(note, VacantPath(now(), note, path), std::move(text), like, origin);
   return note;
 }
 
@@ -61,7 +62,7 @@ void Edits::Change(NoteId note, std::string_view path, std::string text) {
   }
   if (path == old.path() && Digest(text) == old.header().digest) return;
   Put(note, path == old.path() ? std::string(path) : VacantPath(now(), note, path), std::move(text),
-      &old);
+      &old, KeptOrigin(now(), old));
 }
 
 void Edits::Erase(NoteId note) { Apply(now().shared_catalog(), {{{note, nullptr}}}); }
@@ -83,10 +84,7 @@ void Edits::SetMetastore(std::string text, const TableIds& identities) {
 }
 
 void Edits::NoteRename(TableId table, std::string from, std::string to) {
-  const Catalog& old = now().catalog();
-  std::vector<ColumnRename> renames = old.renames();
-  renames.push_back({table, 0, std::move(from), std::move(to)});
-  Apply(std::make_shared<const Catalog>(old.shared_schema(), old.names(), std::move(renames)), {});
+  Apply(now().catalog().WithRenames({{{table, 0, std::move(from), std::move(to)}}}), {});
 }
 
 std::vector<NoteId> Edits::changed() const {
@@ -105,13 +103,15 @@ Draft Edits::Finish(const Operation& operation) && {
   return std::move(draft_);
 }
 
-void Edits::Put(NoteId note, std::string path, std::string text, const NoteRef* like) {
+void Edits::Put(NoteId note, std::string path, std::string text, const NoteRef* like,
+                uint64_t origin) {
   Record record = ReadRecord(now().catalog(), std::move(path), std::move(text));
   if (record.kind != NoteKind::kNote) {
     Fail(Code::kConstraint, "'{}' would be unreadable: {}", record.path,
          DecodeProblems(record.problems).front().message);
   }
   record.note = note;
+  GiveOrigin(now(), record, origin);
   record.stamp = {.size = std::ssize(*record.text), .modified = FileTimeNow()};
   if (like != nullptr) {
     record.front = like->header().front;

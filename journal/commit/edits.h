@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -24,9 +25,10 @@ class Edits {
   Files& files() const { return files_; }
 
   // Refuses a path that is unsafe, no note's, or taken (ignoring case), and a text past the limits.
-  // `like` is a note whose text this one resembles; `identity` brings a vanished note back.
+  // `like` is a note whose text this one resembles; `identity` brings a vanished note back,
+  // with the `origin` of its id.
   NoteId Create(std::string_view path, std::string text, const NoteRef* like = nullptr,
-                NoteId identity = 0);
+                NoteId identity = 0, uint64_t origin = 0);
   // Rewrites a note, moves it, or both; no link follows. Refuses as Create does.
   void Change(NoteId note, std::string_view path, std::string text);
   // Erases the file. Deleting a row is a Change into its archive instead.
@@ -50,7 +52,7 @@ class Edits {
   Draft Finish(const Operation& operation) &&;
 
  private:
-  void Put(NoteId note, std::string path, std::string text, const NoteRef* like);
+  void Put(NoteId note, std::string path, std::string text, const NoteRef* like, uint64_t origin);
   void Apply(std::shared_ptr<const Catalog> catalog, std::span<const datanotes::Change> changes);
 
   Draft draft_;

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "journal/snapshot/derived_id.h"
 #include "journal/store/texts.h"
 #include "vault/note/ids.h"
 #include "vault/text.h"
@@ -39,6 +40,7 @@ Plan MakePlan(const Snapshot& start, const Changeset& changeset) {
     FileStep& step = plan.steps.emplace_back(step_of(record->note));
     step.to = record->path;
     step.new_digest = record->digest;
+    step.origin = record->origin;
   }
   for (const NoteId note : changeset.removed) plan.steps.push_back(step_of(note));
 
@@ -81,6 +83,8 @@ Changeset ReplayPlan(const Snapshot& head, const Plan& plan) {
     record.front = step.front;
     record.body = step.body;
     record.text = nullptr;
+    record.origin = step.origin;
+    FillDerivedId(*changeset.catalog, record);
   }
   changeset.AddReread(
       head.Reread(*changeset.catalog, [&](NoteId note) { return replaced.contains(note); }));
@@ -95,8 +99,8 @@ std::string NewTextOf(Store& store, const FileStep& step) {
 std::string EncodePlan(const Plan& plan) {
   Json steps = Json::array();
   for (const FileStep& step : plan.steps) {
-    steps.push_back(Json::array(
-        {step.note, step.from, step.to, step.old_digest, step.new_digest, step.front, step.body}));
+    steps.push_back(Json::array({step.note, step.from, step.to, step.old_digest, step.new_digest,
+                                 step.front, step.body, step.origin}));
   }
   Json renames = Json::array();
   for (const ColumnRename& rename : plan.renames) {
@@ -128,6 +132,7 @@ Plan DecodePlan(std::string_view bytes) {
   for (const Json& step : fields.at(0)) {
     plan.steps.push_back(
         {step.at(0), step.at(1), step.at(2), step.at(3), step.at(4), step.at(5), step.at(6)});
+    if (step.size() > 7) plan.steps.back().origin = step.at(7);  // 0.1.0 wrote none.
   }
   for (const Json& rename : fields.at(5)) {
     plan.renames.push_back({rename.at(0), 0, rename.at(1), rename.at(2)});

@@ -18,6 +18,7 @@ struct FileStep {
   uint64_t new_digest = 0;
   TextId front = 0;  // The new text, in the store.
   TextId body = 0;
+  uint64_t origin = 0;  // Of its new state.
 
   bool writes() const { return !to.empty() && (from.empty() || old_digest != new_digest); }
   bool moves() const { return !from.empty() && !to.empty() && from != to; }

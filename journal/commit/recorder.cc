@@ -1,7 +1,7 @@
 #include "journal/commit/recorder.h"
 
 #include <algorithm>
-#include <cctype>
+#include <span>
 #include <utility>
 
 #include "journal/commit/events.h"
@@ -9,7 +9,9 @@
 #include "journal/rules/census.h"
 #include "journal/store/prepared.h"
 #include "journal/store/webhooks.h"
+#include "vault/error.h"
 #include "vault/parallel.h"
+#include "vault/sql_tokens.h"
 
 namespace datanotes {
 namespace {
@@ -18,10 +20,9 @@ namespace {
 std::string MigrationStem(const Commit& commit, std::string_view summary) {
   constexpr size_t kMostSlugBytes = 30;
   std::string slug;
-  for (const char c : summary) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x80 && (std::isalnum(byte) != 0 || c == '_')) {
-      slug += static_cast<char>(std::tolower(byte));
+  for (const char c : LowerSqlName(summary)) {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_') {
+      slug += c;
     } else if (!slug.empty() && !slug.ends_with('-')) {
       slug += '-';
     }
@@ -72,9 +73,9 @@ std::shared_ptr<const Catalog> AddCatalog(const Snapshot& head, const Changeset&
     }
   }
   std::vector<ColumnRename> renames = next.renames();
-  for (ColumnRename& rename : renames) {
-    if (rename.commit != 0) continue;
-    rename.commit = commit;
+  Ensure(renames.size() >= head.catalog().renames().size());
+  for (ColumnRename& rename : std::span(renames).subspan(head.catalog().renames().size())) {
+    if (rename.commit == 0) rename.commit = commit;
     entry.renames.push_back(rename);
   }
   return std::make_shared<const Catalog>(next.shared_schema(), next.names(), std::move(renames));
@@ -110,7 +111,9 @@ std::vector<Transition::Note> AddStates(const Snapshot& head, Changeset& changes
                             .front = record.front,
                             .body = record.body,
                             .digest = record.digest,
-                            .fault = record.kind != NoteKind::kNote ? record.problems : "",
+                            .origin = record.origin,
+                            .problems = record.kind != NoteKind::kNote ? record.problems : "",
+                            .links = record.kind != NoteKind::kNote ? record.links : "",
                             .since = entry.commit.id});
     changes.push_back({record.note, std::move(owner)});
     notes.push_back({std::move(before), NoteRef(changes.back().record)});

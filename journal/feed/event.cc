@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "journal/snapshot/derived_id.h"
 #include "vault/error.h"
 #include "vault/note/note.h"
 #include "vault/object_builder.h"
@@ -48,10 +49,14 @@ Json ChangesBetween(const Json& before, const Json& after) {
   return changes.Finish();
 }
 
-void AddRowId(ObjectBuilder& json, const Json& row, const Table* table) {
-  if (table == nullptr || !table->id_column) return;
-  const auto id = row.find(table->columns[*table->id_column].name);
-  if (id != row.end() && id->is_string()) json.Add("row_id", *id);
+void AddRowId(ObjectBuilder& json, const Json& row, const State& state, const Table* table) {
+  if (table == nullptr) return;
+  const auto id = table->id_column ? row.find(table->columns[*table->id_column].name) : row.end();
+  if (id == row.end() || id->is_null()) {
+    json.Add("row_id", DerivedId(state.origin, state.path));
+  } else if (id->is_string()) {
+    json.Add("row_id", *id);
+  }
 }
 
 // Adds what tells the row and its change, and gives the row.
@@ -66,7 +71,8 @@ Json AddRowChange(ObjectBuilder& json, const LoadedEvent& event) {
   const auto& place = event.kind == EventKind::kDelete ? event.old_side : event.new_side;
   json.Add("path", place.value().state.path);
   if (event.kind == EventKind::kMove) json.Add("old_path", event.old_side.value().state.path);
-  AddRowId(json, ended ? before : after, ended ? old_table : new_table);
+  AddRowId(json, ended ? before : after, (ended ? event.old_side : event.new_side).value().state,
+           ended ? old_table : new_table);
   if (!lost && event.kind != EventKind::kMove) json.Add("changes", ChangesBetween(before, after));
   return ended ? std::move(before) : std::move(after);
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "journal/snapshot/past_catalog.h"
+#include "journal/snapshot/past_columns.h"
 #include "journal/snapshot/record.h"
 #include "journal/snapshot/resolve.h"
 #include "vault/error.h"
@@ -70,9 +71,10 @@ void FeedFilter::CompileWhere() {
 }
 
 Json FeedFilter::WhereToday(TableId table) const {
+  const CommitId head = snapshot_.head().commit;
   Json where = selection_.where;
-  for (const ColumnRename& rename : snapshot_.catalog().renames()) {
-    if (rename.commit <= as_of_) continue;
+  for (const ColumnRename& rename :
+       snapshot_.catalog().RenamesBetween(std::min(as_of_, head), head)) {
     const auto then = PastCatalog(snapshot_, rename.commit - 1);
     const Table* subject = then->Find(table);
     const Table* owner = then->Find(rename.table);
@@ -95,7 +97,9 @@ bool FeedFilter::MatchesWhere(const LoadedEvent& event) const {
   const EventSide* side = event.row_side();
   if (side == nullptr) return false;
   const auto test = [&](const Filter& filter, const Catalog& catalog, const Neighbours& around) {
-    const Record record = LoadFront(catalog, snapshot_.store(), side->state);
+    const CommitId commit = event.kind == EventKind::kDelete ? event.commit - 1 : event.commit;
+    const Record record = LoadFront(catalog, snapshot_.store(), side->state,
+                                    {.keys = catalog.KeysAt(*catalog.Find(event.table), commit)});
     return filter.Matches(LooseRow(record.path, record.cells), around);
   };
   if (snapshot_.catalog().Find(event.table) != nullptr) {
@@ -125,17 +129,9 @@ bool FeedFilter::ChangesColumns(const LoadedEvent& event, const Json& changes) c
 
 // Carries the key from `commit` to the time of the selection's names, which may lie on either side.
 bool FeedFilter::IsWatched(TableId table, CommitId commit, std::string key) const {
-  const auto& renames = snapshot_.catalog().renames();
-  for (const ColumnRename& rename : renames) {
-    const bool pending = rename.commit == 0;
-    const bool between = pending || (commit < rename.commit && rename.commit <= as_of_);
-    if (between && rename.table == table && rename.from == key) key = rename.to;
-  }
-  for (auto rename = renames.rbegin(); rename != renames.rend(); ++rename) {
-    const bool between = as_of_ < rename->commit && rename->commit <= commit;
-    if (between && rename->table == table && rename->to == key) key = rename->from;
-  }
-  return selection_.columns.contains(Fold(key));
+  const CommitId names = as_of_ < snapshot_.head().commit ? as_of_ : Catalog::kNow;
+  return selection_.columns.contains(Fold(
+      RenamedColumn(snapshot_.catalog().RenamesBetween(commit, names), table, std::move(key))));
 }
 
 }  // namespace datanotes

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "journal/rules/check.h"
+#include "journal/snapshot/derived_id.h"
 #include "journal/store/log.h"
 #include "vault/note/ids.h"
 #include "vault/schema/generated.h"
@@ -101,11 +102,12 @@ NewValues ChangedValues(const Snapshot& snapshot, const NoteRef& row,
   NewValues values(table.columns.size());
   for (size_t i = 0; i < cells.size(); ++i) {
     const std::optional<Cell>& given = cells[i];
-    if (!given || (!IsNull(*given) && *given == row.cell(i))) continue;
+    if (!given || *given == row.cell(i)) continue;
     const Column& column = table.columns[i];
     Value value =
         AboutNote(row.path(), [&] { return Converted(column, ValueFromSql(column.type, *given)); });
-    if (!WouldChange(column, row, i, value)) continue;
+    // Like NULL, the '[]' that json_group_array makes of it says nothing of an unreadable value.
+    if (View(value) == row.cell(i) && !ToText(*given).empty()) continue;
     value = InTimeZone(column, std::move(value), snapshot.schema().config);
     if (WouldChange(column, row, i, value)) values[i] = std::move(value);
   }
@@ -177,8 +179,11 @@ void CompleteIdentities(Edits& edits, NoteId note) {
     const bool empty = IsNull(row.cell(i));
     if (empty && HasProblemIn(row.problems(), column)) continue;  // Written by hand, so it is kept.
     if (column.identity == Identity::kUuid) {
-      if (empty || (i == table->id_column && BorrowsItsId(edits, *table, row, i)))
+      if (empty || (i == table->id_column && BorrowsItsId(edits, *table, row, i))) {
         values[i] = NewUuid();
+      } else if (i == table->id_column && HasDerivedId(edits.now(), row)) {
+        values[i] = Own(row.cell(i));
+      }
     } else if (empty) {
       const auto birth = BirthOf(edits, note);
       values[i] = ValueAt(column, birth ? *birth / kNanosecondsPerMillisecond : Now(),

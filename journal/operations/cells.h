@@ -27,6 +27,17 @@ auto AboutNote(std::string_view path, const Work& work) {
   }
 }
 
+// As AboutNote, for a row that may have no path yet.
+template <typename Work>
+auto AboutNewRow(const Table& table, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.code() != Code::kConstraint) throw;
+    Fail(Code::kConstraint, "a new row of {}: {}", table.sql_name, error.what());
+  }
+}
+
 // Refuses a table that declares what we do not enforce.
 void RequireWritableTable(const Table& table);
 
@@ -48,7 +59,8 @@ Value DefaultOf(const Table& table, const Column& column, const Config& config);
 // Whether giving the row this value would change it. NULL changes a value that cannot be read.
 bool WouldChange(const Column& column, const NoteRef& row, size_t index, const Value& value);
 
-// Those of `cells` that would change the row, as we write them.
+// Those of `cells` that would change the row, as we write them. A value that cannot be read is
+// removed only by '', since a program saves back the NULL that it loaded.
 NewValues ChangedValues(const Snapshot& snapshot, const NoteRef& row,
                         const std::vector<std::optional<Cell>>& cells);
 
@@ -68,7 +80,8 @@ void GenerateCells(const Table& table, std::string_view path, std::vector<Value>
 // Recomputes the generated columns of a row. Does nothing to any other note.
 void KeepGeneratedInStep(Edits& edits, NoteId note);
 
-// Gives a row that is being written its time of creation and an id of its own, if it lacks them.
+// Gives the note of a row that is being written its time of creation and an id of its own, if it
+// lacks them. A derived id is written as it is.
 void CompleteIdentities(Edits& edits, NoteId note);
 
 }  // namespace datanotes

@@ -41,6 +41,15 @@ class NewRow {
   LooseRow row() const { return {path_, cells_}; }
   const std::string& path() const { return path_; }
 
+  // The rows that it may replace. A name counts as it was given, since many make one file name.
+  std::vector<NoteRef> RivalsIn(const Snapshot& snapshot) const {
+    std::vector<Value> keys = cells_;
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (table_.columns[i].identity == Identity::kFilename) keys[i] = given_[i];
+    }
+    return Rivals(snapshot, table_, LooseRow(path_, keys));
+  }
+
   // What was given, without the blanks, as an update.
   RowValues AsUpdate(const RowValues& values) const {
     RowValues update{.cells = values.cells};
@@ -129,17 +138,6 @@ class NewRow {
   std::string path_;
 };
 
-// As AboutNote, for a row that may have no path yet.
-template <typename Work>
-auto AboutNewRow(const Table& table, const Work& work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    if (error.code() != Code::kConstraint) throw;
-    Fail(Code::kConstraint, "a new row of {}: {}", table.sql_name, error.what());
-  }
-}
-
 NoteId Upsert(Edits& edits, const std::vector<NoteRef>& rivals, const RowValues& values) {
   const NoteRef& row = rivals.front();
   if (rivals.size() > 1) {
@@ -160,7 +158,7 @@ NoteId InsertRow(Edits& edits, const Table& table, const RowValues& values, OnCo
   const Snapshot before = edits.now();
   NewRow row = AboutNewRow(table, [&] { return NewRow(before.schema(), table, values); });
   if (conflict == OnConflict::kReplace) {
-    const std::vector<NoteRef> rivals = Rivals(before, table, row.row());
+    const std::vector<NoteRef> rivals = row.RivalsIn(before);
     if (!rivals.empty()) return Upsert(edits, rivals, row.AsUpdate(values));
   }
   AboutNewRow(table, [&] { row.Place(before); });

@@ -49,8 +49,11 @@ std::vector<PropertyEdit> PropertyDifference(const std::string& front, const Jso
   for (const auto& entry : wanted.items()) {
     const auto old = old_entries.find(entry.key());
     if (old != old_entries.end() && *old->second == entry.value()) continue;
+    const Property* written = note.Find(entry.key());
+    // An entry that cannot be read is null already, as far as SQL can see.
+    if (entry.value().is_null() && written != nullptr && !written->fault.empty()) continue;
     properties.push_back({entry.key(), std::optional<Json>(std::in_place, entry.value()),
-                          StringsFor(note.Find(entry.key()), entry.value())});
+                          StringsFor(written, entry.value())});
   }
   return properties;
 }

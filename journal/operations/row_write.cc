@@ -1,5 +1,7 @@
 #include "journal/operations/row_write.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 #include <unordered_set>
@@ -10,6 +12,8 @@
 #include "journal/operations/move.h"
 #include "journal/operations/placement.h"
 #include "journal/rules/check.h"
+#include "journal/snapshot/derived_id.h"
+#include "vault/note/scalar.h"
 #include "vault/path.h"
 #include "vault/schema/reading.h"
 #include "vault/text.h"
@@ -23,7 +27,14 @@ struct Computed {
   NewValues generated;  // Each must turn out to be the generated value.
 };
 
-Computed TakeComputed(const Table& table, const NoteRef& row, RowWrite& write) {
+bool LacksUuid(const Snapshot& snapshot, const NoteRef& row, size_t column) {
+  const Table& table = *snapshot.TableOf(row);
+  return table.columns[column].identity == Identity::kUuid &&
+         (IsNull(row.cell(column)) || (column == table.id_column && HasDerivedId(snapshot, row)));
+}
+
+Computed TakeComputed(const Snapshot& snapshot, const NoteRef& row, RowWrite& write) {
+  const Table& table = *snapshot.TableOf(row);
   Computed computed{.generated = NewValues(write.values.size())};
   for (size_t i = 0; i < write.values.size(); ++i) {
     std::optional<Value>& value = write.values[i];
@@ -36,7 +47,7 @@ Computed TakeComputed(const Table& table, const NoteRef& row, RowWrite& write) {
       computed.name = NameFromValue(View(*value));
       value.reset();
     } else if (column.identity != Identity::kNone && View(*value) != row.cell(i) &&
-               !(write.may_set_id && column.identity == Identity::kUuid && IsNull(row.cell(i)))) {
+               !(write.may_set_id && LacksUuid(snapshot, row, i))) {
       RefuseComputed(column);
     }
   }
@@ -50,7 +61,7 @@ void DeleteRivals(Edits& edits, const Table& table, const NoteRef& was) {
   for (size_t i = 0; i < gained.size(); ++i) {
     if (row.cell(i) != was.cell(i)) gained[i] = Own(row.cell(i));
   }
-  for (const NoteRef& rival : Rivals(edits.now(), table, LooseRow(row.path(), gained), row.id())) {
+  for (const NoteRef& rival : Rivals(edits.now(), table, LooseRow("", gained), row.id())) {
     DeleteRow(edits, rival.id());
   }
 }
@@ -125,7 +136,7 @@ void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict) {
   }
   if (touched.empty() && write.other_properties.empty() && !write.path && !write.body) return;
 
-  const Computed computed = AboutNote(was.path(), [&] { return TakeComputed(table, was, write); });
+  const Computed computed = AboutNote(was.path(), [&] { return TakeComputed(before, was, write); });
   const std::string text = WritableText(before, was);
   std::string edited = AboutNote(was.path(), [&] { return EditedText(before, was, write, text); });
   const auto given = [](const std::optional<Value>& value) { return value.has_value(); };
@@ -155,17 +166,37 @@ void AdmitRow(Edits& edits, const Snapshot& before, NoteId note) {
 
 std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const Row& row,
                             NoteId self) {
+  const std::string_view path = row.path();
   std::vector<NoteRef> rivals;
   std::unordered_set<NoteId> seen = {self};
-  const auto occupant = row.path().empty() ? std::nullopt : snapshot.AtPath(row.path());
-  if (occupant && snapshot.TableOf(*occupant) == &table && seen.insert(occupant->id()).second) {
-    rivals.push_back(*occupant);
+  std::vector<std::pair<NoteRef, std::string>> lookalikes;
+  const auto match = [&](const NoteRef& other, std::string_view key, const Cell& ours,
+                         const Cell& theirs) {
+    if (ours != theirs) {
+      lookalikes.emplace_back(
+          other, fmt::format("its {} {} matches {}", key, QuotedExcerpt(ToText(theirs)),
+                             QuotedExcerpt(ToText(ours))));
+    } else if (seen.insert(other.id()).second) {
+      rivals.push_back(other);
+    }
+  };
+  const auto occupant = path.empty() ? std::nullopt : snapshot.AtPath(path);
+  if (occupant && snapshot.TableOf(*occupant) == &table) {
+    match(*occupant, "path", path, occupant->path());
   }
   for (size_t i = 0; i < table.columns.size(); ++i) {
     if ((!table.columns[i].unique && i != table.id_column) || IsNull(row.cell(i))) continue;
-    for (const NoteRef& holder : snapshot.Holding(table, i, row.cell(i))) {
-      if (seen.insert(holder.id()).second) rivals.push_back(holder);
+    for (const NoteRef& holder : snapshot.Repeating(table, i, row.cell(i))) {
+      match(holder, table.columns[i].name, row.cell(i), holder.cell(i));
     }
+  }
+  for (const auto& [other, likeness] : lookalikes) {
+    if (seen.contains(other.id())) continue;
+    RefuseNote(other.path(),
+               likeness +
+                   " only when case, outer spaces and Unicode form are ignored, and REPLACE needs "
+                   "an exact match. Give it as it is written or, to keep both values of a column, "
+                   "declare that COLLATE BINARY (\"exact\": true in alter_column)");
   }
   return rivals;
 }

@@ -33,7 +33,8 @@ void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict);
 // Mirrors the links of a note that has just become a row, and vouches for all of it.
 void AdmitRow(Edits& edits, const Snapshot& before, NoteId note);
 
-// The other rows that hold one of the unique values of `row`, or its path.
+// The other rows that hold one of the unique values of `row`, or its path. Refuses if one of
+// them does so only once both are folded, since it is another row and must not be replaced.
 std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const Row& row,
                             NoteId self = 0);
 

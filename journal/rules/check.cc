@@ -69,7 +69,8 @@ void CheckGenerated(const Table& table, size_t index, const NoteRef& row, Proble
 bool HidesItsValues(const Table& table, const NoteRef& row, const Problems& problems) {
   if (std::ranges::find(problems, "", &Problem::name) == problems.end()) return false;
   for (size_t i = 0; i < table.columns.size(); ++i) {
-    if (table.columns[i].identity != Identity::kFilename && !IsNull(row.cell(i))) return false;
+    const bool from_path = table.columns[i].identity == Identity::kFilename || i == table.id_column;
+    if (!from_path && !IsNull(row.cell(i))) return false;
   }
   return true;
 }
@@ -135,12 +136,14 @@ void Checker::CheckUnique(const Table& table, size_t column, const NoteRef& row,
                           Problems& problems) {
   const Column& declared = table.columns[column];
   const Cell value = row.cell(column);
-  auto shared = shared_values_.empty() ? shared_values_.end()
-                                       : shared_values_.find({&declared, UniqueKey(value)});
+  auto shared = shared_values_.empty()
+                    ? shared_values_.end()
+                    : shared_values_.find({&declared, UniqueKey(declared, value)});
   if (shared == shared_values_.end()) {
-    std::vector<NoteRef> rows = graph_.snapshot().Holding(table, column, value, 2);
+    std::vector<NoteRef> rows = graph_.snapshot().Repeating(table, column, value, 2);
     if (rows.size() < 2) return;
-    shared = shared_values_.try_emplace({&declared, UniqueKey(value)}, std::move(rows)).first;
+    shared =
+        shared_values_.try_emplace({&declared, UniqueKey(declared, value)}, std::move(rows)).first;
   }
   const std::vector<NoteRef>& rows = shared->second;
   problems.push_back(RepeatedValue(declared, value, rows[0].id() == row.id() ? rows[1] : rows[0]));
@@ -210,7 +213,8 @@ Problem MissingValue(const Column& column) {
 }
 
 Problem RepeatedValue(const Column& column, const Cell& value, const NoteRef& other) {
-  const bool text = column.type.type == Type::kString && column.identity != Identity::kUuid;
+  const bool text =
+      column.type.type == Type::kString && column.identity != Identity::kUuid && !column.exact;
   return {
       "unique", column.name,
       fmt::format("{} must be unique{}, but {} is also in '{}'; change one of them", column.name,
@@ -222,6 +226,8 @@ bool HasProblemIn(const Problems& problems, const Column& column) {
       problems, [&](const Problem& problem) { return SameName(problem.name, column.name); });
 }
 
-std::string UniqueKey(const Cell& value) { return Fold(Trim(ToText(value))); }
+std::string UniqueKey(const Column& column, const Cell& value) {
+  return column.exact ? ToText(value) : Fold(Trim(ToText(value)));
+}
 
 }  // namespace datanotes

@@ -54,6 +54,6 @@ Problem RepeatedValue(const Column& column, const Cell& value, const NoteRef& ot
 bool HasProblemIn(const Problems& problems, const Column& column);
 
 // The form in which unique values compare.
-std::string UniqueKey(const Cell& value);
+std::string UniqueKey(const Column& column, const Cell& value);
 
 }  // namespace datanotes

@@ -160,13 +160,13 @@ class Reacher {
   void FromUnique(const ChangedRow& change, size_t column, const Cell& value) {
     if (IsNull(value)) return;
     const Column* declared = &change.table.columns[column];
-    if (!values_.empty() && values_.contains({declared, UniqueKey(value)})) return;
-    const std::vector<NoteRef> rows = after_.Holding(change.table, column, value, 2);
+    if (!values_.empty() && values_.contains({declared, UniqueKey(*declared, value)})) return;
+    const std::vector<NoteRef> rows = after_.Repeating(change.table, column, value, 2);
     if (rows.empty() || (rows.size() == 1 && rows.front().id() == change.cause)) return;
-    values_.emplace(declared, UniqueKey(value));
+    values_.emplace(declared, UniqueKey(*declared, value));
     const Table& old = *before_.catalog().Find(after_.catalog().IdOf(change.table));
-    if ((before_.Holding(old, column, value, 2).size() > 1) == (rows.size() > 1)) return;
-    for (const NoteRef& row : after_.Holding(change.table, column, value)) {
+    if ((before_.Repeating(old, column, value, 2).size() > 1) == (rows.size() > 1)) return;
+    for (const NoteRef& row : after_.Repeating(change.table, column, value)) {
       Add(row.id(), change.cause).costly.unique = true;
     }
   }

@@ -14,12 +14,9 @@ namespace {
 // Puts the problems that a row had in `before` under the names that its columns have in `after`.
 void FollowRenamedColumns(const Catalog& before, const Catalog& after, TableId table,
                           Problems& problems) {
-  for (size_t i = before.renames().size(); i < after.renames().size(); ++i) {
-    const ColumnRename& rename = after.renames()[i];
-    if (rename.table != table) continue;
-    for (Problem& problem : problems) {
-      if (problem.code != "check" && SameName(problem.name, rename.from)) problem.name = rename.to;
-    }
+  for (Problem& problem : problems) {
+    if (problem.code == "check") continue;
+    problem.name = RenamedColumn(after.RenamesSince(before), table, std::move(problem.name));
   }
 }
 

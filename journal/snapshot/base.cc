@@ -82,7 +82,7 @@ std::string Base::Encode(const Head& head, const Catalog& catalog, std::span<con
     const auto end = std::partition_point(rest.begin(), rest.end(),
                                           [&](const NoteRef& note) { return note.table() == id; });
     const Table* table = catalog.Find(id);
-    const size_t cell_count = table != nullptr ? table->columns.size() : 1;
+    const size_t cell_count = table != nullptr ? table->cell_count() : 1;
     shapes.push_back({id, static_cast<uint32_t>(cell_count + Segment::kTrailingCount)});
     for (size_t column = 0; column < shapes.back().columns; ++column) {
       jobs.push_back({{rest.begin(), end}, column, cell_count, {}});

@@ -17,17 +17,21 @@ constexpr std::string_view kRelease =
 #include "version.inc"
     ;
 
+// Rises whenever either changes, so that builds of one release differ too.
+constexpr int kLayout = 2;
+
 // Ends the file. It also binds the file to the release, the store and the commit, so that a store
 // brought back from a backup meets no cache of a future that it did not have.
 uint64_t CacheSeal(std::string_view columns, Store& store, CommitId commit) {
   const Instant at = FindCommit(store, commit).value_or(Commit()).at;
-  return Digest(columns, Digest(fmt::format("{} {} {}", kRelease, StoreName(store), at)));
+  return Digest(columns,
+                Digest(fmt::format("{} {} {} {}", kRelease, kLayout, StoreName(store), at)));
 }
 
 bool FitsCatalog(const Base& base, const Catalog& catalog) {
   return std::all_of(base.segments().begin(), base.segments().end(), [&](const Segment& segment) {
     const Table* table = catalog.Find(segment.table);
-    return segment.cell_count() == (table != nullptr ? table->columns.size() : 1);
+    return segment.cell_count() == (table != nullptr ? table->cell_count() : 1);
   });
 }
 

@@ -81,23 +81,50 @@ std::string Catalog::NameOf(TableId table) const {
   return found != names_.end() ? found->first : "";
 }
 
+std::shared_ptr<const Catalog> Catalog::WithRenames(std::span<const ColumnRename> more) const {
+  std::vector<ColumnRename> renames = renames_;
+  renames.insert(renames.end(), more.begin(), more.end());
+  return std::make_shared<const Catalog>(schema_, names_, std::move(renames));
+}
+
+std::vector<ColumnRename> Catalog::RenamesBetween(CommitId from, CommitId to) const {
+  std::vector<ColumnRename> between;
+  for (const ColumnRename& rename : renames_) {
+    const CommitId commit = rename.commit != 0 ? rename.commit : kNow;
+    if (std::min(from, to) < commit && commit <= std::max(from, to)) between.push_back(rename);
+  }
+  if (to < from) {
+    std::ranges::reverse(between);
+    for (ColumnRename& rename : between) std::swap(rename.from, rename.to);
+  }
+  return between;
+}
+
+std::span<const ColumnRename> Catalog::RenamesSince(const Catalog& earlier) const {
+  return std::span(renames_).subspan(std::min(earlier.renames_.size(), renames_.size()));
+}
+
 std::vector<std::string> Catalog::KeysAt(const Table& table, CommitId commit) const {
+  const std::vector<ColumnRename> back = RenamesBetween(kNow, commit);
   std::vector<std::string> keys;
-  for (auto rename = renames_.rbegin(); rename != renames_.rend(); ++rename) {
-    if (rename->commit != 0 && rename->commit <= commit) break;
-    if (rename->table != IdOf(table)) continue;
-    if (keys.empty()) {
-      for (const Column& column : table.columns) keys.push_back(column.name);
-    }
-    for (std::string& key : keys) {
-      if (SameName(key, rename->to)) {
-        key = rename->from;
-      } else if (SameName(key, rename->from)) {
-        key.clear();
-      }
-    }
+  if (std::ranges::count(back, IdOf(table), &ColumnRename::table) == 0) return keys;
+  keys.reserve(table.columns.size());
+  for (const Column& column : table.columns) {
+    keys.push_back(RenamedColumn(back, IdOf(table), column.name));
   }
   return keys;
+}
+
+std::string RenamedColumn(std::span<const ColumnRename> renames, TableId table, std::string name) {
+  for (const ColumnRename& rename : renames) {
+    if (rename.table != table) continue;
+    if (SameName(name, rename.from)) {
+      name = rename.to;
+    } else if (SameName(name, rename.to)) {
+      return "";
+    }
+  }
+  return name;
 }
 
 }  // namespace datanotes

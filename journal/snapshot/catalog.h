@@ -1,10 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
+#include <string_view>
 #include <typeindex>
 #include <unordered_map>
 #include <vector>
@@ -21,6 +24,9 @@ using TableIds = std::map<std::string, TableId, std::less<>>;
 // A schema, and the identity in the store of each of its tables. Immutable.
 class Catalog {
  public:
+  // Stands for the commit of this catalog's own names, which may not be committed yet.
+  static constexpr CommitId kNow = std::numeric_limits<CommitId>::max();
+
   // `names` has every table of `schema`, and may have the last names of dropped ones.
   Catalog(std::shared_ptr<const Schema> schema, TableIds names, std::vector<ColumnRename> renames);
 
@@ -32,6 +38,9 @@ class Catalog {
   std::shared_ptr<const Catalog> Next(std::shared_ptr<const Schema> schema,
                                       const TableIds& identities,
                                       const std::function<TableId()>& new_identity) const;
+
+  // This catalog with further renames.
+  std::shared_ptr<const Catalog> WithRenames(std::span<const ColumnRename> more) const;
 
   const Schema& schema() const { return *schema_; }
   const std::shared_ptr<const Schema>& shared_schema() const { return schema_; }
@@ -46,7 +55,12 @@ class Catalog {
 
   // Oldest first. One that is not committed yet has the commit 0.
   const std::vector<ColumnRename>& renames() const { return renames_; }
-  // For each of today's columns of `table`, its key in a note written at `commit`, or "" if that
+  // The renames, in order, that lead from the names after one commit to those after another. Toward
+  // an earlier commit each is turned round.
+  std::vector<ColumnRename> RenamesBetween(CommitId from, CommitId to = kNow) const;
+  // The same from the names of `earlier`, which this catalog was made from.
+  std::span<const ColumnRename> RenamesSince(const Catalog& earlier) const;
+  // For each of today's columns of `table`, its key in a note as of `commit`, or "" if that
   // key meant another column then. Empty if no column has been renamed since.
   std::vector<std::string> KeysAt(const Table& table, CommitId commit) const;
 
@@ -68,5 +82,8 @@ class Catalog {
   mutable std::recursive_mutex mutex_;
   mutable std::map<std::type_index, std::shared_ptr<const void>> derived_;
 };
+
+// What `renames` make of the name of a column of `table`; "" if another column takes it.
+std::string RenamedColumn(std::span<const ColumnRename> renames, TableId table, std::string name);
 
 }  // namespace datanotes

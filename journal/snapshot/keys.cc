@@ -21,6 +21,8 @@ Key IdentityKey(NoteId note) {
       Digest({reinterpret_cast<const char*>(&note), sizeof note}, kIdentityKeys));
 }
 
+Key OriginKey(uint64_t origin) { return static_cast<Key>(origin); }
+
 Key PathKey(std::string_view path) { return FoldedKey(path, kPathKeys); }
 
 Key NameKey(std::string_view name) { return FoldedKey(name, kNameKeys); }
@@ -47,8 +49,9 @@ std::vector<Key> KeysOf(const Record& record, const Table* table) {
   keys.reserve(8);
   keys = {PathKey(record.path), NameKey(NoteNameOf(record.path))};
   for (const Link& link : DecodeLinks(record.links)) keys.push_back(LinkKey(LinkName(link.target)));
-  for (size_t i = 0; table != nullptr && i < table->columns.size(); ++i) {
-    const Column& column = table->columns[i];
+  if (record.origin != 0) keys.push_back(OriginKey(record.origin));
+  for (size_t i = 0; table != nullptr && i < table->cell_count(); ++i) {
+    const Column& column = table->ColumnOfCell(i);
     const Cell cell = View(record.cells[i]);
     if (IsNull(cell) || !IsKeyed(column)) continue;
     if (column.type.type != Type::kList) {

@@ -14,6 +14,7 @@ namespace datanotes {
 using Key = uint32_t;
 
 Key IdentityKey(NoteId note);
+Key OriginKey(uint64_t origin);
 Key PathKey(std::string_view path);
 Key NameKey(std::string_view name);
 Key LinkKey(std::string_view name);

@@ -1,9 +1,13 @@
 #include "journal/snapshot/past.h"
 
+#include <algorithm>
 #include <charconv>
+#include <map>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 
+#include "journal/snapshot/past_columns.h"
 #include "journal/snapshot/table_view.h"
 #include "journal/store/log.h"
 #include "vault/error.h"
@@ -18,43 +22,61 @@ class PastRecords {
  public:
   explicit PastRecords(const Catalog& catalog) : catalog_(catalog) {}
 
-  std::shared_ptr<const Record> Get(Store& store, StateId id) const {
+  std::shared_ptr<const Record> Get(Store& store, StateId id, const PastColumns& columns) const {
     std::unique_lock lock(mutex_);
-    if (const auto found = records_.find(id); found != records_.end()) return found->second;
+    const auto& known = records_[columns.era];
+    if (const auto found = known.find(id); found != known.end()) return found->second;
     lock.unlock();
     const auto state = FindState(store, id);
     if (!state) Fail(Code::kInvalid, "that version was vacuumed while it was being read");
-    auto record = std::make_shared<const Record>(LoadFront(catalog_, store, *state));
+    auto record = std::make_shared<const Record>(LoadFront(catalog_, store, *state, columns));
     lock.lock();
     constexpr size_t kMostRecords = 50'000;
-    if (records_.size() >= kMostRecords) records_.clear();
-    return records_[id] = std::move(record);
+    if (++count_ > kMostRecords) {
+      records_.clear();
+      count_ = 1;
+    }
+    return records_[columns.era][id] = std::move(record);
   }
 
  private:
   const Catalog& catalog_;
   mutable std::mutex mutex_;
-  mutable std::unordered_map<StateId, std::shared_ptr<const Record>> records_;
+  // By the era of their columns.
+  mutable std::map<CommitId, std::unordered_map<StateId, std::shared_ptr<const Record>>> records_;
+  mutable size_t count_ = 0;
 };
 
-// The rows that a version had and the snapshot does not.
-Snapshot::Records FormerRows(const Snapshot& snapshot, const Version& version) {
+// The rows that a version had and the snapshot does not, or reads otherwise.
+Snapshot::Amendment FormerRows(const Snapshot& snapshot, const Version& version) {
   Store& store = snapshot.store();
   std::vector<StateId> states;
+  PastColumns columns;
   store.Read([&] {
     GetVersion(snapshot, version.table, version.number);  // Another process may have vacuumed it.
     states = EndedStates(store, version.table, version.commit, snapshot.head().commit);
+    columns = ColumnsAt(snapshot, snapshot.catalog(), version.table, version.commit);
   });
   for (const StateId state : snapshot.DisplacedStates()) {
     if (state <= version.newest_state) states.push_back(state);
+  }
+  Snapshot::Amendment amendment;
+  for (const NoteRef& row :
+       columns.era != 0 ? snapshot.Rows(version.table) : std::vector<NoteRef>()) {
+    const StateId state = row.header().state;
+    if (state == 0 || state > version.newest_state) continue;
+    if (!columns.affects_sound_notes && row.encoded_problems().empty()) continue;
+    amendment.left_out.insert(row.id());
+    states.push_back(state);
   }
   std::sort(states.begin(), states.end());  // The order in which their texts are packed.
   const auto& past = snapshot.catalog().Derived<PastRecords>();
   Snapshot::Records records(states.size());
   ParallelFor("reading history", states.size(), 512,
-              [&](size_t i) { records[i] = past.Get(store, states[i]); });
+              [&](size_t i) { records[i] = past.Get(store, states[i], columns); });
   std::erase_if(records, [&](const auto& record) { return record->table != version.table; });
-  return records;
+  amendment.added = std::move(records);
+  return amendment;
 }
 
 [[noreturn]] void FailNoVersion(const Snapshot& snapshot, TableId table, std::string_view wanted) {
@@ -74,6 +96,44 @@ Snapshot::Records FormerRows(const Snapshot& snapshot, const Version& version) {
        first->number > 0 ? " (earlier ones were vacuumed)" : "", first->number, name);
 }
 
+Instant TimeOfPoint(std::string_view text) {
+  const auto instant = ParseInstant(Trim(text));
+  if (!instant) {
+    Fail(Code::kInvalid,
+         "'{}' is not a timestamp; write one as in timestamp = '2026-10-12T16:52:36Z', or give a "
+         "version",
+         CutUtf8(text, 80));
+  }
+  return *instant;
+}
+
+struct HistoryPoint {
+  bool is_time = false;
+  int64_t value = 0;  // An instant, or a version's number.
+};
+
+HistoryPoint ParsePoint(const Snapshot& snapshot, TableId table, const Cell& point) {
+  const auto* text = std::get_if<std::string_view>(&point);
+  if (text != nullptr && text->find_first_not_of("0123456789 ") != std::string_view::npos) {
+    return {true, TimeOfPoint(*text)};
+  }
+  const std::string written = ToText(point);
+  std::string_view digits = Trim(written);
+  if (digits.ends_with(".0")) digits.remove_suffix(2);
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+  if (error != std::errc() || end != digits.end() || number < 0) {
+    FailNoVersion(snapshot, table, fmt::format("version {}", IsNull(point) ? "NULL" : written));
+  }
+  return {false, number};
+}
+
+// The number of the last kept version at or before `instant`; -1 if there is none.
+int64_t NumberAtTime(const Snapshot& snapshot, TableId table, Instant instant) {
+  const auto version = VersionAtTime(snapshot.store(), table, instant, snapshot.head().commit);
+  return version ? version->number : -1;
+}
+
 }  // namespace
 
 Version GetVersion(const Snapshot& snapshot, TableId table, int64_t number) {
@@ -83,35 +143,53 @@ Version GetVersion(const Snapshot& snapshot, TableId table, int64_t number) {
 }
 
 Version GetVersionAt(const Snapshot& snapshot, TableId table, std::string_view text) {
-  const auto instant = ParseInstant(Trim(text));
-  if (!instant) {
-    Fail(Code::kInvalid,
-         "'{}' is not a timestamp; write one as in timestamp = '2026-10-12T16:52:36Z', or give a "
-         "version",
-         CutUtf8(text, 80));
-  }
-  auto version = VersionAtTime(snapshot.store(), table, *instant, snapshot.head().commit);
+  const Instant instant = TimeOfPoint(text);
+  auto version = VersionAtTime(snapshot.store(), table, instant, snapshot.head().commit);
   if (!version) FailNoVersion(snapshot, table, fmt::format("version at or before {}", text));
-  if (version->ended && *version->ended <= *instant) {
+  if (version->ended && *version->ended <= instant) {
     FailNoVersion(snapshot, table, fmt::format("version for {}, when history was off", text));
   }
   return *std::move(version);
 }
 
 Version GetPoint(const Snapshot& snapshot, TableId table, const Cell& point) {
-  const std::string written = ToText(point);
-  const auto* text = std::get_if<std::string_view>(&point);
-  if (text != nullptr && text->find_first_not_of("0123456789 ") != std::string_view::npos) {
-    return GetVersionAt(snapshot, table, *text);
+  const auto [is_time, value] = ParsePoint(snapshot, table, point);
+  return is_time ? GetVersionAt(snapshot, table, ToText(point))
+                 : GetVersion(snapshot, table, value);
+}
+
+std::optional<std::pair<Version, Version>> VersionsBetween(const Snapshot& snapshot, TableId table,
+                                                           const Cell& start, const Cell& end) {
+  const auto first = FirstVersion(snapshot.store(), table, snapshot.head().commit);
+  const auto last = LastVersion(snapshot.store(), table, snapshot.head().commit);
+  const HistoryPoint from = ParsePoint(snapshot, table, start);
+  if (!first || !last) return std::nullopt;
+  const HistoryPoint to =
+      IsNull(end) ? HistoryPoint{false, last->number} : ParsePoint(snapshot, table, end);
+
+  int64_t low = from.is_time ? NumberAtTime(snapshot, table, from.value - 1) + 1 : from.value;
+  if (from.is_time && low < first->number) {
+    if (from.value < first->at) {
+      FailNoVersion(snapshot, table, fmt::format("complete history from {}", ToText(start)));
+    }
+    low = first->number;
   }
-  std::string_view digits = Trim(written);
-  if (digits.ends_with(".0")) digits.remove_suffix(2);
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error != std::errc() || end != digits.end()) {
-    FailNoVersion(snapshot, table, fmt::format("version {}", IsNull(point) ? "NULL" : written));
+  if (low > last->number) return std::nullopt;
+  if (from.is_time == to.is_time && to.value < from.value) {
+    Fail(Code::kInvalid, "the end, {0}{1}, is before the start, {0}{2}; swap them",
+         to.is_time ? "" : "version ", ToText(end), ToText(start));
   }
-  return GetVersion(snapshot, table, number);
+  Version oldest = GetVersion(snapshot, table, low);
+  const int64_t high = to.is_time ? NumberAtTime(snapshot, table, to.value) : to.value;
+  if (high < low) return std::nullopt;
+  return std::pair(std::move(oldest), GetVersion(snapshot, table, high));
+}
+
+Version GetPointOrFirst(const Snapshot& snapshot, TableId table, const Cell& point) {
+  const auto [is_time, value] = ParsePoint(snapshot, table, point);
+  const auto first = FirstVersion(snapshot.store(), table, snapshot.head().commit);
+  const int64_t number = is_time ? NumberAtTime(snapshot, table, value) : value;
+  return GetVersion(snapshot, table, std::max(number, first ? first->number : 0));
 }
 
 std::vector<NoteRef> RowsAt(const Snapshot& snapshot, const Version& version) {

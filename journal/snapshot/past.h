@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "journal/snapshot/snapshot.h"
@@ -17,6 +19,14 @@ Version GetVersionAt(const Snapshot& snapshot, TableId table, std::string_view t
 
 // A point is a version, as a number or as digits, or else a timestamp.
 Version GetPoint(const Snapshot& snapshot, TableId table, const Cell& point);
+
+// The first and the last version from the point `start` to the point `end`, which is the latest if
+// it is NULL. Nullopt if there is none. Throws if some may have been vacuumed.
+std::optional<std::pair<Version, Version>> VersionsBetween(const Snapshot& snapshot, TableId table,
+                                                           const Cell& start, const Cell& end);
+
+// The version that stood at a point, or the first kept one if that is later.
+Version GetPointOrFirst(const Snapshot& snapshot, TableId table, const Cell& point);
 
 // The rows of a version, in path order, read through today's columns. The table may be a dropped
 // one, whose rows have no cells. Snapshot::Text gives their bytes; they may lack links.

@@ -17,11 +17,12 @@ Snapshot VaultAt(const Snapshot& snapshot, const Commit& commit) {
   std::vector<Change> changes;
   if (catalog->schema().text != snapshot.schema().text) changes = snapshot.Reread(*catalog);
 
-  const auto remove_if_later = [&](NoteId note) {
-    if (note > commit.last_identity) changes.push_back({note, nullptr});
-  };
-  for (const NoteId note : NotesAddedAfter(store, commit.last_state)) remove_if_later(note);
-  for (const NoteId note : snapshot.OverlaidNotes()) remove_if_later(note);
+  for (const NoteId note : NotesMadeAfter(store, commit, snapshot.head().commit)) {
+    changes.push_back({note, nullptr});
+  }
+  for (const NoteId note : snapshot.OverlaidNotes()) {
+    if (note > commit.last_identity) changes.push_back({note, nullptr});  // An open transaction's.
+  }
 
   std::vector<State> states = StatesEndedBetween(store, commit.id, snapshot.head().commit);
   for (const StateId id : snapshot.DisplacedStates()) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "journal/snapshot/derived_id.h"
+#include "journal/snapshot/past_columns.h"
 #include "journal/store/texts.h"
 #include "vault/error.h"
 #include "vault/note/front_matter.h"
@@ -19,6 +21,7 @@ void FillRecord(Record& record, const Schema& schema, const Table* table, const 
   Problems problems = SyntaxProblems(note);
   if (table != nullptr) {
     record.cells = ReadCells(*table, record.path, note, problems, keys);
+    record.cells.resize(table->cell_count());
   } else {
     record.cells.emplace_back(PropertiesJson(note));
     if (auto unknown = CheckClaim(schema, record.path, record.claim)) {
@@ -30,47 +33,38 @@ void FillRecord(Record& record, const Schema& schema, const Table* table, const 
   record.problems = EncodeProblems(problems);
 }
 
-// Its links are known, so that a rename does not leave them dangling. The store keeps only the
-// problem of such a note, so they also ride at the end of that.
+// Its links are known, so that a rename does not leave them dangling.
 Record UnreadableRecord(std::string path, const Problem& problem, std::string_view text) {
   Record record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {problem});
   const std::string guess = GuessText(text);
   record.links = EncodeLinks(FindLinks({.body = guess}));
-  if (record.links.empty()) return record;
-  Json problems = Json::parse(record.problems);
-  problems.front().push_back(record.links);
-  record.problems = Dump(problems);
   return record;
 }
 
-std::string LinksInFault(const std::string& fault) {
-  constexpr size_t kLinksField = 5;
-  if (fault.empty()) return {};
-  const Json problem = Json::parse(fault).front();
-  return problem.size() > kLinksField ? problem[kLinksField].get<std::string>() : "";
-}
-
-Record LoadState(const Catalog& catalog, const State& state, std::string_view text) {
+Record LoadState(const Catalog& catalog, const State& state, std::string_view text,
+                 const PastColumns& columns = {}) {
   Record record;
   record.state = state.id;
   record.front = state.front;
   record.body = state.body.value_or(0);
   record.digest = state.digest;
+  record.origin = state.origin;
   record.note = state.note;
   record.table = state.table;
   record.kind = state.kind;
   record.path = state.path;
   if (state.kind != NoteKind::kNote) {
     record.cells.resize(1);
-    record.problems = state.fault;
-    record.links = LinksInFault(state.fault);
+    record.problems = state.problems;
+    record.links = state.links;
     return record;
   }
   const Note note = ParseNote(text);
   record.claim = ClaimOf(note);
   const Table* table = catalog.Find(state.table);
-  FillRecord(record, catalog.schema(), table, note,
-             table != nullptr ? catalog.KeysAt(*table, state.since) : std::vector<std::string>());
+  FillRecord(record, catalog.schema(), table, note, columns.keys);
+  record.misfit = columns.FillLostValues(record.path, note, record.cells);
+  FillDerivedId(catalog, record);
   return record;
 }
 
@@ -117,8 +111,9 @@ Record LoadRecord(const Catalog& catalog, Store& store, const State& state) {
                    ReadText(store, state.front) + ReadText(store, state.body.value_or(0)));
 }
 
-Record LoadFront(const Catalog& catalog, Store& store, const State& state) {
-  return LoadState(catalog, state, ReadText(store, state.front));
+Record LoadFront(const Catalog& catalog, Store& store, const State& state,
+                 const PastColumns& columns) {
+  return LoadState(catalog, state, ReadText(store, state.front), columns);
 }
 
 std::string EncodeLinks(const std::vector<Link>& links) {

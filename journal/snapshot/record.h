@@ -20,6 +20,7 @@ struct NoteHeader {
   TextId front = 0;   // Until it is committed, those of the text that it most resembles.
   TextId body = 0;
   uint64_t digest = 0;
+  uint64_t origin = 0;  // As in derived_id.h.
   Stamp stamp;
   NoteId note = 0;
   TableId table = kNoTable;
@@ -32,12 +33,13 @@ struct NoteHeader {
 struct Record : NoteHeader {
   std::string path;
   std::string claim;  // Its `table:` key.
-  // A value for each column of its table. A note that is no row has one: its properties as JSON.
+  // As many as Table::cell_count. A note that is no row has one: its properties as JSON.
   std::vector<Value> cells;
   std::string links;                        // Encoded by EncodeLinks.
   std::string problems;                     // Those that its text alone shows, encoded likewise.
   std::shared_ptr<const std::string> text;  // Held only until it is committed.
   size_t body_offset = 0;                   // In `text`.
+  bool misfit = false;  // A row of the past, with a value that is not of its column's type today.
 };
 
 // What a note becomes. A null record means that it is gone.
@@ -46,17 +48,19 @@ struct Change {
   std::shared_ptr<const Record> record;
 };
 
-// The note with this text at this path. The caller gives it an identity and a stamp.
+// The note with this text at this path. The caller gives it an identity, a stamp and an origin.
 Record ReadRecord(const Catalog& catalog, std::string path, std::string text);
 
 // A file whose text we do not keep. An attachment has no problem.
 Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems);
 
-// A state of the log, read through today's columns and following their renames. The state of a
-// dropped table reads as no row.
+// A state of the log, read through a catalog of its own time. The state of a dropped table reads
+// as no row.
 Record LoadRecord(const Catalog& catalog, Store& store, const State& state);
-// The same without reading the body, and so without links.
-Record LoadFront(const Catalog& catalog, Store& store, const State& state);
+// The same without reading the body, and so without links, through the catalog of any later time.
+struct PastColumns;
+Record LoadFront(const Catalog& catalog, Store& store, const State& state,
+                 const PastColumns& columns);
 
 std::string EncodeLinks(const std::vector<Link>& links);
 std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view name = {});

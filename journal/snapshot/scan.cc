@@ -1,6 +1,7 @@
 #include "journal/snapshot/scan.h"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 
 namespace datanotes {
@@ -177,9 +178,14 @@ std::span<const TableView::Position> Scanner::Select(const TableView& view,
   const auto rows =
       SelectHalf(view, &TableView::SegmentColumn, view.segment_size(), conditions, rows_);
   if (view.plain()) return rows;
-  view.Merge(rows,
-             SelectHalf(view, &TableView::RecordColumn, view.record_count(), conditions, records_),
-             merged_);
+  auto records =
+      SelectHalf(view, &TableView::RecordColumn, view.record_count(), conditions, records_);
+  std::vector<uint32_t> with_misfits;
+  if (!view.misfits().empty()) {
+    std::ranges::set_union(records, view.misfits(), std::back_inserter(with_misfits));
+    records = with_misfits;
+  }
+  view.Merge(rows, records, merged_);
   return merged_;
 }
 

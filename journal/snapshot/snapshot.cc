@@ -81,8 +81,10 @@ std::optional<uint32_t> Snapshot::Data::SlotOf(NoteId note) const {
 
 std::shared_ptr<const TableView> Snapshot::Data::MakeView(TableId table,
                                                           std::optional<StateId> newest,
-                                                          Records records) const {
+                                                          Amendment amendment) const {
+  Records& records = amendment.added;
   const auto shows = [&](const NoteHeader& note) {
+    if (!amendment.left_out.empty() && amendment.left_out.contains(note.note)) return false;
     return !newest || (note.state != 0 && note.state <= *newest);
   };
   const Segment* segment = base->FindSegment(table);
@@ -153,7 +155,7 @@ std::vector<NoteRef> Snapshot::LinkingTo(std::string_view name) const {
 std::vector<NoteRef> Snapshot::Holding(const Table& table, size_t column, const Cell& value,
                                        size_t limit) const {
   const TableId id = catalog().IdOf(table);
-  const ValueType& type = table.columns[column].type;
+  const ValueType& type = table.ColumnOfCell(column).type;
   return data_->Filed(
       ValueKey(id, column, value),
       [&](const NoteRef& note) {
@@ -165,6 +167,20 @@ std::vector<NoteRef> Snapshot::Holding(const Table& table, size_t column, const 
         });
       },
       limit);
+}
+
+std::vector<NoteRef> Snapshot::Repeating(const Table& table, size_t column, const Cell& value,
+                                         size_t limit) const {
+  if (!table.columns[column].exact) return Holding(table, column, value, limit);
+  const TableId id = catalog().IdOf(table);
+  return data_->Filed(
+      ValueKey(id, column, value),
+      [&](const NoteRef& note) { return note.table() == id && note.cell(column) == value; }, limit);
+}
+
+std::vector<NoteRef> Snapshot::MovedFrom(uint64_t origin) const {
+  return data_->Filed(OriginKey(origin),
+                      [&](const NoteRef& note) { return note.header().origin == origin; });
 }
 
 std::vector<NoteRef> Snapshot::Rows(TableId table) const { return View(table)->Notes(); }
@@ -247,13 +263,13 @@ std::shared_ptr<const TableView> Snapshot::View(TableId table) const {
 }
 
 std::shared_ptr<const TableView> Snapshot::ViewUpTo(TableId table, CommitId commit, StateId newest,
-                                                    const std::function<Records()>& more) const {
+                                                    const std::function<Amendment()>& amend) const {
   std::unique_lock lock(data_->views_mutex);
   if (const auto found = data_->views.find({table, commit}); found != data_->views.end()) {
     return found->second;
   }
   lock.unlock();
-  auto view = data_->MakeView(table, newest, more());
+  auto view = data_->MakeView(table, newest, amend());
   lock.lock();
   // A subquery may walk many versions for each row, so as many are kept as fit, and always a few.
   constexpr size_t kMostBytes = size_t{32} << 20U;

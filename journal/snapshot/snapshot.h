@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "journal/snapshot/catalog.h"
@@ -51,6 +52,11 @@ class Snapshot {
   // column must be unique or the UUID, have a `vocabulary`, or be called `name` or `title`.
   std::vector<NoteRef> Holding(const Table& table, size_t column, const Cell& value,
                                size_t limit = SIZE_MAX) const;
+  // The rows in which `value` would be a repeat: as Holding, unless the column is `exact`.
+  std::vector<NoteRef> Repeating(const Table& table, size_t column, const Cell& value,
+                                 size_t limit = SIZE_MAX) const;
+  // The notes that have brought this origin from another path.
+  std::vector<NoteRef> MovedFrom(uint64_t origin) const;
   // In path order. kNoTable gives the files of every kind that are no rows.
   std::vector<NoteRef> Rows(TableId table) const;
   size_t RowCount(TableId table) const;
@@ -93,11 +99,15 @@ class Snapshot {
 
   // The present rows of a table, for scanning.
   std::shared_ptr<const TableView> View(TableId table) const;
-  // Its rows whose state is committed and no newer than `newest`, with the rows that `more` gives.
-  // Remembered for a while, so `more` must depend on the other arguments alone.
+  // Its rows whose state is committed and no newer than `newest`, as `amend` amends them.
+  // Remembered for a while, so `amend` must depend on the other arguments alone.
   using Records = std::vector<std::shared_ptr<const Record>>;
+  struct Amendment {
+    std::unordered_set<NoteId> left_out;
+    Records added;
+  };
   std::shared_ptr<const TableView> ViewUpTo(TableId table, CommitId commit, StateId newest,
-                                            const std::function<Records()>& more) const;
+                                            const std::function<Amendment()>& amend) const;
 
   // Whether the two are copies of one snapshot.
   bool operator==(const Snapshot& other) const { return data_ == other.data_; }

@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "journal/snapshot/derived_id.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/snapshot/snapshot_data.h"
 #include "vault/parallel.h"
@@ -25,7 +26,7 @@ void FileUnder(Overlay& overlay, Key key, NoteId note) {
 }
 
 bool LaidOutAlike(const Table& a, const Table& b) {
-  return ReadsAlike(a, b) &&
+  return ReadsAlike(a, b) && a.id_column == b.id_column &&
          std::equal(a.columns.begin(), a.columns.end(), b.columns.begin(), b.columns.end(),
                     [](const Column& x, const Column& y) { return IsKeyed(x) == IsKeyed(y); });
 }
@@ -159,6 +160,7 @@ std::vector<Change> Snapshot::Reread(const Catalog& next,
     static_cast<NoteHeader&>(record) = note.header();
     if (std::exchange(record.table, table) != table) record.state = 0;
     if (record.state != 0) record.text = nullptr;
+    FillDerivedId(next, record);
     changes[i] = {note.id(), std::make_shared<const Record>(std::move(record))};
   });
   return changes;

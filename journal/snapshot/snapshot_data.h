@@ -49,7 +49,7 @@ struct Snapshot::Data {
   template <typename Test>
   std::vector<NoteRef> Filed(Key key, const Test& test, size_t limit = SIZE_MAX) const;
   std::shared_ptr<const TableView> MakeView(TableId table, std::optional<StateId> newest,
-                                            Records records) const;
+                                            Amendment amendment) const;
 };
 
 }  // namespace datanotes

@@ -102,13 +102,20 @@ PastRowReader::PastRowReader(const Snapshot& snapshot, TableId table)
       catalog_(LastCatalogWith(snapshot, table)),
       table_(catalog_->Find(table)) {}
 
-void PastRowReader::MoveTo(State state) {
+void PastRowReader::MoveTo(State state, CommitId commit) {
+  commit_ = commit;
   state_ = std::move(state);
   record_.reset();
 }
 
 const Value& PastRowReader::cell(size_t column) {
-  if (!record_) record_ = LoadFront(*catalog_, snapshot_.store(), state_);
+  if (!record_) {
+    if (!columns_.contains(commit_)) {
+      if (columns_.size() > 1) columns_.erase(columns_.begin());
+      columns_[commit_] = ColumnsAt(snapshot_, *catalog_, state_.table, commit_);
+    }
+    record_ = LoadFront(*catalog_, snapshot_.store(), state_, columns_[commit_]);
+  }
   return record_->cells.at(column);
 }
 
@@ -119,7 +126,7 @@ std::string PastRowReader::body() const {
 Json PastRowReader::row() const {
   const std::string front = ReadText(snapshot_.store(), state_.front);
   Note note = ParseNote(front);
-  FollowRenames(note, *table_, catalog_->KeysAt(*table_, state_.since));
+  FollowRenames(note, *table_, catalog_->KeysAt(*table_, commit_));
   return RowJson(note, table_);
 }
 

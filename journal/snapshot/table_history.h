@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "journal/snapshot/past_columns.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/snapshot/version_changes.h"
 
@@ -70,7 +71,8 @@ class PastRowReader {
   PastRowReader(const Snapshot& snapshot, TableId table);
 
   const Table& table() const { return *table_; }
-  void MoveTo(State state);
+  // `state` was a row after `commit`.
+  void MoveTo(State state, CommitId commit);
 
   const State& state() const { return state_; }
   const Value& cell(size_t column);
@@ -83,6 +85,8 @@ class PastRowReader {
   std::shared_ptr<const Catalog> catalog_;
   const Table* table_;
   State state_;
+  CommitId commit_ = 0;
+  std::map<CommitId, PastColumns> columns_;  // Of the last few commits.
   std::optional<Record> record_;
 };
 

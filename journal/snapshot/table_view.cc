@@ -35,6 +35,7 @@ TableView::TableView(std::shared_ptr<const Base> base, const Segment* segment,
   std::sort(records_.begin(), records_.end(),
             [](const auto& a, const auto& b) { return a->path < b->path; });
   for (const auto& record : records_) {
+    if (record->misfit) misfits_.push_back(static_cast<uint32_t>(rows_before_.size()));
     // Paths are distinct and in order, so each row's code is one more than the row.
     rows_before_.push_back(
         segment_ != nullptr ? SegmentColumn(kPathColumn).Seek(record->path, false) - 1 : 0);

@@ -42,6 +42,9 @@ class TableView {
   const CodedColumn& SegmentColumn(size_t column) const;
   uint32_t record_count() const { return static_cast<uint32_t>(records_.size()); }
   const CodedColumn& RecordColumn(size_t column) const;
+  // The records, ascending, with a value of another type than its column's, which a filter may
+  // not compare as SQLite does.
+  std::span<const uint32_t> misfits() const { return misfits_; }
   // Whether the segment's rows are the whole view.
   bool plain() const { return hidden_.empty() && records_.empty(); }
   // Sets `out` to the rows, of two ascending lists, that are not hidden, in path order.
@@ -62,6 +65,7 @@ class TableView {
   std::vector<uint8_t> hidden_;
   std::vector<std::shared_ptr<const Record>> records_;  // In path order.
   std::vector<uint32_t> rows_before_;                   // Of the segment, for each record.
+  std::vector<uint32_t> misfits_;
 
   // Built on first use.
   mutable std::once_flag listed_;

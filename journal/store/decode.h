@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "journal/store/records.h"
 #include "journal/store/statement.h"
 
@@ -9,5 +11,8 @@ namespace datanotes {
 // From `SELECT * FROM states` and `SELECT * FROM commits`.
 State DecodeState(const Statement& row);
 Commit DecodeCommit(const Statement& row);
+
+// The column `fault` of a state: its problems, links and origin.
+std::string EncodeFault(const State& state);
 
 }  // namespace datanotes

@@ -17,8 +17,9 @@ void AppendStates(Store& store, const LogEntry& entry) {
   for (const StateId state : entry.ended) end.Run(entry.commit.id, state);
   Statement insert(store, "INSERT INTO states VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const State& state : entry.states) {
+    const std::string fault = EncodeFault(state);
     insert.Run(state.id, state.note, OrNull(state.previous), state.table, state.kind, state.path,
-               state.front, state.body, state.digest, OrNull(state.fault), entry.commit.id,
+               state.front, state.body, state.digest, OrNull(fault), entry.commit.id,
                OrNull(state.until));
   }
 }
@@ -37,8 +38,8 @@ void AppendCatalog(Store& store, const LogEntry& entry) {
     Execute(store, "INSERT INTO table_names VALUES (?, ?, ?, NULL)", name.table, name.name, commit);
   }
   for (const ColumnRename& rename : entry.renames) {
-    Execute(store, "INSERT INTO column_renames VALUES (NULL, ?, ?, ?, ?)", rename.table, commit,
-            rename.from, rename.to);
+    Execute(store, "INSERT INTO column_renames VALUES (NULL, ?, ?, ?, ?)", rename.table,
+            rename.commit, rename.from, rename.to);
   }
 }
 

@@ -21,8 +21,8 @@ std::vector<State> ReplacedRowStates(Store& store, CommitId from, const Version&
 // The states of all files at commit `from` that had ended by commit `to`, as far as they are kept.
 std::vector<State> StatesEndedBetween(Store& store, CommitId from, CommitId to);
 
-// The notes that have a kept state whose id is above `after`.
-std::vector<NoteId> NotesAddedAfter(Store& store, StateId after);
+// The notes that have come into being, or back into it, between `commit` and `horizon`.
+std::vector<NoteId> NotesMadeAfter(Store& store, const Commit& commit, CommitId horizon);
 
 // The states that `commit` added, as far as they are kept, by id.
 std::vector<State> StatesAddedBy(Store& store, const Commit& commit);

@@ -36,7 +36,10 @@ struct State {
   TextId front = 0;
   std::optional<TextId> body;
   uint64_t digest = 0;
-  std::string fault;
+  uint64_t origin = 0;  // As in journal/snapshot/derived_id.h.
+  // Only of what is not read as a note, and so has no text here. Encoded as in a Record.
+  std::string problems;
+  std::string links;
   CommitId since = 0;
   CommitId until = 0;
 };

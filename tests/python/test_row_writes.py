@@ -46,13 +46,13 @@ def test_null_keeps_a_dense_key(vault):
 
 def test_hand_made_note_gets_its_id_on_its_first_real_write(vault, items):
     vault.write(f"{ITEMS}/a.md", "---\nrank: '1'\n---\nText")
-    assert items.rows("SELECT id FROM item") == [(None,)]
+    derived = items.value("SELECT id FROM item")
     assert items.rows("SELECT * FROM check_table()") == []
     items.rows("UPDATE item SET rank = 1, title = NULL, body = body, path = path")
     assert vault.read(f"{ITEMS}/a.md") == "---\nrank: '1'\n---\nText"
     items.rows("UPDATE item SET day = '2031-01-02'")
-    expected = f"---\nrank: '1'\nday: 2031-01-02\nid: {UUID}\n---\nText"
-    assert re.fullmatch(expected, vault.read(f"{ITEMS}/a.md"))
+    expected = f"---\nrank: '1'\nday: 2031-01-02\nid: {derived}\n---\nText"
+    assert vault.read(f"{ITEMS}/a.md") == expected
 
 
 def test_hand_made_note_is_dated_by_its_file(vault):
@@ -84,11 +84,11 @@ def test_the_newer_of_two_notes_with_one_id_gets_another(vault, items):
     assert old == "mine"
 
 
-def test_null_removes_a_value_that_cannot_be_read(vault, items):
+def test_empty_text_removes_a_value_that_cannot_be_read(vault, items):
     vault.write(f"{ITEMS}/a.md", "---\nid: a\nday: 03/10/2031\nrank: [1\n---\n")
-    assert "line 4" in refused(items, "UPDATE item SET day = NULL")
+    assert "line 4" in refused(items, "UPDATE item SET day = ''")
     assert "line 4" in refused(items, "UPDATE item SET body = 'x'")
-    items.rows("UPDATE item SET day = NULL, rank = NULL")
+    items.rows("UPDATE item SET day = '', rank = ''")
     assert vault.read(f"{ITEMS}/a.md") == "---\nid: a\n---\n"
 
 

@@ -44,7 +44,7 @@ SELECT count(DISTINCT migration_id) FROM list_changes(7);
 -- A hand edit is typed through the columns, and names the rules that it breaks.
 SELECT writefile('datanotes/main/public/film/Tabu.md', replace('---|Title: 1931|seen: yes|rating: 9|also: [[Faust]]|---|', '|', char(10)));
 SELECT kind, source, op, actor, migration_id, row_id, row, violations ->> '$[0].violations[0].code' FROM list_changes(9);
---> insert|external|||||{"title":"1931","seen":true,"rating":9,"also":"[[Faust]]"}|check
+--> insert|external||||8579b2a6-97dc-8cf6-9eeb-1d4728201ee9|{"title":"1931","seen":true,"rating":9,"also":"[[Faust]]"}|check
 SELECT writefile('datanotes/main/public/film/Tabu.md', replace('---|Title: 1931|seen: true|rating: good|---|', '|', char(10)));
 SELECT changes, violations ->> '$[0].violations[0].code' FROM list_changes(10);
 --> {"rating":{"before":9,"after":"good"},"also":{"before":"[[Faust]]"}}|type

@@ -101,6 +101,7 @@ void ReadValueKey(const Setting& key, Column& column) {
   const std::string_view name = key.name();
   const ValueType& type = column.type;
   if (name == "required") column.required = key.Flag();
+  if (name == "exact") column.exact = key.Flag();
   if (name == "identity") column.identity = ReadIdentity(key, column);
   if (name == "generated") column.generated = key.Text();
   if (name == "min") column.min = ReadBound(key, column);

@@ -92,6 +92,9 @@ void CheckUnpacked(const Table& table, const Note& note, Problems& problems) {
   }
 }
 
+// The entry reads as NULL, so assigning NULL leaves it alone.
+void AddHowToRemove(Problem& problem) { problem.message += ". To remove it, set the column to ''"; }
+
 }  // namespace
 
 std::string ClaimOf(const Note& note) {
@@ -184,6 +187,10 @@ std::vector<Value> ReadCells(const Table& table, std::string_view path, const No
                           .name = column.name,
                           .message = std::move(conversion.fault),
                           .line = property->line});
+      AddHowToRemove(problems.back());
+    } else if (property != nullptr) {
+      const auto broken = std::ranges::find(problems, property->key, &Problem::name);
+      if (broken != problems.end()) AddHowToRemove(*broken);
     }
   }
   return cells;

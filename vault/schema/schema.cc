@@ -35,6 +35,11 @@ const T* LookUpFrom(const std::unordered_map<std::string, const T*>& index, std:
 
 }  // namespace
 
+const Column& Table::ColumnOfCell(size_t cell) const {
+  static const Column undeclared_id{.identity = Identity::kUuid};
+  return cell < columns.size() ? columns[cell] : undeclared_id;
+}
+
 bool IsSchemaName(std::string_view name) {
   return !name.empty() && name[0] >= 'a' && name[0] <= 'z' &&
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;

@@ -24,6 +24,7 @@ struct Column {
   ValueType type;
   bool required = false;
   bool unique = false;
+  bool exact = false;  // Unique values differ if their bytes do, not only once they are folded.
   bool dense = false;
   bool ordered = false;
   bool hierarchy = false;
@@ -89,6 +90,11 @@ struct Table {
   std::optional<size_t> FindColumn(std::string_view column) const;
   // Throws, listing the columns that exist.
   size_t GetColumn(std::string_view column) const;
+
+  // A row has a cell for each column and, if none of those is its id, one more for that.
+  size_t cell_count() const { return columns.size() + (id_column ? 0 : 1); }
+  size_t id_cell() const { return id_column.value_or(columns.size()); }
+  const Column& ColumnOfCell(size_t cell) const;
 };
 
 // A stored query. It is not checked here, so that a bad one harms nothing else.

@@ -129,7 +129,7 @@ void Conditions::Set(const NoteTable& table, const Binding& binding, const ScanP
     if (!Fill(condition, field, term, operands[i], keep)) continue;
     // A title need not be unique, but the snapshot files it as if it were.
     const bool filed = field.keyed || (field.is_cell && field.type == Type::kString &&
-                                       IsKeyed(binding.table->columns[condition.column]));
+                                       IsKeyed(binding.table->ColumnOfCell(condition.column)));
     const bool by_key = condition.test == Condition::Test::kOneOf && filed &&
                         condition.rank == nullptr && !condition.operands.empty() &&
                         !IsNull(condition.operands.front());

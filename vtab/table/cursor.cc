@@ -23,7 +23,7 @@ std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, si
     const Value rowid = ValueFromSql({.type = Type::kInteger}, value).value;
     const auto* id = std::get_if<int64_t>(&rowid);
     if (id != nullptr && !IsPastRowid(*id)) note = snapshot.Find(static_cast<NoteId>(*id));
-  } else if (const ValueType& type = table.columns[column].type; IsNumeric(type.type)) {
+  } else if (const ValueType& type = table.ColumnOfCell(column).type; IsNumeric(type.type)) {
     // 4 and 4.0 are one key only once both are of the column's type.
     return snapshot.Holding(table, column, View(ValueFromSql(type, value).value), kMostCandidates);
   } else {
@@ -123,7 +123,7 @@ bool NoteCursor::WorthLookingUp(const Condition& keyed) const {
   if (keyed.column == Conditions::kRowidColumn) return true;
   return filters_ + keyed.operands.size() < kLookupsWorthView &&
          (keyed.column == TableView::kPathColumn ||
-          IsKeyed(binding_->table->columns[keyed.column]));
+          IsKeyed(binding_->table->ColumnOfCell(keyed.column)));
 }
 
 bool NoteCursor::LookUp(const Condition& keyed) {

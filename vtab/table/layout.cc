@@ -37,6 +37,7 @@ std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool pub
                     fmt::format("{}{}", type, hidden ? " HIDDEN" : "")};
   };
   Declared id = ours(Role::kId, "id", "TEXT", true);
+  id.field.is_cell = id.field.keyed = true;
   if (table.id_column) {
     Declared uuid = DeclareCell(session, table.columns[*table.id_column], Role::kId, !published);
     // Beside an `id` of the user's own, the UUID is `_id`, whatever its key in the note.
@@ -129,10 +130,11 @@ std::shared_ptr<const Binding> NoteTable::Bind(const Snapshot& snapshot) {
   Binding binding{snapshot.shared_catalog(), table, snapshot.catalog().IdOf(*table), {}, {}};
   for (const Field& field : fields) {
     auto column = field.is_cell ? table->FindColumn(field.name) : std::nullopt;
-    if (field.is_cell && field.role == Role::kId && !column) column = table->id_column;
+    if (field.role == Role::kId && !column) column = table->id_cell();
     binding.columns.push_back(column.value_or(Binding::kNoColumn));
-    binding.unchanged.push_back(column && table->columns[*column].type.type == field.type &&
-                                CollationOf(table->columns[*column]).name == field.collation.name);
+    binding.unchanged.push_back(column && table->ColumnOfCell(*column).type.type == field.type &&
+                                CollationOf(table->ColumnOfCell(*column)).name ==
+                                    field.collation.name);
   }
   return binding_ = std::make_shared<const Binding>(std::move(binding));
 }

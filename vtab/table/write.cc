@@ -1,6 +1,11 @@
 #include "vtab/table/write.h"
 
+#include <optional>
+#include <vector>
+
+#include "journal/operations/cells.h"
 #include "journal/operations/rows.h"
+#include "vtab/given_values.h"
 #include "vtab/table/cursor.h"
 #include "vtab/values.h"
 
@@ -15,38 +20,63 @@ class RowWrite {
 
   Operation Insert(sqlite3_int64& rowid) {
     if (sqlite3_value_type(values_[1]) != SQLITE_NULL) FailFixed("rowid");
-    const RowValues given = Given([&](size_t field) { return !IsNull(CellOf(value(field))); });
+    AboutNewRow(*binding_->table, [&] { ReadValues(); });
+    const RowValues given = Given([&](size_t field) { return !IsNull(cells_[field]); });
     rowid = InsertRow(edits_, *binding_->table, given, conflict());
+    RequireDerivedId(static_cast<NoteId>(rowid));
     table_.returning.Check(table_, [&](size_t field) {
       const Value stored = AsRead(edits_.now(), static_cast<NoteId>(rowid), field);
-      return ToText(View(stored)) == ToText(CellOf(value(field)));
+      return ToText(View(stored)) == ToText(cells_[field]);
     });
     return {"insert_row", "insert into " + binding_->table->name};
   }
 
   Operation Update(const Snapshot& start) {
     if (CellOf(values_[0]) != CellOf(values_[1])) FailFixed("rowid");
-    if (const auto note = Target()) {
+    if (const auto row = Target()) {
+      const NoteId note = row->id();
+      AboutNote(row->path(), [&] { ReadValues(); });
       // UPDATE … FROM may not say which values it leaves alone. Those come back as they were read.
       const bool told =
           sqlite3_value_nochange(value(static_cast<size_t>(table_.version_field))) != 0;
       RowValues given = Given([&](size_t field) {
         if (sqlite3_value_nochange(value(field)) != 0) return false;
-        return told || View(AsRead(start, *note, field)) != CellOf(value(field));
+        return told || View(AsRead(start, note, field)) != cells_[field];
       });
       given.read = &start;
-      UpdateRow(edits_, *note, given, conflict());
+      RequireDerivedId(note);
+      UpdateRow(edits_, note, given, conflict());
     }
     return {"update_row", "update " + binding_->table->name};
   }
 
   Operation Delete() {
-    if (const auto note = Target()) DeleteRow(edits_, *note);
+    if (const auto row = Target()) DeleteRow(edits_, row->id());
     return {.op = "delete_rows", .summary = "archive", .rows_of = binding_->table->name};
   }
 
  private:
   sqlite3_value* value(size_t field) const { return values_[field + 2]; }
+
+  void ReadValues() {
+    cells_.reserve(table_.fields.size());
+    for (size_t i = 0; i < table_.fields.size(); ++i) {
+      const size_t column = binding_->columns[i];
+      const std::string& name = table_.fields[i].name;
+      cells_.push_back(column < binding_->table->columns.size()
+                           ? given_.Read(value(i), name, binding_->table->columns[column].type)
+                           : given_.Read(value(i), name));
+    }
+  }
+
+  // Where the notes hold no id, a write may only repeat the one that the row has.
+  void RequireDerivedId(NoteId note) const {
+    if (!derived_id_ || *derived_id_ == edits_.now().Find(note)->cell(binding_->table->id_cell()))
+      return;
+    Fail(Code::kConstraint,
+         "the id of a row of {} comes from its first path, and cannot be set; leave it out",
+         table_.full_name);
+  }
 
   OnConflict conflict() const {
     const bool replace = sqlite3_vtab_on_conflict(table_.session->connection()) == SQLITE_REPLACE;
@@ -59,7 +89,7 @@ class RowWrite {
   }
 
   // Nullopt if an earlier row of the statement has replaced it.
-  std::optional<NoteId> Target() const {
+  std::optional<NoteRef> Target() const {
     const int64_t rowid = sqlite3_value_int64(values_[0]);
     if (IsPastRowid(rowid)) {
       Fail(Code::kConstraint,
@@ -68,7 +98,7 @@ class RowWrite {
            binding_->table->name);
     }
     const auto note = edits_.now().Find(static_cast<NoteId>(rowid));
-    return note && note->table() == binding_->id ? std::optional(note->id()) : std::nullopt;
+    return note && note->table() == binding_->id ? note : std::nullopt;
   }
 
   Value AsRead(const Snapshot& start, NoteId note, size_t field) const {
@@ -79,18 +109,19 @@ class RowWrite {
   }
 
   template <typename IsGiven>
-  RowValues Given(const IsGiven& is_given) const {
+  RowValues Given(const IsGiven& is_given) {
     RowValues given;
     given.cells.resize(binding_->table->columns.size());
     for (size_t i = 0; i < table_.fields.size(); ++i) {
       if (!is_given(i)) continue;
       const Field& field = table_.fields[i];
       if (field.is_cell) {
-        given.cells[table_.ColumnOf(*binding_, i)] = CellOf(value(i));
+        const size_t cell = table_.ColumnOf(*binding_, i);
+        (cell < given.cells.size() ? given.cells[cell] : derived_id_) = cells_[i];
       } else if (field.role == Field::Role::kPath) {
-        given.path = CellOf(value(i));
+        given.path = cells_[i];
       } else if (field.role == Field::Role::kBody) {
-        given.body = CellOf(value(i));
+        given.body = cells_[i];
       } else {
         FailFixed(field.name);
       }
@@ -102,6 +133,9 @@ class RowWrite {
   Edits& edits_;
   std::shared_ptr<const Binding> binding_;
   std::span<sqlite3_value*> values_;
+  GivenValues given_;
+  std::vector<Cell> cells_;  // For each field.
+  std::optional<Cell> derived_id_;
 };
 
 }  // namespace

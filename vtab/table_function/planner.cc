@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "vault/error.h"
+#include "vtab/given_values.h"
 #include "vtab/values.h"
 
 namespace datanotes {
@@ -72,7 +73,7 @@ FunctionCall ReadFunctionCall(const FunctionTable& table, int number, const char
       }
     } else {
       call.arguments.resize(std::max(call.arguments.size(), column + 1));
-      call.arguments[column] = Own(CellOf(*values));
+      call.arguments[column] = ArgumentOf(*values);
     }
   }
   return call;

@@ -1,5 +1,6 @@
 #include "journal/operations/history/past_table.h"
 
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -8,17 +9,21 @@
 #include "journal/operations/tables/renaming.h"
 #include "journal/snapshot/past_catalog.h"
 #include "vault/error.h"
+#include "vault/text.h"
 
 namespace datanotes {
 namespace {
 
-// The column may have been added later or dropped since, and its name may be another's.
+// The column may have been added later or dropped since, and its name may be another's. Bases
+// stay as they are today.
 std::shared_ptr<const Schema> WithRenameIfAny(std::shared_ptr<const Schema> schema,
                                               const std::string& table_name,
                                               const std::string& from, const std::string& to) {
   const Table* table = schema->FindTable(table_name);
   const auto column = table != nullptr ? table->FindColumn(from) : std::nullopt;
-  if (!column || table->FindColumn(to).value_or(*column) != *column) return schema;
+  if (!column || !table->columns[*column].base.empty() ||
+      table->FindColumn(to).value_or(*column) != *column)
+    return schema;
   return ParseSchema(schema->path, WithColumnRenamed(*schema, *table, *column, to));
 }
 
@@ -40,9 +45,15 @@ PastTable::PastTable(const Snapshot& snapshot, const Version& version)
 }
 
 void PastTable::FollowColumnRenames(const Catalog& now, const Version& version) {
-  for (const ColumnRename& rename : now.renames()) {
-    if (rename.commit != 0 && rename.commit <= version.commit) continue;
-    if (rename.table == version.table) {
+  std::set<std::string> inherited;  // Folded, under their names so far.
+  for (const Column& column : then_->columns) {
+    if (!column.base.empty()) inherited.insert(Fold(column.name));
+  }
+  for (const ColumnRename& rename : now.RenamesBetween(version.commit)) {
+    if (rename.table == version.table && inherited.erase(Fold(rename.from)) != 0) {
+      inherited.insert(Fold(rename.to));
+      base_renames_.emplace_back(rename.from, rename.to);
+    } else if (rename.table == version.table) {
       later_renames_.insert(later_renames_.begin(), rename);
     } else if (const Table* owner = catalog_->Find(rename.table)) {
       schema_ = WithRenameIfAny(schema_, owner->full_name, rename.from, rename.to);

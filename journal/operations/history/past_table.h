@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "journal/snapshot/snapshot.h"
+#include "vault/note/revert.h"
 
 namespace datanotes {
 
@@ -23,7 +24,10 @@ class PastTable {
 
   // The renames of its own columns since, newest first.
   const std::vector<ColumnRename>& later_renames() const { return later_renames_; }
-  // The metastore of `snapshot` with those taken back, in every rule and view that names them.
+  // Those of its inherited columns, oldest first. They stand, so its old notes must follow them.
+  const KeyRenames& base_renames() const { return base_renames_; }
+  // The metastore of `snapshot` with later_renames taken back, in every rule and view that names
+  // them.
   std::string WithoutLaterRenames(const Snapshot& snapshot) const;
 
  private:
@@ -35,6 +39,7 @@ class PastTable {
   const Table* then_;
   const Table* today_ = nullptr;
   std::vector<ColumnRename> later_renames_;
+  KeyRenames base_renames_;
 };
 
 }  // namespace datanotes

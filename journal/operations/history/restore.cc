@@ -13,6 +13,7 @@
 #include "journal/operations/inverse.h"
 #include "journal/operations/rows.h"
 #include "journal/operations/tables/metastore_edit.h"
+#include "journal/snapshot/derived_id.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
 #include "vault/path.h"
@@ -46,8 +47,11 @@ void RestoreDefinition(Edits& edits, TableId id, const PastTable& past) {
 // A row of a table that has been renamed since lies in the new name's folder, and claims that name.
 Former FormerRow(const Snapshot& snapshot, const NoteRef& row, const PastTable& past) {
   std::string path(row.path());
-  std::string text = snapshot.Text(row);
-  if (past.then().full_name == past.today().full_name) return {row.id(), path, std::move(text)};
+  std::string text =
+      AboutNote(path, [&] { return RenameKeys(snapshot.Text(row), past.base_renames()); });
+  const uint64_t origin = OriginOf(row.header().origin, path);
+  if (past.then().full_name == past.today().full_name)
+    return {row.id(), path, std::move(text), origin};
   if (IsUnder(path, past.then().folder)) {
     path = JoinPath(past.today().folder, path.substr(past.then().folder.size() + 1));
   }
@@ -55,7 +59,7 @@ Former FormerRow(const Snapshot& snapshot, const NoteRef& row, const PastTable& 
     text =
         AboutNote(path, [&] { return EditProperties(text, std::array{ClaimEdit(past.today())}); });
   }
-  return {row.id(), std::move(path), std::move(text)};
+  return {row.id(), std::move(path), std::move(text), origin};
 }
 
 // The columns whose other side lies in another table, which the restore must keep in step.

@@ -169,7 +169,7 @@ void Rewind::Place(std::span<const Former> notes) {
     if (note && note->path() == former.path) {
       edits_.Change(former.note, *former.path, former.text);
     } else {
-      edits_.Create(*former.path, former.text, note ? &*note : nullptr, former.note);
+      edits_.Create(*former.path, former.text, note ? &*note : nullptr, former.note, former.origin);
     }
   }
 }

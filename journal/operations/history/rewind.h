@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
@@ -18,6 +19,7 @@ struct Former {
   NoteId note = 0;
   std::optional<std::string> path;  // Nullopt if it did not exist.
   std::string text;
+  uint64_t origin = 0;  // As in journal/snapshot/derived_id.h.
 };
 
 // Why notes cannot be put back, by path.

@@ -8,6 +8,7 @@
 #include "journal/operations/cells.h"
 #include "journal/operations/history/rewind.h"
 #include "journal/rules/check.h"
+#include "journal/snapshot/derived_id.h"
 #include "journal/snapshot/past_catalog.h"
 #include "journal/snapshot/resolve.h"
 #include "journal/store/log.h"
@@ -63,19 +64,17 @@ class Undo {
     }
     edits_.SetMetastore(catalog->schema().text, identities);
 
-    const std::vector<ColumnRename>& renames = now_.catalog().renames();
-    for (auto rename = renames.rbegin(); rename != renames.rend(); ++rename) {
-      if (rename->commit != migration_.id) continue;
-      edits_.NoteRename(rename->table, rename->to, rename->from);
-      way_back_[rename->table].emplace_back(rename->to, rename->from);
+    for (const ColumnRename& back :
+         now_.catalog().RenamesBetween(migration_.id, migration_.id - 1)) {
+      edits_.NoteRename(back.table, back.from, back.to);
+      way_back_[back.table].emplace_back(back.from, back.to);
     }
     return true;
   }
 
   // Has the migration's texts read under the names that their columns have today.
   void FollowLaterRenames() {
-    for (const ColumnRename& rename : now_.catalog().renames()) {
-      if (rename.commit != 0 && rename.commit <= migration_.id) continue;
+    for (const ColumnRename& rename : now_.catalog().RenamesBetween(migration_.id)) {
       later_renames_[rename.table].emplace_back(rename.from, rename.to);
     }
   }
@@ -91,7 +90,10 @@ class Undo {
                                   : (change.after ? change.after : change.before)->path);
       OrConflict(path, [&] {
         Former former = Revert(change, note);
-        if (change.before) RequireItsTable(former, *change.before);
+        if (const auto& before = change.before) {
+          RequireItsTable(former, *before);
+          former.origin = OriginOf(before->origin, before->path);
+        }
         notes_.push_back(std::move(former));
       });
     }

@@ -31,10 +31,15 @@ ScratchDatabase::ScratchDatabase() : connection_(nullptr, sqlite3_close) {
   Require(result == SQLITE_OK);
 }
 
-std::vector<std::vector<Value>> ScratchDatabase::Query(const std::string& sql) {
+std::vector<std::vector<Value>> ScratchDatabase::Query(const std::string& sql,
+                                                       std::string_view blob) {
   sqlite3_stmt* statement = nullptr;
   Require(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr) == SQLITE_OK);
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
+  if (!blob.empty()) {
+    Require(sqlite3_bind_blob64(statement, 1, blob.data(), blob.size(), SQLITE_STATIC) ==
+            SQLITE_OK);
+  }
   std::vector<std::vector<Value>> rows;
   int result = SQLITE_OK;
   while ((result = sqlite3_step(statement)) == SQLITE_ROW) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "vault/note/value.h"
@@ -10,13 +11,14 @@ struct sqlite3;
 
 namespace datanotes {
 
-// An empty SQLite database in memory, which parses SQL for us.
+// An empty SQLite database in memory, which parses SQL and JSONB for us.
 class ScratchDatabase {
  public:
   ScratchDatabase();
 
-  // The rows of the first statement of `sql`. Throws kInvalid with SQLite's message.
-  std::vector<std::vector<Value>> Query(const std::string& sql);
+  // The rows of the first statement of `sql`. Throws kInvalid with SQLite's message. `blob` is its
+  // parameter, if it has one.
+  std::vector<std::vector<Value>> Query(const std::string& sql, std::string_view blob = {});
 
  private:
   void Require(bool succeeded) const;

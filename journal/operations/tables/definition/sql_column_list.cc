@@ -23,7 +23,9 @@ std::string_view AdviceAgainst(const Token& word) {
     return R"(an SQL expression cannot be kept in notes; give the columns as JSON, with a )"
            R"~(template such as "generated": "{title} ({year})")~";
   }
-  if (word.Is("collate")) return "a column cannot have a collation; write COLLATE in the query";
+  if (word.Is("collate"))
+    return "the only collation of a column is BINARY, which makes its key exact; for another, "
+           "write COLLATE in the query";
   return "";
 }
 
@@ -31,6 +33,7 @@ void RefuseUnenforced(Tokens item, Tokens clauses) {
   for (size_t i = 0; i < clauses.size(); ++i) {
     std::string_view advice = AdviceAgainst(clauses[i]);
     if (clauses[i].Is("as") && At(clauses, i + 1).Is("identity")) continue;
+    if (clauses[i].Is("collate") && At(clauses, i + 1).text == "binary") continue;
     if (clauses[i].Is("on") && At(clauses, i + 1).Is("conflict")) {
       advice = "a column cannot have ON CONFLICT; write INSERT OR IGNORE or INSERT OR REPLACE";
     }
@@ -75,6 +78,18 @@ std::string LiftComment(Tokens clauses, std::string& comment) {
   return rest;
 }
 
+// Notes each column that a table's key, such as UNIQUE (code COLLATE BINARY), gives a collation.
+void AddExactKeys(Tokens item, SqlColumnList& list) {
+  for (const Token& group : item) {
+    for (const Tokens key : SplitAt(group.children, {","})) {
+      if (!At(key, 1).Is("collate")) continue;
+      for (SqlColumnList::Entry& column : list.columns) {
+        column.exact = column.exact || LowerSqlName(column.name) == key[0].text;
+      }
+    }
+  }
+}
+
 void AddListItem(Tokens item, SqlColumnList& list) {
   if (item.empty()) {
     Fail(Code::kInvalid, "a column is missing; write them as in 'title TEXT NOT NULL, year INT'");
@@ -82,6 +97,7 @@ void AddListItem(Tokens item, SqlColumnList& list) {
   if (!list.for_sqlite.empty()) list.for_sqlite += ", ";
   if (item[0].IsAny({"constraint", "primary", "unique", "check", "foreign"})) {
     RefuseUnenforced(item, item);
+    AddExactKeys(item, list);
     list.for_sqlite += SourceOf(item);
     return;
   }
@@ -94,6 +110,7 @@ void AddListItem(Tokens item, SqlColumnList& list) {
   SqlColumnList::Entry& column = list.columns.emplace_back();
   column.name = item[0].Unquoted();
   column.type = TypeFromSql(column.name, rest.first(type_size));
+  column.exact = IndexOf(rest, {"collate"}) < rest.size();
   list.for_sqlite += item[0].source;
   list.for_sqlite += LiftComment(From(rest, type_size), column.comment);
 }

@@ -14,6 +14,7 @@ struct SqlColumnList {
     std::string name;
     ValueType type;
     std::string comment;
+    bool exact = false;  // It has COLLATE BINARY.
   };
   std::vector<Entry> columns;
   std::string for_sqlite;  // The list without types and comments. It is one list and no more.

@@ -158,6 +158,7 @@ Json DefinitionFromSql(ScratchDatabase& scratch, SqlColumnList::Entry column,
   Json definition = DefineColumn(column.name, column.type);
   if (clauses.required) definition["required"] = true;
   if (clauses.unique) definition["unique"] = true;
+  if (column.exact) definition["exact"] = true;
   if (!default_value.is_null()) definition["default"] = default_value;
   if (!reference.empty()) definition[reference] = clauses.references;
   if (!column.comment.empty()) definition["description"] = column.comment;

@@ -1,0 +1,130 @@
+#include "journal/capture/table_renames.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "journal/snapshot/past_columns.h"
+#include "journal/store/log.h"
+#include "journal/store/past_states.h"
+#include "vault/note/ids.h"
+#include "vault/path.h"
+#include "vault/progress.h"
+#include "vault/schema/reading.h"
+
+namespace datanotes {
+namespace {
+
+// What shows a row to be the same under another table's name: an id of its own or, since a derived
+// one does not survive every move, its name and values.
+std::string FingerprintOf(const Table& table, const Row& row) {
+  std::string id = ToText(row.cell(table.id_cell()));
+  if (!id.empty() && OriginOfUuid(id) == 0) return id;
+  std::string print(FileNameOf(row.path()));
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    if (i != table.id_column && !IsNull(row.cell(i))) print.append(1, '\0') += ToText(row.cell(i));
+  }
+  return print;
+}
+
+using Fingerprints = std::unordered_set<std::string>;
+
+// With the rows that the table's last version lost, if by hand: notes may arrive before their
+// metastore does.
+Fingerprints LastRowsOf(const Snapshot& snapshot, const Table& table) {
+  const TableId id = snapshot.catalog().IdOf(table);
+  Fingerprints prints;
+  for (const NoteRef& row : snapshot.Rows(id)) prints.insert(FingerprintOf(table, row));
+  Store& store = snapshot.store();
+  const auto last = LastVersion(store, id, snapshot.head().commit);
+  if (!last || last->deleted == 0 || !last->violations) return prints;
+  for (const State& state : StatesEndedBetween(store, last->commit - 1, last->commit)) {
+    Heed();
+    if (state.table != id) continue;
+    const Record record = LoadFront(snapshot.catalog(), store, state, {});
+    prints.insert(FingerprintOf(table, LooseRow(record.path, record.cells)));
+  }
+  return prints;
+}
+
+// The rows of each table of the changeset's catalog that `snapshot` lacks.
+std::map<TableId, Fingerprints> FirstRows(const Snapshot& snapshot, const Changeset& changeset,
+                                          const std::unordered_set<NoteId>& replaced) {
+  std::map<TableId, Fingerprints> prints;
+  const auto add = [&](const Record& record) {
+    const Table* table = changeset.catalog->Find(record.table);
+    if (table == nullptr || snapshot.catalog().Find(record.table) != nullptr) return;
+    prints[record.table].insert(FingerprintOf(*table, LooseRow(record.path, record.cells)));
+  };
+  for (const auto& record : changeset.written) add(*record);
+  const auto is_replaced = [&](NoteId note) { return replaced.contains(note); };
+  for (const Change& change : snapshot.Reread(*changeset.catalog, is_replaced)) add(*change.record);
+  return prints;
+}
+
+bool HadName(const Snapshot& snapshot, TableId table, const std::string& name) {
+  return std::ranges::any_of(
+      TableNamesAt(snapshot.store(), snapshot.head().commit),
+      [&](const TableName& entry) { return entry.table == table && entry.name == name; });
+}
+
+// The tables of `catalog` that `other` lacks.
+std::vector<const Table*> TablesOnlyIn(const Catalog& catalog, const Catalog& other) {
+  std::vector<const Table*> tables;
+  for (const Table& table : catalog.schema().tables) {
+    if (other.Find(catalog.IdOf(table)) == nullptr) tables.push_back(&table);
+  }
+  return tables;
+}
+
+}  // namespace
+
+void FollowTableRenames(const Snapshot& snapshot, Changeset& changeset,
+                        const std::unordered_set<NoteId>& replaced) {
+  const Catalog& before = snapshot.catalog();
+  const std::shared_ptr<const Catalog> after = changeset.catalog;
+  if (after.get() == &before) return;
+  const std::vector<const Table*> gone = TablesOnlyIn(before, *after);
+  if (gone.empty()) return;
+  std::vector<const Table*> come = TablesOnlyIn(*after, before);
+  // A dropped table that is back under its name goes on with its own history.
+  std::erase_if(come, [&](const Table* table) {
+    return LastVersion(snapshot.store(), after->IdOf(*table), snapshot.head().commit).has_value();
+  });
+  if (come.empty()) return;
+
+  std::map<TableId, Fingerprints> first_rows = FirstRows(snapshot, changeset, replaced);
+  using Pair = std::pair<const Table*, const Table*>;
+  std::vector<Pair> pairs;
+  for (const Table* old : gone) {
+    const Fingerprints rows = LastRowsOf(snapshot, *old);
+    for (const Table* heir : come) {
+      const auto common =
+          std::ranges::count_if(first_rows[after->IdOf(*heir)],
+                                [&](const std::string& row) { return rows.contains(row); });
+      const bool taken_back = (common > 0 || ReadsAlike(*old, *heir)) &&
+                              HadName(snapshot, before.IdOf(*old), heir->full_name);
+      if (taken_back || 2 * common > std::ssize(rows)) pairs.emplace_back(old, heir);
+    }
+  }
+
+  TableIds identities;
+  for (const auto& [old, heir] : pairs) {
+    // Tables that were split or merged were not renamed.
+    if (std::ranges::count(pairs, old, &Pair::first) > 1 ||
+        std::ranges::count(pairs, heir, &Pair::second) > 1) {
+      continue;
+    }
+    identities[heir->full_name] = before.IdOf(*old);
+    for (const auto& record : changeset.written) {
+      if (record->table == after->IdOf(*heir)) record->table = before.IdOf(*old);
+    }
+  }
+  // Every table has an identity by now.
+  changeset.catalog = after->Next(after->shared_schema(), identities, nullptr);
+}
+
+}  // namespace datanotes
