@@ -50,18 +50,14 @@ struct OpenVault::Registry {
   void BeforeFork() {
     mutex.lock();
     forking = Living();
-    for (const auto& vault : forking) vault->journal_->BeforeFork();
   }
 
   void AfterFork(bool in_child) {
     const auto held = std::exchange(forking, {});
-    for (const auto& vault : held) {
-      vault->journal_->AfterFork(in_child);
-      if (!in_child) continue;
-      vault->inherited_ = true;
-      inherited.push_back(vault);
+    if (in_child) {
+      inherited.insert(inherited.end(), held.begin(), held.end());
+      vaults.clear();
     }
-    if (in_child) vaults.clear();
     mutex.unlock();
   }
 
@@ -92,11 +88,17 @@ std::shared_ptr<OpenVault> OpenVault::At(const std::string& path, bool threads) 
   const std::string root = CanonicalFolder(path);
   struct stat folder {};
   stat(root.c_str(), &folder);
-  const std::lock_guard lock(registry().mutex);
-  auto& entry = registry().vaults[{folder.st_dev, folder.st_ino}];
-  auto vault = entry.lock();
-  if (!vault) entry = vault = std::make_shared<OpenVault>(root, threads);
-  return vault;
+  const std::pair key(folder.st_dev, folder.st_ino);
+  std::unique_lock lock(registry().mutex);
+  if (auto open = registry().vaults[key].lock()) return open;
+  // Opening may wait for another process, which no other thread and no fork should.
+  lock.unlock();
+  auto opened = std::make_shared<OpenVault>(root, threads);
+  lock.lock();
+  auto first = registry().vaults[key].lock();
+  if (!first) registry().vaults[key] = first = opened;
+  lock.unlock();
+  return first;
 }
 
 OpenVault::OpenVault(const std::string& root, bool threads)

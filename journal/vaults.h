@@ -6,6 +6,7 @@
 
 #include "journal/capture/journal.h"
 #include "journal/feed/delivery.h"
+#include "vault/files/fork.h"
 
 namespace datanotes {
 
@@ -23,7 +24,7 @@ class OpenVault {
   // Starts to deliver webhooks, unless that is under way, and has it look for new ones.
   void Deliver();
   // Whether this object was made by the process that forked ours, and so must not be used.
-  bool inherited() const { return inherited_; }
+  bool inherited() const { return process_.inherited(); }
 
  private:
   struct Registry;
@@ -31,7 +32,7 @@ class OpenVault {
 
   std::shared_ptr<Journal> journal_;
   bool threads_;
-  bool inherited_ = false;
+  ProcessMark process_;
   std::mutex mutex_;
   std::unique_ptr<Delivery> delivery_;
 };

@@ -9,6 +9,7 @@
 #include "journal/capture/ledger.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
+#include "vault/await.h"
 #include "vault/error.h"
 #include "vault/progress.h"
 #include "vault/test_control.h"
@@ -29,9 +30,11 @@ std::string VaultId(Files& files) {
   }
 }
 
-bool IsStoreFailure(const Error& error) {
-  return error.code() == Code::kCorrupt || error.code() == Code::kFull ||
-         error.code() == Code::kIo || error.code() == Code::kDenied;
+// Long enough for another process's first reading of a very large vault.
+constexpr std::chrono::minutes kStoreLockPatience{2};
+
+[[noreturn]] void FailStoreHeld(const Home& home) {
+  Fail(Code::kBusy, "another process has held {} for two minutes; is it stopped?", home.store_lock);
 }
 
 // A store that has failed is tried again by the next statement, unless trying is slow or hopeless.
@@ -51,7 +54,7 @@ Journal::Journal(std::string root)
     : files_(open_files(root)), watcher_(OpenWatcher(root)), last_root_(std::move(root)) {
   try {
     OpenStore();
-  } catch (const Error& error) {
+  } catch (const StoreError& error) {
     LoseStore(RetryTime(error, Clock::now()));
   }
   Publish();
@@ -66,8 +69,19 @@ Journal::~Journal() {
 }
 
 void Journal::OpenStore() {
-  if (home_.store.empty()) home_ = FindHome(last_root_, VaultId(*files_));
-  real_ = std::make_unique<Ledger>(*files_, *watcher_, home_);
+  try {
+    if (!has_home_) home_ = FindHome(last_root_, VaultId(*files_));
+    has_home_ = true;
+    real_ = std::make_unique<Ledger>(*files_, *watcher_, home_);
+  } catch (const Error& error) {
+    if (error.code() == Code::kInterrupted) throw;
+    throw StoreError(error.code(), error.what());
+  }
+}
+
+const Home& Journal::home() const {
+  static const Home& none = *new Home;  // Never destroyed, since threads outlive static objects.
+  return has_home_ ? home_ : none;
 }
 
 void Journal::LoseStore(Clock::time_point retry_at) {
@@ -106,62 +120,76 @@ void Journal::FollowRoot() {
   last_root_ = std::move(root);
 }
 
-std::optional<int64_t> Journal::Capture(Need need, bool patient) {
-  const auto capture = [&](Ledger& ledger) {
-    std::optional<int64_t> unsettled;
-    ledger.Locked([&] { unsettled = ledger.Capture(patient, [&] { return Drain(); }); });
-    return unsettled;
-  };
+Outcome Journal::Capture(Need need, IfLocked if_locked, bool patient,
+                         std::optional<StoreLock> held) {
+  const Ledger::Manner manner{patient, [this] { return Drain(); }};
   FollowRoot();
   const auto start = Clock::now();
   if (!stand_in_ || need == Need::kStore || start >= retry_store_at_) {
     try {
       if (!real_) OpenStore();
       real_->RequireSound();
-      const auto unsettled = capture(*real_);
-      stand_in_ = nullptr;
-      return unsettled;
-    } catch (const Error& error) {
-      if (real_ && (!IsStoreFailure(error) || real_->torn())) throw;
+      if (!held) held = StoreLock::Take(&home_, milliseconds(0));
+      if (!held && if_locked == IfLocked::kWait) return {};
+      Outcome outcome =
+          held ? real_->Capture(*held, manner) : real_->Preview(need == Need::kNotes, manner);
+      if (outcome.snapshot) stand_in_ = nullptr;
+      return outcome;
+    } catch (const StoreError& error) {
+      if (real_ && real_->torn()) throw;
       LoseStore(RetryTime(error, start));
     }
   }
   if (need == Need::kStore) RequireStore();
-  return capture(*stand_in_);
+  return stand_in_->Capture(StoreLock::Take(nullptr, milliseconds(0)).value(), manner);
 }
 
-Snapshot Journal::Settle(Need need) {
+Snapshot Journal::Settle(Need need, IfLocked if_locked) {
+  std::optional<StoreLock> held;
+  milliseconds lock_patience{4};
   for (auto deadline = Clock::time_point::max();;) {
-    std::unique_lock lock(mutex_);
+    auto lock = AwaitMutex(mutex_);
     Drain();
     const bool store_is_due = stand_in_ ? Clock::now() >= retry_store_at_ : real_->damaged();
     if (need == Need::kNotes && ledger().settled() && !store_is_due) return ledger().snapshot();
-    const auto unsettled = Capture(need, Clock::now() < deadline);
-    if (!unsettled) {
+    Outcome outcome =
+        Capture(need, if_locked, Clock::now() < deadline, std::exchange(held, std::nullopt));
+    if (outcome.snapshot) {
       Publish();
-      return ledger().snapshot();
+      return *std::move(outcome.snapshot);
     }
     lock.unlock();
-    deadline = std::min(deadline, Clock::now() + kSettleTime);
-    const auto left = std::chrono::nanoseconds(deadline - Clock::now()).count();
-    AwaitActivity(std::min(*unsettled, FileTimeNow() + left));
+    if (outcome.unsettled_until) {
+      deadline = std::min(deadline, Clock::now() + kSettleTime);
+      const auto left = std::chrono::nanoseconds(deadline - Clock::now()).count();
+      AwaitActivity(std::min(*outcome.unsettled_until, FileTimeNow() + left));
+    } else if (held = StoreLock::Take(&home_, lock_patience); !held) {
+      // It may have passed to a commit, which need not be waited for, so look again now and then.
+      lock_patience *= 2;
+      if (lock_patience > kStoreLockPatience) FailStoreHeld(home_);
+    }
   }
+}
+
+StoreLock Journal::AwaitStoreLock() const {
+  auto lock = StoreLock::Take(&home_, kStoreLockPatience);
+  if (!lock) FailStoreHeld(home_);
+  return *std::move(lock);
 }
 
 // Another thread may drain what we wait for, so this looks at the count and not at the watcher.
 void Journal::AwaitActivity(int64_t until) {
   for (const uint64_t seen = activity_; seen == activity_ && FileTimeNow() <= until;) {
     Heed();
-    if (stopping_) Fail(Code::kInterrupted, "the vault is being closed");
     std::this_thread::sleep_for(milliseconds(1));
-    const std::lock_guard lock(mutex_);
+    const auto lock = AwaitMutex(mutex_);
     Drain();
   }
 }
 
-Snapshot Journal::Refresh() { return Settle(Need::kNotes); }
+Snapshot Journal::Refresh() { return Settle(Need::kNotes, IfLocked::kPreview); }
 
-Snapshot Journal::RefreshWithStore() { return Settle(Need::kStore); }
+Snapshot Journal::RefreshWithStore() { return Settle(Need::kStore, IfLocked::kPreview); }
 
 Snapshot Journal::Latest() {
   const std::lock_guard lock(published_mutex_);
@@ -184,7 +212,7 @@ bool Journal::has_store() const {
 
 FileLock Journal::TakeTurn(milliseconds timeout) {
   // The queue lies beside the store, so make that first, or learn why there is none.
-  if (std::error_code unknown; !std::filesystem::exists(home_.store, unknown)) RefreshWithStore();
+  if (std::error_code unknown; !std::filesystem::exists(home().store, unknown)) RefreshWithStore();
   // Whoever has just had the turn must pass the one who waits, or a busy writer would keep it.
   const auto deadline = Clock::now() + timeout;
   const auto next_in_line = FileLock::Take(home_.queue_lock, timeout);
@@ -197,20 +225,24 @@ FileLock Journal::TakeTurn(milliseconds timeout) {
          root(), timeout.count());
   }
   AwaitLastWriter(home_);
+  // One that has died may still seem to be installing, and we must not start from before its
+  // commit.
+  if (!Await(kStoreLockPatience, [&] { return !Installing::IsShown(home_); })) FailStoreHeld(home_);
   return *std::move(turn);
 }
 
 std::unique_ptr<PreparedCommit> Journal::Prepare(const Snapshot& start, Changeset changeset) {
-  const Snapshot head = Refresh();
+  const Snapshot head = Settle(Need::kNotes, IfLocked::kWait);
   RequireStore();
+  AwaitStoreLock();  // Finish needs it, and a wait is better ended while the commit can still fail.
   if (!SameCatalog(head.catalog(), start.catalog())) {
     Fail(Code::kConstraint, "'{}' was edited outside this transaction; run it again",
          head.schema().path);
   }
+  PausePoint("planning");
   try {
     return std::make_unique<PreparedCommit>(*files_, home_, start, std::move(changeset));
   } catch (...) {
-    const std::lock_guard lock(mutex_);
     real_->MarkBehind();
     throw;
   }
@@ -218,22 +250,29 @@ std::unique_ptr<PreparedCommit> Journal::Prepare(const Snapshot& start, Changese
 
 Recorded Journal::Finish(std::unique_ptr<PreparedCommit> commit) {
   PausePoint("prepared");
-  const CallerScope uninterrupted(nullptr);
-  const std::lock_guard lock(mutex_);
-  std::optional<Recorded> recorded;
   real_->MarkBehind();
-  real_->Locked([&] {
-    recorded = real_->Finish(*commit);
-    Publish();
-  });
-  return *std::move(recorded);
+  const Installing installing(home_);
+  // An interrupt here leaves the commit to be finished later, so a short wait is sat out.
+  constexpr milliseconds kShortWait{100};
+  std::optional<StoreLock> store_lock;
+  {
+    const CallerScope uninterrupted(nullptr);
+    store_lock = StoreLock::Take(&home_, kShortWait);
+  }
+  if (!store_lock) store_lock = AwaitStoreLock();
+  const CallerScope uninterrupted(nullptr);
+  real_->MarkTorn();
+  commit->Install();  // Without the mutex, so that other threads read meanwhile.
+  const std::lock_guard lock(mutex_);
+  Recorded recorded = real_->Finish(*store_lock, *commit);
+  Publish();
+  return recorded;
 }
 
 void Journal::Discard(std::unique_ptr<PreparedCommit> commit) {
   try {
     commit->Discard();
   } catch (...) {
-    const std::lock_guard lock(mutex_);
     real_->MarkBehind();
     throw;
   }
@@ -242,45 +281,33 @@ void Journal::Discard(std::unique_ptr<PreparedCommit> commit) {
 void Journal::Exclusively(milliseconds timeout, const std::function<void(const Snapshot&)>& work) {
   const FileLock turn = TakeTurn(timeout);
   RefreshWithStore();
-  const std::lock_guard lock(mutex_);
-  real_->Locked([&] {
-    real_->CatchUp();
-    work(real_->snapshot());
-  });
+  const StoreLock store_lock = AwaitStoreLock();
+  const auto lock = AwaitMutex(mutex_);
+  real_->CatchUp(store_lock);
+  work(real_->snapshot());
 }
 
 void Journal::StartWatching() {
   lookout_ = std::make_unique<Lookout>(
-      *watcher_, [this] { Glance(); }, [this] { Refresh(); });
+      *watcher_, [this] { Glance(); }, [this] { Settle(Need::kNotes, IfLocked::kWait); });
 }
 
-void Journal::StopWatching() {
-  stopping_ = true;
-  lookout_ = nullptr;
-}
+void Journal::StopWatching() { lookout_ = nullptr; }
 
 void Journal::Glance() {
-  std::unique_lock lock(mutex_);
+  auto lock = AwaitMutex(mutex_);
   Drain();
   if (stand_in_) return;
   real_->MarkBehind();  // It may have been the staging of a writer that is about to die.
+  lock.unlock();
   if (listeners_.empty()) {
-    lock.unlock();
     std::this_thread::sleep_for(milliseconds(2));  // Nobody is in a hurry, so let events gather.
     return;
   }
-  real_->Locked([&] { real_->CatchUp(); });
+  const StoreLock store_lock = AwaitStoreLock();
+  lock = AwaitMutex(mutex_);
+  real_->CatchUp(store_lock);
   Publish();
-}
-
-void Journal::BeforeFork() {
-  mutex_.lock();
-  if (real_) real_->snapshot().store().BeforeFork();
-}
-
-void Journal::AfterFork(bool in_child) {
-  if (real_) real_->snapshot().store().AfterFork(in_child);
-  mutex_.unlock();
 }
 
 }  // namespace datanotes

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "journal/capture/listeners.h"
@@ -19,9 +20,12 @@
 namespace datanotes {
 
 class Ledger;
+class StoreLock;
+struct Outcome;
 
 // One vault and its store, kept in step. A process has one for each vault, which its connections
-// share. Thread-safe.
+// share. Thread-safe, and every wait heeds interrupts. In a forked child it may only be asked for
+// its root.
 class Journal {
  public:
   // Tests replace this to put a simulated disk under the vaults that are opened afterwards.
@@ -39,9 +43,12 @@ class Journal {
   void StopWatching();
 
   // The state that holds every save which finished before the call. Records the hand edits that it
-  // finds, and finishes an interrupted commit.
+  // finds, and finishes an interrupted commit. It does not wait for a commit that is being
+  // installed, but gives the state before that; hand edits are then in the state and not yet in its
+  // log.
   Snapshot Refresh();
-  // The same, on the real store or not at all, and with every commit that left the notes alone.
+  // The same, on the real store or not at all, with nothing that is not in the log, and with every
+  // commit that left the notes alone.
   Snapshot RefreshWithStore();
   // The newest state that this process has seen, without looking at the disk.
   Snapshot Latest();
@@ -69,18 +76,18 @@ class Journal {
   // Where the vault is at present. Throws if it has been deleted.
   std::string root() const { return files_->Root(); }
   // Empty paths if there is none.
-  const Home& home() const { return home_; }
+  const Home& home() const;
   Files& files() const { return *files_; }
-
-  // As for Store. In the child, this object may only be left alone.
-  void BeforeFork();
-  void AfterFork(bool in_child);
 
  private:
   enum class Need : bool { kNotes, kStore };
 
-  Snapshot Settle(Need need);
-  std::optional<int64_t> Capture(Need need, bool patient);
+  enum class IfLocked : bool { kWait, kPreview };
+
+  Snapshot Settle(Need need, IfLocked if_locked);
+  // `held` is the store's lock, if the caller has waited for it.
+  Outcome Capture(Need need, IfLocked if_locked, bool patient, std::optional<StoreLock> held);
+  StoreLock AwaitStoreLock() const;
   void AwaitActivity(int64_t until);
   Activity Drain();
   void FollowRoot();
@@ -93,9 +100,11 @@ class Journal {
 
   const std::unique_ptr<Files> files_;
   const std::unique_ptr<Watcher> watcher_;
-  Home home_;
+  Home home_;  // Never changed once `has_home_` is set.
+  std::atomic<bool> has_home_ = false;
 
-  std::mutex mutex_;  // Over the ledgers.
+  // Over the ledgers. Whoever holds it may try the store's lock, but not wait for it.
+  std::timed_mutex mutex_;
   std::string last_root_;
   std::unique_ptr<Ledger> real_;
   std::unique_ptr<Ledger> stand_in_;  // While the real store cannot be used.
@@ -107,7 +116,6 @@ class Journal {
   std::exception_ptr store_failure_;
 
   Listeners listeners_;
-  std::atomic<bool> stopping_ = false;
   std::unique_ptr<Lookout> lookout_;
 };
 

@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
 #include "journal/commit/install.h"
 #include "journal/rules/census.h"
 #include "journal/snapshot/cache.h"
 #include "journal/store/collector.h"
+#include "journal/store/commit_times.h"
+#include "journal/store/log.h"
+#include "journal/store/prepared.h"
 #include "vault/error.h"
 
 namespace datanotes {
@@ -23,7 +27,26 @@ uint64_t InodeAt(const std::string& path) {
   return stat(path.c_str(), &file) == 0 ? file.st_ino : 0;
 }
 
+// `snapshot` with hand edits that are not in its log, as a transaction's changes are not.
+Snapshot WithUnrecorded(const Snapshot& snapshot, const Changeset& edits) {
+  std::vector<Change> changes = edits.unlogged;
+  for (const NoteId note : edits.removed) changes.push_back({note, nullptr});
+  for (const auto& record : edits.written) changes.push_back({record->note, record});
+  return snapshot.With(snapshot.head(), edits.catalog, changes);
+}
+
 }  // namespace
+
+std::optional<StoreLock> StoreLock::Take(const Home* home, std::chrono::milliseconds timeout) {
+  if (home == nullptr) return StoreLock(std::nullopt);
+  try {
+    auto file = FileLock::Take(home->store_lock, timeout);
+    return file ? std::optional(StoreLock(std::move(file))) : std::nullopt;
+  } catch (const Error& error) {
+    if (error.code() != Code::kIo && error.code() != Code::kDenied) throw;
+    throw StoreError(error.code(), error.what());
+  }
+}
 
 Ledger::Ledger(Files& files, Watcher& watcher, std::optional<Home> home)
     : files_(files),
@@ -38,10 +61,12 @@ Ledger::Ledger(Files& files, Watcher& watcher, std::optional<Home> home)
 
 void Ledger::RequireSound() const {
   if (home_ && InodeAt(home_->store) != store_inode_) {
-    Fail(Code::kCorrupt,
-         "the store '{}' was deleted or replaced while it was open; close each connection that "
-         "this program has to the vault, and open it again",
-         home_->store);
+    throw StoreError(
+        Code::kCorrupt,
+        fmt::format(
+            "the store '{}' was deleted or replaced while it was open; close each connection that "
+            "this program has to the vault, and open it again",
+            home_->store));
   }
   if (damaged()) store_->FailDamaged("it could not be read");
 }
@@ -67,22 +92,11 @@ Saves Ledger::SavesUnderWay(bool patient) const {
   return saves;
 }
 
-void Ledger::Locked(const std::function<void()>& work) {
-  // Long enough for another process's first reading of a very large vault.
-  constexpr std::chrono::minutes kPatience{2};
-  const auto lock = home_ ? FileLock::Take(home_->store_lock, kPatience) : std::nullopt;
-  if (home_ && !lock) {
-    Fail(Code::kBusy, "another process has held {} for two minutes; is it stopped?",
-         home_->store_lock);
-  }
-  work();
-}
-
-void Ledger::ReadLog() {
-  const Advance advance = ReadAdvance(snapshot_);
-  if (advance.head.commit == snapshot_.head().commit) {
-    // A cached head does not know where the feed ends.
-    if (advance.head.last_seq != snapshot_.head().last_seq) {
+void Ledger::TakeIn(const Advance& advance) {
+  const Head& head = snapshot_.head();
+  if (advance.head.commit == head.commit) {
+    // A cached head does not know where the feed ends, and its time may have been mended.
+    if (advance.head.last_seq != head.last_seq || advance.head.at != head.at) {
       snapshot_ = snapshot_.With(advance.head, advance.catalog, {});
     }
     return;
@@ -93,80 +107,169 @@ void Ledger::ReadLog() {
   Adopt(Advanced(snapshot_, advance));
 }
 
-void Ledger::CatchUp() {
-  ReadLog();
-  if (!home_) return;
-  behind_ = true;
-  const Leftover leftover = FindLeftover(files_, *home_, *store_);
-  torn_ = false;
-  if (leftover.plan) {
-    const Plan& plan = *leftover.plan;
-    Install(plan, [&] {
-      ResumePlan(files_, plan, [&](size_t i) { return NewTextOf(*store_, plan.steps[i]); });
-    });
-    Adopt(RecordCommit(snapshot_, ReplayPlan(snapshot_, plan)).snapshot);
-  }
-  behind_ = leftover.has_writer;
+// Only a commit does this: a process that merely reads, under a wrong clock, changes nothing.
+void Ledger::MendTimes() {
+  const Instant now = Now();
+  if (snapshot_.head().at <= now + kClockSlackMs) return;
+  const std::chrono::nanoseconds birth(files_.Birth("").value_or(0));
+  RedateFutureCommits(*store_, now, std::chrono::floor<std::chrono::milliseconds>(birth).count());
+  TakeIn(ReadAdvance(snapshot_));
 }
 
-void Ledger::Install(const Plan& plan, const std::function<void()>& install) {
+void Ledger::CatchUp(const StoreLock& lock) {
+  under_way_.reset();
+  doubt_.files.merge(std::exchange(set_aside_, {}));
+  TakeIn(ReadAdvance(snapshot_));
+  if (!home_) return;
+  behind_ = false;  // First, so that a mark made meanwhile stays.
+  try {
+    if (Recover()) behind_ = true;
+  } catch (...) {
+    behind_ = true;
+    throw;
+  }
+  SaveNewColumns(lock);
+}
+
+// Whether a commit is still prepared, by a writer who is at work.
+bool Ledger::Recover() {
+  const Leftover leftover = FindLeftover(files_, *home_, *store_);
+  torn_ = false;
+  if (!leftover.plan) return leftover.has_writer;
+  const Plan& plan = *leftover.plan;
+  DoubtPathsOf(plan);
+  torn_ = true;
+  ResumePlan(files_, plan, [&](size_t i) { return NewTextOf(*store_, plan.steps[i]); });
+  torn_ = false;
+  MendTimes();
+  Adopt(RecordCommit(snapshot_, ReplayPlan(snapshot_, plan)).snapshot);
+  return false;
+}
+
+void Ledger::DoubtPathsOf(const Plan& plan) {
   for (const FileStep& step : plan.steps) {
     if (!step.from.empty()) doubt_.files.insert(step.from);
     if (!step.to.empty()) doubt_.files.insert(step.to);
   }
-  torn_ = true;
-  install();
-  torn_ = false;
 }
 
-std::optional<int64_t> Ledger::Capture(bool patient, const std::function<Activity()>& drain) {
-  CatchUp();
-  if (home_) CollectIfDue(*store_, Now());
-  // The wait for the lock may have been long, and half of a rename is a delete.
-  if (!doubt_.empty()) drain();
-  if (doubt_.empty()) return std::nullopt;
-  Observation seen = Observe(files_, watcher_, snapshot_, doubt_, SavesUnderWay(patient));
-  Changeset& changeset = seen.changeset;
-  const bool is_import = snapshot_.head().commit == 0;
-  const bool changed = is_import || ChangesLog(snapshot_, changeset);
+Ledger::Look Ledger::LookAtDoubt(const Manner& manner) {
+  Look look{.seen = Observe(files_, watcher_, snapshot_, doubt_, SavesUnderWay(manner.patient))};
+  const Observation& seen = look.seen;
+  look.changed = snapshot_.head().commit == 0 || ChangesLog(snapshot_, seen.changeset);
 
   // A file that changed while we looked may have been read half-way through its save.
-  const Activity meanwhile = drain();
-  const bool overtaken = std::any_of(meanwhile.files.begin(), meanwhile.files.end(),
-                                     [&](const std::string& path) { return doubt_.Covers(path); });
+  look.meanwhile = manner.drain();
+  const bool overtaken = std::ranges::any_of(
+      look.meanwhile.files, [&](const std::string& path) { return doubt_.Covers(path); });
   const int64_t now = FileTimeNow();
-  if (patient && (changed || seen.failure) && (overtaken || seen.unsettled_until > now)) {
-    return overtaken ? now : seen.unsettled_until;
+  if (manner.patient && (look.changed || seen.failure) &&
+      (overtaken || seen.unsettled_until > now)) {
+    look.unsettled_until = overtaken ? now : seen.unsettled_until;
   }
-  if (seen.failure) std::rethrow_exception(seen.failure);
-
-  if (changed) {
-    if (!watching_ && !is_import) found_at_start_ = changeset.written.size();
-    const bool by_file = !watching_ && !is_import && seen.newest != 0;
-    changeset.authorship.at = by_file ? std::min(seen.newest, Now()) : Now();
-    Adopt(RecordCommit(snapshot_, std::move(changeset)).snapshot);
-  } else if (!changeset.unlogged.empty()) {
-    Adopt(Advanced(snapshot_, {snapshot_.head(), changeset.catalog, changeset.unlogged}));
-  }
-  doubt_ = std::move(seen.left);
-  doubt_.Add(meanwhile);
-  watching_ = true;
-  return std::nullopt;
+  return look;
 }
 
-Recorded Ledger::Finish(PreparedCommit& commit) {
-  Install(commit.plan(), [&] { commit.Install(); });
-  ReadLog();
+// Whatever `look` has changed is in the log by now.
+void Ledger::ClearDoubt(Look& look) {
+  const Changeset& changeset = look.seen.changeset;
+  if (!look.changed && !changeset.unlogged.empty()) {
+    Adopt(Advanced(snapshot_, {snapshot_.head(), changeset.catalog, changeset.unlogged}));
+  }
+  doubt_ = std::move(look.seen.left);
+  doubt_.Add(look.meanwhile);
+}
+
+Outcome Ledger::Capture(const StoreLock& lock, const Manner& manner) {
+  CatchUp(lock);
+  if (home_) CollectIfDue(*store_, Now());
+  // Catching up may have been long, and half of a rename is a delete.
+  if (!doubt_.empty()) manner.drain();
+  if (doubt_.empty()) return {.snapshot = snapshot_};
+  Look look = LookAtDoubt(manner);
+  if (look.unsettled_until) return {.unsettled_until = look.unsettled_until};
+  if (look.seen.failure) std::rethrow_exception(look.seen.failure);
+
+  if (look.changed) {
+    Changeset& changeset = look.seen.changeset;
+    const bool at_start = !watching_ && snapshot_.head().commit != 0;
+    if (at_start) found_at_start_ = changeset.written.size();
+    MendTimes();
+    const Instant newest = look.seen.newest;
+    changeset.authorship.at = at_start && newest != 0 ? std::min(newest, Now()) : Now();
+    Adopt(RecordCommit(snapshot_, std::move(changeset)).snapshot);
+  }
+  ClearDoubt(look);
+  watching_ = true;
+  SaveNewColumns(lock);
+  return {.snapshot = snapshot_};
+}
+
+// Leaves in doubt only what is not the work of `plan`. False if that cannot be told.
+bool Ledger::SetAsideCommit(std::string plan) {
+  torn_ = true;
+  if (!under_way_ || under_way_->plan() != plan) under_way_.emplace(std::move(plan));
+  if (doubt_.empty()) return true;
+  const std::vector<Sighting> sightings = Survey(files_, watcher_, snapshot_, doubt_);
+  auto others = under_way_->Besides(files_, sightings);
+  if (!others) return false;
+  for (const Sighting& sighting : sightings) set_aside_.insert(sighting.path);
+  set_aside_.emplace(kMetastoreName);
+  doubt_.files = std::move(others->files);
+  doubt_.folders.clear();
+  return true;
+}
+
+Outcome Ledger::Preview(bool with_unrecorded, const Manner& manner) {
+  // Asked first, so that a plan which is read afterwards had not been acknowledged by now.
+  const bool installing = Installing::IsShown(home_.value());
+  const Advance advance = ReadAdvance(snapshot_);
+  const auto log_stands = [&] { return ReadHead(*store_).commit == advance.head.commit; };
+  behind_ = true;
+  auto plan = ReadPrepared(*store_);
+  const bool beside_commit = plan.has_value();
+  if (advance.head.commit == 0 || !log_stands() || (beside_commit && !installing)) return {};
+  TakeIn(advance);
+
+  manner.drain();
+  if (!beside_commit) {
+    doubt_.files.merge(std::exchange(set_aside_, {}));
+  } else if (!SetAsideCommit(*std::move(plan))) {
+    return {};
+  }
+  if (doubt_.empty()) return {.snapshot = snapshot_};
+  Look look = LookAtDoubt(manner);
+  const Changeset& edits = look.seen.changeset;
+  if (look.seen.failure || edits.catalog != snapshot_.shared_catalog()) return {};
+  if (!look.changed) {
+    ClearDoubt(look);
+    return {.snapshot = snapshot_};
+  }
+  // Unless the same commit is still under way, these may be the work of the next.
+  if (!beside_commit || !with_unrecorded || ReadPrepared(*store_) != under_way_->plan()) return {};
+  if (look.unsettled_until) return {.unsettled_until = look.unsettled_until};
+  return {.snapshot = WithUnrecorded(snapshot_, edits)};
+}
+
+Recorded Ledger::Finish(const StoreLock& lock, PreparedCommit& commit) {
+  torn_ = false;
+  DoubtPathsOf(commit.plan());
+  TakeIn(ReadAdvance(snapshot_));
+  MendTimes();
   Recorded recorded = commit.AddToLog(snapshot_);
   Adopt(recorded.snapshot);
-  behind_ = false;
+  behind_ = under_way_.has_value();
+  SaveNewColumns(lock);
   return recorded;
 }
 
 void Ledger::Adopt(Snapshot snapshot) {
-  const bool new_columns = &snapshot.base() != &snapshot_.base();
+  if (&snapshot.base() != &snapshot_.base()) columns_unsaved_ = true;
   snapshot_ = std::move(snapshot);
-  if (new_columns && home_) SaveCache(home_->cache, snapshot_);
+}
+
+void Ledger::SaveNewColumns(const StoreLock& /*lock*/) {
+  if (std::exchange(columns_unsaved_, false) && home_) SaveCache(home_->cache, snapshot_);
 }
 
 void Ledger::Close() {
@@ -178,8 +281,9 @@ void Ledger::Close() {
                         found_at_start_ + std::max(kLeastNotes, snapshot_.size() / kShare);
   const bool redefined = snapshot_.shared_catalog() != snapshot_.WithoutOverlay().shared_catalog();
   if (!home_ || !(outgrown || redefined)) return;
-  if (const auto lock = FileLock::Take(home_->store_lock, std::chrono::milliseconds(0))) {
+  if (const auto lock = StoreLock::Take(&*home_, std::chrono::milliseconds(0))) {
     Adopt(snapshot_.Rebuilt(snapshot_.head(), snapshot_.shared_catalog(), {}, CountNoteProblems));
+    SaveNewColumns(*lock);
   }
 }
 

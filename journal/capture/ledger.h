@@ -1,24 +1,52 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "journal/capture/commit_under_way.h"
 #include "journal/capture/observe.h"
 #include "journal/commit/prepared_commit.h"
 #include "journal/store/home.h"
 
 namespace datanotes {
 
+// While one lives, no other thread or process can record or install anything.
+class StoreLock {
+ public:
+  // Nullopt if another has it for all of `timeout`. A store without a home is always free.
+  static std::optional<StoreLock> Take(const Home* home, std::chrono::milliseconds timeout);
+
+ private:
+  explicit StoreLock(std::optional<FileLock> file) : file_(std::move(file)) {}
+  std::optional<FileLock> file_;
+};
+
+// How a look at the vault ended. With neither of these, it needs the store's lock.
+struct Outcome {
+  std::optional<Snapshot> snapshot;
+  // A save seems to be under way, and is worth waiting for until this time, in nanoseconds.
+  std::optional<int64_t> unsettled_until;
+};
+
 // One store, the snapshot at the end of its log, and where the disk may differ from that. One
 // thread at a time.
 class Ledger {
  public:
+  // Only a `patient` look waits for a save. `drain` has the ledger Hear the watcher.
+  struct Manner {
+    bool patient;
+    std::function<Activity()> drain;
+  };
+
   // Without a home, the store is in memory and for this process alone.
   Ledger(Files& files, Watcher& watcher, std::optional<Home> home);
 
@@ -34,17 +62,20 @@ class Ledger {
   void Hear(const Activity& activity);
 
   // Takes in what other processes have recorded, and finishes a commit that one has left behind.
-  void CatchUp();
-  // Catches up, and records the hand edits. If `patient`, and a save seems to be under way, it
-  // records nothing and gives the time, in nanoseconds, until which that is worth waiting for.
-  std::optional<int64_t> Capture(bool patient, const std::function<Activity()>& drain);
+  void CatchUp(const StoreLock& lock);
+  // Catches up, and records the hand edits.
+  Outcome Capture(const StoreLock& lock, const Manner& manner);
+  // The same while another has the store's lock, as far as that can be done without writing. Beside
+  // a commit that is being installed it gives the state before that, and `with_unrecorded` edits.
+  Outcome Preview(bool with_unrecorded, const Manner& manner);
 
-  Recorded Finish(PreparedCommit& commit);
-  // The store may hold a commit, recorded or only prepared, that no note has told of.
+  // Logs a commit that has been installed within this hold of the lock.
+  Recorded Finish(const StoreLock& lock, PreparedCommit& commit);
+  // The store may hold a commit, recorded or only prepared, that no note has told of. Any thread
+  // may call these two at any time.
   void MarkBehind() { behind_ = true; }
+  void MarkTorn() { torn_ = true; }
 
-  // Runs `work` while no process can record or install anything.
-  void Locked(const std::function<void()>& work);
   // Saves new columns if that spares the next process real work.
   void Close();
 
@@ -54,10 +85,24 @@ class Ledger {
     std::vector<std::string> files;
   };
 
+  // The hand edits where there is doubt, and what the watcher heard while they were read.
+  struct Look {
+    Observation seen;
+    Activity meanwhile;
+    bool changed = false;
+    std::optional<int64_t> unsettled_until;
+  };
+
   Saves SavesUnderWay(bool patient) const;
-  void ReadLog();
-  void Install(const Plan& plan, const std::function<void()>& install);
+  Look LookAtDoubt(const Manner& manner);
+  void ClearDoubt(Look& look);
+  bool SetAsideCommit(std::string plan);
+  bool Recover();
+  void DoubtPathsOf(const Plan& plan);
+  void TakeIn(const Advance& advance);
+  void MendTimes();
   void Adopt(Snapshot snapshot);
+  void SaveNewColumns(const StoreLock& lock);
 
   Files& files_;
   Watcher& watcher_;
@@ -68,8 +113,11 @@ class Ledger {
   Doubt doubt_;
   std::vector<std::string> unclosed_;
   std::deque<Heard> heard_;  // Of the last moment.
-  bool behind_ = false;
-  bool torn_ = false;
+  std::optional<CommitUnderWay> under_way_;
+  std::set<std::string, std::less<>> set_aside_;  // What Preview has put down to that commit.
+  std::atomic<bool> behind_ = false;
+  std::atomic<bool> torn_ = false;
+  bool columns_unsaved_ = false;
   size_t found_at_start_ = 0;  // Notes that were edited while nothing ran.
   bool watching_ = false;      // Whether the edits that it finds now were made while it ran.
 };

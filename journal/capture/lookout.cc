@@ -25,6 +25,7 @@ void Lookout::Run() {
   constexpr std::chrono::milliseconds kQuiet{50};
   constexpr std::chrono::milliseconds kLongestBurst{400};
   constexpr std::chrono::milliseconds kIdle{1000};
+  const CallerScope scope(this);
   bool failing = false;  // Then only new activity is a reason to try again.
   while (!stopping_) {
     bool active = watcher_.Wait(kIdle);

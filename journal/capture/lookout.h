@@ -2,25 +2,30 @@
 
 #include <atomic>
 #include <functional>
+#include <string_view>
 #include <thread>
 
 #include "vault/files/watcher.h"
+#include "vault/progress.h"
 
 namespace datanotes {
 
 // The thread that has hand edits recorded while no statement runs. Edits that come in a burst, as a
 // checkout's do, should be one commit, so it waits for a quiet moment, but not for long.
-class Lookout {
+class Lookout : private Caller {
  public:
   // Calls `glance`, which must drain `watcher`, whenever that has something, and `record` after
   // each burst and about once a second. What they throw is dropped: the next statement meets the
   // same failure, and can report it.
   Lookout(Watcher& watcher, std::function<void()> glance, std::function<void()> record);
-  ~Lookout();
+  // Interrupts those two, at work or waiting.
+  ~Lookout() override;
   Lookout(const Lookout&) = delete;
   Lookout& operator=(const Lookout&) = delete;
 
  private:
+  bool Interrupted() override { return stopping_; }
+  void Log(std::string_view /*message*/) override {}
   void Run();
 
   Watcher& watcher_;

@@ -1,6 +1,7 @@
 #include "journal/store/collector.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,9 +10,11 @@
 #include "journal/store/free_texts.h"
 #include "journal/store/log.h"
 #include "journal/store/pack_cache.h"
+#include "journal/store/prepared.h"
 #include "journal/store/retention.h"
 #include "journal/store/statement.h"
 #include "vault/error.h"
+#include "vault/test_control.h"
 
 namespace datanotes {
 namespace {
@@ -37,10 +40,6 @@ const std::string kUnheldStates = R"sql(
   AND NOT EXISTS (SELECT 1 FROM commits c WHERE c.id = since AND undoable)
   AND NOT EXISTS (SELECT 1 FROM commits c WHERE c.id = until AND undoable)
 )sql";
-
-bool IsCommitPrepared(Store& store) {
-  return QueryInteger(store, "SELECT 1 FROM prepared").has_value();
-}
 
 bool IsCollectionDue(Store& store, Instant now) {
   return QueryInteger(store, R"sql(
@@ -119,8 +118,9 @@ void CollectMetastores(Store& store) {
 }
 
 // `vacuumed` is the oldest kept version of a table that is being vacuumed, or else all zero.
+// Ages are counted up to `now`.
 void Collect(Store& store, Instant now, const Version& vacuumed) {
-  const Head head = ReadHead(store);
+  Ensure(!HasPrepared(store));
   // The commit that was the head an hour ago.
   const CommitId recent =
       QueryInteger(store, "SELECT id FROM commits WHERE at < ? ORDER BY id DESC LIMIT 1",
@@ -133,21 +133,33 @@ void Collect(Store& store, Instant now, const Version& vacuumed) {
   CollectStates(store, recent + 1, vacuumed);
   CollectMetastores(store);
   if (QueryInteger(store, "SELECT total_changes()") != changes) FreeUnusedTexts(store);
-  Execute(store,
-          "UPDATE store SET collections = collections + 1, collected_at = ?, collected_state = ?",
-          now, head.last_state);
+  Execute(store, "UPDATE store SET collections = collections + 1");
 }
 
 }  // namespace
 
 void CollectIfDue(Store& store, Instant now) {
-  if (!IsCollectionDue(store, now) || IsCommitPrepared(store)) return;
+  // The statement that came by waits for no writer, who may be storing a large commit.
+  constexpr std::chrono::milliseconds kNoPatience{0};
+  if (!IsCollectionDue(store, now)) return;
+  PausePoint("collection_due");
+  bool collected = false;
+  const auto collect = [&] {
+    if (HasPrepared(store)) return;
+    // A clock may be wrong, so nothing is old until two collections have found it so.
+    const Instant last = QueryInteger(store, "SELECT collected_at FROM store").value_or(0);
+    Collect(store, std::min(now, last), {});
+    Execute(store, "UPDATE store SET collected_at = ?, collected_state = ?", now,
+            ReadHead(store).last_state);
+    collected = true;
+  };
   try {
-    store.Write(Store::Sync::kLater, [&] { Collect(store, now, {}); });
-    store.Shrink();
+    store.Write(Store::Sync::kLater, collect, kNoPatience);
+    if (collected) store.Shrink(kNoPatience);
   } catch (const Error& error) {
-    // Freeing space takes some, and the statement that came by may need none. It stays due.
-    if (error.code() != Code::kFull && error.code() != Code::kIo) throw;
+    // Freeing space takes some, and the statement may need none. It stays due.
+    const Code code = error.code();
+    if (code != Code::kFull && code != Code::kIo && code != Code::kBusy) throw;
   }
 }
 
@@ -159,15 +171,16 @@ Vacuumed PlanVacuum(Store& store, const Version& oldest_kept) {
           .migrations = count("SELECT count(*) FROM commits WHERE" + kVacuumedMigrations)};
 }
 
-Vacuumed Vacuum(Store& store, const Version& oldest_kept, Instant now) {
-  if (IsCommitPrepared(store)) Fail(Code::kBusy, "a commit is not finished yet; try again");
-  const Vacuumed vacuumed = PlanVacuum(store, oldest_kept);
+Vacuumed Vacuum(Store& store, const Version& oldest_kept, Instant /*now*/) {
+  Vacuumed vacuumed;
   store.Write(Store::Sync::kNow, [&] {
+    if (HasPrepared(store)) Fail(Code::kBusy, "a commit is not finished yet; try again");
+    vacuumed = PlanVacuum(store, oldest_kept);
     Execute(store, "UPDATE commits SET undoable = 0 WHERE" + kVacuumedMigrations, oldest_kept.table,
             oldest_kept.commit);
     Execute(store, "DELETE FROM versions WHERE table_id = ? AND number < ?", oldest_kept.table,
             oldest_kept.number);
-    Collect(store, now, oldest_kept);
+    Collect(store, /*now=*/0, oldest_kept);
   });
   store.pack_cache().Clear();
   store.Shrink();

@@ -7,12 +7,14 @@
 
 // The one collector. It frees what no root holds: present notes, kept versions, undoable commits,
 // and events that are young or unsent (these hold front matter only). Call it under the store's
-// lock and outside Store::Write. It does nothing while a commit is prepared.
+// lock and outside Store::Write. A prepared commit may rest on any text, so while there is one it
+// does nothing; it looks for one in the transaction that frees.
 namespace datanotes {
 
 // Expires old events and undo entries and collects, if enough time has passed or enough has been
 // written to make that worth its cost; otherwise it costs one lookup. It spares the states that
-// ended within the last hour, which a statement in some process may still be reading.
+// ended within the last hour, which a statement in some process may still be reading. Ages are
+// counted up to the collection before, so that one wrong reading of the clock expires nothing.
 void CollectIfDue(Store& store, Instant now);
 
 // What a vacuum takes away.
@@ -24,7 +26,7 @@ struct Vacuumed {
 Vacuumed PlanVacuum(Store& store, const Version& oldest_kept);
 
 // Forgets the table's earlier versions, and collects. The table's states are not spared for an
-// hour.
+// hour, and nothing else expires.
 Vacuumed Vacuum(Store& store, const Version& oldest_kept, Instant now);
 
 }  // namespace datanotes

@@ -17,7 +17,7 @@ Statement::~Statement() {
   idle_.push_back(statement_);
 }
 
-bool Statement::Step() { return connection_.Check(sqlite3_step(statement_)) == SQLITE_ROW; }
+bool Statement::Step() { return connection_.Step(statement_); }
 
 void Statement::Finish() {
   while (Step()) {

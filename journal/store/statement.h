@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "journal/store/store.h"
+#include "vault/files/fork.h"
 
 struct sqlite3_stmt;
 
@@ -29,8 +29,8 @@ inline std::optional<std::string_view> OrNull(std::string_view text) {
 }
 
 // One use of a statement, which the store prepares only once. It keeps other threads out of the
-// store while it lives, so make it a local. A parameter is an integer, a bool, an enum, a string, a
-// Blob, or an optional of one of these.
+// store, and a fork waiting, while it lives, so make it a local and do no long work beside it. A
+// parameter is an integer, a bool, an enum, a string, a Blob, or an optional of one of these.
 class Statement {
  public:
   template <typename... Parameters>
@@ -77,10 +77,11 @@ class Statement {
   void BindInteger(int place, int64_t value);
   void Finish();
 
-  std::unique_lock<std::recursive_mutex> lock_;
+  Store::Turn lock_;
   Connection& connection_;
   std::vector<sqlite3_stmt*>& idle_;  // Where it returns to.
   sqlite3_stmt* statement_;
+  NoFork no_fork_;
 };
 
 template <typename... Parameters>

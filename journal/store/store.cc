@@ -4,17 +4,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <filesystem>
 #include <system_error>
-#include <thread>
 #include <tuple>
+#include <utility>
 
 #include "journal/store/connection.h"
 #include "journal/store/pack_cache.h"
 #include "journal/store/sqlite_api.h"
 #include "journal/store/statement.h"
-#include "vault/error.h"
+#include "vault/await.h"
 
 namespace datanotes {
 namespace {
@@ -25,34 +24,14 @@ constexpr const char* kStoreSchema =
 #include "store_schema.inc"
     ;
 
-// Writers hold the store's lock, so only a webhook's cursor or a checkpoint is ever waited for.
-constexpr std::chrono::milliseconds kStorePatience{30'000};
-
 // The log is folded into the file at this many pages. It then keeps its size, since syncing
 // overwritten blocks is cheaper than syncing new ones, unless a large commit has stretched it.
 constexpr int kWalPages = 500;
 
-// Connections that came through a fork. SQLite shares its record of held locks among a process's
-// connections to a file, and a child holds none, so these must close before it opens another.
-// Closing takes SQLite's mutexes, which is not safe in a fork handler.
-struct Inherited {
-  std::unique_ptr<Connection> connection;
-  Inherited* next;
-};
-std::atomic<Inherited*> inherited_connections = nullptr;
-
-void CloseInherited() {
-  for (Inherited* rest = inherited_connections.exchange(nullptr); rest != nullptr;) {
-    const std::unique_ptr<Inherited> first(rest);
-    rest = first->next;
-  }
-}
-
 // Leaves the log empty, unless that would mean waiting for a reader.
 void TruncateWal(sqlite3* handle) {
-  sqlite3_busy_timeout(handle, 0);
+  const NoFork no_fork;
   sqlite3_wal_checkpoint_v2(handle, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
-  sqlite3_busy_timeout(handle, kStorePatience.count());
 }
 
 // A checkpoint that fails loses nothing, and the next commit tries again.
@@ -65,21 +44,6 @@ int AfterStoreCommit(void* /*context*/, sqlite3* handle, const char* /*schema*/,
   return SQLITE_OK;
 }
 
-// Of two processes that turn the log on at once, SQLite refuses one without waiting.
-void TurnOnWal(Connection& connection) {
-  const auto deadline = std::chrono::steady_clock::now() + kStorePatience;
-  while (true) {
-    const int result = sqlite3_exec(connection.handle(),
-                                    "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
-                                    nullptr, nullptr, nullptr);
-    if (result != SQLITE_BUSY || std::chrono::steady_clock::now() > deadline) {
-      connection.Check(result);
-      return;
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-}
-
 bool WalHasContent(const std::string& store_path) {
   std::error_code missing;
   return std::filesystem::file_size(store_path + "-wal", missing) > 0 && !missing;
@@ -89,7 +53,6 @@ bool WalHasContent(const std::string& store_path) {
 
 Store::Store(const std::string& path)
     : connection_(std::make_unique<Connection>(path)), pack_cache_(std::make_unique<PackCache>()) {
-  sqlite3_busy_timeout(connection_->handle(), kStorePatience.count());
   try {
     connection_->Run(
         "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST");
@@ -102,13 +65,17 @@ Store::Store(const std::string& path)
 }
 
 Store::~Store() {
-  if (damaged() && WalHasContent(connection_->path())) connection_->CloseUntouched();
+  if (process_.inherited()) {
+    // The files are the parent's, and a thread that did not come along may have been at work.
+    std::ignore = connection_.release();
+    std::ignore = pack_cache_.release();
+  } else if (damaged() && WalHasContent(connection_->path())) {
+    connection_->CloseUntouched();
+  }
 }
 
 std::shared_ptr<Store> Store::Open(const std::string& path) {
-  CloseInherited();
-  // SQLite gives its other files the mode of this one. An existing file must not be opened here:
-  // closing any descriptor of it would drop the locks that SQLite holds in this process.
+  // SQLite gives its other files the mode of this one.
   const int created =
       open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (created >= 0) close(created);
@@ -128,17 +95,19 @@ bool Store::CheckFormat() {
     if (!exists) return;
     if (application != kApplicationId || format < 1) FailDamaged("it is not a Datanotes store");
     if (format > kStoreFormat) {
-      Fail(Code::kCorrupt,
-           "the store '{}' has format {}, which is newer than this release's format {}, and has "
-           "been left as it is; upgrade Datanotes",
-           connection_->path(), format, kStoreFormat);
+      throw StoreError(
+          Code::kCorrupt,
+          fmt::format(
+              "the store '{}' has format {}, which is newer than this release's format {}, and has "
+              "been left as it is; upgrade Datanotes",
+              connection_->path(), format, kStoreFormat));
     }
   });
   return exists;
 }
 
 void Store::Create() {
-  TurnOnWal(*connection_);
+  connection_->Run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
   Write(Sync::kLater, [&] {
     if (CheckFormat()) return;  // Another process came first.
     connection_->Run(kStoreSchema);
@@ -148,38 +117,56 @@ void Store::Create() {
   });
 }
 
-std::unique_lock<std::recursive_mutex> Store::Lock() {
-  if (forked_) Fail(Code::kInvalid, "the store was opened before a fork; open the vault again");
-  return std::unique_lock(mutex_);
+void Store::RefuseInherited() const {
+  if (process_.inherited()) {
+    Fail(Code::kInvalid, "the store was opened before a fork; open the vault again");
+  }
 }
 
-void Store::Transact(std::string_view begin, const std::function<void()>& body) {
-  Execute(*this, begin);
+Store::Turn Store::Lock() {
+  RefuseInherited();
+  return AwaitMutex(mutex_);
+}
+
+PackCache& Store::pack_cache() {
+  RefuseInherited();
+  return *pack_cache_;
+}
+
+void Store::Transact(const std::function<void()>& body) {
   try {
     body();
     Execute(*this, "COMMIT");
   } catch (...) {
-    // After some failures SQLite has rolled back already, and this does nothing.
-    sqlite3_exec(connection_->handle(), "ROLLBACK", nullptr, nullptr, nullptr);
+    connection_->RollBack();
     throw;
   }
 }
 
 void Store::Read(const std::function<void()>& body) {
-  const auto lock = Lock();
-  connection_->InTransaction() ? body() : Transact("BEGIN", body);
+  const Turn lock = Lock();
+  if (connection_->InTransaction()) return body();
+  Ensure(connection_->TryToBegin(Connection::For::kReading));
+  Transact(body);
 }
 
-void Store::Write(Sync sync, const std::function<void()>& body) {
-  const auto lock = Lock();
-  if (damaged()) FailDamaged("an earlier reading failed");
-  if (sync != sync_) {
-    connection_->Run(sync == Sync::kNow ? "PRAGMA synchronous = FULL"
-                                        : "PRAGMA synchronous = NORMAL");
-    sync_ = sync;
-  }
+void Store::Write(Sync sync, const std::function<void()>& body,
+                  std::chrono::milliseconds patience) {
+  Turn lock;
+  const auto begin = [&] {
+    Turn attempt = Lock();
+    if (damaged()) FailDamaged("an earlier reading failed");
+    if (sync != sync_) {
+      connection_->Run(sync == Sync::kNow ? "PRAGMA synchronous = FULL"
+                                          : "PRAGMA synchronous = NORMAL");
+      sync_ = sync;
+    }
+    if (connection_->TryToBegin(Connection::For::kWriting)) lock = std::move(attempt);
+    return lock.owns_lock();
+  };
+  if (!Await(patience, begin)) connection_->FailLocked();
   try {
-    Transact("BEGIN IMMEDIATE", body);
+    Transact(body);
   } catch (...) {
     pack_cache_->Clear();  // The ids of the packs that were rolled back will be given out again.
     throw;
@@ -188,42 +175,27 @@ void Store::Write(Sync sync, const std::function<void()>& body) {
 
 void Store::SyncLog() {
   const auto lock = Lock();
+  const NoFork no_fork;
   sqlite3_file* log = nullptr;
   connection_->Check(sqlite3_file_control(connection_->handle(), "main",
                                           SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log)));
   if (log == nullptr || log->pMethods == nullptr) return;
   if (log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK) {
-    Fail(Code::kIo, "cannot sync the store '{}'; check the disk and try again",
-         connection_->path());
+    throw StoreError(Code::kIo,
+                     fmt::format("cannot sync the store '{}'; check the disk and try again",
+                                 connection_->path()));
   }
 }
 
-void Store::Shrink() {
-  const auto lock = Lock();
-  Write(Sync::kLater, [&] { connection_->Run("PRAGMA incremental_vacuum"); });
+void Store::Shrink(std::chrono::milliseconds patience) {
+  Write(
+      Sync::kLater, [&] { connection_->Run("PRAGMA incremental_vacuum"); }, patience);
+  const Turn lock = Lock();
   TruncateWal(connection_->handle());
 }
 
-bool Store::damaged() const { return !forked_ && connection_->damaged(); }
+bool Store::damaged() const { return connection_->damaged(); }
 
 void Store::FailDamaged(std::string_view why) { connection_->FailDamaged(why); }
-
-void Store::BeforeFork() {
-  if (!forked_) mutex_.lock();
-}
-
-void Store::AfterFork(bool in_child) {
-  if (forked_) return;
-  if (!in_child) {
-    mutex_.unlock();
-    return;
-  }
-  forked_ = true;
-  connection_->CloseUntouched();
-  inherited_connections = new Inherited{std::move(connection_), inherited_connections};
-  // A thread that did not come through the fork may have been changing the cache.
-  std::ignore = pack_cache_.release();
-  pack_cache_ = std::make_unique<PackCache>();
-}
 
 }  // namespace datanotes

@@ -1,22 +1,35 @@
 #pragma once
 
-#include <atomic>
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
 
+#include "vault/error.h"
+#include "vault/files/fork.h"
+
 namespace datanotes {
 
 class Connection;
 class PackCache;
 
+// A failure of the store itself, without which the notes can still be read.
+class StoreError : public Error {
+ public:
+  using Error::Error;
+};
+
 // One connection to a store. The other headers of this folder read and write through it, and no
 // other folder holds SQL for it. Thread-safe: each call, and each whole Read or Write, runs alone.
-// Failures throw Error, naming the file; damage is kCorrupt.
+// Failures throw StoreError, naming the file; damage is kCorrupt. Every wait heeds interrupts. In a
+// forked child each call throws, and nothing touches the file.
 class Store {
  public:
+  // How long another connection's transaction is waited for.
+  static constexpr std::chrono::milliseconds kPatience{30'000};
+
   // Creates the file if it is missing. One that is damaged or of a newer format is left untouched.
   static std::shared_ptr<Store> Open(const std::string& path);
   // Stands in for a store that cannot be used, so that present rows still read.
@@ -33,40 +46,40 @@ class Store {
   void Read(const std::function<void()>& body);
 
   enum class Sync : bool { kLater, kNow };
-  // Runs `body` as one transaction, which is rolled back if it throws.
-  void Write(Sync sync, const std::function<void()>& body);
+  // Runs `body` as one transaction, which is rolled back if it throws. Other threads may read
+  // while it waits for another writer; after `patience`, it throws kBusy.
+  void Write(Sync sync, const std::function<void()>& body,
+             std::chrono::milliseconds patience = kPatience);
 
   // Makes durable whatever any process has written. It takes no room on the disk.
   void SyncLog();
 
   // Gives the space of deleted rows back to the file system. Call it outside Read and Write.
-  void Shrink();
+  void Shrink(std::chrono::milliseconds patience = kPatience);
 
   // Whether any call has found damage. Such a store takes no more writes.
   bool damaged() const;
   [[noreturn]] void FailDamaged(std::string_view why);
 
-  PackCache& pack_cache() { return *pack_cache_; }
-
-  // Around a fork: no call runs between the two. In the child, AfterFork lets go of the file
-  // without touching it, and every later call throws.
-  void BeforeFork();
-  void AfterFork(bool in_child);
+  PackCache& pack_cache();
 
  private:
   friend class Statement;
+  using Turn = std::unique_lock<std::recursive_timed_mutex>;
 
   explicit Store(const std::string& path);
-  std::unique_lock<std::recursive_mutex> Lock();
-  void Transact(std::string_view begin, const std::function<void()>& body);
+  void RefuseInherited() const;
+  Turn Lock();
+  // Ends the transaction that has begun.
+  void Transact(const std::function<void()>& body);
   // False if the file is still empty.
   bool CheckFormat();
   void Create();
 
-  std::recursive_mutex mutex_;
+  ProcessMark process_;
+  std::recursive_timed_mutex mutex_;
   std::unique_ptr<Connection> connection_;
   std::unique_ptr<PackCache> pack_cache_;
-  std::atomic<bool> forked_ = false;
   Sync sync_ = Sync::kLater;  // As the connection is set.
 };
 

@@ -97,6 +97,16 @@ class PackWriter {
   size_t shared_ = SIZE_MAX;  // Which of `pending_` takes small texts.
 };
 
+// Whether the collector had no right to free it. Reads every state.
+bool IsRoot(Store& store, TextId text) {
+  return QueryInteger(store,
+                      "SELECT 1 FROM states WHERE ?1 IN (front, body)"
+                      " UNION ALL SELECT 1 FROM metastores WHERE text = ?1"
+                      " UNION ALL SELECT 1 FROM prepared WHERE ?2 BETWEEN first_pack AND last_pack",
+                      text, PackOf(text))
+      .has_value();
+}
+
 }  // namespace
 
 std::vector<TextId> WriteTexts(Store& store, std::span<const NewText> texts) {
@@ -112,6 +122,7 @@ std::vector<TextId> WriteTexts(Store& store, std::span<const NewText> texts) {
 std::string ReadText(Store& store, TextId text) {
   const HeldText held = LoadText(store, text);
   if (text != 0 && held.bytes.empty()) {
+    if (IsRoot(store, text)) store.FailDamaged(fmt::format("text {} is missing", text));
     Fail(Code::kInvalid,
          "a note's earlier text was vacuumed while this statement needed it; run it again");
   }

@@ -19,7 +19,8 @@ struct NewText {
 // packed together, so pass together what is read together. Call it inside Store::Write.
 std::vector<TextId> WriteTexts(Store& store, std::span<const NewText> texts);
 
-// Throws if the text has been collected. Reading a pack's texts in turn decompresses it once.
+// Throws if the text has been collected; if the log still holds it, that is damage. Reading a
+// pack's texts in turn decompresses it once.
 std::string ReadText(Store& store, TextId text);
 
 // The whole note.

@@ -1,5 +1,7 @@
 #include "journal/store/webhooks.h"
 
+#include <chrono>
+
 #include "journal/store/log.h"
 #include "journal/store/statement.h"
 
@@ -76,13 +78,16 @@ std::vector<Webhook> ReadWebhooks(Store& store, std::span<const Json> pending) {
 }
 
 void SaveDelivery(Store& store, const Webhook& webhook) {
-  store.Write(Store::Sync::kLater, [&] {
+  // Closing waits for this, and a delivery that is not saved is only made again.
+  constexpr std::chrono::seconds kSavingPatience{1};
+  const auto save = [&] {
     Execute(store,
             "UPDATE webhooks SET cursor = ?, failures = ?, retry_at = ?, last_delivery = ?, "
             "last_error = ? WHERE id = ?",
             webhook.cursor, webhook.failures, webhook.retry_at, webhook.last_delivery,
             OrNull(webhook.last_error), webhook.id);
-  });
+  };
+  store.Write(Store::Sync::kLater, save, kSavingPatience);
 }
 
 }  // namespace datanotes

@@ -37,6 +37,13 @@ def age(store, days):
     inside(store, "UPDATE store SET collected_at = collected_at - ?", days * DAY)
 
 
+def let_expire(vault, store, days):
+    """Lets `days` pass. What is then old is freed by the second of two daily collections."""
+    age(store, days)
+    store_of(vault)
+    age(store, 1)
+
+
 def noise(size, seed=0):
     """Text that compresses to no less than three quarters."""
     alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 \n"
@@ -188,7 +195,7 @@ def test_a_vault_without_history_stays_bounded(vault):
             vault.write("plain.md", noise(20_000, f"plain {season} {n}"))
         db.rows("SELECT add_column('note', ?)", f"c{season} INT")
         vault.close()
-        age(store, 91)
+        let_expire(vault, store, 91)
         vault.connect().rows("UPDATE note SET n = -1")
         vault.close()
         sizes.append(size_of(store))
@@ -205,15 +212,15 @@ def test_events_expire_after_30_days_and_undo_after_90(vault):
 
     def after(days):
         vault.close()
-        age(store, days)
+        let_expire(vault, store, days - 1)
         db = vault.connect()
         db.rows("UPDATE note SET n = n + 1")
         return db
 
     assert after(29).column("SELECT seq FROM list_changes()") == [1, 2, 3, 4]
-    db = after(2)
+    db = after(3)
     assert db.column("SELECT seq FROM list_changes()") == [4, 5]
-    after(58).rows("""SELECT undo_migration(?, '{"dry_run": true}')""", migration)
+    after(57).rows("""SELECT undo_migration(?, '{"dry_run": true}')""", migration)
     with pytest.raises(sqlite3.OperationalError, match="last 90 days"):
         after(2).rows("SELECT undo_migration(?)", migration)
 
@@ -227,7 +234,7 @@ def test_unsent_events_never_expire_and_hold_no_body(vault):
         for n in range(2, 6):
             db.rows("UPDATE note SET n = ?, body = ?", n, noise(100_000, n))
         vault.close()
-        age(store, 400)
+        let_expire(vault, store, 400)
         db = vault.connect()
         db.rows("UPDATE note SET n = 6")
         assert db.column("SELECT changes ->> '$.n.before' FROM list_changes()") == [1, 2, 3, 4, 5]

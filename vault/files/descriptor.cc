@@ -15,6 +15,7 @@
 #include <system_error>
 
 #include "vault/error.h"
+#include "vault/files/fork.h"
 
 namespace datanotes {
 namespace {
@@ -110,13 +111,14 @@ bool IsRemote(const Descriptor& file) {
 }
 
 Writers FindWriters(const Descriptor& root, const std::string& path) {
+  const NoFork no_fork;
   const Descriptor file = OpenBeneath(root, path, O_RDONLY);
   if (!file) return IsAbsent(file.error()) ? Writers::kNone : Writers::kUnknown;
   // A read lease is granted only on a file without writers. One that arrives while we hold it has
   // the kernel signal us: by default with SIGIO, which kills, whereas SIGURG is ignored.
   if (fcntl(file.get(), F_SETSIG, SIGURG) != 0) return Writers::kUnknown;
   if (fcntl(file.get(), F_SETLEASE, F_RDLCK) == 0) {
-    // Not left to close: a child forked meanwhile would keep the lease, and editors waiting.
+    // Not left to close: a child on its way to exec would keep the lease, and editors waiting.
     fcntl(file.get(), F_SETLEASE, F_UNLCK);
     return Writers::kNone;
   }

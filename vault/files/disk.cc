@@ -17,6 +17,7 @@
 #include "vault/files/descriptor.h"
 #include "vault/files/disk_folder.h"
 #include "vault/files/files.h"
+#include "vault/files/fork.h"
 #include "vault/files/rename.h"
 #include "vault/path.h"
 
@@ -69,6 +70,7 @@ class Disk final : public Files {
   }
 
   std::optional<FileContents> Read(const std::string& path, size_t limit) override {
+    const NoFork no_fork;
     // A new time of access would have the kernel write back each inode. Only the owner may decline.
     Descriptor file = OpenBeneath(root_, path, O_RDONLY | O_NOATIME);
     if (!file) file = OpenIfThere("read", path, O_RDONLY);
@@ -101,6 +103,7 @@ class Disk final : public Files {
     if (getrlimit(RLIMIT_FSIZE, &most) == 0 && bytes.size() > most.rlim_cur) {
       FailOnFile("write", path, EFBIG);
     }
+    const NoFork no_fork;
     const Descriptor model = like.empty() ? Descriptor(-1) : OpenIfThere("read", like, O_RDONLY);
     const mode_t mode = model ? S_IRUSR | S_IWUSR : DEFFILEMODE;
     Descriptor file = OpenBeneath(root_, path, O_WRONLY | O_CREAT | O_EXCL, mode);
@@ -158,6 +161,7 @@ class Disk final : public Files {
     constexpr size_t kMostSyncedSingly = 64;
     if (paths.size() > kMostSyncedSingly && SyncFileSystem(paths)) return;
     for (const std::string& path : paths) {
+      const NoFork no_fork;
       const Descriptor file = OpenIfThere("sync", path, O_RDONLY);
       // EINVAL: some file systems have nothing to sync for a folder.
       if (file && TEMP_FAILURE_RETRY(fsync(file.get())) != 0 && errno != EINVAL) {

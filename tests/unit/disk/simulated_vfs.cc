@@ -1,4 +1,4 @@
-// The simulated disk as the store sees it: SQLite's own VFS, with its changing calls replaced.
+// The simulated disk as the store sees it: the store's own VFS, with its changing calls replaced.
 
 #include <sqlite3.h>
 
@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "journal/store/vfs.h"
 #include "tests/unit/disk/simulated_disk.h"
 #include "vault/path.h"
 
@@ -132,17 +133,16 @@ int DeleteStoreFile(sqlite3_vfs* vfs, const char* name, int sync_folder) {
 }  // namespace
 
 std::shared_ptr<void> SimulateVfs(SimulatedDisk& disk) {
-  sqlite3_vfs* real = sqlite3_vfs_find(nullptr);
-  const auto unregister = [real](SimulatedVfs* vfs) {
+  // Of two with one name, SQLite finds the one that was registered last.
+  sqlite3_vfs* real = sqlite3_vfs_find(StoreVfs());
+  const auto unregister = [](SimulatedVfs* vfs) {
     const std::unique_ptr<SimulatedVfs> owned(vfs);
     sqlite3_vfs_unregister(vfs);
-    sqlite3_vfs_register(real, /*makeDflt=*/1);
   };
   const std::shared_ptr<SimulatedVfs> vfs(new SimulatedVfs{*real, real, &disk}, unregister);
-  vfs->zName = "simulated";
   vfs->xOpen = OpenStoreFile;
   vfs->xDelete = DeleteStoreFile;
-  sqlite3_vfs_register(vfs.get(), /*makeDflt=*/1);
+  sqlite3_vfs_register(vfs.get(), /*makeDflt=*/0);
   return vfs;
 }
 

@@ -1,0 +1,76 @@
+#include "journal/capture/commit_under_way.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "journal/capture/metastore_file.h"
+#include "journal/commit/plan.h"
+#include "vault/error.h"
+#include "vault/limits.h"
+#include "vault/parallel.h"
+#include "vault/text.h"
+
+namespace datanotes {
+
+// A lock on a range, since that can be asked about without taking it.
+Installing::Installing(const Home& home) : file_(home.store_lock, SharedFile::Opening::kRead) {
+  file_.Lock(SharedFile::Hold::kShared, 0, 1);
+}
+
+bool Installing::IsShown(const Home& home) {
+  return SharedFile(home.store_lock, SharedFile::Opening::kRead).HoldOfOthers(0) !=
+         SharedFile::Hold::kNone;
+}
+
+CommitUnderWay::CommitUnderWay(std::string plan) : plan_(std::move(plan)) {
+  const Plan decoded = DecodePlan(plan_);
+  for (const FileStep& step : decoded.steps) {
+    for (const std::string* path : {&step.from, &step.to}) {
+      if (path->empty()) continue;
+      Contents& contents = paths_[Fold(*path)];
+      contents.digests.insert(contents.digests.end(), {step.old_digest, step.new_digest});
+      contents.none = contents.none || step.from != step.to;
+    }
+  }
+  if (decoded.changes_catalog) metastore_ = decoded.steps.back().to;
+}
+
+bool CommitUnderWay::Explains(const Contents& contents, Files& files, const Sighting& sighting) {
+  try {
+    const auto file = files.Read(sighting.path, kMaxNoteBytes);
+    if (!file) return contents.none;
+    const uint64_t digest = Digest(file->bytes);
+    return std::ranges::find(contents.digests, digest) != contents.digests.end() ||
+           (sighting.known && sighting.known->header().digest == digest);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::optional<Doubt> CommitUnderWay::Besides(Files& files,
+                                             const std::vector<Sighting>& sightings) const {
+  Doubt others;
+  std::vector<std::pair<const Sighting*, const Contents*>> own;
+  for (const Sighting& sighting : sightings) {
+    if (sighting.fault) return std::nullopt;
+    if (const auto path = paths_.find(Fold(sighting.path)); path != paths_.end()) {
+      own.emplace_back(&sighting, &path->second);
+    } else {
+      others.files.insert(sighting.path);
+    }
+  }
+  const Sighting metastore{.path = metastore_};
+  if (metastore_.empty()) {
+    others.files.emplace(kMetastoreName);
+  } else {
+    own.emplace_back(&metastore, &paths_.at(Fold(metastore_)));
+  }
+  std::atomic<bool> explained = true;
+  ParallelFor("reading notes", own.size(), 256, [&](size_t i) {
+    if (explained && !Explains(*own[i].second, files, *own[i].first)) explained = false;
+  });
+  return explained ? std::optional(std::move(others)) : std::nullopt;
+}
+
+}  // namespace datanotes
