@@ -73,6 +73,12 @@ Cell GivenValues::Read(sqlite3_value* value, std::string_view name, const ValueT
   return View(blobs_.emplace_front(DecodeBlob({bytes, size}, name, type)));
 }
 
-Value ArgumentOf(sqlite3_value* value) { return Own(GivenValues().Read(value, "an argument")); }
+Value ArgumentOf(sqlite3_value* value) {
+  try {
+    return Own(GivenValues().Read(value, "an argument"));
+  } catch (const Error& error) {
+    throw Error(Code::kInvalid, error.what());  // No write was refused.
+  }
+}
 
 }  // namespace datanotes

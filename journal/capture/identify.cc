@@ -5,7 +5,9 @@
 #include <array>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
+#include "journal/snapshot/resolve.h"
 #include "vault/text.h"
 
 namespace datanotes {
@@ -16,6 +18,10 @@ struct Marks {
   std::string id;  // With its table; empty if it has none.
   std::string text;
   std::string path;
+  bool empty = false;
+  // Of an arrival. Both hold for a note that has left.
+  bool unwritten = true;  // Since the last commit, as a file that was only moved is.
+  bool own_text = true;   // No note that has left had its text.
 };
 
 Marks MarksOf(const Catalog& catalog, const NoteHeader& header, const Row& row) {
@@ -24,17 +30,19 @@ Marks MarksOf(const Catalog& catalog, const NoteHeader& header, const Row& row) 
   if (table != nullptr && table->id_column && !IsNull(row.cell(*table->id_column))) {
     marks.id = fmt::format("{} {}", header.table, ToText(row.cell(*table->id_column)));
   }
-  if (header.kind == NoteKind::kNote && header.digest != Digest("")) {
-    marks.text = std::to_string(header.digest);
-  }
+  if (header.kind == NoteKind::kNote) marks.text = std::to_string(header.digest);
+  marks.empty = header.digest == Digest("");
   return marks;
 }
 
-// From the surest to the weakest. An empty clue matches nothing.
+// From the surest to the weakest. An empty clue matches nothing. A note that is edited in place
+// outranks a new one with its old text, which a template or a copy may well have.
 constexpr auto kClues = std::to_array<std::string (*)(const Marks&)>({
     [](const Marks& marks) { return marks.id.empty() ? "" : marks.id + '\0' + marks.path; },
     [](const Marks& marks) { return marks.id; },
-    [](const Marks& marks) { return marks.text; },
+    [](const Marks& marks) { return marks.unwritten ? marks.text : ""; },
+    [](const Marks& marks) { return marks.own_text ? marks.path : ""; },
+    [](const Marks& marks) { return marks.empty ? "" : marks.text; },
     [](const Marks& marks) { return marks.path; },
     [](const Marks& marks) { return Fold(marks.path); },
 });
@@ -46,12 +54,17 @@ std::vector<NoteRef> Identify(const Snapshot& snapshot, std::span<const NoteRef>
                               std::span<const std::shared_ptr<Record>> arrived) {
   if (departed.empty()) return {};
   std::vector<Marks> old_marks;
+  std::unordered_set<std::string> old_texts;
   for (const NoteRef& note : departed) {
     old_marks.push_back(MarksOf(snapshot.catalog(), note.header(), note));
+    old_texts.insert(old_marks.back().text);
   }
   std::vector<Marks> new_marks;
   for (const auto& record : arrived) {
-    new_marks.push_back(MarksOf(catalog, *record, LooseRow(record->path, record->cells)));
+    Marks& marks =
+        new_marks.emplace_back(MarksOf(catalog, *record, LooseRow(record->path, record->cells)));
+    marks.unwritten = record->stamp.modified / kNanosecondsPerMillisecond <= snapshot.head().at;
+    marks.own_text = !old_texts.contains(marks.text);
   }
 
   std::vector<bool> found(departed.size());

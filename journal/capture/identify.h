@@ -9,7 +9,7 @@ namespace datanotes {
 
 // Follows notes through hand edits. `departed` are the notes of `snapshot` that are no longer at
 // their path as they were, and `arrived` the files that are new or changed, read through `catalog`.
-// An arrival that is one of those notes (by its id, else its text, else its path) takes its
+// An arrival that is one of those notes (by its id, else its text or its path) takes its
 // identity and is stored against its text. Gives the notes that are left over, and so gone.
 std::vector<NoteRef> Identify(const Snapshot& snapshot, std::span<const NoteRef> departed,
                               const Catalog& catalog,

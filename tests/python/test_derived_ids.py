@@ -1,6 +1,8 @@
 """A row whose note holds no id has one all the same, which never changes."""
 
+import os
 import sqlite3
+import time
 import uuid
 
 import pytest
@@ -82,6 +84,25 @@ def test_it_is_kept_through_moves_everywhere(vault, db, store_home, control):
     [cache] = store_home.rglob("cache")
     cache.unlink()
     assert ids(vault.connect()) == before
+
+
+def test_it_stays_with_an_edited_note_and_goes_with_a_moved_one(vault, db):
+    def by_path():
+        return dict(vault.connect().rows("SELECT path, id FROM film"))
+
+    vault.write("Films/Empty.md", "")
+    before = by_path()
+    vault.close()
+    later = time.time() + 1
+    os.utime(vault.write("Films/Copy.md", FAUST), (later, later))
+    vault.write("Films/Faust.md", FAUST + "Edited.")
+    move(vault, "Empty", "Named")
+    move(vault, "M", "N")
+    vault.write("Films/M.md", "Another.")
+    after = by_path()
+    for old, new in [("Faust", "Faust"), ("Empty", "Named"), ("M", "N")]:
+        assert after[f"Films/{new}.md"] == before[f"Films/{old}.md"]
+    assert len(set(after.values())) == 5
 
 
 def test_a_new_note_at_a_path_that_was_left_gets_another(vault, db):

@@ -85,14 +85,14 @@ def test_a_vacuum_before_the_first_version_does_nothing(db, times):
 def test_an_earlier_vault_lacks_the_notes_of_a_transaction_that_was_open_then(vault, db):
     db.rows("SELECT create_table('film', 'name TEXT')")
     db.rows("SELECT create_table('review', 'name TEXT, film LINK')")
+    vault.write("Plays/Faust.md", "")
     db.execute("BEGIN")
-    db.execute("INSERT INTO film VALUES ('Faust')")
+    db.execute("INSERT INTO film(name, path) VALUES ('Faust', 'Faust')")
     for name in "ab":
         vault.write(f"{name}.md", f"---\ntable: review\nname: {name}\nfilm: '[[Faust]]'\n---\n")
     assert vault.connect().value("SELECT max(version) FROM review") == 1
     db.execute("COMMIT")
     db.execute("UPDATE review SET film = NULL")
-    (vault / db.value("SELECT path FROM film")).unlink()
-    # The links were broken in that version, so they may be again.
+    # In that version the links named the play, since there was no film yet.
     db.rows("SELECT restore_table('review', 1)")
-    assert db.column("SELECT film FROM review") == ["[[Faust]]"] * 2
+    assert db.column("SELECT film FROM review") == ["[[Plays/Faust]]"] * 2

@@ -20,3 +20,5 @@ SELECT * FROM check_table(x'6101');
 --! an argument: the BLOB is not UTF-8 text or JSONB
 SELECT name, data, version FROM t;
 --> Fern|[1]|1
+SELECT create_table('u', 'tags JSON DEFAULT x''0b''');
+--! a note holds no BLOB

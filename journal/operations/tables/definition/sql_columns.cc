@@ -111,7 +111,11 @@ Value LiteralValue(ScratchDatabase& scratch, std::string_view column, Tokens tok
          "CURRENT_DATE",
          column, SourceOf(tokens));
   }
-  return scratch.Query(fmt::format("SELECT {}", SourceOf(tokens))).at(0).at(0);
+  const auto row = scratch.Query(fmt::format("SELECT {0}, typeof({0})", SourceOf(tokens))).at(0);
+  if (TextAt(row, 1) == "blob") {
+    Fail(Code::kInvalid, "column '{}': a note holds no BLOB; give the default as text", column);
+  }
+  return row.at(0);
 }
 
 // The column's default, or null. Text that defaults to the clock becomes a date or datetime.
