@@ -51,7 +51,7 @@ Value CallVacuumTable(Session& session, const Arguments& arguments) {
     Vacuumed vacuumed = PlanVacuum(snapshot.store(), kept);
     if (vacuumed.versions == 0) vacuumed = {};
     if (!dry_run && vacuumed.versions > 0) {
-      vacuumed = Vacuum(snapshot.store(), kept, Now());
+      vacuumed = Vacuum(snapshot.store(), kept);
       // The cache may be of an earlier commit, and so hold values and links that are now freed.
       SaveCache(journal.home().cache, snapshot.Rebuilt(snapshot.head(), snapshot.shared_catalog(),
                                                        {}, CountNoteProblems));

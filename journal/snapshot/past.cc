@@ -9,6 +9,7 @@
 
 #include "journal/snapshot/past_columns.h"
 #include "journal/snapshot/table_view.h"
+#include "journal/store/commit_times.h"
 #include "journal/store/log.h"
 #include "vault/error.h"
 #include "vault/parallel.h"
@@ -134,6 +135,20 @@ int64_t NumberAtTime(const Snapshot& snapshot, TableId table, Instant instant) {
   return version ? version->number : -1;
 }
 
+// The version that `instant` shows. Those that a wrong clock has dated in the future were made by
+// now all the same, and the next commit will date them so.
+std::optional<Version> VersionShownAt(const Snapshot& snapshot, TableId table, Instant instant) {
+  Store& store = snapshot.store();
+  const CommitId horizon = snapshot.head().commit;
+  auto version = VersionAtTime(store, table, instant, horizon);
+  const Instant now = Now();
+  // SQL's own 'now' is read a moment earlier, and may be cut to the second.
+  if (instant < now - 2 * kClockSlackMs || (version && version->at == instant)) return version;
+  const auto next = version ? FindVersion(store, table, version->number + 1, horizon)
+                            : FirstVersion(store, table, horizon);
+  return next && next->at > now + kClockSlackMs ? LastVersion(store, table, horizon) : version;
+}
+
 }  // namespace
 
 Version GetVersion(const Snapshot& snapshot, TableId table, int64_t number) {
@@ -144,7 +159,7 @@ Version GetVersion(const Snapshot& snapshot, TableId table, int64_t number) {
 
 Version GetVersionAt(const Snapshot& snapshot, TableId table, std::string_view text) {
   const Instant instant = TimeOfPoint(text);
-  auto version = VersionAtTime(snapshot.store(), table, instant, snapshot.head().commit);
+  auto version = VersionShownAt(snapshot, table, instant);
   if (!version) FailNoVersion(snapshot, table, fmt::format("version at or before {}", text));
   if (version->ended && *version->ended <= instant) {
     FailNoVersion(snapshot, table, fmt::format("version for {}, when history was off", text));

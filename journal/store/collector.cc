@@ -171,7 +171,7 @@ Vacuumed PlanVacuum(Store& store, const Version& oldest_kept) {
           .migrations = count("SELECT count(*) FROM commits WHERE" + kVacuumedMigrations)};
 }
 
-Vacuumed Vacuum(Store& store, const Version& oldest_kept, Instant /*now*/) {
+Vacuumed Vacuum(Store& store, const Version& oldest_kept) {
   Vacuumed vacuumed;
   store.Write(Store::Sync::kNow, [&] {
     if (HasPrepared(store)) Fail(Code::kBusy, "a commit is not finished yet; try again");

@@ -27,6 +27,6 @@ Vacuumed PlanVacuum(Store& store, const Version& oldest_kept);
 
 // Forgets the table's earlier versions, and collects. The table's states are not spared for an
 // hour, and nothing else expires.
-Vacuumed Vacuum(Store& store, const Version& oldest_kept, Instant now);
+Vacuumed Vacuum(Store& store, const Version& oldest_kept);
 
 }  // namespace datanotes

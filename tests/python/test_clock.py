@@ -6,6 +6,8 @@ import films
 import pytest
 from films import note, path
 
+NOW = "strftime('%Y-%m-%dT%H:%M:%fZ')"
+
 
 @pytest.fixture
 def vault(vault):
@@ -45,6 +47,7 @@ def test_versions_after_a_clock_that_was_ahead_have_true_times(vault, control, r
     vault.shell("UPDATE film SET rating = 2; UPDATE film SET rating = 3")
     db = vault.connect()
     control.shift_clock()
+    assert db.value(f"SELECT rating FROM film WHERE timestamp = {NOW}") == 3
     for rating in (4, 5):
         rate(vault, rating)
         assert rating_at(db, now() + timedelta(milliseconds=5)) == rating
