@@ -7,7 +7,8 @@
 
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
-#include "journal/commit/install.h"
+#include "journal/commit/recovery.h"
+#include "journal/commit/vault_mark.h"
 #include "journal/rules/census.h"
 #include "journal/snapshot/cache.h"
 #include "journal/store/collector.h"
@@ -139,8 +140,9 @@ bool Ledger::Recover() {
   const Plan& plan = *leftover.plan;
   DoubtPathsOf(plan);
   torn_ = true;
-  ResumePlan(files_, plan, [&](size_t i) { return NewTextOf(*store_, plan.steps[i]); });
+  const bool stands = RecoverPlan(files_, *home_, snapshot_, plan);
   torn_ = false;
+  if (!stands) return false;
   MendTimes();
   Adopt(RecordCommit(snapshot_, ReplayPlan(snapshot_, plan)).snapshot);
   return false;
@@ -183,9 +185,9 @@ void Ledger::ClearDoubt(Look& look) {
 Outcome Ledger::Capture(const StoreLock& lock, const Manner& manner) {
   CatchUp(lock);
   if (home_) CollectIfDue(*store_, Now());
-  // Catching up may have been long, and half of a rename is a delete.
-  if (!doubt_.empty()) manner.drain();
   if (doubt_.empty()) return {.snapshot = snapshot_};
+  const Presence looking = BeginLook(files_, home_);
+  manner.drain();  // The waits may have been long, and half of a rename is a delete.
   Look look = LookAtDoubt(manner);
   if (look.unsettled_until) return {.unsettled_until = look.unsettled_until};
   if (look.seen.failure) std::rethrow_exception(look.seen.failure);
@@ -231,6 +233,7 @@ Outcome Ledger::Preview(bool with_unrecorded, const Manner& manner) {
   if (advance.head.commit == 0 || !log_stands() || (beside_commit && !installing)) return {};
   TakeIn(advance);
 
+  const Presence looking = BeginLook(files_, home_);
   manner.drain();
   if (!beside_commit) {
     doubt_.files.merge(std::exchange(set_aside_, {}));

@@ -117,6 +117,10 @@ Json DescribeRecorded(const Recorded& recorded) {
                                  {"operation", version.operation}});
   }
   if (!recorded.migration_id.empty()) fields["migration_id"] = recorded.migration_id;
+  for (const auto& [path, copy, message] : recorded.conflicts) {
+    fields["conflicts"].push_back(
+        {{"path", path}, {"copy", copy.empty() ? Json() : Json(copy)}, {"message", message}});
+  }
   return fields;
 }
 

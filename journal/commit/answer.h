@@ -25,7 +25,7 @@ std::vector<PendingChange> PendingChanges(const Snapshot& before, const Snapshot
 Json DescribeChanges(std::string_view op, const Snapshot& before, const Snapshot& after,
                      std::span<const NoteId> notes);
 
-// The fields that an answer gains once it is committed: `commits` and `migration_id`.
+// The fields that an answer gains once it is committed: `commits`, `migration_id`, `conflicts`.
 Json DescribeRecorded(const Recorded& recorded);
 
 }  // namespace datanotes

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <set>
 #include <unordered_set>
+#include <utility>
 
-#include "journal/commit/step_files.h"
+#include "journal/commit/vault_mark.h"
 #include "vault/error.h"
 #include "vault/limits.h"
 #include "vault/parallel.h"
 #include "vault/path.h"
+#include "vault/test_control.h"
 #include "vault/text.h"
 
 namespace datanotes {
@@ -16,13 +18,32 @@ namespace {
 
 constexpr size_t kStepsPerBatch = 128;
 
-using Progress = StepFiles::Progress;
-
 [[noreturn]] void FailEdited(const std::string& path, std::string_view how) {
   Fail(Code::kConstraint, "'{}' {} outside this transaction; run it again", path, how);
 }
 
-// The folders whose entries the plan changes.
+// Runs `phase` on those of `rewrites` that are at `from`. They do not depend on each other, and
+// freeing a file's blocks may wait for the disk.
+void RunPhase(const std::vector<Rewrite*>& rewrites, StepFiles::Progress from,
+              void (Rewrite::*phase)()) {
+  const auto run = [&](size_t i) {
+    if (rewrites[i]->step().progress == from) (rewrites[i]->*phase)();
+  };
+  ParallelFor("installing notes", rewrites.size(), kStepsPerBatch, run, Bound::kByDisk);
+}
+
+std::vector<std::string> OriginalsAt(const std::vector<Rewrite*>& rewrites,
+                                     StepFiles::Progress progress) {
+  std::vector<std::string> paths;
+  for (const Rewrite* rewrite : rewrites) {
+    const StepFiles& step = rewrite->step();
+    if (step.progress == progress) paths.push_back(step.hidden(Hidden::kOriginal));
+  }
+  return paths;
+}
+
+}  // namespace
+
 std::vector<std::string> FoldersOf(const Plan& plan) {
   std::set<std::string_view> folders;
   for (const FileStep& step : plan.steps) {
@@ -31,6 +52,7 @@ std::vector<std::string> FoldersOf(const Plan& plan) {
     if (!step.to.empty()) folders.insert(FolderOf(step.to));
   }
   for (const std::string& folder : plan.new_folders) folders.insert(FolderOf(folder));
+  if (plan.marks_vault) folders.insert("");
   return {folders.begin(), folders.end()};
 }
 
@@ -38,62 +60,24 @@ std::string ProbePath(const Plan& plan, const std::string& folder) {
   return JoinPath(folder, fmt::format(".datanotes-{}-probe", plan.token));
 }
 
-std::unordered_set<std::string> FoldedPaths(const Plan& plan, std::string FileStep::*side) {
-  std::unordered_set<std::string> paths;
-  for (const FileStep& step : plan.steps) {
-    if (step.from != step.to) paths.insert(Fold(step.*side));
-  }
-  return paths;
-}
-
-// Texts first, then the moves, then the new notes, so that each finds its path free.
-void FinishSteps(Files& files, const Plan& plan, std::vector<Progress> progress) {
-  const auto each = [&](Progress from, const auto& advance) {
-    for (size_t i = 0; i < plan.steps.size(); ++i) {
-      if (progress[i] == from) progress[i] = advance(plan.steps[i], StepFiles(files, plan, i));
-    }
-  };
-  // Rewrites do not depend on each other, and freeing a displaced file's blocks may wait for the
-  // disk.
-  const auto rewrite = [&](size_t i) {
-    const FileStep& step = plan.steps[i];
-    if (progress[i] != Progress::kStaged || step.from.empty()) return;
-    const bool goes_on = StepFiles(files, plan, i).Rewrite() && step.from != step.to;
-    progress[i] = goes_on ? Progress::kRewritten : Progress::kOver;
-  };
-  ParallelFor("installing notes", plan.steps.size(), kStepsPerBatch, rewrite, Bound::kByDisk);
-  const auto wanted = FoldedPaths(plan, &FileStep::to);
-  each(Progress::kRewritten, [&](const FileStep& step, StepFiles step_files) {
-    if (!step.to.empty() && !wanted.contains(Fold(step.from))) return Progress::kRewritten;
-    step_files.Depart();
-    return step.to.empty() ? Progress::kOver : Progress::kAside;
-  });
-  each(Progress::kRewritten, [&](const FileStep& step, const StepFiles& /*step_files*/) {
-    files.Move(step.from, step.to);
-    return Progress::kOver;
-  });
-  each(Progress::kAside, [](const FileStep& /*step*/, StepFiles step_files) {
-    step_files.Arrive();
-    return Progress::kOver;
-  });
-  each(Progress::kStaged, [](const FileStep& /*step*/, StepFiles step_files) {
-    step_files.Create();
-    return Progress::kOver;
-  });
-  files.Sync(FoldersOf(plan));
-}
-
-}  // namespace
-
 void VerifyPlan(Files& files, Plan& plan) {
-  const auto vacated = FoldedPaths(plan, &FileStep::from);
+  std::unordered_set<std::string> vacated;
+  for (const FileStep& step : plan.steps) {
+    if (step.from != step.to) vacated.insert(Fold(step.from));
+  }
   ParallelFor("checking notes", plan.steps.size(), kStepsPerBatch, [&](size_t i) {
     const FileStep& step = plan.steps[i];
     if (!step.from.empty()) {
-      if (files.HasWriter(step.from)) FailEdited(step.from, "is being written");
+      if (step.writes() && files.HasWriterMidway(step.from))
+        FailEdited(step.from, "is being written");
       const auto file = files.Read(step.from, kMaxNoteBytes);
       if (!file) FailEdited(step.from, "was moved or deleted");
       if (Digest(file->bytes) != step.old_digest) FailEdited(step.from, "was edited");
+      if ((step.writes() || step.from != step.to) && files.IsWriteProtected(step.from)) {
+        Fail(Code::kDenied,
+             "'{}' is read-only for this user; make it writable, or leave it out of the change",
+             step.from);
+      }
     }
     if (!step.to.empty() && step.to != step.from && !vacated.contains(Fold(step.to)) &&
         StatPath(files, step.to).type != FileType::kMissing) {
@@ -117,61 +101,105 @@ void VerifyPlan(Files& files, Plan& plan) {
     }
   }
   plan.new_folders.assign(missing.begin(), missing.end());
+  // A lone write is never half done, and its staged file tells recovery all that the mark would.
+  const bool lone_write =
+      plan.steps.size() == 1 && plan.steps[0].writes() && !plan.steps[0].moves();
+  plan.marks_vault = !plan.steps.empty() && !lone_write && !files.IsWriteProtected("");
 }
 
-void StagePlan(Files& files, const Plan& plan, const StepTexts& texts) {
+void StagePlan(Files& files, const Plan& plan, const PlanTexts& texts) {
   for (const std::string& folder : plan.new_folders) files.MakeFolder(folder);
   std::vector<std::string> staged(plan.steps.size());
   ParallelFor("writing notes", plan.steps.size(), kStepsPerBatch, [&](size_t i) {
     // Only a folder that exists can say that a name is too long for it.
     if (!plan.new_folders.empty()) StatPath(files, plan.steps[i].to);
     if (!plan.steps[i].writes()) return;
-    StepFiles step(files, plan, i);
-    step.Stage(texts(i));
-    staged[i] = step.staged();
+    staged[i] = HiddenPath(plan, i, Hidden::kStaged);
+    files.WriteNew(staged[i], texts.after(i), plan.steps[i].from);
   });
   std::erase(staged, "");
 
   std::set<std::string_view> proven;
   for (const std::string& path : staged) proven.insert(FolderOf(path));
+  if (plan.marks_vault) proven.insert("");
   for (const std::string& folder : FoldersOf(plan)) {
     if (proven.contains(folder)) continue;
     files.WriteNew(ProbePath(plan, folder), "", "");
     files.Remove(ProbePath(plan, folder));
   }
+  // Losing a name to a power cut only makes recovery abandon a commit that nobody was promised. But
+  // other stores must be told of a torn vault.
+  if (plan.marks_vault && plan.steps.size() > 1) staged.insert(staged.end(), {kVaultMark, ""});
   files.Sync(staged);
 }
 
 void UnstagePlan(Files& files, const Plan& plan) {
   for (size_t i = 0; i < plan.steps.size(); ++i) {
-    if (plan.steps[i].writes()) files.Remove(StepFiles(files, plan, i).staged());
+    if (plan.steps[i].writes()) files.Remove(HiddenPath(plan, i, Hidden::kStaged));
   }
   const std::vector<std::string> folders = FoldersOf(plan);
   for (const std::string& folder : folders) files.Remove(ProbePath(plan, folder));
   std::for_each(plan.new_folders.rbegin(), plan.new_folders.rend(),
                 [&](const std::string& folder) { files.RemoveEmptyFolder(folder); });
+  ClearVaultMark(files, plan);
   files.Sync(folders);
 }
 
-void InstallPlan(Files& files, const Plan& plan) {
-  FinishSteps(files, plan, std::vector(plan.steps.size(), Progress::kStaged));
+Installer::Installer(Files& files, const Plan& plan, PlanTexts texts)
+    : job(files, plan, std::move(texts)) {
+  steps.reserve(plan.steps.size());  // The rewrites point into it.
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    StepFiles& step = steps.emplace_back(job, i);
+    if (step.step.writes()) rewrites.emplace_back(step);
+  }
 }
 
-void ResumePlan(Files& files, const Plan& plan, const StepTexts& texts) {
-  std::set<std::string> above;  // Any folder may have to be made again.
-  for (std::string folder : FoldersOf(plan)) {
-    files.Remove(ProbePath(plan, folder));
-    while (!folder.empty()) above.insert(folder = FolderOf(folder));
+// All notes take each step together, so that the syncs between the steps are shared.
+void Installer::RewriteNotes() {
+  using enum StepFiles::Progress;
+  std::vector<Rewrite*> due;
+  due.reserve(rewrites.size());
+  for (Rewrite& rewrite : rewrites) due.push_back(&rewrite);
+  const auto is_done = [](const Rewrite* rewrite) {
+    const StepFiles& step = rewrite->step();
+    return step.step.from.empty() || step.progress >= kRewritten;
+  };
+  for (std::erase_if(due, is_done); !due.empty(); std::erase_if(due, is_done)) {
+    RunPhase(due, kStaged, &Rewrite::SwapIn);
+    PausePoint("swapped");
+    std::set<std::string> folders;
+    for (const std::string& path : OriginalsAt(due, kSwapped)) folders.emplace(FolderOf(path));
+    job.files.Sync(std::vector(folders.begin(), folders.end()));
+    RunPhase(due, kSwapped, &Rewrite::Refill);
+    PausePoint("refilled");
+    job.files.Sync(OriginalsAt(due, kRefilled));
+    RunPhase(due, kRefilled, &Rewrite::SwapBack);
   }
-  std::vector<Progress> progress;
-  std::vector<std::string> unsynced(above.begin(), above.end());
-  for (size_t i = 0; i < plan.steps.size(); ++i) {
-    StepFiles step(files, plan, i);
-    progress.push_back(step.Resume(plan.steps[i].writes() ? texts(i) : ""));
-    if (progress.back() == Progress::kStaged) unsynced.push_back(step.staged());
+}
+
+// Texts first, then the moves, then the new notes, so that each finds its path free. Erased notes
+// go last, so that until then recovery can tell one that has been put back.
+std::vector<Conflict> Installer::Run() {
+  using enum StepFiles::Progress;
+  RewriteNotes();
+  PausePoint("rewritten");
+  for (StepFiles& step : steps) {
+    if (step.progress == kRewritten) step.Depart();
   }
-  files.Sync(unsynced);
-  FinishSteps(files, plan, std::move(progress));
+  for (StepFiles& step : steps) {
+    const bool due = step.progress == kRewritten || step.progress == kAside;
+    if (due && !step.step.to.empty()) step.Arrive();
+  }
+  PausePoint("moved");
+  for (StepFiles& step : steps) {
+    if (step.progress == kStaged) step.Create();
+  }
+  std::vector<Conflict> conflicts;
+  for (StepFiles& step : steps) {
+    if (step.progress == kAside) step.Erase();
+    conflicts.insert(conflicts.end(), step.conflicts().begin(), step.conflicts().end());
+  }
+  return conflicts;
 }
 
 }  // namespace datanotes

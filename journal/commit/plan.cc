@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "journal/snapshot/derived_id.h"
+#include "journal/store/log.h"
 #include "journal/store/texts.h"
 #include "vault/note/ids.h"
 #include "vault/text.h"
@@ -95,6 +96,19 @@ std::string NewTextOf(Store& store, const FileStep& step) {
   return ReadText(store, step.front) + ReadText(store, step.body);
 }
 
+std::optional<std::string> OldTextOf(const Snapshot& head, const FileStep& step) {
+  if (step.note == 0) {
+    const std::string& text = head.schema().text;
+    return Digest(text) == step.old_digest ? std::optional(text) : std::nullopt;
+  }
+  const auto note = head.Find(step.note);
+  auto state = note ? FindState(head.store(), note->header().state) : std::nullopt;
+  while (state && state->digest != step.old_digest)
+    state = FindState(head.store(), state->previous);
+  if (!state || !state->body) return std::nullopt;
+  return ReadNoteText(head.store(), *state);
+}
+
 // CBOR, since a path need not be UTF-8.
 std::string EncodePlan(const Plan& plan) {
   Json steps = Json::array();
@@ -112,7 +126,7 @@ std::string EncodePlan(const Plan& plan) {
   for (Json field :
        {Json(plan.token), Json(plan.new_folders), Json(plan.changes_catalog), Json(plan.table_ids),
         std::move(renames), Json(plan.last_identity), Json(plan.webhook_changes), Json(author.at),
-        Json(author.op), Json(author.undoes), author.details}) {
+        Json(author.op), Json(author.undoes), author.details, Json(plan.marks_vault)}) {
     fields.push_back(std::move(field));
   }
   std::string bytes;
@@ -124,6 +138,7 @@ Plan DecodePlan(std::string_view bytes) {
   const Json fields = Json::from_cbor(bytes);
   Plan plan{.token = fields.at(1),
             .new_folders = fields.at(2),
+            .marks_vault = fields.size() > 12 && fields.at(12).get<bool>(),
             .changes_catalog = fields.at(3),
             .table_ids = fields.at(4),
             .last_identity = fields.at(6),

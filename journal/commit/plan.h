@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,7 @@ struct Plan {
   std::string token;  // Makes the names of its staged files its own.
   std::vector<FileStep> steps;
   std::vector<std::string> new_folders;  // Parents first.
+  bool marks_vault = false;              // Whether a VaultMark stands while it is under way.
 
   bool changes_catalog = false;
   TableIds table_ids;
@@ -38,8 +40,8 @@ struct Plan {
   Authorship authorship;
 };
 
-// The plan of `changeset`, but for what only the disk and the store can tell: the
-// new folders, and the texts' ids.
+// The plan of `changeset`, but for what only the disk and the store can tell: the new folders,
+// whether it marks the vault, and the texts' ids.
 Plan MakePlan(const Snapshot& start, const Changeset& changeset);
 
 // The changeset of `plan` on `head`, which may hold hand edits that are newer than the plan. Those
@@ -47,6 +49,8 @@ Plan MakePlan(const Snapshot& start, const Changeset& changeset);
 Changeset ReplayPlan(const Snapshot& head, const Plan& plan);
 
 std::string NewTextOf(Store& store, const FileStep& step);
+// Nullopt if a hand edit has overtaken it in `head`, and the store no longer leads to it.
+std::optional<std::string> OldTextOf(const Snapshot& head, const FileStep& step);
 
 std::string EncodePlan(const Plan& plan);
 Plan DecodePlan(std::string_view bytes);

@@ -1,10 +1,11 @@
 #include "journal/commit/prepared_commit.h"
 
-#include <array>
 #include <memory>
 #include <utility>
 
 #include "journal/commit/install.h"
+#include "journal/commit/vault_mark.h"
+#include "journal/commit/verdict_mark.h"
 #include "journal/store/prepared.h"
 #include "vault/error.h"
 #include "vault/path.h"
@@ -24,25 +25,6 @@ FileLock TakeAliveLock(const Home& home) {
   if (!lock) Fail(Code::kBusy, "another process is committing to this store; try again");
   return *std::move(lock);
 }
-
-// An empty file beside the store, which says that a plan is not to be carried out. A full disk that
-// keeps the store from forgetting the plan still takes this.
-class DiscardMark {
- public:
-  DiscardMark(const Home& home, const Plan& plan)
-      : files_(OpenDisk(std::string(FolderOf(home.store)))), name_("discarded-" + plan.token) {}
-
-  bool IsSet() const { return StatPath(*files_, name_).type != FileType::kMissing; }
-  void Set() const {
-    files_->WriteNew(name_, "", "");
-    files_->Sync(std::array<std::string, 1>{""});
-  }
-  void Clear() const { files_->Remove(name_); }
-
- private:
-  std::unique_ptr<Files> files_;
-  std::string name_;
-};
 
 void DiscardPlan(Files& files, Store& store, const Plan& plan) {
   try {
@@ -66,12 +48,10 @@ PreparedCommit::PreparedCommit(Files& files, const Home& home, Snapshot start, C
   VerifyPlan(files_, plan_);
 
   // The plan lists the written notes first, in order, and the metastore last.
-  std::vector<std::shared_ptr<const std::string>> texts;
-  const std::string& metastore = changeset_.catalog->schema().text;
   Store& store = start_.store();
   SavePrepared(store, [&] {
-    texts = StoreTexts(start_, changeset_);
-    for (size_t i = 0; i < texts.size(); ++i) {
+    texts_ = StoreTexts(start_, changeset_);
+    for (size_t i = 0; i < texts_.size(); ++i) {
       plan_.steps[i].front = changeset_.written[i]->front;
       plan_.steps[i].body = changeset_.written[i]->body;
     }
@@ -81,7 +61,9 @@ PreparedCommit::PreparedCommit(Files& files, const Home& home, Snapshot start, C
   PausePoint("plan_saved");
   // Staging comes after the plan is saved, so that no crash leaves a file that nobody knows of.
   try {
-    StagePlan(files_, plan_, [&](size_t i) { return i < texts.size() ? *texts[i] : metastore; });
+    committing_ = SetVaultMark(files_, home_, plan_);
+    StagePlan(files_, plan_, Texts());
+    if (committing_) AwaitLookers(*committing_);
   } catch (...) {
     try {
       Discard();
@@ -94,13 +76,27 @@ PreparedCommit::PreparedCommit(Files& files, const Home& home, Snapshot start, C
 void PreparedCommit::Install() {
   // Whoever gets the store's lock next must not take a writer that died here for one at work.
   alive_.reset();
-  InstallPlan(files_, plan_);
+  conflicts_ = Installer(files_, plan_, Texts()).Run();
+  ClearVaultMark(files_, plan_);
+  files_.Sync(FoldersOf(plan_));
+  committing_.reset();
   PausePoint("installed");
 }
 
 Recorded PreparedCommit::AddToLog(const Snapshot& head) {
   const bool overtaken = head.head().commit != start_.head().commit;
-  return RecordCommit(head, overtaken ? ReplayPlan(head, plan_) : std::move(changeset_));
+  Recorded recorded =
+      RecordCommit(head, overtaken ? ReplayPlan(head, plan_) : std::move(changeset_));
+  recorded.conflicts = std::move(conflicts_);
+  return recorded;
+}
+
+PlanTexts PreparedCommit::Texts() const {
+  return {.after =
+              [this](size_t i) {
+                return i < texts_.size() ? *texts_[i] : changeset_.catalog->schema().text;
+              },
+          .before = [this](size_t i) { return OldTextOf(start_, plan_.steps[i]); }};
 }
 
 void PreparedCommit::Discard() {
@@ -108,7 +104,7 @@ void PreparedCommit::Discard() {
   try {
     DiscardPlan(files_, start_.store(), plan_);
   } catch (...) {
-    DiscardMark(home_, plan_).Set();
+    VerdictMark::Discarded(home_, plan_).Set();
     throw;
   }
 }
@@ -121,7 +117,7 @@ Leftover FindLeftover(Files& files, const Home& home, Store& store) {
   const auto bytes = ReadPrepared(store);
   if (!bytes) return {};
   Plan plan = DecodePlan(*bytes);
-  const DiscardMark mark(home, plan);
+  const VerdictMark mark = VerdictMark::Discarded(home, plan);
   if (!mark.IsSet()) {
     store.SyncLog();  // Its writer may have died between writing the plan and syncing it.
     return {.plan = std::move(plan)};

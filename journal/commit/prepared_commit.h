@@ -1,19 +1,22 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "journal/commit/plan.h"
 #include "journal/commit/recorder.h"
+#include "journal/commit/step_files.h"
 #include "journal/store/home.h"
 #include "vault/files/lock.h"
+#include "vault/files/presence.h"
 
 namespace datanotes {
 
 // A commit by SQL that is past its commit point: its plan and texts are durable in the store, and
 // its notes are staged. If it is destroyed before AddToLog or Discard, as in a crash, it is
-// left over, and the next process to look finishes it.
+// left over, and the next process to look recovers it.
 class PreparedCommit {
  public:
   // The caller has the writer's turn. Refuses, leaving nothing behind, if a file is not as it was
@@ -29,12 +32,17 @@ class PreparedCommit {
   const Plan& plan() const { return plan_; }
 
  private:
+  PlanTexts Texts() const;
+
   Files& files_;
   const Home& home_;
   Snapshot start_;
   Changeset changeset_;
   Plan plan_;
   std::optional<FileLock> alive_;
+  std::vector<std::shared_ptr<const std::string>> texts_;  // Of the written notes.
+  std::optional<Presence> committing_;
+  std::vector<Conflict> conflicts_;
 };
 
 // What a writer has left in the store.

@@ -11,10 +11,18 @@ namespace datanotes {
 // `snapshot` after `advance`, in new columns if it has outgrown its old ones.
 Snapshot Advanced(const Snapshot& snapshot, const Advance& advance);
 
+// A note in which a hand edit kept a commit from doing all that it was to do.
+struct Conflict {
+  std::string path;
+  std::string copy;  // Where the text that gave way now lies, if anywhere.
+  std::string message;
+};
+
 struct Recorded {
   Snapshot snapshot;
   std::string migration_id;
   std::vector<Version> versions;
+  std::vector<Conflict> conflicts = {};
 };
 
 // Appends one commit to the log, with its states, versions and events: the one path of every

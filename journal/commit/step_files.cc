@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <chrono>
+#include <utility>
+
+#include "vault/await.h"
 #include "vault/error.h"
 #include "vault/limits.h"
 #include "vault/note/file_name.h"
@@ -9,137 +14,178 @@
 #include "vault/text.h"
 
 namespace datanotes {
+namespace {
 
-StepFiles::StepFiles(Files& files, const Plan& plan, size_t index)
-    : files_(files),
-      step_(plan.steps[index]),
-      staged_(JoinPath(FolderOf(step_.from.empty() ? step_.to : step_.from),
-                       fmt::format(".datanotes-{}-{}", plan.token, index))),
-      aside_(staged_ + "-aside") {}
+const FileStep* StepAt(const std::unordered_map<std::string, const FileStep*>& steps,
+                       const std::string& path) {
+  const auto found = steps.empty() ? steps.end() : steps.find(Fold(path));
+  return found == steps.end() ? nullptr : found->second;
+}
 
-void StepFiles::Stage(std::string_view text) { files_.WriteNew(staged_, text, step_.from); }
+}  // namespace
 
-bool StepFiles::Rewrite() {
-  // Looking first spares an edited note the swap there and back, in which a second edit could land.
-  const bool unedited = RestsAt(step_.from, step_.old_digest);
-  if (!step_.writes()) return unedited;
-  if (unedited && files_.Exchange(staged_, step_.from)) return SettleDisplaced();
-  files_.Remove(staged_);
+std::string HiddenPath(const Plan& plan, size_t step, Hidden which) {
+  constexpr std::array kSuffixes{"", "-merged", "-original", "-aside"};
+  const FileStep& at = plan.steps[step];
+  return JoinPath(FolderOf(at.from.empty() ? at.to : at.from),
+                  fmt::format(".datanotes-{}-{}{}", plan.token, step,
+                              kSuffixes.at(static_cast<size_t>(which))));
+}
+
+Installation::Installation(Files& files, const Plan& plan, PlanTexts texts)
+    : files(files), plan(plan), texts(std::move(texts)) {
+  for (const FileStep& step : plan.steps) {
+    if (step.from == step.to) continue;
+    if (!step.from.empty()) leaving[Fold(step.from)] = &step;
+    if (!step.to.empty()) coming[Fold(step.to)] = &step;
+  }
+}
+
+bool Installation::AwaitBriefly(const std::function<bool()>& done) {
+  constexpr std::chrono::milliseconds kLongestWait(50);
+  constexpr int kMostInVain = 20;
+  if (Await(waits_in_vain_ < kMostInVain ? kLongestWait : kLongestWait * 0, done)) return true;
+  ++waits_in_vain_;
   return false;
+}
+
+StepFiles::StepFiles(Installation& job, size_t index)
+    : job(job),
+      files(job.files),
+      step(job.plan.steps[index]),
+      progress(step.writes() ? Progress::kStaged : Progress::kRewritten),
+      index_(index) {}
+
+const FileStep* StepFiles::Successor() const { return StepAt(job.coming, step.from); }
+
+const FileStep* StepFiles::Predecessor() const { return StepAt(job.leaving, step.to); }
+
+bool StepFiles::Exists(const std::string& path) const {
+  return StatPath(files, path).type != FileType::kMissing;
+}
+
+std::optional<std::string> StepFiles::Read(const std::string& path) const {
+  try {
+    auto file = files.Read(path, kMaxNoteBytes);
+    return file ? std::optional(std::move(file->bytes)) : std::nullopt;
+  } catch (const Error& error) {
+    if (error.code() != Code::kTooBig) throw;
+    return std::nullopt;
+  }
+}
+
+bool StepFiles::Holds(const std::string& path, uint64_t digest) const {
+  const auto bytes = Read(path);
+  return bytes && Digest(*bytes) == digest;
+}
+
+bool StepFiles::RestsAt(const std::string& path, uint64_t digest) const {
+  return job.AwaitBriefly([&] { return !files.HasWriter(path); }) && Holds(path, digest);
+}
+
+void StepFiles::Stage() const { files.WriteNew(hidden(Hidden::kStaged), NewText(), step.from); }
+
+void StepFiles::MakeWay() const {
+  if (step.to == step.from) return;
+  for (size_t end = 0; (end = step.to.find('/', end + 1)) != std::string::npos;) {
+    files.MakeFolder(step.to.substr(0, end));
+  }
 }
 
 void StepFiles::Depart() {
-  if (files_.Move(step_.from, aside_) && step_.to.empty()) Arrive();
+  if (step.from == step.to) {
+    progress = Progress::kOver;
+  } else if (step.to.empty() && Exists(step.from) && !Holds(step.from, step.old_digest)) {
+    conflicts_.push_back({step.from, "", "it was edited during the commit, and so is not deleted"});
+    progress = Progress::kOver;
+  } else if (step.to.empty() || Successor() != nullptr) {
+    if (files.Move(step.from, hidden(Hidden::kAside))) {
+      progress = Progress::kAside;
+    } else if (step.to.empty()) {
+      progress = Progress::kOver;
+    }
+  }
 }
 
 void StepFiles::Arrive() {
-  if (step_.to.empty() && RestsAt(aside_, step_.old_digest)) {
-    files_.Remove(aside_);
-  } else if ((step_.to.empty() || !files_.Move(aside_, step_.to)) &&
-             !files_.Move(aside_, step_.from)) {
-    Rescue(aside_);
+  const bool aside = std::exchange(progress, Progress::kOver) == Progress::kAside;
+  const std::string at = aside ? hidden(Hidden::kAside) : step.from;
+  // An editor that is saving the note may have it away for a moment.
+  const auto is_there = [&] { return Exists(at); };
+  const bool departed = aside || Successor() == nullptr;
+  if (departed &&
+      (files.Move(at, step.to) || (job.AwaitBriefly(is_there) && files.Move(at, step.to)))) {
+    return;
   }
+  if (!departed || !is_there()) {
+    conflicts_.push_back({step.from, "", "it was moved or deleted during the commit"});
+    return;
+  }
+  const bool stays = !aside || files.Move(at, step.from);
+  conflicts_.push_back({step.to, stays ? step.from : MakeCopy(at, step.to),
+                        "the path was taken during the commit; move the note by hand"});
 }
 
 void StepFiles::Create() {
-  if (!files_.Move(staged_, step_.to)) files_.Remove(staged_);
-}
-
-StepFiles::Progress StepFiles::Resume(std::string_view text) {
-  const bool rewrites = step_.writes() && !step_.from.empty();
-  if (rewrites) MendExchange(files_, staged_, step_.from);
-  if (step_.moves()) DropSecondLink(step_.from, step_.to);
-  for (const std::string* kept : {&step_.from, &step_.to}) DropSecondLink(aside_, *kept);
-  if (Exists(aside_)) {
-    ClearStaged(text);
-    MakeWay();
-    return Progress::kAside;
-  }
-  const bool rewritten = rewrites && Holds(step_.from, step_.new_digest);
-  if (rewritten && Exists(staged_) && !Holds(staged_, step_.new_digest)) {
-    if (!SettleDisplaced()) return Progress::kOver;
-  }
-  ClearStaged(text);
-  if (!step_.to.empty() && Holds(step_.to, step_.new_digest)) return Progress::kOver;
-  if (!rewritten && !step_.from.empty() && !RestsAt(step_.from, step_.old_digest))
-    return Progress::kOver;
-  MakeWay();
-  if (rewritten) return Progress::kRewritten;
-  if (step_.writes()) Stage(text);
-  return Progress::kStaged;
-}
-
-// Makes the folders above the new path, which a power cut or a user may have taken away.
-void StepFiles::MakeWay() {
-  if (step_.to == step_.from) return;
-  for (size_t end = 0; (end = step_.to.find('/', end + 1)) != std::string::npos;) {
-    files_.MakeFolder(step_.to.substr(0, end));
-  }
-}
-
-bool StepFiles::Exists(const std::string& path) {
-  return StatPath(files_, path).type != FileType::kMissing;
-}
-
-bool StepFiles::Holds(const std::string& path, uint64_t digest) {
-  try {
-    const auto file = files_.Read(path, kMaxNoteBytes);
-    return file && Digest(file->bytes) == digest;
-  } catch (const Error& error) {
-    if (error.code() != Code::kTooBig) throw;
-    return false;
-  }
-}
-
-// A writer is asked for first: once there is none, the bytes are final.
-bool StepFiles::RestsAt(const std::string& path, uint64_t digest) {
-  return !files_.HasWriter(path) && Holds(path, digest);
-}
-
-// The staged name has what the note held. That goes only if it is the old text; else it goes back.
-bool StepFiles::SettleDisplaced() {
-  if (RestsAt(staged_, step_.old_digest)) {
-    files_.Remove(staged_);
-    return true;
-  }
-  if (files_.Exchange(staged_, step_.from) && RestsAt(staged_, step_.new_digest)) {
-    files_.Remove(staged_);
+  progress = Progress::kOver;
+  const std::string staged = hidden(Hidden::kStaged);
+  if (files.Move(staged, step.to)) return;
+  if (Holds(step.to, step.new_digest)) {
+    files.Remove(staged);
   } else {
-    Rescue(staged_);
+    GiveWay(Exists(step.to) ? "the path was taken" : "its staged file was deleted");
   }
-  return false;
 }
 
-// Removes the staged file if it is ours, whole or torn, or the old text.
-void StepFiles::ClearStaged(std::string_view text) {
-  if (!Exists(staged_)) return;
-  const auto file = files_.Read(staged_, kMaxNoteBytes);
-  const bool known = file && (text.starts_with(file->bytes.substr(0, file->bytes.find('\0'))) ||
-                              Digest(file->bytes) == step_.old_digest);
-  if (known) {
-    files_.Remove(staged_);
+void StepFiles::Erase() {
+  progress = Progress::kOver;
+  const std::string aside = hidden(Hidden::kAside);
+  if (RestsAt(aside, step.old_digest) || Holds(aside, step.old_digest)) {
+    files.Remove(aside);
+  } else if (files.Move(aside, step.from)) {
+    conflicts_.push_back({step.from, "", "it was edited during the commit, and so is not deleted"});
   } else {
-    Rescue(staged_);
+    Rescue(aside);
   }
 }
 
-// Some file systems move a file by linking and then unlinking it, and a crash may come between.
-void StepFiles::DropSecondLink(const std::string& path, const std::string& kept) {
-  // Where case is ignored, two spellings are one name and not two links.
-  if (kept.empty() || Fold(path) == Fold(kept)) return;
-  const FolderEntry entry = StatPath(files_, path);
-  if (entry.type == FileType::kFile && entry.stamp == StatPath(files_, kept).stamp)
-    files_.Remove(path);
+void StepFiles::GiveWay(std::string_view what_happened) {
+  const std::string staged = hidden(Hidden::kStaged);
+  if (!job.merges) {
+    files.Remove(staged);
+    return;
+  }
+  if (!Exists(staged) && Exists(std::string(FolderOf(staged)))) {
+    Stage();
+    files.Sync(std::array{staged});
+  }
+  std::string copy = MakeCopy(staged, step.to);
+  std::string message =
+      fmt::format("{} during the commit; {}", what_happened,
+                  copy.empty() ? "write it again" : "merge the copy, which has the commit's text");
+  conflicts_.push_back({step.to, std::move(copy), std::move(message)});
 }
 
-// Two hand edits have crossed ours. This one stays, where check_table will point to it.
 void StepFiles::Rescue(const std::string& hidden) {
+  const std::string& path = step.from.empty() ? step.to : step.from;
+  std::string copy = MakeCopy(hidden, path);
+  if (copy.empty()) return;
+  conflicts_.push_back(
+      {path, std::move(copy),
+       "it was edited twice during the commit; merge the copy, which has one edit"});
+}
+
+// Gives its path, where check_table will point to it, or "" if there is no such file.
+std::string StepFiles::MakeCopy(const std::string& hidden, const std::string& beside) const {
   constexpr size_t kMostNameBytes = 100;  // So that the longer name fits wherever the note's did.
-  const std::string& path = step_.from.empty() ? step_.to : step_.from;
   const std::string stem =
-      JoinPath(FolderOf(path),
-               fmt::format("{} (conflicted copy)", CutUtf8(NoteNameOf(path), kMostNameBytes)));
-  files_.Move(hidden, FreePath(stem, [&](const std::string& path) { return Exists(path); }));
+      JoinPath(FolderOf(beside),
+               fmt::format("{} (conflicted copy)", CutUtf8(NoteNameOf(beside), kMostNameBytes)));
+  while (Exists(hidden)) {
+    std::string copy = FreePath(stem, [&](const std::string& path) { return Exists(path); });
+    if (files.Move(hidden, copy)) return copy;
+  }
+  return "";
 }
 
 }  // namespace datanotes

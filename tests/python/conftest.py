@@ -93,3 +93,13 @@ def published(sample_vault, tmp_path):
     """A database file, outside the vault, in which `sample_vault` is published."""
     sample_vault.shell("SELECT datanotes_publish();", database=tmp_path / "films.db")
     return tmp_path / "films.db"
+
+
+@pytest.fixture
+def unprivileged(vault, tmp_path):
+    """Runs a script in a shell that permissions apply to, even if the tests run as root."""
+    program = tmp_path / "unprivileged-sqlite3"
+    drop = "setpriv --bounding-set=-all --inh-caps=-all" if os.geteuid() == 0 else ""
+    program.write_text(f'#!/bin/sh\nexec {drop} sqlite3 "$@"\n')
+    program.chmod(0o700)
+    return lambda script: vault.run_shell(script, program=program)

@@ -138,16 +138,6 @@ def test_odd_files_are_problems_and_not_rows(vault, db):
         db = vault.connect()
 
 
-@pytest.fixture
-def unprivileged(vault, tmp_path):
-    """Runs a script in a shell that permissions apply to, even if the tests run as root."""
-    program = tmp_path / "unprivileged-sqlite3"
-    drop = "setpriv --bounding-set=-all --inh-caps=-all" if os.geteuid() == 0 else ""
-    program.write_text(f'#!/bin/sh\nexec {drop} sqlite3 "$@"\n')
-    program.chmod(0o700)
-    return lambda script: vault.run_shell(script, program=program)
-
-
 @pytest.mark.parametrize(
     ("closed", "mode"), [(path("old/Variety"), 0), (f"{FOLDER}/old", 0), (f"{FOLDER}/old", 0o400)]
 )

@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include <cerrno>
+#include <set>
 
 #include "tests/unit/disk/stage.h"
 
@@ -60,6 +61,15 @@ class FaultTest : public testing::TestWithParam<Scenario> {
     ExpectSight(2);
   }
 
+  std::set<uint64_t> InodesOfFiles() const {
+    std::set<uint64_t> inodes;
+    const auto files = OpenDisk(stage_.scratch() / "vault");
+    for (const auto& file : stage_.scratch().ReadTree("vault")) {
+      if (!file.first.ends_with('/')) inodes.insert(StatPath(*files, file.first).stamp.inode);
+    }
+    return inodes;
+  }
+
   Stage stage_{GetParam()};
 };
 
@@ -70,6 +80,7 @@ TEST_P(FaultTest, FailedCommitIsWholeOrAbsent) {
     for (size_t at = 0; !HasFailure(); ++at, ++faults) {
       stage_.Reset();
       stage_.Open();
+      const std::set<uint64_t> inodes = InodesOfFiles();
       Answer answer;
       const auto call = WithFault(fault, at, [&] { answer = stage_.Run(GetParam().statement); });
       if (!call) break;
@@ -78,6 +89,10 @@ TEST_P(FaultTest, FailedCommitIsWholeOrAbsent) {
                    << ", " << call->verb << ' ' << call->path << ": " << answer.text);
       ExpectClear(answer, fault, *call);
       ExpectNothingLost(answer);
+      // A full disk is no reason to hold up a commit whose texts are all in place.
+      if (fault.error != ENOSPC) {
+        EXPECT_THAT(InodesOfFiles(), testing::IsSupersetOf(inodes));
+      }
     }
   }
   RecordCount("faults", faults);

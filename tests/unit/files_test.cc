@@ -23,6 +23,7 @@
 #include "vault/error.h"
 #include "vault/files/descriptor.h"
 #include "vault/files/lock.h"
+#include "vault/text.h"
 
 namespace datanotes {
 namespace {
@@ -132,6 +133,40 @@ TEST_F(DiskTest, NewFileTakesAfterTheOld) {
   ASSERT_EQ(chmod((scratch_ / "a.md").c_str(), 0440), 0);
   files_->WriteNew("b.md", "new", "a.md");
   EXPECT_EQ(std::filesystem::status(scratch_ / "b.md").permissions(), std::filesystem::perms{0440});
+}
+
+TEST_F(DiskTest, OverwritesOnlyTheExpectedTextInAFileThatNobodyShares) {
+  scratch_.Write("a.md", "a long text");
+  const auto overwrite = [&](const char* old, const char* text, bool even_if_shared = false) {
+    return files_->Overwrite("a.md", Digest(old), text, even_if_shared);
+  };
+  EXPECT_EQ(overwrite("another", "short"), Overwritten::kChanged);
+  EXPECT_EQ(overwrite("a long text", "short"), Overwritten::kDone);
+  {
+    const Descriptor reader(open((scratch_ / "a.md").c_str(), O_RDONLY | O_CLOEXEC));
+    EXPECT_EQ(overwrite("short", "longer"), Overwritten::kInUse);
+    EXPECT_EQ(overwrite("short", "longer", true), Overwritten::kDone);
+  }
+  std::filesystem::create_hard_link(scratch_ / "a.md", scratch_ / "backup");
+  EXPECT_EQ(overwrite("longer", "lost"), Overwritten::kDeclined);
+  EXPECT_EQ(scratch_.Read("a.md"), "longer");
+}
+
+TEST_F(DiskTest, ExchangeLosesNoSaveThatRenamesOverIt) {
+  OnOldAndNewSystems([&] {
+    for (int round = 0; round < 300 && !HasFailure(); ++round) {
+      scratch_.Become({{"note", "old"}, {"staged", "new"}, {"draft", "saved"}});
+      std::atomic<bool> ready = false;
+      std::thread editor([&, draft = scratch_ / "draft", note = scratch_ / "note"] {
+        ready = true;
+        std::filesystem::rename(draft, note);
+      });
+      while (!ready) std::this_thread::yield();
+      EXPECT_TRUE(files_->Exchange("staged", "note"));
+      editor.join();
+      EXPECT_TRUE(scratch_.Read("note") == "saved" || scratch_.Read("staged") == "saved");
+    }
+  });
 }
 
 TEST_F(DiskTest, FileSizeLimitIsAFullDiskAndNotASignal) {

@@ -11,6 +11,7 @@
 #include <span>
 
 #include "tests/unit/disk/stage.h"
+#include "vault/path.h"
 
 namespace datanotes {
 namespace {
@@ -20,6 +21,8 @@ size_t HashOfTree(const Tree& tree) {
   for (const auto& [path, bytes] : tree) all.append(path).append(1, '\0').append(bytes);
   return std::hash<std::string>()(all);
 }
+
+bool IsHiddenFile(const Tree::value_type& file) { return FileNameOf(file.first).starts_with('.'); }
 
 // Records a scenario and the write after it, then restarts from what each power cut would leave.
 class PowerCuts {
@@ -84,9 +87,19 @@ class PowerCuts {
     return "";
   }
 
+  bool IsWholeText(const std::string& bytes) const {
+    return std::ranges::any_of(stage_.sights(), [&](const Sight& sight) {
+      return std::ranges::any_of(sight.files,
+                                 [&](const auto& file) { return file.second == bytes; });
+    });
+  }
+
   std::string Restart(const Tree& disk, Recovery recovery) {
     stage_.Reset(disk);
     const Tree notes = stage_.scratch().ReadTree("vault");
+    for (const auto& file : notes) {
+      if (!IsHiddenFile(file) && !IsWholeText(file.second)) return file.first + " is torn";
+    }
     stage_.disk().StartRecording(std::move(recovery.recording));
     const Answer opened = stage_.Open();
     const Sight sight = stage_.Look();
@@ -141,6 +154,75 @@ TEST_P(PowerCutTest, CommitIsWholeOrAbsent) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, PowerCutTest, testing::ValuesIn(AllScenarios()),
+                         testing::PrintToStringParamName());
+
+// A writer is killed at each step of its commit, and the user tidies up before anything recovers.
+class TidiedKillTest : public testing::TestWithParam<Scenario> {
+ protected:
+  const Tree& before() const { return stage_.sights()[0].files; }
+
+  // `tidy` changes the vault's files, and says whether the case is worth trying.
+  void ForEachKill(const std::function<bool(Tree&)>& tidy, const std::function<void()>& check) {
+    stage_.Reset();
+    stage_.disk().StartRecording(Recording(stage_.scratch().ReadTree()));
+    stage_.Open();
+    ASSERT_TRUE(stage_.Run(GetParam().statement).ok());
+    const Recording recording = stage_.disk().StopRecording();
+    std::set<size_t> tried;
+    for (size_t step = 0; step <= recording.steps() && !HasFailure(); ++step) {
+      SCOPED_TRACE("killed " + recording.Describe(step));
+      Tree disk = recording.AfterCut(
+          step, [] { return Fate::kKept; }, std::nullopt);
+      stage_.Reset(disk);
+      Tree vault = stage_.scratch().ReadTree("vault");
+      if (!tidy(vault)) continue;
+      std::erase_if(disk, [](const auto& file) { return IsUnder(file.first, "vault"); });
+      disk["vault/"];
+      for (const auto& [path, bytes] : vault) disk["vault/" + path] = bytes;
+      if (!tried.insert(HashOfTree(disk)).second) continue;
+      stage_.Reset(disk);
+      EXPECT_EQ(stage_.Open().code, 0);
+      check();
+    }
+  }
+
+  Stage stage_{GetParam()};
+};
+
+TEST_P(TidiedKillTest, RestoredVaultIsLeftAlone) {
+  ForEachKill([&](Tree& vault) { return !(vault = before()).empty(); },
+              [&] { EXPECT_EQ(stage_.Look().files, before()); });
+}
+
+TEST_P(TidiedKillTest, CommitIsWholeOrAbsentWithoutItsHiddenFiles) {
+  ForEachKill([](Tree& vault) { return std::erase_if(vault, IsHiddenFile) > 0; },
+              [&] {
+                const Sight sight = stage_.Look();
+                EXPECT_TRUE(sight == stage_.sights()[0] || sight == stage_.sights()[1])
+                    << Difference(sight, stage_.sights()[0]);
+              });
+}
+
+TEST_P(TidiedKillTest, OneRestoredNoteTakesBackTheWholeCommit) {
+  const Tree& after = stage_.sights()[1].files;
+  const auto restore_one = [&](Tree& vault) {
+    if (std::ranges::none_of(vault, IsHiddenFile)) return false;
+    for (const auto& [path, bytes] : before()) {
+      const bool replaced = vault.contains(path) && vault[path] != bytes;
+      if (!replaced && (vault.contains(path) || after.contains(path))) continue;
+      vault[path] = bytes;
+      return true;
+    }
+    return false;
+  };
+  ForEachKill(restore_one, [&] { EXPECT_EQ(Difference(stage_.Look(), stage_.sights()[0]), ""); });
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, TidiedKillTest,
+                         testing::Values(ScenarioNamed("Update"), ScenarioNamed("Delete"),
+                                         ScenarioNamed("RenameWithLinks"),
+                                         ScenarioNamed("SwapOfNames"),
+                                         ScenarioNamed("SchemaChange"), ScenarioNamed("Restore")),
                          testing::PrintToStringParamName());
 
 TEST(RemovedSyncTest, PowerCutsNoticeEachKind) {

@@ -83,7 +83,7 @@ class RacingEditTest : public testing::TestWithParam<Scenario> {
     const Answer answer = stage_.Run(GetParam().statement);
     stage_.disk().SetHook(nullptr);
     if (held_.is_open()) {
-      held_ << kTyped;
+      held_.seekp(0, std::ios::end) << kTyped;
       held_.close();
     }
     if (!edited) return raced.has_value();
@@ -91,10 +91,13 @@ class RacingEditTest : public testing::TestWithParam<Scenario> {
                  << "edit " << static_cast<int>(edit) << " of " << path << " before call " << at
                  << ", " << raced->verb << ' ' << raced->path << ": " << answer.text);
     ++races_;
+    const std::string conflicts =
+        stage_.Run("SELECT datanotes_last_commit() ->> '$.conflicts[0].path'").text;
     const Sight sight = stage_.Look();
     SCOPED_TRACE(Difference(sight, stage_.sights()[answer.ok() ? 1 : 0]));
     ExpectEditKept(edit, path, sight.files);
     ExpectRestWholeOrAbsent(answer, path, sight.files);
+    if (answer.ok() && edit != HandEdit::kDelete) ExpectChangeKept(conflicts, sight.files);
     return true;
   }
 
@@ -107,6 +110,19 @@ class RacingEditTest : public testing::TestWithParam<Scenario> {
               "1\n");
     for (const char* text : {kTyped, "About film 1", "About film 2", "About film 3", "again"}) {
       EXPECT_TRUE(AnyFileHolds(files, text)) << text;
+    }
+  }
+
+  // Each edit only adds to a note, so it conflicts with nothing but a note that is to be at its
+  // path.
+  void ExpectChangeKept(const std::string& conflict, const Tree& files) {
+    for (const auto& [path, bytes] : after()) {
+      if (conflict == path + "\n") {
+        EXPECT_FALSE(before().contains(path));
+        EXPECT_TRUE(AnyFileHolds(files, bytes)) << path;
+      } else {
+        EXPECT_THAT(files, testing::Contains(testing::Pair(path, testing::StartsWith(bytes))));
+      }
     }
   }
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstddef>
 #include <filesystem>
 #include <set>
@@ -19,7 +20,10 @@
 #include "vault/files/files.h"
 #include "vault/files/fork.h"
 #include "vault/files/rename.h"
+#include "vault/files/write_position.h"
+#include "vault/limits.h"
 #include "vault/path.h"
+#include "vault/text.h"
 
 namespace datanotes {
 namespace {
@@ -41,6 +45,67 @@ std::string ReadToEnd(const Descriptor& file, const std::string& path, size_t si
       return bytes;
     }
   }
+}
+
+// Writing past this limit would raise SIGXFSZ, which kills the host.
+void RequireSizeAllowed(const std::string& path, size_t size) {
+  rlimit most{};
+  if (getrlimit(RLIMIT_FSIZE, &most) == 0 && size > most.rlim_cur) FailOnFile("write", path, EFBIG);
+}
+
+void WriteFromStart(const Descriptor& file, const std::string& path, std::string_view bytes) {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(pwrite(file.get(), &bytes[done], bytes.size() - done, done));
+    if (count < 0) FailOnFile("write", path, errno);
+    done += count;
+  }
+}
+
+// A network file system may report a failed write only here.
+void CloseWritten(Descriptor& file, const std::string& path) {
+  if (close(file.Release()) != 0 && errno != EINTR) FailOnFile("write", path, errno);
+}
+
+// Is granted only on a file that nobody else has open, and makes whoever opens it next wait. The
+// signal, and why it is not left to close, are as in FindWriters.
+class WriteLease {
+ public:
+  explicit WriteLease(const Descriptor& file)
+      : file_(file),
+        held_(fcntl(file.get(), F_SETSIG, SIGURG) == 0 &&
+              fcntl(file.get(), F_SETLEASE, F_WRLCK) == 0),
+        in_use_(!held_ && errno == EAGAIN && !IsRemote(file)) {}
+  WriteLease(const WriteLease&) = delete;
+  WriteLease& operator=(const WriteLease&) = delete;
+  ~WriteLease() {
+    if (held_) fcntl(file_.get(), F_SETLEASE, F_UNLCK);
+  }
+
+  // False also where the system does not tell.
+  bool in_use() const { return in_use_; }
+
+ private:
+  const Descriptor& file_;
+  bool held_;
+  bool in_use_;
+};
+
+Overwritten OverwriteOpened(const Descriptor& file, const std::string& path, uint64_t expected,
+                            std::string_view bytes, bool even_if_shared) {
+  const WriteLease lease(file);
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0) FailOnFile("read", path, errno);
+  const auto size = static_cast<size_t>(status.st_size);
+  if (!S_ISREG(status.st_mode) || size > kMaxNoteBytes) return Overwritten::kChanged;
+  if (!even_if_shared && status.st_nlink > 1) return Overwritten::kDeclined;
+  if (!even_if_shared && lease.in_use()) return Overwritten::kInUse;
+  if (Digest(ReadToEnd(file, path, size, kMaxNoteBytes)) != expected) return Overwritten::kChanged;
+  WriteFromStart(file, path, bytes);
+  if (bytes.size() < size && TEMP_FAILURE_RETRY(ftruncate(file.get(), std::ssize(bytes))) != 0) {
+    FailOnFile("write", path, errno);
+  }
+  return Overwritten::kDone;
 }
 
 class Disk final : public Files {
@@ -97,25 +162,44 @@ class Disk final : public Files {
     return FindWriters(root_, path) == Writers::kSome;
   }
 
+  bool HasWriterMidway(const std::string& path) override {
+    return HasWriter(path) && HasPlacedWriter(OpenBeneath(root_, path, O_PATH));
+  }
+
+  bool IsWriteProtected(const std::string& path) override {
+    const int error = InParent(path.empty() ? "." : path, [](int in, const char* name) {
+      return faccessat(in, name, W_OK, AT_EACCESS);
+    });
+    // Not EPERM, with which some sandboxes refuse the question itself.
+    return error == EACCES;
+  }
+
   void WriteNew(const std::string& path, std::string_view bytes, const std::string& like) override {
-    // Writing past this limit would raise SIGXFSZ, which kills the host.
-    rlimit most{};
-    if (getrlimit(RLIMIT_FSIZE, &most) == 0 && bytes.size() > most.rlim_cur) {
-      FailOnFile("write", path, EFBIG);
-    }
+    RequireSizeAllowed(path, bytes.size());
     const NoFork no_fork;
     const Descriptor model = like.empty() ? Descriptor(-1) : OpenIfThere("read", like, O_RDONLY);
     const mode_t mode = model ? S_IRUSR | S_IWUSR : DEFFILEMODE;
     Descriptor file = OpenBeneath(root_, path, O_WRONLY | O_CREAT | O_EXCL, mode);
     if (!file) FailOnFile("write", path, file.error());
-    while (!bytes.empty()) {
-      const ssize_t count = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
-      if (count < 0) FailOnFile("write", path, errno);
-      bytes.remove_prefix(count);
-    }
+    WriteFromStart(file, path, bytes);
     if (const int error = model ? CopyAttributes(model, file) : 0) FailOnFile("write", path, error);
-    // A network file system may report a failed write only here.
-    if (close(file.Release()) != 0 && errno != EINTR) FailOnFile("write", path, errno);
+    CloseWritten(file, path);
+  }
+
+  Overwritten Overwrite(const std::string& path, uint64_t expected, std::string_view bytes,
+                        bool even_if_shared) override {
+    RequireSizeAllowed(path, bytes.size());
+    const NoFork no_fork;
+    Descriptor file = OpenBeneath(root_, path, O_RDWR);
+    const int error = file.error();
+    if (error == EWOULDBLOCK) return Overwritten::kInUse;  // Another has a lease.
+    if (IsAbsent(error) || error == EACCES || error == EPERM || error == EISDIR) {
+      return Overwritten::kDeclined;
+    }
+    if (!file) FailOnFile("write", path, error);
+    const Overwritten outcome = OverwriteOpened(file, path, expected, bytes, even_if_shared);
+    CloseWritten(file, path);
+    return outcome;
   }
 
   bool Move(const std::string& from, const std::string& to) override {

@@ -27,7 +27,7 @@ FolderEntry StatPath(Files& files, const std::string& path) {
 void MendExchange(Files& files, const std::string& staged, const std::string& path) {
   const std::string spare = staged + kSpareSuffix;
   if (files.Move(spare, staged) || files.Move(spare, path)) return;
-  files.Remove(spare);  // Both names are taken, so it is a second link to the file at `path`.
+  files.Remove(spare);  // Both names are taken, so a save has replaced it, or it is a link.
 }
 
 }  // namespace datanotes

@@ -33,6 +33,14 @@ struct FileContents {
   Stamp stamp;  // Taken before the bytes were read.
 };
 
+// What came of Files::Overwrite. All but the first have left the file as it was.
+enum class Overwritten : uint8_t {
+  kDone,
+  kChanged,   // It holds other bytes.
+  kInUse,     // Someone has it open, and could see a mix of the two texts.
+  kDeclined,  // It has a second name, such as a backup's, or is missing, or may not be written.
+};
+
 class Descriptor;
 
 // A folder that is held open, so that nothing in it costs a walk down from the vault. Stat and
@@ -72,15 +80,25 @@ class Files {
   virtual std::optional<int64_t> Birth(const std::string& path) = 0;
   // Whether any process is known to have the file open for writing.
   virtual bool HasWriter(const std::string& path) = 0;
+  // Whether one of them is known to be part-way through it, as after `program > note.md`. That one
+  // would go on at the wrong place if the text moved.
+  virtual bool HasWriterMidway(const std::string& path) = 0;
+  // Whether the permissions of the file or folder keep this user from writing to it.
+  virtual bool IsWriteProtected(const std::string& path) = 0;
 
   // Never overwrites: throws if `path` exists. Takes the mode, owner and extended attributes of
   // `like`, unless that is empty or missing. A failure or a crash may leave a partial file.
   virtual void WriteNew(const std::string& path, std::string_view bytes,
                         const std::string& like) = 0;
+  // Puts `bytes` into the very file at `path`, if its own have the Digest `expected`. With
+  // `even_if_shared`, one that is in use or has a second name is written too. A failure or a crash
+  // may leave a mix of the two texts.
+  virtual Overwritten Overwrite(const std::string& path, uint64_t expected, std::string_view bytes,
+                                bool even_if_shared) = 0;
   // Renames without overwriting. False, and nothing done, if `to` exists or `from` does not.
   virtual bool Move(const std::string& from, const std::string& to) = 0;
-  // Swaps two names, so that a reader of `path` finds one file or the other. False, and nothing
-  // done, if either is missing.
+  // Swaps two names, in one step where the file system can, and loses no file that is put at `path`
+  // meanwhile. False, and nothing done, if either is missing.
   virtual bool Exchange(const std::string& staged, const std::string& path) = 0;
   // A missing file is not an error, so that recovery can safely run twice.
   virtual void Remove(const std::string& path) = 0;

@@ -33,20 +33,18 @@ bool IsUnsupported(int error) { return error == EINVAL || error == ENOSYS || err
 
 bool HasNoLinks(int error) { return error == EPERM || IsUnsupported(error); }
 
+// Renaming onto `to` would destroy a save that has just arrived there, so `to` is vacated first.
 int ExchangeInSteps(const Place& from, const Place& to) {
   if (const int error = FindPlace(from)) return error;
   const Place spare{.folder = from.folder, .name = from.name + kSpareSuffix};
-  int error = LinkPlace(to, spare);
-  const bool linked = error == 0;
-  if (HasNoLinks(error)) error = RenamePlace(to, spare);
-  if (error != 0) return error;
-  error = RenamePlace(from, to);
-  if (error == 0) return RenamePlace(spare, from);
-  if (linked) {
-    UnlinkPlace(spare);
-  } else {
-    RenamePlace(spare, to);
+  int error = EEXIST;
+  // A save that takes the vacated name replaces the file that had it, as it meant to.
+  for (int tries = 0; error == EEXIST && tries < 8; ++tries) {
+    if (const int failure = RenamePlace(to, spare)) return failure;
+    error = RenameNoReplace(from, to);
   }
+  if (error == 0) return RenamePlace(spare, from);
+  RenameNoReplace(spare, to);
   return error;
 }
 

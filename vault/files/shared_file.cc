@@ -58,8 +58,8 @@ bool SharedFile::Lock(Hold hold, int64_t offset, int64_t length) {
   return false;
 }
 
-Hold SharedFile::HoldOfOthers(int64_t offset) const {
-  struct flock range = RangeOf(Hold::kExclusive, offset, 1);
+Hold SharedFile::HoldOfOthers(int64_t offset, int64_t length) const {
+  struct flock range = RangeOf(Hold::kExclusive, offset, length);
   if (fcntl(file_.get(), F_OFD_GETLK, &range) != 0) FailOnFile("lock", path_, errno);
   if (range.l_type == F_UNLCK) return Hold::kNone;
   return range.l_type == F_RDLCK ? Hold::kShared : Hold::kExclusive;

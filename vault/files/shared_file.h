@@ -27,7 +27,7 @@ class SharedFile {
 
   // Sets our hold on a range, in one step. False, at once, if another's is in the way.
   bool Lock(Hold hold, int64_t offset, int64_t length);
-  Hold HoldOfOthers(int64_t offset) const;
+  Hold HoldOfOthers(int64_t offset, int64_t length = 1) const;
 
   void Empty();
   // That part of the file, for as long as this object lives. If the file ends before it does, it

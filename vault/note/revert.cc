@@ -4,11 +4,13 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "vault/error.h"
 #include "vault/note/edit.h"
 #include "vault/note/front_matter.h"
+#include "vault/note/line_merge.h"
 #include "vault/note/note.h"
 #include "vault/text.h"
 #include "vault/yaml/editor.h"
@@ -42,6 +44,12 @@ class KeyedFront {
     if (mine == nullptr || theirs == nullptr) return mine == theirs;
     return mine->fault.empty() == theirs->fault.empty() &&
            yaml::ToJson(mine->value) == yaml::ToJson(theirs->value);
+  }
+
+  bool IsSound() const {
+    return !note_.flaw && !note_.unreadable &&
+           std::ranges::all_of(note_.properties,
+                               [](const Property& property) { return property.fault.empty(); });
   }
 
   const Property* Find(const std::string& key) const {
@@ -85,22 +93,64 @@ std::string CopyEntry(std::string text, std::string_view source, const Property&
                       yaml::Copy(front, {key}, YamlOf(source, FindFences(source)), {old.key}));
 }
 
-std::string RevertKeys(const TextEdit& edit, std::string_view now) {
-  const Note old = ParseNote(edit.before);
-  if (old.flaw || std::ranges::any_of(old.properties, [](const Property& property) {
-        return !property.fault.empty();
-      })) {
-    Fail(Code::kConstraint, "its front matter was broken before, and has changed since");
-  }
-  const std::string edited = RenameKeys(std::string(edit.after), edit.way_back);
-  const KeyedFront before(edit.before);
-  std::string text = RenameKeys(std::string(now), edit.way_back);
-  for (const std::string& key : before.KeysUnlike(KeyedFront(edited))) {
-    const Property* entry = before.Find(key);
-    text = entry != nullptr ? CopyEntry(std::move(text), edit.before, *entry)
+// Gives `text` the entries of `source` under these keys, and removes those that it lacks.
+std::string CopyKeys(std::string text, std::string_view source,
+                     const std::vector<std::string>& keys) {
+  const KeyedFront entries(source);
+  for (const std::string& key : keys) {
+    const Property* entry = entries.Find(key);
+    text = entry != nullptr ? CopyEntry(std::move(text), source, *entry)
                             : EditProperties(text, std::array{PropertyEdit{key, std::nullopt}});
   }
   return text;
+}
+
+std::string RevertKeys(const TextEdit& edit, std::string_view now) {
+  const KeyedFront before(edit.before);
+  if (!before.IsSound()) {
+    Fail(Code::kConstraint, "its front matter was broken before, and has changed since");
+  }
+  const std::string edited = RenameKeys(std::string(edit.after), edit.way_back);
+  return CopyKeys(RenameKeys(std::string(now), edit.way_back), edit.before,
+                  before.KeysUnlike(KeyedFront(edited)));
+}
+
+// Merging by line keeps every byte and place, but knows no YAML, so its result is checked by key.
+std::optional<std::string> MergeFronts(std::string_view base, std::string_view ours,
+                                       std::string_view theirs) {
+  std::optional<std::string> by_line = MergeLines(base, ours, theirs);
+  if (ours == base || theirs == base || ours == theirs) return by_line;
+  const KeyedFront old(base);
+  const KeyedFront mine(ours);
+  const KeyedFront other(theirs);
+  std::vector<std::string> due;  // The keys that only we changed.
+  std::set<std::string> shared;  // Both changed these, perhaps in different lines of a list.
+  for (std::string& key : old.KeysUnlike(mine)) {
+    if (other.AgreesOn(key, mine)) continue;
+    if (other.AgreesOn(key, old)) {
+      due.push_back(std::move(key));
+    } else if (old.Find(key) != nullptr && mine.Find(key) != nullptr &&
+               other.Find(key) != nullptr) {
+      shared.insert(std::move(key));
+    } else {
+      return std::nullopt;
+    }
+  }
+  const std::string by_key(FrontOf(CopyKeys(std::string(theirs), ours, due)));
+  if (by_line) {
+    const KeyedFront merged(*by_line);
+    const auto is_shared = [&](const std::string& key) { return shared.contains(key); };
+    if (merged.IsSound() && std::ranges::all_of(merged.KeysUnlike(KeyedFront(by_key)), is_shared)) {
+      return by_line;
+    }
+  }
+  return shared.empty() ? std::optional(by_key) : std::nullopt;
+}
+
+// Only where the two would run together must the editor join them, which needs a sound front.
+std::string JoinFrontAndBody(const std::string& front, std::string_view body) {
+  std::string joined = front + std::string(body);
+  return BodyOffset(joined) == front.size() ? joined : ReplaceBody(front, body);
 }
 
 }  // namespace
@@ -117,9 +167,21 @@ std::string RevertEdit(const TextEdit& edit, std::string_view now) {
   } else {
     front = FrontOf(RevertKeys(edit, now));
   }
-  // Only where the two would run together must the editor join them, which needs a sound front.
-  std::string joined = front + std::string(body);
-  return BodyOffset(joined) == front.size() ? joined : ReplaceBody(front, body);
+  return JoinFrontAndBody(front, body);
+}
+
+std::optional<std::string> MergeEdits(std::string_view base, std::string_view ours,
+                                      std::string_view theirs) {
+  try {
+    const auto front = MergeFronts(FrontOf(base), FrontOf(ours), FrontOf(theirs));
+    const auto body = MergeLines(BodyOf(base), BodyOf(ours), BodyOf(theirs));
+    if (!front || !body || FindInvalidUtf8(theirs) != std::string_view::npos) return std::nullopt;
+    return JoinFrontAndBody(*front, *body);
+  } catch (const Error& error) {
+    // The editor refuses a front matter that the other side has broken.
+    if (error.code() != Code::kConstraint && error.code() != Code::kTooBig) throw;
+    return std::nullopt;
+  }
 }
 
 std::string RenameKeys(std::string text, const KeyRenames& renames) {

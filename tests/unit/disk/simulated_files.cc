@@ -1,9 +1,11 @@
 // The simulated disk as a vault sees it.
 
+#include <algorithm>
 #include <utility>
 
 #include "tests/unit/disk/simulated_disk.h"
 #include "vault/files/descriptor.h"
+#include "vault/limits.h"
 #include "vault/path.h"
 
 namespace datanotes {
@@ -76,6 +78,11 @@ class SimulatedFiles final : public Files {
     mount_.disk.Announce({"find the writers of", mount_ / path});  // It has no way to fail.
     return real_->HasWriter(path);
   }
+  bool HasWriterMidway(const std::string& path) override {
+    mount_.disk.Announce({"find the writers of", mount_ / path});
+    return real_->HasWriterMidway(path);
+  }
+  bool IsWriteProtected(const std::string& path) override { return real_->IsWriteProtected(path); }
 
   void WriteNew(const std::string& path, std::string_view bytes, const std::string& like) override {
     const int error = mount_.disk.Announce({"write", mount_ / path});
@@ -88,6 +95,24 @@ class SimulatedFiles final : public Files {
       recording->Write(mount_ / path, 0, std::string(bytes));
     });
     if (error != 0) FailOnFile("write", path, error);
+  }
+  Overwritten Overwrite(const std::string& path, uint64_t expected, std::string_view bytes,
+                        bool even_if_shared) override {
+    const int error = mount_.disk.Announce({"write", mount_ / path});
+    if (error == EACCES) FailOnFile("write", path, error);
+    const Overwritten outcome = mount_.disk.Apply([&](Recording* recording) {
+      const std::string old = real_->Read(path, kMaxNoteBytes).value_or(FileContents()).bytes;
+      std::string text(bytes.substr(0, error != 0 ? bytes.size() / 2 : bytes.size()));
+      if (error != 0) text += old.substr(std::min(text.size(), old.size()));
+      const Overwritten result = real_->Overwrite(path, expected, text, even_if_shared);
+      if (result == Overwritten::kDone && recording != nullptr) {
+        recording->Write(mount_ / path, 0, text);
+        if (text.size() < old.size()) recording->Truncate(mount_ / path, text.size());
+      }
+      return result;
+    });
+    if (error != 0) FailOnFile("write", path, error);
+    return outcome;
   }
   bool Move(const std::string& from, const std::string& to) override {
     mount_.Announce("move", from);
