@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -46,22 +47,6 @@ bool MayMakeTable(sqlite3* connection) {
   });
 }
 
-// Whether `result` is success. Throws unless it is that or a refusal, which ends no transaction.
-bool Granted(sqlite3* connection, int result) {
-  switch (result & 0xff) {
-    case SQLITE_OK:
-      return true;
-    case SQLITE_ERROR:
-    case SQLITE_AUTH:
-    case SQLITE_READONLY:
-    case SQLITE_BUSY:
-    case SQLITE_LOCKED:
-      return false;
-    default:
-      throw HostError(result, sqlite3_errmsg(connection));
-  }
-}
-
 }  // namespace
 
 struct Anchor::Cursor : sqlite3_vtab_cursor {
@@ -73,8 +58,9 @@ struct Anchor::Cursor : sqlite3_vtab_cursor {
                     int /*count*/, sqlite3_value** /*operands*/) noexcept {
     return Guard(cursor->pVtab, [&] {
       Anchor& anchor = static_cast<VirtualTable*>(cursor->pVtab)->session->transaction().anchor();
-      Of(cursor).rows_left = std::exchange(anchor.rows_, 0);
-      if (const auto* work = std::exchange(anchor.work_, nullptr)) (*work)();
+      const Order* order = std::exchange(anchor.order_, nullptr);
+      Of(cursor).rows_left = order != nullptr ? order->rows : 0;
+      if (order != nullptr && order->work != nullptr) (*order->work)();
     });
   }
 
@@ -125,27 +111,26 @@ int64_t Anchor::ChangesToKeep() {
   return changes == 0 || SteppedStatement(connection, true) != nullptr ? 0 : changes;
 }
 
-int Anchor::Write(std::string_view table, const std::function<void()>* work) {
+bool Anchor::Write(std::string_view table, const std::function<void()>* work) {
   sqlite3* connection = session_.connection();
-  const std::string sql = fmt::format("DELETE FROM {} WHERE {} IS NULL", table, kAnchorColumn);
-  rows_ = ChangesToKeep();
-  work_ = work;
-  const int result = sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr);
-  rows_ = 0;
-  work_ = nullptr;
-  if (result == SQLITE_OK) total_changes_ = sqlite3_total_changes64(connection);
-  return result;
+  const Order order{ChangesToKeep(), work};
+  const auto forget = [](const Order** current) { *current = nullptr; };
+  const std::unique_ptr<const Order*, decltype(forget)> forgetter(&(order_ = &order), forget);
+  if (!TrySql(connection, fmt::format("DELETE FROM {} WHERE {} IS NULL", table, kAnchorColumn))) {
+    return false;
+  }
+  total_changes_ = sqlite3_total_changes64(connection);
+  return true;
 }
 
-bool Anchor::TryWrite(std::string_view table) {
-  return Granted(session_.connection(), Write(table));
+void Anchor::MustWrite(const std::function<void()>* work) {
+  if (Write(kMainAnchor, work)) return;
+  throw HostError(sqlite3_errcode(session_.connection()), sqlite3_errmsg(session_.connection()));
 }
 
 void Anchor::Join() {
   if (joined_) return;
-  if (const int result = Write(kMainAnchor); result != SQLITE_OK) {
-    throw HostError(result, sqlite3_errmsg(session_.connection()));
-  }
+  MustWrite(nullptr);
   joined_ = listening_ = true;
 }
 
@@ -155,16 +140,12 @@ bool Anchor::Listen() {
   // A write that this refuses would still set changes().
   if (IsQueryOnly(connection)) return false;
   if (!IsInMemory(connection, "main")) {
-    listening_ = TryWrite(kTempAnchor);
-    if (!listening_ && MayMakeTable(connection)) {
-      const std::string make =
-          fmt::format("CREATE VIRTUAL TABLE {} USING {}", kTempAnchor, QuoteName(kAnchorModule));
-      const int result = sqlite3_exec(connection, make.c_str(), nullptr, nullptr, nullptr);
-      // A table takes part in the transaction that makes it.
-      listening_ = Granted(connection, result);
-    }
+    const std::string make =
+        fmt::format("CREATE VIRTUAL TABLE {} USING {}", kTempAnchor, kAnchorModule);
+    // A table takes part in the transaction that makes it.
+    listening_ = Write(kTempAnchor) || (MayMakeTable(connection) && TrySql(connection, make));
   }
-  if (!listening_) joined_ = listening_ = TryWrite(kMainAnchor);
+  if (!listening_) joined_ = listening_ = Write(kMainAnchor);
   return listening_;
 }
 
@@ -175,9 +156,6 @@ void Anchor::RequireWritesAllowed() {
   if (sqlite3_stmt_readonly(insert.get()) != 0) throw HostError(SQLITE_AUTH, "not authorized");
 }
 
-void Anchor::Enclose(const std::function<void()>& work) {
-  const int result = Write(kMainAnchor, &work);
-  if (result != SQLITE_OK) throw HostError(result, sqlite3_errmsg(session_.connection()));
-}
+void Anchor::Enclose(const std::function<void()>& work) { MustWrite(&work); }
 
 }  // namespace datanotes

@@ -36,19 +36,22 @@ class Anchor {
 
  private:
   struct Cursor;
+  // What our statement is to find in the table, and to run as it looks.
+  struct Order {
+    int64_t rows = 0;
+    const std::function<void()>* work = nullptr;
+  };
 
-  int Write(std::string_view table, const std::function<void()>* work = nullptr);
-  bool TryWrite(std::string_view table);
+  // False if the host refuses.
+  bool Write(std::string_view table, const std::function<void()>* work = nullptr);
+  void MustWrite(const std::function<void()>* work);
   int64_t ChangesToKeep();
 
   Session& session_;
   bool joined_ = false;
   bool listening_ = false;
   int64_t total_changes_ = -1;  // After our last statement.
-
-  // For the statement that is running.
-  int64_t rows_ = 0;
-  const std::function<void()>* work_ = nullptr;
+  const Order* order_ = nullptr;
 };
 
 }  // namespace datanotes

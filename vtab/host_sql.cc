@@ -20,12 +20,16 @@ std::string Enclose(std::string_view text, char quote) {
 }  // namespace
 
 void RunSql(sqlite3* connection, const std::string& sql) {
-  if (!TrySql(connection, sql))
-    throw HostError(sqlite3_errcode(connection), sqlite3_errmsg(connection));
+  const int result = sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr);
+  if (result != SQLITE_OK) throw HostError(result, sqlite3_errmsg(connection));
 }
 
 bool TrySql(sqlite3* connection, const std::string& sql) {
-  return sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK;
+  const int result = sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr);
+  for (const int failure : {SQLITE_INTERRUPT, SQLITE_NOMEM, SQLITE_IOERR, SQLITE_FULL}) {
+    if ((result & 0xff) == failure) throw HostError(result, sqlite3_errmsg(connection));
+  }
+  return result == SQLITE_OK;
 }
 
 PreparedSql PrepareSql(sqlite3* connection, const std::string& sql) {
@@ -98,7 +102,7 @@ bool AsksToStop(sqlite3* connection) {
 
 // The pragma acts as it is parsed, and the parser looks for an interrupt only at white space.
 void ReconnectTables(sqlite3* connection) {
-  TrySql(connection, R"(PRAGMA"writable_schema"=RESET;)");
+  sqlite3_exec(connection, R"(PRAGMA"writable_schema"=RESET;)", nullptr, nullptr, nullptr);
 }
 
 std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection) {

@@ -17,7 +17,8 @@ using PreparedSql = std::unique_ptr<sqlite3_stmt, FinalizeSql>;
 
 PreparedSql PrepareSql(sqlite3* connection, const std::string& sql);
 void RunSql(sqlite3* connection, const std::string& sql);
-// For clean-up, and for what a host may refuse. Whether it succeeded.
+// For what a host may refuse. Whether it succeeded. An interrupt, or a failure of memory or disk,
+// still throws, since SQLite may have rolled the host's transaction back for it.
 bool TrySql(sqlite3* connection, const std::string& sql);
 // Each row's columns as text; NULL is "".
 std::vector<std::vector<std::string>> QuerySql(sqlite3* connection, const std::string& sql);

@@ -56,6 +56,9 @@ sqlite3_module BasicModule(bool writes) {
 
 void CreateModule(Session& session, const std::string& name, const sqlite3_module& module,
                   const void* declared) {
+  // Once a running statement is out of memory, SQLite would take the module and yet destroy its
+  // registration. Any call reports that.
+  RunSql(session.connection(), "");
   const int result = sqlite3_create_module_v2(
       session.connection(), name.c_str(), &module,
       new Registration{session.shared_from_this(), declared}, Registration::Destroy);

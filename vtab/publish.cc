@@ -110,13 +110,10 @@ std::vector<std::string> Publish(Session& session, const PublishOptions& options
                                             sqlite3_db_filename(connection, "main"));
   publication.grant.shares = options.shares;
   const std::string sql = ClearingSql(connection, chosen) + CreatingSql(chosen, publication);
-  try {
+  session.transaction().anchor().Enclose([&] {
     const Registry::Dropping dropping(session.registry());
-    RunSql(connection, fmt::format("BEGIN; {} COMMIT", sql));
-  } catch (...) {
-    TrySql(connection, "ROLLBACK");
-    throw;
-  }
+    RunSql(connection, sql);
+  });
   // The temporary tables of the same names would hide the published ones.
   session.registry().Follow(schema);
   return names;

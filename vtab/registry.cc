@@ -130,9 +130,10 @@ void Registry::Follow(const Schema& schema) {
 
 void Registry::AddModule(const std::string& name, const sqlite3_module& module, uint64_t layout) {
   if (foreign_modules_.contains(name)) return;
-  const auto [known, is_new] = modules_.try_emplace(name, layout);
-  if (is_new || std::exchange(known->second, layout) != layout)
-    CreateModule(session_, name, module);
+  const auto known = modules_.find(name);
+  if (known != modules_.end() && known->second == layout) return;
+  CreateModule(session_, name, module);
+  modules_[name] = layout;
 }
 
 void Registry::FollowModules(const Schema& schema) {
@@ -212,7 +213,7 @@ void Registry::FollowTables(const std::vector<Wanted>& wanted) {
   }
   // A published table lies in the user's file, and one that is being read cannot be dropped. Those
   // are connected again and not made again.
-  if (reconnect) TrySql(connection, "PRAGMA writable_schema = RESET");
+  if (reconnect) ReconnectTables(connection);
 }
 
 std::string Registry::SqlName(const std::string& full_name) const {

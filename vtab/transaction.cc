@@ -69,11 +69,17 @@ void Transaction::Rollback() {
   FollowBack(abandoned, restored);
 }
 
-// SQLite rolls back the tables that were made again, but not their modules.
+// SQLite rolls back the tables that were made again, but not their modules, nor those that have
+// only connected again.
 void Transaction::FollowBack(const Snapshot& abandoned, const Snapshot& restored) {
   if (abandoned.shared_catalog() != restored.shared_catalog()) {
-    session_.registry().FollowModules(restored.schema());
+    FollowWithoutSql(restored.schema());
   }
+}
+
+void Transaction::FollowWithoutSql(const Schema& schema) {
+  ReconnectTables(session_.connection());
+  session_.registry().FollowModules(schema);
 }
 
 void Transaction::End() {
@@ -226,8 +232,7 @@ Json Transaction::CallAsStep(const Call& call, const std::function<Operation(Edi
     database.Revert(std::move(before));
   } else if (database.draft()->now.shared_catalog() != before.now.shared_catalog()) {
     try {
-      FollowTables();
-      if (!open()) Fail(Code::kInterrupted, "interrupted; SQLite has rolled the transaction back");
+      session_.registry().Follow(database.State().schema());
     } catch (...) {
       if (open()) database.Revert(std::move(before));
       FollowTablesAnyway();
@@ -237,21 +242,13 @@ Json Transaction::CallAsStep(const Call& call, const std::function<Operation(Edi
   return answer;
 }
 
-// The registry takes SQL that fails for a refusal by the host, and goes on.
-void Transaction::FollowTables() {
-  session_.registry().Follow(session_.database().State().schema());
-  if (session_.Interrupted()) Fail(Code::kInterrupted, "interrupted");
-}
-
-// Where the host lets no SQL run, the tables are served by their modules.
+// For when the outcome is settled, and no failure may be reported in its place.
 void Transaction::FollowTablesAnyway() noexcept {
   const CallerScope uninterrupted(nullptr);
+  const auto follow = [&] { session_.registry().Follow(session_.database().State().schema()); };
   char* message = nullptr;
-  if (Guard(message, [&] { FollowTables(); }) != SQLITE_OK) {
-    Guard(message, [&] {
-      ReconnectTables(session_.connection());
-      session_.registry().FollowModules(session_.database().Peek().schema());
-    });
+  if (Guard(message, follow) != SQLITE_OK) {
+    Guard(message, [&] { FollowWithoutSql(session_.database().Peek().schema()); });
   }
   sqlite3_free(message);
 }

@@ -57,7 +57,7 @@ class Transaction {
   Json CallAsCommit(const Call& call, const std::function<Operation(Edits&)>& step);
   Json CallAsStep(const Call& call, const std::function<Operation(Edits&)>& step);
   Json RunCall(const Call& call, const std::function<Operation(Edits&)>& step);
-  void FollowTables();
+  void FollowWithoutSql(const Schema& schema);
   void FollowTablesAnyway() noexcept;
   std::string SqlToRecord(sqlite3_stmt* statement);
   void FollowBack(const Snapshot& abandoned, const Snapshot& restored);

@@ -105,6 +105,7 @@ int ConnectView(sqlite3* connection, void* registration, int count, const char* 
       if (kCreating) throw;
       // SQLite drops only a table to which it can connect. Reading it will say what is wrong.
       table->fields = {{.name = "unavailable"}};
+      session->registry().Connected(table->sql_name, 0);
       DeclareColumns(connection, "unavailable");
     }
     if (table->created) TrustOwnSchema(connection, arguments[1]);

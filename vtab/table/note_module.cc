@@ -18,7 +18,7 @@ void Describe(NoteTable& table) {
   table.RequireGranted();
   const std::string name = table.full_name;
   Snapshot snapshot = session.database().Peek();
-  if (snapshot.schema().FindTable(name) == nullptr) snapshot = session.database().Read();
+  if (snapshot.schema().FindTable(name) == nullptr) snapshot = session.database().State();
   const Table* found = snapshot.schema().FindTable(name);
   if (found == nullptr) Fail(Code::kInvalid, "no such table: {}", name);
   table.full_name = found->full_name;
@@ -40,6 +40,7 @@ int ConnectNotes(sqlite3* connection, void* registration, int count, const char*
       if (!table->created) throw;
       // SQLite drops only a table to which it can connect.
       table->unavailable = error.what();
+      session->registry().Connected(table->sql_name, 0);
       DeclareColumns(connection, "unavailable");
     }
     sqlite3_vtab_config(connection, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
