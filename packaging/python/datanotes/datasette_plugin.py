@@ -7,9 +7,21 @@ from datasette import hookimpl
 from datanotes import loadable_path
 
 
-@hookimpl  # type: ignore[misc, unused-ignore]
+def is_guest(conn: sqlite3.Connection) -> bool:
+    """Whether --load-extension has loaded it already, perhaps from another file."""
+    try:
+        conn.execute("SELECT datanotes_last_commit()").fetchall()
+    except conn.Error as error:
+        return "is a guest" in str(error)
+    return False
+
+
+# Last, so that a connection ends up a guest however another plugin has loaded the extension.
+@hookimpl(trylast=True)  # type: ignore[misc]
 def prepare_connection(conn: sqlite3.Connection) -> None:
     """Loads the extension as a guest that opens no vault by the working directory."""
+    if is_guest(conn):
+        return
     conn.enable_load_extension(True)
     try:
         # The extension knows the plugin by this column's name.

@@ -44,6 +44,19 @@ def test_pandas_reads_and_appends(sample_vault):
     assert films.rating.dropna().to_dict() == {"Faust": 5, "Nosferatu": 4}
 
 
+@pytest.mark.parametrize("is_published", [False, True])
+def test_pandas_appends_to_the_notes_day_after_day(sample_vault, request, is_published):
+    file = request.getfixturevalue("published") if is_published else "own.db"
+    for title in ("Faust", "M"):
+        db = sample_vault.connect(file, isolation_level="DEFERRED")
+        new = pandas.DataFrame({"title": [title], "rating": [5]})
+        new.to_sql("film", db, if_exists="append", index=False)
+        assert "rating: 5" in sample_vault.read(f"datanotes/main/public/film/{title}.md")
+    with pytest.raises(pandas.errors.DatabaseError, match="DROP TABLE"):
+        new.to_sql("film", db, if_exists="replace", index=False)
+    assert len(pandas.read_sql("SELECT * FROM film", db)) == 4
+
+
 @pytest.mark.parametrize("connections", [1, 4])
 def test_python_threads(sample_vault, connections):
     dbs = [sample_vault.connect(timeout=60, cached_statements=0) for _ in range(connections)]

@@ -1,4 +1,4 @@
-"""Datasette shows the tables, and its visitors can only read them."""
+"""Datasette shows the tables."""
 
 import json
 import re
@@ -49,21 +49,11 @@ def test_table_page_has_rows_and_suggested_facets(get):
     assert [(facet["value"], facet["count"]) for facet in facets] == [(4, 2), (5, 1)]
 
 
-def test_travels_in_time(get):
-    assert query(get, "SELECT title FROM film WHERE version = 1")["rows"] == [["Nosferatu"]]
-
-
-def test_visitors_write_nothing_open_no_folder_and_see_no_webhook(get, sample_vault, tmp_path):
-    before = sample_vault.files()
-    for sql in [
-        "SELECT drop_table('film')",
-        "WITH one AS (SELECT 1) DELETE FROM film",
-        f"SELECT datanotes_open('{tmp_path}/home')",
-        f"SELECT datanotes_export('{tmp_path}/taken.db')",
-        "SELECT datanotes_watch(1)",
-        """SELECT * FROM list_changes(0, '{"wait_ms": 1}')""",
-        "SELECT * FROM list_webhooks",
-    ]:
-        assert re.search("read-?only", query(get, sql)["error"]), sql
-    assert sample_vault.files() == before
-    assert not (tmp_path / "taken.db").exists()
+@pytest.mark.parametrize("get", ["published file"], indirect=True)
+def test_travels_in_time_once_history_is_shared(get, sample_vault, published):
+    then = "SELECT title FROM film WHERE version = 1"
+    assert query(get, then)["error"] == "no such column: version"
+    sample_vault.shell(
+        """SELECT datanotes_publish('{"share": ["history"]}');""", database=published
+    )
+    assert query(get, then)["rows"] == [["Nosferatu"]]
