@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "vault/text.h"
 #include "vtab/host_sql.h"
 
@@ -31,15 +29,18 @@ Declared DeclareCell(Session& session, const Column& column, Role role, bool hid
 }
 
 std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool published) {
+  // Any other hidden column would take the argument of `film(3)` from a guest without `version`.
+  const bool hides = !session.is_guest();
+  const bool hides_keys = hides && !published;
   const auto ours = [&](Role role, std::string name, const char* type, bool hidden) {
     while (table.FindColumn(name)) name.insert(0, 1, '_');
     return Declared{{.role = role, .name = std::move(name), .keyed = role == Role::kPath},
                     fmt::format("{}{}", type, hidden ? " HIDDEN" : "")};
   };
-  Declared id = ours(Role::kId, "id", "TEXT", true);
+  Declared id = ours(Role::kId, "id", "TEXT", hides);
   id.field.is_cell = id.field.keyed = true;
   if (table.id_column) {
-    Declared uuid = DeclareCell(session, table.columns[*table.id_column], Role::kId, !published);
+    Declared uuid = DeclareCell(session, table.columns[*table.id_column], Role::kId, hides_keys);
     // Beside an `id` of the user's own, the UUID is `_id`, whatever its key in the note.
     if (table.FindColumn("id").value_or(*table.id_column) != table.id_column) {
       uuid.field.name = id.field.name;
@@ -49,9 +50,9 @@ std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool pub
   return {ours(Role::kVersion, "version", "INTEGER", true),
           ours(Role::kTimestamp, "timestamp", "TEXT", true),
           std::move(id),
-          ours(Role::kPath, "path", "TEXT", !published),
-          ours(Role::kBody, "body", "TEXT", true),
-          ours(Role::kProperties, "properties", "TEXT", true)};
+          ours(Role::kPath, "path", "TEXT", hides_keys),
+          ours(Role::kBody, "body", "TEXT", hides),
+          ours(Role::kProperties, "properties", "TEXT", hides)};
 }
 
 Share ShareOf(Role role) {
@@ -81,25 +82,19 @@ void DeclareFields(NoteTable& into, const Table& table) {
       declared.push_back(DeclareCell(session, table.columns[i], Role::kCell, false));
     }
   }
-  std::vector<Declared> ours = DeclareOurs(session, table, into.published() || session.is_guest());
+  std::vector<Declared> ours = DeclareOurs(session, table, into.published());
   into.time_columns.version = ours[0].field.name;
   into.time_columns.timestamp = ours[1].field.name;
   std::erase_if(ours,
                 [&](const Declared& one) { return !into.grant.Has(ShareOf(one.field.role)); });
-  const bool travels = into.grant.Has(Share::kHistory);
-  const bool withholds = !travels && std::ranges::any_of(ours, [](const Declared& one) {
-    return one.type.find("HIDDEN") != std::string::npos;
-  });
-  if (withholds) ours.insert(ours.begin(), {{.name = "(not shared)"}, "HIDDEN"});
   const size_t place = declared.size() + ours.size() <= kTrackedColumns ? declared.size() : 0;
   declared.insert(declared.begin() + static_cast<ptrdiff_t>(place), ours.begin(), ours.end());
   // Not PRAGMA encoding, which a host's authorizer may deny.
   into.utf8 = !QuerySql(session.connection(), "SELECT 1 WHERE CAST('a' AS BLOB) = x'61'").empty();
-  if (travels) {
+  if (into.grant.Has(Share::kHistory)) {
     into.version_field = static_cast<int>(place);
     into.timestamp_field = into.version_field + 1;
   }
-  if (withholds) into.withheld_field = place;
 
   std::vector<std::string> columns;
   for (Declared& column : declared) {

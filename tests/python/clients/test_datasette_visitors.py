@@ -112,6 +112,15 @@ def test_a_visitor_reaches_nothing_that_was_not_published(private, serve, wheel,
     assert private.files() == before
 
 
+def test_a_tables_page_shows_all_that_is_shared(private, serve, tmp_path):
+    options = json.dumps({"share": list(visitor.OPENED)})
+    private.shell(f"SELECT datanotes_publish('{options}');", database=tmp_path / "films.db")
+    get = serve(tmp_path / "films.db", "--load-extension", LIBRARY)
+    [film] = json.loads(get("/films/film.json", _shape="array"))
+    assert (film["title"], film["body"], film["version"]) == ("Faust", "secret body\n", 3)
+    assert "secret property" in get("/films/film")
+
+
 def test_the_plugin_opens_no_vault_by_the_working_directory(serve, wheel):
     get = serve(PYTHONPATH=str(wheel))
     assert query(get, "_memory", "SELECT title FROM film") == "no such table: film"
