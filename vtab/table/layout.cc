@@ -37,7 +37,7 @@ std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool pub
     return Declared{{.role = role, .name = std::move(name), .keyed = role == Role::kPath},
                     fmt::format("{}{}", type, hidden ? " HIDDEN" : "")};
   };
-  Declared id = ours(Role::kId, "id", "TEXT", hides);
+  Declared id = ours(Role::kId, "id", "TEXT", hides_keys);
   id.field.is_cell = id.field.keyed = true;
   if (table.id_column) {
     Declared uuid = DeclareCell(session, table.columns[*table.id_column], Role::kId, hides_keys);

@@ -49,8 +49,6 @@ struct NoteTable : VaultTable {
   bool utf8 = true;  // Whether SQLite orders text as we do, and not by the bytes of UTF-16.
   int version_field = kNoField;  // A guest has these two only if history is shared.
   int timestamp_field = kNoField;
-  // In their place, what takes the argument of `film(3)`, so that no other hidden column does.
-  std::optional<size_t> withheld_field;
   TimeColumns time_columns;
   ReturningGuard returning;
 
@@ -64,7 +62,7 @@ struct NoteTable : VaultTable {
 };
 
 // Sets the fields of `into` from `table`, as far as its grant goes, and declares them. A published
-// table, or a guest's, shows `id` and `path`.
+// table shows `id` and `path`, and a guest's hides nothing but its time.
 void DeclareFields(NoteTable& into, const Table& table);
 
 // Differs whenever DeclareFields would declare something else.

@@ -56,16 +56,9 @@ NoteTable& Available(sqlite3_vtab* table) {
   return notes;
 }
 
-void PlanNotes(NoteTable& table, sqlite3_index_info& info) {
-  if (table.withheld_field && (info.colUsed >> *table.withheld_field & 1U) != 0) {
-    RefuseGuest("reading a version");
-  }
-  ChoosePlan(table, info);
-}
-
 void AddReading(sqlite3_module& module) {
   module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) noexcept {
-    return GuardQuick(table, [&] { PlanNotes(Available(table), *info); });
+    return GuardQuick(table, [&] { ChoosePlan(Available(table), *info); });
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) noexcept {
     return Guard(table, [&] { *cursor = new NoteCursor(Available(table)); });
