@@ -234,12 +234,12 @@ def test_a_bare_date_in_a_datetime_column_is_its_first_instant(vault):
     vault.write_metastore(metastore({"log": table}))
     vault.write("Log/typed.md", "---\nat: 2031-04-09\n---\n")
     db = vault.connect()
-    assert db.column("SELECT at FROM log WHERE at < '2031-04-09 00:01'") == ["2031-04-09T00:00"]
+    assert db.column("SELECT at FROM log WHERE at < '2031-04-09 00:01'") == ["2031-04-09T00:00:00"]
     assert db.rows("SELECT * FROM check_table()") == []
     db.rows("UPDATE log SET at = '2031-04-09'")
     assert vault.read("Log/typed.md") == "---\nat: 2031-04-09\n---\n"
     db.rows("INSERT INTO log(path, at) VALUES ('Log/new', date('2031-04-10'))")
-    assert "\nat: 2031-04-10T00:00\n" in vault.read("Log/new.md")
+    assert "\nat: 2031-04-10T00:00:00\n" in vault.read("Log/new.md")
 
 
 def test_an_excluded_dot_folder_harms_nothing(vault):

@@ -324,7 +324,7 @@ def test_new_type_rewrites_only_the_values_that_need_it(library):
         ("TEXT", "yes", {"type": "boolean"}, "true"),
         ("BOOLEAN", "true", {"type": "integer"}, "1"),
         ("TEXT", "3 October 2026", {"type": "date"}, "2026-10-03"),
-        ("DATE", "2026-10-03", {"type": "datetime"}, "2026-10-03T00:00"),
+        ("DATE", "2026-10-03", {"type": "datetime"}, "2026-10-03T00:00:00"),
         ("TEXT", "Orwell", {"type": "link", "ref": "author"}, '"[[Orwell]]"'),
         ("LIST", "[Orwell]", {"items": "link"}, '["[[Orwell]]"]'),
         ("LIST", "[one]", {"type": "string"}, "one"),

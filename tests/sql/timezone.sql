@@ -12,7 +12,7 @@ SELECT configure_database('{"timezone": "Europe/Rome"}');
 INSERT INTO show VALUES ('written', '2026-07-01 20:00'), ('later', '2026-07-01T19:00Z');
 SELECT name, at FROM show WHERE at = '2026-07-01 20:00';
 --> written|2026-07-01T20:00:00+02:00
---> typed|2026-07-01T20:00
+--> typed|2026-07-01T20:00:00
 SELECT name FROM show ORDER BY at DESC LIMIT 1;
 --> later
 SELECT add_constraint('show', 'early', '{"at": {"lte": "2026-07-01T18:30Z"}}');

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <utility>
 
 #include "vault/error.h"
@@ -34,8 +35,13 @@ cctz::time_zone GetZone(const std::string& name) {
   return *zone;
 }
 
-std::string OffsetText(Moment moment, const std::string& zone) {
-  return zone.empty() || zone == "UTC" ? "Z" : cctz::format("%Ez", moment, GetZone(zone));
+bool IsUtc(const std::string& zone) { return zone.empty() || zone == "UTC"; }
+
+// In minutes. A time that the clocks skip or repeat has the offset from before they changed.
+int OffsetOf(const cctz::civil_second& civil, const std::string& zone) {
+  if (IsUtc(zone)) return 0;
+  const int64_t instant = GetZone(zone).lookup(civil).pre.time_since_epoch().count();
+  return static_cast<int>((civil - cctz::civil_second(1970) - instant) / 60);
 }
 
 std::string DayText(const cctz::civil_day& day) {
@@ -44,12 +50,16 @@ std::string DayText(const cctz::civil_day& day) {
 
 std::string DatetimeText(const WrittenTime& time) {
   const cctz::civil_second& civil = time.civil;
-  std::string text =
-      fmt::format("{}T{:02}:{:02}", DayText(cctz::civil_day(civil)), civil.hour(), civil.minute());
-  if (time.has_seconds) text += fmt::format(":{:02}", civil.second());
+  std::string text = fmt::format("{}T{:02}:{:02}:{:02}", DayText(cctz::civil_day(civil)),
+                                 civil.hour(), civil.minute(), civil.second());
   if (!time.fraction.empty()) text += '.';
   text += time.fraction;
-  text += time.offset;
+  if (time.zulu) {
+    text += 'Z';
+  } else if (time.offset) {
+    const int minutes = std::abs(*time.offset);
+    text += fmt::format("{}{:02}:{:02}", *time.offset < 0 ? '-' : '+', minutes / 60, minutes % 60);
+  }
   return text;
 }
 
@@ -69,10 +79,8 @@ std::string FormatInstant(Instant instant) {
 std::optional<Instant> ParseInstant(std::string_view text, const std::string& zone) {
   const auto time = ReadTime(text);
   if (!time) return std::nullopt;
-  Instant instant = (time->civil - cctz::civil_second(1970)) - Instant{60} * time->offset_minutes;
-  if (time->offset.empty() && !zone.empty()) {
-    instant = cctz::convert(time->civil, GetZone(zone)).time_since_epoch().count();
-  }
+  const int offset = time->offset ? *time->offset : OffsetOf(time->civil, zone);
+  Instant instant = (time->civil - cctz::civil_second(1970)) - Instant{60} * offset;
   for (size_t i = 0; i < 3; ++i)
     instant = instant * 10 + (i < time->fraction.size() ? time->fraction[i] - '0' : 0);
   return instant;
@@ -99,15 +107,15 @@ std::string AddDays(std::string_view date, int64_t days) {
 bool IsTimeZone(const std::string& zone) { return LoadZone(zone).has_value(); }
 
 std::string DatetimeIn(Instant instant, const std::string& zone) {
-  const Moment moment{std::chrono::milliseconds(instant)};
-  return cctz::format("%E4Y-%m-%dT%H:%M:%S", moment, GetZone(zone)) + OffsetText(moment, zone);
+  return cctz::format(IsUtc(zone) ? "%E4Y-%m-%dT%H:%M:%SZ" : "%E4Y-%m-%dT%H:%M:%S%Ez",
+                      Moment(std::chrono::milliseconds(instant)), GetZone(zone));
 }
 
 std::string WithZone(std::string_view datetime, const std::string& zone) {
   auto time = ReadTime(datetime);
-  if (zone.empty() || !time || !time->offset.empty()) return std::string(datetime);
-  time->has_seconds = true;
-  time->offset = OffsetText(cctz::convert(time->civil, GetZone(zone)), zone);
+  if (zone.empty() || !time || time->offset) return std::string(datetime);
+  time->offset = OffsetOf(time->civil, zone);
+  time->zulu = IsUtc(zone);
   return DatetimeText(*time);
 }
 

@@ -20,7 +20,7 @@ std::optional<Instant> ParseInstant(std::string_view text, const std::string& zo
 
 // YYYY-MM-DD for a real day written in any unambiguous way; a datetime gives its written day.
 std::optional<std::string> CanonicalDate(std::string_view text);
-// ISO 8601 with 'T', keeping the written precision and offset.
+// ISO 8601 with 'T' and seconds. A written fraction stays, and so does an offset, as Z or +HH:MM.
 std::optional<std::string> CanonicalDatetime(std::string_view text);
 std::string AddDays(std::string_view date, int64_t days);
 
@@ -28,7 +28,7 @@ std::string AddDays(std::string_view date, int64_t days);
 bool IsTimeZone(const std::string& zone);
 // `instant` as a canonical datetime with seconds and the zone's offset.
 std::string DatetimeIn(Instant instant, const std::string& zone);
-// A canonical datetime that has no offset gains seconds and the zone's offset on that day. With
+// A canonical datetime that has no offset gains the zone's offset on that day. With
 // the zone "" it stays as it is.
 std::string WithZone(std::string_view datetime, const std::string& zone);
 

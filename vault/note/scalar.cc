@@ -51,7 +51,9 @@ std::optional<int64_t> ReadInBase(std::string_view text) {
 std::optional<double> ReadNumber(std::string_view text) {
   if (const auto integer = ReadInBase(text)) return static_cast<double>(*integer);
   const auto number = ParseAll<double>(text);
-  return number && std::isfinite(*number) ? number : std::nullopt;
+  if (!number || !std::isfinite(*number)) return std::nullopt;
+  // -0.0 equals 0.0, and a column's dictionary may hold a value only once.
+  return *number == 0 ? 0.0 : *number;
 }
 
 std::optional<int64_t> ReadInteger(std::string_view text) {

@@ -122,17 +122,17 @@ std::optional<cctz::civil_day> ReadYearLast(TimeScanner& in) {
 
 bool ReadOffset(TimeScanner& in, WrittenTime& time) {
   if (in.OneOf("Zz") || in.Word("utc") || in.Word("gmt")) {
-    time.offset = "Z";
+    time.offset = 0;
+    time.zulu = true;
     return true;
   }
-  const std::string_view written = in.rest();
+  const int sign = in.rest().starts_with('-') ? -1 : 1;
   if (!in.OneOf("+-")) return true;
   const int hours = in.Number(2, 2);
   const bool whole = in.rest().empty();
   in.OneOf(":");
   const int minutes = whole ? 0 : in.Number(2, 2);
-  time.offset = std::string(written) + (whole ? ":00" : "");
-  time.offset_minutes = (written.front() == '-' ? -1 : 1) * (hours * 60 + minutes);
+  time.offset = sign * (hours * 60 + minutes);
   return hours >= 0 && hours < 24 && minutes >= 0 && minutes < 60;
 }
 
@@ -141,9 +141,9 @@ bool ReadTimeOfDay(TimeScanner& in, WrittenTime& time) {
   in.Word("at ");
   int hour = in.Number(1, 2);
   const int minute = in.OneOf(":") ? in.Number(2, 2) : -1;
-  time.has_seconds = in.OneOf(":");
-  const int second = time.has_seconds ? in.Number(2, 2) : 0;
-  if (time.has_seconds && in.OneOf(".,")) {
+  const bool has_seconds = in.OneOf(":");
+  const int second = has_seconds ? in.Number(2, 2) : 0;
+  if (has_seconds && in.OneOf(".,")) {
     time.fraction = in.Digits().substr(0, 3);
     if (time.fraction.empty()) return false;
   }
