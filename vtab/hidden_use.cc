@@ -1,13 +1,13 @@
 #include "vtab/hidden_use.h"
 
 #include <algorithm>
-#include <initializer_list>
+#include <optional>
 #include <string_view>
 
 #include "vault/error.h"
 #include "vault/sql_tokens.h"
-#include "vtab/guard.h"
 #include "vtab/hidden_use/host_schema.h"
+#include "vtab/hidden_use/running_sql.h"
 #include "vtab/hidden_use/time_flow.h"
 #include "vtab/host_sql.h"
 
@@ -16,22 +16,6 @@ namespace {
 
 using Verdict = TimeFlow::Verdict;
 
-struct BusyStatement {
-  std::vector<Token> tokens;
-  // It holds no row, so it is being stepped. One that holds a row is waiting for its next step or,
-  // in newer releases of SQLite, may be in it.
-  bool stepping = false;
-};
-
-std::vector<BusyStatement> BusyStatements(sqlite3* connection) {
-  std::vector<BusyStatement> busy;
-  for (sqlite3_stmt* statement : RunningStatements(connection)) {
-    const char* sql = sqlite3_sql(statement);
-    if (sql != nullptr) busy.push_back({Tokenize(sql), sqlite3_data_count(statement) == 0});
-  }
-  return busy;
-}
-
 bool NamesTime(Tokens tokens, const TimeColumns& columns) {
   return std::any_of(tokens.begin(), tokens.end(), [&](const Token& token) {
     return token.text == columns.version || token.text == columns.timestamp ||
@@ -39,25 +23,9 @@ bool NamesTime(Tokens tokens, const TimeColumns& columns) {
   });
 }
 
-bool HasKeyword(Tokens tokens, std::initializer_list<std::string_view> words) {
-  return std::any_of(tokens.begin(), tokens.end(), [&](const Token& token) {
-    return token.IsAny(words) || HasKeyword(token.children, words);
-  });
-}
-
 // film(5) is a condition too, and some releases of SQLite keep it from the table in a RIGHT JOIN.
 bool MayHideTime(Tokens tokens, const TimeColumns& columns) {
   return NamesTime(tokens, columns) || HasKeyword(tokens, {"right"});
-}
-
-// Whether `holds` for any of `busy`, or for any view or trigger.
-template <typename Predicate>
-bool AnySql(const std::vector<BusyStatement>& busy, const HostSchema& host, Predicate holds) {
-  const std::vector<HostObject>& programs = host.programs();
-  return std::any_of(busy.begin(), busy.end(),
-                     [&](const BusyStatement& each) { return holds(each.tokens); }) ||
-         std::any_of(programs.begin(), programs.end(),
-                     [&](const HostObject& each) { return holds(Tokenize(each.sql)); });
 }
 
 bool ReadsOtherTables(Tokens tokens) {
@@ -108,18 +76,55 @@ bool IsHarmless(sqlite3* connection, const TimeColumns& columns) {
   return verdict == Verdict::kHarmless;
 }
 
+// A sentence that ends in the running statement, made to say which versions it reads; "" if we
+// cannot make it so.
+std::string WorkingForm(sqlite3* connection, const TimeColumns& columns) {
+  constexpr size_t kLongestShown = 1000;
+  HostSchema host(connection);
+  for (const BusyStatement& statement : BusyStatements(connection)) {
+    if (!statement.stepping) continue;
+    TimeFlow::Rewrite form{.sql = std::string(SourceOf(statement.tokens))};
+    while (form.sql.size() <= kLongestShown) {
+      const std::vector<Token> tokens = Tokenize(form.sql);
+      TimeFlow flow(columns, host);
+      if (flow.Judge(tokens) != Verdict::kHarmful) {
+        if (form.meaning.empty()) break;
+        return fmt::format(". This form reads {}: {}", form.meaning, form.sql);
+      }
+      std::optional<TimeFlow::Rewrite> next = flow.SayWhichVersion(tokens);
+      if (!next) break;
+      form = *std::move(next);
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
-bool MayRunOuterJoin(sqlite3* connection) {
+ColumnUses FindColumnUses(sqlite3* connection, const std::string& function,
+                          const std::string& column) {
+  const TimeColumns followed{{LowerSqlName(function)}, LowerSqlName(column), LowerSqlName(column)};
   try {
-    return AnySql(BusyStatements(connection), HostSchema(connection), [](Tokens tokens) {
-      return HasKeyword(tokens, {"left", "right", "full"});
-    });
+    HostSchema host(connection);
+    const std::vector<BusyStatement> busy = BusyStatements(connection);
+    for (const bool stepping : {true, false}) {
+      TimeFlow flow(followed, host);
+      std::optional<ColumnUses> uses;
+      for (const BusyStatement& statement : busy) {
+        if (statement.stepping == stepping) uses = flow.AddUses(statement.tokens);
+      }
+      if (uses) return *uses;
+    }
+    return kEveryUse;
   } catch (const UnclearSql&) {
-    return true;
-  } catch (const HostError&) {  // Such as a lock on an attached database.
-    return true;
+    return kEveryUse;
   }
+}
+
+bool MayRunOuterJoin(sqlite3* connection) {
+  return MayRunSql(connection, [](Tokens tokens, HostSchema& /*host*/) {
+    return HasKeyword(tokens, {"left", "right", "full"});
+  });
 }
 
 void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns) {
@@ -129,8 +134,10 @@ void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns) {
     lower.table_names.push_back(LowerSqlName(name));
   }
   std::string_view has = "has";
+  std::string form;
   try {
     if (IsHarmless(connection, lower)) return;
+    form = WorkingForm(connection, lower);
   } catch (const UnclearSql&) {
     has = "may have";
   }
@@ -139,9 +146,9 @@ void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns) {
        "cannot tell which version of '{0}' to read: the statement, or a view or trigger that it "
        "uses, {4} a condition on {2} or {3} that SQLite keeps from the table. Compare the bare "
        "column and join it to the rest with AND, as in WHERE {2} = 5, WHERE {2} IN (2, 5) or WHERE "
-       "{3} = '2026-01-31 18:00', or write {1}(5); in an outer join, (SELECT * FROM {1}(5))",
+       "{3} = '2026-01-31 18:00', or write {1}(5); in an outer join, (SELECT * FROM {1}(5)){5}",
        name, name.find('.') == std::string::npos ? name : QuoteName(name), columns.version,
-       columns.timestamp, has);
+       columns.timestamp, has, form);
 }
 
 }  // namespace datanotes

@@ -20,6 +20,20 @@ struct TimeColumns {
 // that shows the form to use unless each such use is harmless. When unsure, it throws.
 void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns);
 
+// What a statement does with a column, where that depends on its affinity or collation.
+struct ColumnUses {
+  bool equated = false;  // By =, IN, DISTINCT and the like.
+  bool ranged = false;   // By <, BETWEEN and the like.
+  bool sorted = false;   // By ORDER BY, GROUP BY, min or max.
+  bool stored = false;   // As a result of a subquery, or in a table.
+};
+
+inline constexpr ColumnUses kEveryUse{true, true, true, true};
+
+// What the running statement does with a column of a table-valued function. When unsure, all.
+ColumnUses FindColumnUses(sqlite3* connection, const std::string& function,
+                          const std::string& column);
+
 // False only if no running statement, view or trigger has an outer join.
 bool MayRunOuterJoin(sqlite3* connection);
 

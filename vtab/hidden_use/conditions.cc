@@ -96,7 +96,8 @@ void TimeFlow::ReadCondition(Tokens tokens, Scope& scope, const FromItem* joined
 // False, having read nothing, unless `column` is a time column that this condition can reach.
 bool TimeFlow::ReadPin(Tokens column, Tokens operand, Scope& scope, const FromItem* joined) {
   const FromItem* item = scope.TimeColumnOwner(column);
-  if (item == nullptr || item->opaque || (joined != nullptr ? item != joined : item->outer)) {
+  if (!follows_time_ || item == nullptr || item->opaque ||
+      (joined != nullptr ? item != joined : item->outer)) {
     return false;
   }
   const size_t uses = item->uses;
@@ -108,26 +109,31 @@ bool TimeFlow::ReadPin(Tokens column, Tokens operand, Scope& scope, const FromIt
   return true;
 }
 
-Scans TimeFlow::ReadValue(Tokens tokens, Scope& scope, bool in_call) {
+Scans TimeFlow::ReadValue(Tokens tokens, Scope& scope, bool shown) {
   Scans scans;
-  for (const Tokens term : SplitTerms(tokens, {",", "and", "or"})) {
-    Scans found = ReadTerm(term, scope, in_call);
-    if (IsNullTest(term)) continue;
-    // As in sum(version = 2), which is FILTER by another name.
-    if (in_call && FindComparison(term) < term.size()) Test(found);
-    scans.merge(found);
+  for (const Tokens value : SplitAt(tokens, {","})) {
+    const std::vector<Tokens> terms = SplitTerms(value, {"and", "or"});
+    for (const Tokens term : terms) {
+      Scans found = ReadTerm(term, scope, shown);
+      if (IsNullTest(term)) continue;
+      if (!shown && (terms.size() > 1 || FindComparison(term) < term.size())) Test(found);
+      if (IndexOf(term, {"<", "<=", ">", ">=", "between"}) < term.size()) {
+        NoteUse(uses_.ranged, found);
+      }
+      scans.merge(found);
+    }
   }
   return scans;
 }
 
-Scans TimeFlow::ReadTerm(Tokens tokens, Scope& scope, bool in_call) {
+Scans TimeFlow::ReadTerm(Tokens tokens, Scope& scope, bool shown) {
   Scans scans;
   for (size_t i = 0; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
     if (token.IsGroup()) {
-      scans.merge(ReadGroup(tokens, i, scope, in_call));
+      scans.merge(ReadGroup(tokens, i, scope, shown));
     } else if (token.kind == Token::Kind::kCase) {
-      scans.merge(ReadCase(token.children, scope, in_call));
+      scans.merge(ReadCase(token.children, scope, shown));
     } else if (token.Is("in") && !At(tokens, i + 1).IsGroup()) {
       const TableName table = ReadTableName(From(tokens, i + 1), scope);
       scans.merge(ScansOf(ReadNamedItem(table, scope.Inner()).columns));
@@ -144,7 +150,7 @@ Scans TimeFlow::ReadTerm(Tokens tokens, Scope& scope, bool in_call) {
   return scans;
 }
 
-Scans TimeFlow::ReadGroup(Tokens tokens, size_t index, Scope& scope, bool in_call) {
+Scans TimeFlow::ReadGroup(Tokens tokens, size_t index, Scope& scope, bool shown) {
   const Tokens inside = tokens[index].children;
   const Token& before = At(tokens, index - 1);
   if (IsQuery(inside)) {
@@ -152,20 +158,37 @@ Scans TimeFlow::ReadGroup(Tokens tokens, size_t index, Scope& scope, bool in_cal
     const Scans scans = ScansOf(ReadQuery(inside, scope.Inner()));
     const bool correlated = scope.Uses() != uses;
     // (SELECT max(version) FROM film) is one number, whichever row it is compared with.
-    return before.Is("exists") || (!correlated && !before.Is("in")) ? Scans() : scans;
+    const bool settled = follows_time_ && !correlated && !before.Is("in");
+    return before.Is("exists") || settled ? Scans() : scans;
   }
+  if (before.Is("over")) return ReadWindow(inside, scope);
   const bool filter = At(inside, 0).Is("where");
   const bool call = before.IsName() && !before.IsOperatorWord();
-  Scans scans = ReadValue(From(inside, filter ? 1 : 0), scope, in_call || call);
+  Scans scans = ReadValue(From(inside, filter ? 1 : 0), scope, shown && !call);
   if (filter || before.IsAny({"nullif", "iif", "if"})) Test(scans);
+  if (before.IsAny({"min", "max"}) || IndexOf(inside, {"order"}) < inside.size()) {
+    NoteUse(uses_.sorted, scans);
+  }
+  if (At(inside, 0).Is("distinct")) NoteUse(uses_.equated, scans);
+  // What a function gives has neither the affinity nor the collation of its arguments.
+  return call && !follows_time_ && !before.Is("cast") ? Scans() : scans;
+}
+
+Scans TimeFlow::ReadWindow(Tokens tokens, Scope& scope) {
+  // The BETWEEN of a frame compares nothing.
+  const auto frame = std::ranges::adjacent_find(tokens, [](const Token& a, const Token& b) {
+    return a.IsAny({"rows", "range", "groups"}) && b.Is("between");
+  });
+  Scans scans = ReadValue({tokens.begin(), frame}, scope);
+  NoteUse(uses_.sorted, scans);
   return scans;
 }
 
-Scans TimeFlow::ReadCase(Tokens tokens, Scope& scope, bool in_call) {
+Scans TimeFlow::ReadCase(Tokens tokens, Scope& scope, bool shown) {
   Scans scans;
   for (bool result = false; !tokens.empty();) {
     const size_t end = IndexOf(tokens, {"when", "then", "else"});
-    Scans found = ReadValue(tokens.first(end), scope, in_call);
+    Scans found = ReadValue(tokens.first(end), scope, shown);
     if (!result) Test(found);
     scans.merge(found);
     result = !At(tokens, end).Is("when");

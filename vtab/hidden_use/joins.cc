@@ -62,6 +62,7 @@ Tokens TimeFlow::AddItem(Tokens tokens, Scope& scope) {
   if (!At(tokens, 0).IsGroup()) {
     const TableName table = ReadTableName(tokens, scope);
     scope.items.push_back(ReadNamedItem(table, scope));
+    scope.items.back().spelling = At(tokens, table.length - 1).source;
     tokens = From(tokens, table.length);
     if (At(tokens, 0).IsGroup()) scope.items.back().arguments = tokens[0].children;
   } else if (IsQuery(tokens[0].children)) {
@@ -77,6 +78,7 @@ Tokens TimeFlow::AddItem(Tokens tokens, Scope& scope) {
   // Joins in brackets keep their own names under an alias, which an item has no room for.
   if (scope.items.size() > first + 1) throw UnclearSql();
   scope.items.back().name = tokens[0].text;
+  scope.items.back().spelling = tokens[0].source;
   return tokens;
 }
 
@@ -112,7 +114,7 @@ void TimeFlow::ReadJoinConditions(Scope& scope) {
     const size_t uses = item.uses;
     const Scans needs = ReadValue(item.arguments, scope);
     Test(needs);
-    if (item.scan && !item.arguments.empty()) {
+    if (follows_time_ && item.scan && !item.arguments.empty()) {
       Test({*item.scan});
       if (!item.opaque && item.uses == uses) pins_.push_back({*item.scan, needs});
     }

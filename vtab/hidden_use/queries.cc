@@ -2,12 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <string>
+#include <utility>
+
 #include "vtab/hidden_use/time_flow.h"
 
 namespace datanotes {
 namespace {
 
 constexpr int kMaxQueryDepth = 200;
+// A common table is read again wherever it is named, which a chain of them can make very often.
+constexpr int kMaxQueries = 100'000;
 
 bool StartsClause(Tokens tokens, size_t index) {
   const Token& token = tokens[index];
@@ -64,6 +69,12 @@ TimeFlow::Clauses TimeFlow::SplitClauses(Tokens tokens) {
       clauses.having = clause;
     } else if (keyword.Is("window")) {
       clauses.window = clause;
+    } else if (keyword.Is("set")) {
+      clauses.set = clause;
+    } else if (keyword.Is("group")) {
+      clauses.group = From(clause, 1);
+    } else if (keyword.Is("order")) {
+      clauses.order = From(clause, 1);
     } else {
       clauses.listings.push_back(clause);
     }
@@ -97,17 +108,22 @@ FlowColumns TimeFlow::Renamed(FlowColumns columns, Tokens names) {
 }
 
 FlowColumns TimeFlow::ReadQuery(Tokens tokens, Scope scope) {
-  if (++depth_ > kMaxQueryDepth) throw UnclearSql();
+  if (++depth_ > kMaxQueryDepth || ++queries_ > kMaxQueries) throw UnclearSql();
   CommonTables common{.outer = scope.common};
   scope.common = &common;
   tokens = ReadWith(tokens, common);
   const std::vector<Tokens> arms = SplitAt(tokens, {"union", "intersect", "except"});
   if (arms.empty()) throw UnclearSql();
+  scope.shows = scope.shows && (follows_time_ || arms.size() == 1);
   FlowColumns columns = ReadSelect(arms.front(), scope);
   for (const Tokens arm : std::span(arms).subspan(1)) {
     const FlowColumns more = ReadSelect(From(arm, At(arm, 0).Is("all") ? 1 : 0), scope);
     if (more.size() != columns.size()) Stack(columns, {{.scans = ScansOf(columns)}});
     Stack(columns, more);
+  }
+  if (arms.size() > 1) {
+    NoteUse(uses_.equated, ScansOf(columns));
+    if (IndexOf(tokens, {"order"}) < tokens.size()) NoteUse(uses_.sorted, ScansOf(columns));
   }
   // These two compare whole rows.
   if (IndexOf(tokens, {"intersect", "except"}) < tokens.size()) Test(ScansOf(columns));
@@ -125,13 +141,23 @@ FlowColumns TimeFlow::ReadSelect(Tokens tokens, Scope scope) {
   if (!At(tokens, 0).Is("select")) throw UnclearSql();
   const Clauses clauses = SplitClauses(From(tokens, 1));
   ReadFrom(clauses.from, scope);
+  for (const FromItem& item : scope.items) {
+    if (!item.scan || item.outer || item.opaque) continue;
+    sites_.push_back(
+        {*item.scan, item.spelling, clauses.from, clauses.where, scope.items.size() > 1});
+  }
   for (const Tokens window : SplitAt(clauses.window, {","})) {
     scope.aliases.push_back(
-        {.name = At(window, 0).text, .scans = ReadValue(From(window, 2), scope)});
+        {.name = At(window, 0).text, .scans = ReadWindow(At(window, 2).children, scope)});
   }
   const bool quantified = At(clauses.head, 0).IsAny({"distinct", "all"});
+  // GROUP BY can name a result by its alias or its number.
+  const bool shows =
+      std::exchange(scope.shows, scope.shows && follows_time_ && clauses.group.empty());
   FlowColumns results = ReadResults(From(clauses.head, quantified ? 1 : 0), scope);
-  ReadClauses(clauses, scope);
+  if (!shows) NoteUse(uses_.stored, ScansOf(results));
+  if (At(clauses.head, 0).Is("distinct")) NoteUse(uses_.equated, ScansOf(results));
+  ReadClauses(clauses, scope, results);
   return results;
 }
 
@@ -147,7 +173,7 @@ FlowColumns TimeFlow::ReadResults(Tokens tokens, Scope& scope) {
     const size_t alias = AliasLength(result);
     const bool named = alias > 0 || ReadColumnReference(result).length == result.size();
     results.push_back({.name = named ? result.back().text : LowerSqlName(SourceOf(result)),
-                       .scans = ReadValue(result.first(result.size() - alias), scope),
+                       .scans = ReadValue(result.first(result.size() - alias), scope, scope.shows),
                        .named = named});
     if (alias > 0) aliases.push_back(results.back());
   }
@@ -155,10 +181,21 @@ FlowColumns TimeFlow::ReadResults(Tokens tokens, Scope& scope) {
   return results;
 }
 
-void TimeFlow::ReadClauses(const Clauses& clauses, Scope& scope) {
+void TimeFlow::ReadClauses(const Clauses& clauses, Scope& scope, const FlowColumns& results) {
   ReadJoinConditions(scope);
   ReadCondition(clauses.where, scope);
   Test(ReadValue(clauses.having, scope));
+  for (const Tokens assignment : SplitAt(clauses.set, {","})) {
+    ReadValue(From(assignment, IndexOf(assignment, {"=", "=="}) + 1), scope);
+  }
+  for (const Tokens keys : {clauses.group, clauses.order}) {
+    for (const Tokens key : SplitAt(keys, {","})) {
+      NoteUse(uses_.sorted, ReadValue(key, scope));
+      for (size_t i = 0; At(key, 0).kind == Token::Kind::kValue && i < results.size(); ++i) {
+        if (key[0].source == std::to_string(i + 1)) NoteUse(uses_.sorted, results[i].scans);
+      }
+    }
+  }
   for (const Tokens listing : clauses.listings) ReadValue(listing, scope);
 }
 

@@ -29,6 +29,7 @@ using FlowColumns = std::vector<FlowColumn>;
 // One table, function or subquery of a FROM clause.
 struct FromItem {
   std::string name;
+  std::string_view spelling;  // Of the name, in the SQL.
   FlowColumns columns;
   std::optional<size_t> scan;
   Tokens arguments;
@@ -67,6 +68,7 @@ struct Scope {
   std::string schema;  // Of the view or trigger that it is in, unless that is temp.
   std::vector<FromItem> items;
   FlowColumns aliases;  // Its results and windows.
+  bool shows = false;   // Its results go straight to the host.
 
   // A scope for a query inside this one, and one for a table in this one's FROM clause.
   Scope Inner() { return {.outer = this, .common = common, .schema = schema}; }
