@@ -4,16 +4,13 @@
 
 #include <algorithm>
 
+#include "journal/snapshot/row_order.h"
 #include "vault/note/dates.h"
 #include "vault/text.h"
 #include "vtab/session.h"
 
 namespace datanotes {
 namespace {
-
-// Of a text that no column holds, which can only be an operand.
-constexpr int64_t kBeforeAll = INT64_MIN;
-constexpr int64_t kAfterAll = INT64_MAX;
 
 // A year or a month, as in `at >= '2026-10'`, is its first instant.
 int64_t RankDatetime(std::string_view text, const std::string& zone) {
@@ -28,19 +25,30 @@ int Collate(void* rank, int a_size, const void* a_bytes, int b_size, const void*
   const std::string_view a(static_cast<const char*>(a_bytes), static_cast<size_t>(a_size));
   const std::string_view b(static_cast<const char*>(b_bytes), static_cast<size_t>(b_size));
   try {
-    const int64_t x = (*static_cast<Rank*>(rank))(a);
-    const int64_t y = (*static_cast<Rank*>(rank))(b);
-    if (x != y) return x < y ? -1 : 1;
-    if (x != kBeforeAll && x != kAfterAll) return 0;
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a collation cannot fail.
+    const std::weak_ordering order = RankOrder(*static_cast<Rank*>(rank), a, b);
+    if (std::is_eq(order)) return 0;
+    return std::is_lt(order) ? -1 : 1;
+  } catch (const std::exception&) {  // A collation cannot fail.
+    return a.compare(b);
   }
-  return a.compare(b);
+}
+
+// Before 3.42, a join's Bloom filter takes texts of different lengths for unequal, whatever their
+// collation. This is the only switch for it but that of all automatic indexes, without which the
+// host's own joins would crawl. Its meaning is fixed, since those releases are.
+void DisableFaultyBloomFilters(sqlite3* connection) {
+  constexpr int kFirstSoundRelease = 3'042'000;
+  constexpr unsigned kBloomFilter = 0x80000;
+  if (sqlite3_libversion_number() < kFirstSoundRelease) {
+    sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, connection, kBloomFilter);
+  }
 }
 
 // Registers it under its name and under a short one, which it gives.
 const std::string& RegisterCollation(Session& session, const Collation& collation) {
   const auto [known, is_new] = session.collations().try_emplace(collation.name);
   if (!is_new) return known->second;
+  DisableFaultyBloomFilters(session.connection());
   known->second = fmt::format("dn{:04x}", session.collations().size());
   for (const char* name : {collation.name.c_str(), known->second.c_str()}) {
     auto rank = std::make_unique<Rank>(collation.rank);

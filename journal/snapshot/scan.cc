@@ -4,6 +4,8 @@
 #include <iterator>
 #include <numeric>
 
+#include "journal/snapshot/row_order.h"
+
 namespace datanotes {
 namespace {
 
@@ -37,22 +39,6 @@ void KeepIf(std::vector<uint32_t>& rows, const Predicate& passes) {
   rows.resize(kept);
 }
 
-// A stable counting sort, unless the rows are few beside the column's values.
-void SortByCode(std::span<TableView::Position> rows, const CodedColumn& column, bool descending) {
-  const auto place = [&](TableView::Position row) {
-    const uint32_t code = column.code(row & ~TableView::kRecordBit);
-    return descending ? column.code_count() - 1 - code : code;
-  };
-  if (rows.size() * 16 < column.code_count()) {
-    std::stable_sort(rows.begin(), rows.end(), [&](auto a, auto b) { return place(a) < place(b); });
-    return;
-  }
-  std::vector<uint32_t> starts(column.code_count() + 1);
-  for (const auto row : rows) ++starts[place(row) + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (const auto row : std::vector(rows.begin(), rows.end())) rows[starts[place(row)]++] = row;
-}
-
 }  // namespace
 
 void Scanner::CodeSet::AddByValue(const Cell& operand) {
@@ -69,7 +55,11 @@ void Scanner::CodeSet::AddByRank(const Cell& operand) {
   const int64_t rank = (*condition->rank)(std::get<std::string_view>(operand));
   const auto equal = std::lower_bound(ranked.begin(), ranked.end(), std::pair(rank, 0U));
   const auto above = std::upper_bound(equal, ranked.end(), std::pair(rank, UINT32_MAX));
-  auto [first, end] = Passing(condition->test, ranked.begin(), equal, above, ranked.end());
+  // Texts of a stray rank may lie on either side of one another.
+  Test test = condition->test;
+  if (IsStrayRank(rank) && test == Test::kBelow) test = Test::kAtMost;
+  if (IsStrayRank(rank) && test == Test::kAbove) test = Test::kAtLeast;
+  auto [first, end] = Passing(test, ranked.begin(), equal, above, ranked.end());
   for (; first != end; ++first) {
     if (!ranges.empty() && ranges.back().end == first->second) {
       ++ranges.back().end;
@@ -187,25 +177,6 @@ std::span<const TableView::Position> Scanner::Select(const TableView& view,
   }
   view.Merge(rows, records, merged_);
   return merged_;
-}
-
-std::span<const TableView::Position> Scanner::Sort(const TableView& view,
-                                                   std::span<const TableView::Position> rows,
-                                                   size_t column, bool descending) {
-  sorted_.assign(rows.begin(), rows.end());
-  const auto records = std::stable_partition(
-      sorted_.begin(), sorted_.end(), [](auto row) { return (row & TableView::kRecordBit) == 0; });
-  if (records != sorted_.begin()) {
-    SortByCode({sorted_.begin(), records}, view.SegmentColumn(column), descending);
-  }
-  if (records == sorted_.end()) return sorted_;
-  SortByCode({records, sorted_.end()}, view.RecordColumn(column), descending);
-  std::inplace_merge(sorted_.begin(), records, sorted_.end(), [&](auto a, auto b) {
-    const auto order = BinaryOrder(view.cell(a, column), view.cell(b, column));
-    if (std::is_eq(order)) return view.PathBefore(a, b);
-    return std::is_lt(order) != descending;
-  });
-  return sorted_;
 }
 
 }  // namespace datanotes

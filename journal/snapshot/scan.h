@@ -29,11 +29,6 @@ class Scanner {
   std::span<const TableView::Position> Select(const TableView& view,
                                               std::span<const Condition> conditions);
 
-  // `rows`, which are in path order, by the BINARY order of one column. Ties keep their order.
-  std::span<const TableView::Position> Sort(const TableView& view,
-                                            std::span<const TableView::Position> rows,
-                                            size_t column, bool descending);
-
  private:
   // The codes of one column that pass one condition.
   struct CodeSet {
@@ -62,7 +57,6 @@ class Scanner {
   std::vector<uint32_t> rows_;
   std::vector<uint32_t> records_;
   std::vector<TableView::Position> merged_;
-  std::vector<TableView::Position> sorted_;
 };
 
 }  // namespace datanotes

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "vault/error.h"
+
 namespace datanotes {
 namespace {
 
@@ -47,6 +49,18 @@ std::span<const TableView::Position> TableView::All() const {
   return all_;
 }
 
+std::span<const TableView::Position> TableView::ByRowid() const {
+  std::call_once(ordered_, [&] {
+    std::vector<std::pair<NoteId, Position>> ids;
+    ids.reserve(All().size());
+    for (const Position position : All()) ids.emplace_back(id(position), position);
+    if (!std::is_sorted(ids.begin(), ids.end())) std::stable_sort(ids.begin(), ids.end());
+    by_rowid_.reserve(ids.size());
+    for (const auto& entry : ids) by_rowid_.push_back(entry.second);
+  });
+  return by_rowid_;
+}
+
 NoteRef TableView::note(Position position) const {
   return (position & kRecordBit) == 0 ? NoteRef(*segment_, position)
                                       : NoteRef(records_[position ^ kRecordBit]);
@@ -59,16 +73,13 @@ std::vector<NoteRef> TableView::Notes() const {
   return notes;
 }
 
-bool TableView::PathBefore(Position a, Position b) const {
-  if (((a ^ b) & kRecordBit) == 0) return a < b;
-  return a > b ? rows_before_[a ^ kRecordBit] <= b : a < rows_before_[b ^ kRecordBit];
-}
-
 const CodedColumn& TableView::SegmentColumn(size_t column) const {
+  Ensure(segment_ != nullptr && (column == kPathColumn || column < columns_.size()));
   return column == kPathColumn ? segment_->trailing(Segment::kPath) : *columns_[column];
 }
 
 const CodedColumn& TableView::RecordColumn(size_t column) const {
+  Ensure(column == kPathColumn || records_.empty() || column < records_.front()->cells.size());
   const std::lock_guard lock(mutex_);
   auto found = record_columns_.find(column);
   if (found == record_columns_.end()) {

@@ -19,8 +19,9 @@ class TableView {
   // A row of the segment or, with this bit, one of the records.
   using Position = uint32_t;
   static constexpr Position kRecordBit = 1U << 31U;
-  // Stands for the path where a column's index is asked for.
+  // Stand for the path and the note's id where a column's index is asked for. The id has no codes.
   static constexpr size_t kPathColumn = SIZE_MAX;
+  static constexpr size_t kRowidColumn = SIZE_MAX - 2;
 
   // `hidden` has a flag for each row of `segment`, or is empty. `segment` may be null.
   TableView(std::shared_ptr<const Base> base, const Segment* segment, std::vector<uint8_t> hidden,
@@ -28,14 +29,19 @@ class TableView {
 
   // Every row, in path order.
   std::span<const Position> All() const;
+  // Every row, in the order of the notes' ids.
+  std::span<const Position> ByRowid() const;
 
   Cell cell(Position position, size_t column) const {
     return (position & kRecordBit) == 0 ? columns_[column]->cell(position)
                                         : View(records_[position ^ kRecordBit]->cells[column]);
   }
+  NoteId id(Position position) const {
+    return (position & kRecordBit) == 0 ? segment_->headers[position].note
+                                        : records_[position ^ kRecordBit]->note;
+  }
   NoteRef note(Position position) const;
   std::vector<NoteRef> Notes() const;
-  bool PathBefore(Position a, Position b) const;
 
   // The two halves, for filters, which run on each alike.
   uint32_t segment_size() const { return segment_ != nullptr ? segment_->size() : 0; }
@@ -70,6 +76,8 @@ class TableView {
   // Built on first use.
   mutable std::once_flag listed_;
   mutable std::vector<Position> all_;
+  mutable std::once_flag ordered_;
+  mutable std::vector<Position> by_rowid_;
   mutable std::mutex mutex_;
   mutable std::map<size_t, OwnedColumn> record_columns_;
 };

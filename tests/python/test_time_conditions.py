@@ -29,6 +29,7 @@ ON_TIME = [
     *("@ IS NOT #", "@ = # = 1", "@ = rating", "@ > length(title)", "# IN (@, 0)"),
     *("(@, 1) = (#, 1)", "CASE @ WHEN # THEN 1 END", "iif(@ = #, 1, 0)", "@ || '' = '#'"),
     *("EXISTS (SELECT 1 FROM wanted WHERE n = @)", "(SELECT @) = #", "@ = # COLLATE nocase"),
+    *("@ < '#'", "@ >= #.5", "@ IN ('#', NULL)", "@ - # AND 1", "NOT (@ - #)", "@ LIKE '#'"),
 ]
 ON_OTHERS = ["rating = 1", "title = 'a'", "rating > 1", "title IN ('b', 'c')", "title LIKE 'a%'"]
 # {t} is the table whose time is tested, and {p} one that is only listed. {c} is a condition on
@@ -50,6 +51,15 @@ QUERIES = [
     "SELECT w.n, title FROM {t} f FULL JOIN wanted w ON f.rating = w.n WHERE {f}",
     "SELECT n FROM wanted w WHERE EXISTS (SELECT 1 FROM {t} WHERE rating = w.n AND ({c}))",
     "SELECT title, version FROM {p} WHERE title IN (SELECT title FROM {t} WHERE {c})",
+    "SELECT sum(k) FROM (SELECT ({c}) IS TRUE k FROM {t})",
+    "WITH c AS (SELECT title, ({c}) IS TRUE AS k FROM {t}) SELECT title, max(k) FROM c GROUP BY title",
+    "SELECT count(*) FROM {t} GROUP BY ({c}) IS TRUE",
+    "SELECT ({c}) IS TRUE, count(*) FROM {t} GROUP BY 1",
+    "SELECT ({c}) IS TRUE AS k, count(*) FROM {t} GROUP BY k",
+    "SELECT title, version FROM {t} ORDER BY ({c}) IS TRUE DESC, version, title LIMIT 1",
+    "SELECT title, count(*) OVER (PARTITION BY ({c}) IS TRUE) FROM {t}",
+    "SELECT title, count(*) OVER w FROM {t} WINDOW w AS (ORDER BY ({c}) IS TRUE)",
+    "SELECT (SELECT max(({c}) IS TRUE) FROM {t})",
 ]
 # A harmless scan beside the one in question must not vouch for it.
 BESIDE = ["{}", "SELECT *, (SELECT max(version) FROM {{p}}) FROM ({})"]
@@ -138,3 +148,47 @@ def test_right_join_to_a_version_is_right_or_refused(db):
         assert db.rows(join.format("plant(1)")) == [(2, 1)]
     except sqlite3.OperationalError as error:
         assert "FROM plant(5))" in str(error)
+
+
+def shown_form(db, sql):
+    with pytest.raises(db.OperationalError, match="This form reads") as refusal:
+        db.rows(sql)
+    return str(refusal.value).split("This form reads ")[1].split(": ", 1)[1]
+
+
+@pytest.mark.parametrize(
+    ("sql", "rows"),
+    [
+        (
+            "SELECT n.title, o.version FROM film n JOIN film o"
+            " ON o.id = n.id AND o.version = n.version - 1",
+            [("a", 3), ("b", 3)],
+        ),
+        (
+            "SELECT f.title, h.version FROM film f LEFT JOIN describe_history('film') h"
+            " ON h.version = f.version WHERE rating = 1 OR rating = 3 -- both\nORDER BY 1;",
+            [("a", 4), ("c", 4)],
+        ),
+        (
+            "SELECT count(*) FROM film a JOIN film [b b] ON [b b].version = a.version",
+            [(9,)],
+        ),
+        (
+            "SELECT c.title FROM film, table_changes('film', film.version) c WHERE c.id = film.id",
+            [("c",)],
+        ),
+        ("SELECT sum(k) FROM (SELECT version = 1 k FROM film)", [(1,)]),
+        ("SELECT count(*) FROM film GROUP BY version = 1", [(7,), (1,)]),
+        ("SELECT title FROM film WHERE version + 0 = 1 OR title = 'c'", [("a",), ("c",)]),
+    ],
+)
+def test_a_refusal_shows_a_working_form_of_the_statement(films, sql, rows):
+    assert films.rows(shown_form(films, sql)) == rows
+
+
+def test_the_form_for_every_version_works_too(films):
+    join = "SELECT n.version, o.rating FROM film n JOIN film o ON o.version = n.version - 1"
+    join += " AND o.id = n.id WHERE n.rating != o.rating"
+    with pytest.raises(films.OperationalError, match=r"for every version, put n\.version >= 0\)"):
+        films.rows(join)
+    assert films.rows(f"{join} AND n.version >= 0") == [(3, 1)]

@@ -19,11 +19,25 @@ SELECT max(version), count(DISTINCT timestamp) FROM film;
 SELECT title, rank() OVER w FROM film WINDOW w AS (ORDER BY version, rating);
 --> Sunrise|1
 --> Faust|2
+SELECT sum(rating) OVER (ORDER BY version, rating ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) FROM film;
+--> 2
+--> 7
+SELECT title, version = 3 FROM film ORDER BY title DESC;
+--> Sunrise|1
+--> Faust|1
 SELECT t, v FROM (SELECT title t, rating r, version v FROM film LIMIT 9) WHERE r = 5;
 --> Faust|3
 CREATE TEMP VIEW stamped(t, v) AS SELECT title, version FROM film;
 SELECT * FROM stamped WHERE t = 'Faust';
 --> Faust|3
+CREATE TABLE forgotten(t, v);
+CREATE TEMP TRIGGER forget INSTEAD OF DELETE ON stamped WHEN old.t = 'Faust' BEGIN
+  INSERT INTO forgotten VALUES (old.t, old.v);
+END;
+DELETE FROM stamped;
+UPDATE forgotten SET v = v + film.version FROM film WHERE title = t;
+SELECT * FROM forgotten;
+--> Faust|6
 
 -- The facets of Datasette.
 select version, count(*) as n from (select id, title, version, timestamp from film) where version is not null group by version;

@@ -53,6 +53,24 @@ SELECT sum(version = 1) FROM film;
 --! WHERE version = 5
 SELECT max(CASE version WHEN 1 THEN rating END) FROM film;
 --! WHERE version = 5
+SELECT sum(k) FROM (SELECT version = 1 k FROM film);
+--! WHERE version = 5
+SELECT count(*) FROM film GROUP BY version = 1;
+--! WHERE version = 5
+SELECT timestamp < '2020' AS old, count(*) FROM film GROUP BY 1;
+--! WHERE version = 5
+SELECT title FROM film ORDER BY version = 1 DESC LIMIT 1;
+--! WHERE version = 5
+INSERT INTO wanted SELECT version = 1 FROM film;
+--! WHERE version = 5
+
+-- A time is no version.
+SELECT * FROM film WHERE version <= '2020-01-01';
+--! '2020-01-01' is not a version
+SELECT * FROM film WHERE version BETWEEN 1 AND date('2020-01-02');
+--! '2020-01-02' is not a version
+SELECT * FROM film WHERE version IN (1, '2020-01-03');
+--! '2020-01-03' is not a version
 
 -- Aliases and subqueries.
 SELECT title, version v FROM film WHERE v + 0 = 1;
@@ -95,6 +113,16 @@ SELECT * FROM stamped WHERE v + 0 = 1;
 INSERT INTO wanted VALUES (2);
 --! WHERE version = 5
 UPDATE film SET rating = 0 WHERE title IN (SELECT title FROM first);
+--! WHERE version = 5
+CREATE TEMP TRIGGER forget INSTEAD OF DELETE ON stamped WHEN old.v = 1 BEGIN
+  INSERT INTO copies VALUES (old.t);
+END;
+DELETE FROM stamped;
+--! WHERE version = 5
+CREATE TEMP TRIGGER touch INSTEAD OF UPDATE ON stamped BEGIN
+  INSERT INTO copies SELECT new.t WHERE new.v = 1;
+END;
+UPDATE stamped SET t = 'x';
 --! WHERE version = 5
 
 -- Writes.

@@ -1,7 +1,11 @@
 #include "vtab/table/conditions.h"
 
+#include <algorithm>
+
 #include "journal/snapshot/keys.h"
+#include "vault/sql_tokens.h"
 #include "vault/text.h"
+#include "vtab/in_list.h"
 #include "vtab/values.h"
 
 namespace datanotes {
@@ -36,28 +40,27 @@ std::string_view LongestLiteral(std::string_view pattern) {
   return longest;
 }
 
+// Not strcasestr, which follows the host's locale: in Turkish, I is not the capital of i.
+bool ContainsInAnyCase(std::string_view text, std::string_view lower) {
+  const auto same = [](char c, char wanted) {
+    return c == wanted || (c >= 'A' && c <= 'Z' && c - 'A' + 'a' == wanted);
+  };
+  return std::search(text.begin(), text.end(), lower.begin(), lower.end(), same) != text.end();
+}
+
 bool FillLike(Condition& condition, sqlite3_value* operand) {
   if (sqlite3_value_type(operand) != SQLITE_TEXT) return false;
   const std::string_view pattern = std::get<std::string_view>(CellOf(operand));
-  std::string literal(LongestLiteral(pattern.substr(0, pattern.find('\0'))));
+  std::string literal = LowerSqlName(LongestLiteral(pattern.substr(0, pattern.find('\0'))));
   // Beyond ASCII, the host's LIKE may fold case in its own way.
   if (literal.empty() || !IsAscii(literal)) return false;
   condition.accepts = [literal = std::move(literal)](std::string_view text) {
-    return strcasestr(text.data(), literal.c_str()) != nullptr || !IsAscii(text);
+    return ContainsInAnyCase(text, literal) || !IsAscii(text);
   };
   return true;
 }
 
 }  // namespace
-
-void ForEachOperand(const ScanPlan::Term& term, sqlite3_value* operand,
-                    const std::function<void(sqlite3_value*)>& visit) {
-  if (!term.in) return visit(operand);
-  sqlite3_value* item = nullptr;
-  int result = sqlite3_vtab_in_first(operand, &item);
-  for (; result == SQLITE_OK; result = sqlite3_vtab_in_next(operand, &item)) visit(item);
-  if (result != SQLITE_DONE) throw HostError(result, "cannot read the list of an IN");
-}
 
 bool Conditions::AddOperand(Condition& condition, const Field& field, sqlite3_value* operand,
                             bool keep) {
@@ -91,7 +94,7 @@ bool Conditions::Fill(Condition& condition, const Field& field, const ScanPlan::
   }
   bool usable = true;
   if (term.in) {
-    ForEachOperand(term, operand, [&](sqlite3_value* item) {
+    ForEachItem(operand, [&](sqlite3_value* item) {
       usable = usable && AddOperand(condition, field, item, true);
     });
   } else {
@@ -117,7 +120,7 @@ void Conditions::Set(const NoteTable& table, const Binding& binding, const ScanP
     const Field& field = term.field < 0 ? rowid : table.fields[index];
     Condition& condition = conditions_[count_];
     if (term.field < 0) {
-      condition.column = kRowidColumn;
+      condition.column = TableView::kRowidColumn;
     } else if (field.role == Field::Role::kPath) {
       condition.column = TableView::kPathColumn;
     } else if (field.is_cell) {
@@ -127,6 +130,9 @@ void Conditions::Set(const NoteTable& table, const Binding& binding, const ScanP
       continue;
     }
     if (!Fill(condition, field, term, operands[i], keep)) continue;
+    if (term.field < 0 && (condition.operands.empty() || IsNull(condition.operands.front()))) {
+      impossible_ = true;
+    }
     // A title need not be unique, but the snapshot files it as if it were.
     const bool filed = field.keyed || (field.is_cell && field.type == Type::kString &&
                                        IsKeyed(binding.table->ColumnOfCell(condition.column)));

@@ -10,18 +10,11 @@
 
 namespace datanotes {
 
-// Calls `visit` with a term's operand, or with each item of its IN list.
-void ForEachOperand(const ScanPlan::Term& term, sqlite3_value* operand,
-                    const std::function<void(sqlite3_value*)>& visit);
-
 // The terms of one xFilter as conditions on columns. They let through at least the rows that
 // SQLite's own comparison would, whatever affinity the other side has; a term for which that is not
 // sure is left out. It keeps its buffers, since a join asks once a row.
 class Conditions {
  public:
-  // Stands for the rowid where a column's index is expected.
-  static constexpr size_t kRowidColumn = SIZE_MAX - 2;
-
   // Operands are borrowed unless `keep`, which a scan of several versions needs.
   void Set(const NoteTable& table, const Binding& binding, const ScanPlan& plan,
            sqlite3_value** operands, bool keep);
@@ -29,7 +22,8 @@ class Conditions {
   // Whether no row can pass, as with `= NULL`.
   bool impossible() const { return impossible_; }
   std::span<const Condition> list() const { return {conditions_.data(), count_}; }
-  // The condition, if any, that names few enough rows to be looked up by key.
+  // The condition, if any, that names few enough rows to be looked up by key. One on the rowid
+  // must be, since no scan can test it.
   const Condition* keyed() const { return keyed_ < count_ ? &conditions_[keyed_] : nullptr; }
 
  private:

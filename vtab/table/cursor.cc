@@ -1,16 +1,32 @@
 #include "vtab/table/cursor.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "journal/snapshot/keys.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
+#include "vtab/in_list.h"
 
 namespace datanotes {
 namespace {
 
 // A value that this many rows share is quicker to scan for.
 constexpr size_t kMostCandidates = 32;
+
+// The one number of a numeric column that may equal `value`, or NULL. 4 and 4.0 are one key only
+// once both are of the column's type.
+Cell NumberOfType(Type type, const Cell& value) {
+  if (const auto* integer = std::get_if<int64_t>(&value)) {
+    return type == Type::kNumber ? Cell(static_cast<double>(*integer)) : value;
+  }
+  const auto* real = std::get_if<double>(&value);
+  if (real == nullptr || !std::isfinite(*real)) return {};
+  if (type == Type::kNumber) return value;
+  constexpr double kPastIntegers = 0x1p63;
+  return *real >= -kPastIntegers && *real < kPastIntegers ? Cell(static_cast<int64_t>(*real))
+                                                          : Cell();
+}
 
 // The notes that may have `value` in a keyed column, the path or the rowid; kMostCandidates at
 // most.
@@ -19,13 +35,12 @@ std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, si
   std::optional<NoteRef> note;
   if (column == TableView::kPathColumn) {
     note = snapshot.AtExactPath(std::get<std::string_view>(value));
-  } else if (column == Conditions::kRowidColumn) {
-    const Value rowid = ValueFromSql({.type = Type::kInteger}, value).value;
+  } else if (column == TableView::kRowidColumn) {
+    const Cell rowid = NumberOfType(Type::kInteger, value);
     const auto* id = std::get_if<int64_t>(&rowid);
     if (id != nullptr && !IsPastRowid(*id)) note = snapshot.Find(static_cast<NoteId>(*id));
-  } else if (const ValueType& type = table.ColumnOfCell(column).type; IsNumeric(type.type)) {
-    // 4 and 4.0 are one key only once both are of the column's type.
-    return snapshot.Holding(table, column, View(ValueFromSql(type, value).value), kMostCandidates);
+  } else if (const Type type = table.ColumnOfCell(column).type.type; IsNumeric(type)) {
+    return snapshot.Holding(table, column, NumberOfType(type, value), kMostCandidates);
   } else {
     return snapshot.Holding(table, column, value, kMostCandidates);
   }
@@ -47,6 +62,33 @@ void DistrustOuterTerms(const NoteTable& table, ScanPlan& plan) {
        MayRunOuterJoin(table.session->connection()))) {
     for (ScanPlan::Term& term : plan.terms) term.ignored = is_doubtful(term);
   }
+}
+
+void DistrustCollatedLists(const NoteTable& table, const char* text, ScanPlan& plan) {
+  for (ScanPlan::Term& term : plan.terms) {
+    if (!term.in || term.field < 0 || term.field == table.version_field) continue;
+    term.ignored = !IsNumeric(table.fields[static_cast<size_t>(term.field)].type) &&
+                   !ListsCompareAsDeclared(table.session->connection(), text);
+  }
+}
+
+std::vector<SortKey> SortKeysOf(const NoteTable& table, const Binding& binding,
+                                const ScanPlan& plan) {
+  std::vector<SortKey> keys;
+  for (const auto [place, descending] : plan.order) {
+    SortKey& key = keys.emplace_back(SortKey{TableView::kRowidColumn, descending});
+    if (place < 0) continue;
+    const auto index = static_cast<size_t>(place);
+    const Field& field = table.fields[index];
+    key.column = field.is_cell ? table.ColumnOf(binding, index) : TableView::kPathColumn;
+    key.rank = field.collation.rank ? &field.collation.rank : nullptr;
+    key.own_rank = binding.unchanged[index];
+  }
+  // Rows come in that order as it is.
+  if (!keys.empty() && keys.back().column == TableView::kPathColumn && !keys.back().descending) {
+    keys.pop_back();
+  }
+  return keys;
 }
 
 }  // namespace
@@ -83,18 +125,23 @@ NoteCursor::NoteCursor(NoteTable& table)
   table.session->database().DependOn(snapshot_, binding_->id);
 }
 
+void NoteCursor::Adopt(const char* plan) {
+  using Time = ScanPlan::Time;
+  plan_ = ParsePlan(plan);
+  DistrustOuterTerms(table_, plan_);
+  DistrustCollatedLists(table_, plan, plan_);
+  if (plan_.time == Time::kUnsure || plan_.time == Time::kUnusable) {
+    RequireHarmlessUse(table_.session->connection(), table_.time_columns);
+  }
+  order_ = SortKeysOf(table_, *binding_, plan_);
+  travels_ = plan_.time != Time::kPresent && plan_.time != Time::kUnsure;
+  walk_ = {};
+  plan_text_ = plan;
+}
+
 void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
   at_ = count_ = 0;
-  if (plan != plan_text_) {
-    plan_ = ParsePlan(plan);
-    DistrustOuterTerms(table_, plan_);
-    if (plan_.time == ScanPlan::Time::kUnsure) {
-      RequireHarmlessUse(table_.session->connection(), table_.time_columns);
-    }
-    travels_ = plan_.time != ScanPlan::Time::kPresent && plan_.time != ScanPlan::Time::kUnsure;
-    walk_ = {};
-    plan_text_ = plan;
-  }
+  if (plan != plan_text_) Adopt(plan);
   ++filters_;
   if (travels_) walk_.Start(table_, snapshot_, binding_->id, plan_, operands);
   conditions_.Set(table_, *binding_, plan_, operands, travels_);
@@ -120,7 +167,7 @@ void NoteCursor::NextVersion() {
 // A view is quicker to ask, but costs as much to make as the table has changed, or is large.
 bool NoteCursor::WorthLookingUp(const Condition& keyed) const {
   constexpr size_t kLookupsWorthView = 256;
-  if (keyed.column == Conditions::kRowidColumn) return true;
+  if (keyed.column == TableView::kRowidColumn) return true;
   return filters_ + keyed.operands.size() < kLookupsWorthView &&
          (keyed.column == TableView::kPathColumn ||
           IsKeyed(binding_->table->ColumnOfCell(keyed.column)));
@@ -136,15 +183,8 @@ bool NoteCursor::LookUp(const Condition& keyed) {
     }
   }
   if (found_.size() > 1) {
-    const auto order = [&](const NoteRef& a, const NoteRef& b) {
-      if (plan_.order_field >= 0) {
-        const size_t column = table_.ColumnOf(*binding_, static_cast<size_t>(plan_.order_field));
-        const auto cells = BinaryOrder(a.cell(column), b.cell(column));
-        if (std::is_neq(cells)) return std::is_lt(cells) != plan_.descending;
-      }
-      return a.path() < b.path();
-    };
-    std::sort(found_.begin(), found_.end(), order);
+    std::sort(found_.begin(), found_.end(),
+              [&](const NoteRef& a, const NoteRef& b) { return SortsBefore(order_, a, b); });
     const auto same = [](const NoteRef& a, const NoteRef& b) { return a.id() == b.id(); };
     found_.erase(std::unique(found_.begin(), found_.end(), same), found_.end());
   }
@@ -155,9 +195,9 @@ bool NoteCursor::LookUp(const Condition& keyed) {
 
 void NoteCursor::Scan() {
   auto rows = scanner_.Select(*view_, conditions_.list());
-  if (plan_.order_field >= 0 && rows.size() > 1) {
-    const size_t column = table_.ColumnOf(*binding_, static_cast<size_t>(plan_.order_field));
-    rows = scanner_.Sort(*view_, rows, column, plan_.descending);
+  if (!order_.empty() && rows.size() > 1) {
+    SortRows(*view_, rows, order_, sorted_);
+    rows = sorted_;
   }
   positions_ = rows.data();
   at_ = 0;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "journal/snapshot/row_order.h"
 #include "journal/snapshot/scan.h"
 #include "vtab/table/conditions.h"
 #include "vtab/table/planner.h"
@@ -48,6 +49,7 @@ class NoteCursor : public sqlite3_vtab_cursor {
   NoteRef note() const {
     return positions_ != nullptr ? view_->note(positions_[at_]) : found_[at_];
   }
+  void Adopt(const char* plan);
   bool WorthLookingUp(const Condition& keyed) const;
   // False if too many rows have one of the values.
   bool LookUp(const Condition& keyed);
@@ -60,6 +62,7 @@ class NoteCursor : public sqlite3_vtab_cursor {
 
   const char* plan_text_ = nullptr;
   ScanPlan plan_;
+  std::vector<SortKey> order_;
   bool travels_ = false;
   size_t filters_ = 0;
   Conditions conditions_;
@@ -70,6 +73,7 @@ class NoteCursor : public sqlite3_vtab_cursor {
   std::shared_ptr<const TableView> view_;
   int64_t view_version_ = -1;
   Scanner scanner_;
+  std::vector<TableView::Position> sorted_;
   const TableView::Position* positions_ = nullptr;
   std::vector<NoteRef> found_;
   size_t at_ = 0;

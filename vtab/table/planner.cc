@@ -5,6 +5,8 @@
 #include <cmath>
 #include <new>
 
+#include "vtab/in_list.h"
+
 namespace datanotes {
 namespace {
 
@@ -37,8 +39,11 @@ class Planner {
     }
     PlanOrder();
     Price(size);
-    std::string text = fmt::format("{} {} {}", static_cast<int>(plan_.time), plan_.order_field,
-                                   static_cast<int>(plan_.descending));
+    std::string text =
+        fmt::format("{}{} {}", kPlanPrefix, static_cast<int>(plan_.time), plan_.order.size());
+    for (const auto& key : plan_.order) {
+      text += fmt::format(" {} {}", key.field, static_cast<int>(key.descending));
+    }
     for (const auto& term : plan_.terms) {
       text += fmt::format(" {} {} {}", term.field, term.op, static_cast<int>(term.in));
     }
@@ -109,6 +114,7 @@ class Planner {
       if (!IsEquality(op) || !present()) return;
       Take(constraint, true);
       rows_ = 1;
+      looks_up_ = true;
       return;
     }
     const Field& field = table_.fields[static_cast<size_t>(offered.iColumn)];
@@ -121,6 +127,7 @@ class Planner {
         return;
       }
       rows_ = IsRange(op) ? rows_ / 4 : field.keyed ? 1 : rows_ / 20;
+      looks_up_ = looks_up_ || (field.keyed && !IsRange(op));
     } else if (op == SQLITE_INDEX_CONSTRAINT_ISNULL || op == SQLITE_INDEX_CONSTRAINT_ISNOTNULL ||
                (op == SQLITE_INDEX_CONSTRAINT_LIKE && !IsNumeric(field.type))) {
       rows_ /= 2;
@@ -130,18 +137,28 @@ class Planner {
     Take(constraint, true);
   }
 
+  // Ties come in rowid order, as in a plain table, since clients go on to the next page by
+  // `rowid >`. SQLite's own sort keeps the order of the ties that it is given.
   void PlanOrder() {
-    if (info_.nOrderBy != 1 || info_.aOrderBy[0].iColumn < 0 || several_) return;
-    const auto [column, descending] = info_.aOrderBy[0];
-    const Field& field = table_.fields[static_cast<size_t>(column)];
-    if (!OrdersAlike(field)) return;
-    if (field.role == Field::Role::kPath && descending == 0) {
-      info_.orderByConsumed = 1;
-    } else if (field.is_cell && field.collation.name.empty()) {
-      plan_.order_field = column;
-      plan_.descending = descending != 0;
-      info_.orderByConsumed = 1;
+    constexpr int kGroupBy = 1;
+    constexpr int kDistinct = 2;
+    const int purpose = sqlite3_vtab_distinct(&info_);
+    if (info_.nOrderBy == 0 || (purpose == kDistinct && info_.nOrderBy > 1)) return;
+    bool can_sort = !several_;
+    bool ties = true;
+    for (int i = 0; i < info_.nOrderBy && can_sort && ties; ++i) {
+      const auto [column, descending] = info_.aOrderBy[i];
+      plan_.order.push_back({column, descending != 0});
+      ties = column >= 0;
+      if (column < 0) break;
+      const Field& field = table_.fields[static_cast<size_t>(column)];
+      can_sort = OrdersAlike(field) && (field.is_cell || field.role == Field::Role::kPath);
+      ties = !can_sort || field.is_cell;
     }
+    info_.orderByConsumed = can_sort ? 1 : 0;
+    if (!can_sort) plan_.order.clear();
+    ties_matter_ = ties && purpose != kGroupBy && purpose != kDistinct;
+    if (ties_matter_) plan_.order.push_back({.field = -1});
   }
 
   double TableSize() const {
@@ -160,6 +177,12 @@ class Planner {
     rows_ = std::max(rows_, 1.0) * (several_ ? kVersionsInRange : 1);
     info_.estimatedRows = static_cast<sqlite3_int64>(rows_);
     info_.estimatedCost = rows_ + std::log2(size);
+    // The branches of an OR are scanned one by one and never told of the order, which would mix up
+    // the ties. So one scan must cost less than two.
+    constexpr double kFilteredShare = 0.9;
+    if (ties_matter_ && !looks_up_) {
+      info_.estimatedCost = std::max(info_.estimatedCost, size * kFilteredShare + std::log2(size));
+    }
     // Newer releases plan each branch with the other terms, but run it without those that are
     // subqueries or `!=`. So one scan of the past must cost less than any two.
     if (!present()) info_.estimatedCost += 2 * size * kVersionsInRange;
@@ -172,6 +195,8 @@ class Planner {
   ScanPlan plan_;
   double rows_ = 0;
   bool several_ = true;  // Whether the scan may cover more than one version.
+  bool looks_up_ = false;
+  bool ties_matter_ = false;
 };
 
 }  // namespace
@@ -185,8 +210,9 @@ ScanPlan ParsePlan(std::string_view text) {
     text.remove_prefix(std::min(static_cast<size_t>(end - text.begin()) + 1, text.size()));
     return number;
   };
-  ScanPlan plan{
-      .time = static_cast<Time>(next()), .order_field = next(), .descending = next() != 0};
+  text.remove_prefix(kPlanPrefix.size());
+  ScanPlan plan{.time = static_cast<Time>(next())};
+  for (int keys = next(); keys > 0; --keys) plan.order.push_back({next(), next() != 0});
   while (!text.empty()) plan.terms.push_back({next(), next(), next() != 0});
   return plan;
 }

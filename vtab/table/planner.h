@@ -18,6 +18,11 @@ struct ScanPlan {
     bool ignored = false;
   };
 
+  struct Order {
+    int field = 0;  // Likewise.
+    bool descending = false;
+  };
+
   enum class Time : uint8_t {
     kPresent,
     kUnsure,  // A time column is used, in a way that SQLite has not shown us.
@@ -31,8 +36,7 @@ struct ScanPlan {
 
   std::vector<Term> terms;
   Time time = Time::kPresent;
-  int order_field = -1;  // The cell to sort by.
-  bool descending = false;
+  std::vector<Order> order;  // Rows that it leaves tied are in path order.
 };
 
 // xBestIndex.

@@ -6,7 +6,7 @@
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
 #include "vault/text.h"
-#include "vtab/table/conditions.h"
+#include "vtab/in_list.h"
 #include "vtab/values.h"
 
 namespace datanotes {
@@ -15,11 +15,18 @@ namespace {
 // Far above any version, and exact as a double.
 constexpr double kBeyondVersions = 1e15;
 
-// The operand as a number; text is above every number, and NULL is nullopt.
+// SQLite would put a text above every version, though it is nearly always meant as a time.
+void RefuseText(const Cell& operand) {
+  if (!std::holds_alternative<std::string_view>(operand)) return;
+  Fail(Code::kInvalid, "'{0}' is not a version; for a time, use WHERE timestamp = '{0}'",
+       CutUtf8(ToText(operand), 80));
+}
+
+// The operand as a number, or nullopt if it is NULL.
 std::optional<double> VersionOperand(sqlite3_value* operand) {
   const Cell cell = NumericCellOf(operand);
   if (IsNull(cell)) return std::nullopt;
-  if (std::holds_alternative<std::string_view>(cell)) return kBeyondVersions;
+  RefuseText(cell);
   const auto* integer = std::get_if<int64_t>(&cell);
   const double number = integer != nullptr ? static_cast<double>(*integer) : std::get<double>(cell);
   return std::clamp(number, -1.0, kBeyondVersions);
@@ -77,10 +84,7 @@ void TimeWalk::Start(const NoteTable& table, const Snapshot& snapshot, TableId i
 void TimeWalk::StartAt(const Snapshot& snapshot, const Cell& point, bool is_timestamp) {
   if (!asked_ || View(*asked_) != point) {
     asked_.reset();
-    if (!is_timestamp && std::holds_alternative<std::string_view>(point)) {
-      Fail(Code::kInvalid, "'{0}' is not a version; for a time, use WHERE timestamp = '{0}'",
-           CutUtf8(ToText(point), 80));
-    }
+    if (!is_timestamp) RefuseText(point);
     version_ = is_timestamp ? GetVersionAt(snapshot, table_, ToText(point))
                             : GetPoint(snapshot, table_, point);
     asked_ = Own(point);
@@ -92,16 +96,16 @@ void TimeWalk::StartAt(const Snapshot& snapshot, const Cell& point, bool is_time
 void TimeWalk::Narrow(const ScanPlan::Term& term, sqlite3_value* operand) {
   if (term.in) {
     std::set<int64_t> listed;
-    ForEachOperand(term, operand, [&](sqlite3_value* item) {
+    ForEachItem(operand, [&](sqlite3_value* item) {
       const auto number = static_cast<int64_t>(VersionOperand(item).value_or(-1));
       if (!listed_ || listed_->contains(number)) listed.insert(number);
     });
     listed_ = std::move(listed);
     return;
   }
+  const auto number = VersionOperand(operand);
   // SQLite tests these itself, and may offer them from the ON of a LEFT JOIN that keeps our rows.
   if (term.op == SQLITE_INDEX_CONSTRAINT_NE || term.op == SQLITE_INDEX_CONSTRAINT_ISNOT) return;
-  const auto number = VersionOperand(operand);
   if (!number) {
     last_ = -1;
     return;
