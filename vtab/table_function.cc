@@ -8,7 +8,9 @@
 #include "vtab/module.h"
 #include "vtab/table_function/guest_rows.h"
 #include "vtab/table_function/layout.h"
+#include "vtab/table_function/listed_rows.h"
 #include "vtab/table_function/planner.h"
+#include "vtab/table_function/type_check.h"
 #include "vtab/values.h"
 
 namespace datanotes {
@@ -20,6 +22,7 @@ struct FunctionCursor : sqlite3_vtab_cursor {
 
   FunctionTable& table;
   ReadHold hold;
+  TypeCheck type_check{table};
   std::vector<Value> arguments;
   std::unique_ptr<Rows> rows;
   bool eof = true;
@@ -35,16 +38,31 @@ FunctionCursor& FunctionCursorOf(sqlite3_vtab_cursor* cursor) {
 
 uint64_t DigestCell(const Cell& cell) { return Digest(ToText(cell), cell.index()); }
 
+std::unique_ptr<Rows> CallForRows(const FunctionCursor& cursor, const Lookups& lookups) {
+  Session& session = *cursor.table.session;
+  const TableFunction& function = cursor.table.function;
+  const Arguments arguments(function.declaration, cursor.arguments);
+  return session.is_guest() ? GuestRows(session, function, arguments, lookups)
+                            : function.rows(session, arguments, lookups);
+}
+
 void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite3_value** values) {
   const FunctionTable& table = cursor.table;
   if (table.function.access == Access::kTrusted) table.session->RequireWritable("the call");
   FunctionCall call = ReadFunctionCall(table, number, plan, values);
   cursor.arguments = std::move(call.arguments);
   cursor.eof = true;
-  Session& session = *table.session;
-  const Arguments arguments(table.function.declaration, cursor.arguments);
-  cursor.rows = session.is_guest() ? GuestRows(session, table.function, arguments, call.lookups)
-                                   : table.function.rows(session, arguments, call.lookups);
+  if (const std::optional<size_t> column = call.listed_column) {
+    const std::string& name = table.function.columns[*column].name;
+    const auto look_up = [&cursor, &name, others = call.lookups](const Value& value) {
+      Lookups lookups = others;
+      lookups[name] = value;
+      return CallForRows(cursor, lookups);
+    };
+    cursor.rows = RowsWithListed(*column, std::move(call.listed), look_up);
+  } else {
+    cursor.rows = CallForRows(cursor, call.lookups);
+  }
   cursor.eof = !cursor.rows->Next();
   cursor.rowid.reset();
   cursor.alike.clear();
@@ -55,7 +73,11 @@ Value ReadFunctionColumn(FunctionCursor& cursor, size_t column) {
   if (column < table.argument_count) {
     return column < cursor.arguments.size() ? cursor.arguments[column] : Value();
   }
-  if (!table.named[column].empty()) return cursor.rows->GetNamed(table.named[column]);
+  if (!table.named[column].empty()) {
+    Value value = cursor.rows->GetNamed(table.named[column]);
+    cursor.type_check.Require(cursor.arguments.at(0), column, value);
+    return value;
+  }
   Value value = cursor.rows->Get(column - table.argument_count);
   if (table.function.update != nullptr && table.session->database().draft() != nullptr) {
     table.read[{cursor.rows->rowid().value(), column}] = DigestCell(View(value));

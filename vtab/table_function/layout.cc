@@ -14,12 +14,11 @@ namespace {
 // By folded name.
 using SharedColumns = std::map<std::string, FunctionColumn>;
 
-// A type under which the values of both compare as what they are.
+// A type under which numbers compare as in their tables, and so do most texts. TypeCheck refuses
+// the rest.
 std::string CommonType(const std::string& one, const std::string& other) {
   if (one == other) return one;
-  const bool text = one.starts_with("TEXT");
-  if (one == "BLOB" || other == "BLOB" || text != other.starts_with("TEXT")) return "BLOB";
-  return text ? "TEXT" : "NUMERIC";
+  return one.starts_with("TEXT") && other.starts_with("TEXT") ? "TEXT" : "NUMERIC";
 }
 
 void AddColumnsOf(Session& session, const Table& table, SharedColumns& columns) {
@@ -80,6 +79,11 @@ size_t CountArguments(const Declaration& declaration) {
 
 }  // namespace
 
+std::string TypeOf(Session& session, const FunctionColumn& column) {
+  return column.instant ? DeclareType(session, {.type = {.type = Type::kDatetime}}, false)
+                        : column.type;
+}
+
 FunctionTable::FunctionTable(std::shared_ptr<Session> owner, const TableFunction& declared)
     : VirtualTable(std::move(owner)),
       function(declared),
@@ -94,8 +98,7 @@ FunctionTable::FunctionTable(std::shared_ptr<Session> owner, const TableFunction
     // It keeps its place, but no name by which to ask for it.
     if (!grant.Has(column.share))
       column = {fmt::format("(not shared {})", columns.size()), "BLOB", true};
-    if (column.instant)
-      column.type = DeclareType(*session, {.type = {.type = Type::kDatetime}}, false);
+    column.type = TypeOf(*session, column);
     columns.push_back(std::move(column));
   }
   named.resize(columns.size());
@@ -106,6 +109,7 @@ FunctionTable::FunctionTable(std::shared_ptr<Session> owner, const TableFunction
   std::vector<std::string> list;
   list.reserve(columns.size());
   for (const FunctionColumn& column : columns) {
+    types.push_back(column.type);
     list.push_back(fmt::format("{} {}", QuoteName(column.name),
                                column.hidden ? HideType(*session, column.type) : column.type));
   }

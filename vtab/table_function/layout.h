@@ -25,9 +25,13 @@ struct FunctionTable : VirtualTable {
   const size_t argument_count;
   // For each column, the name to give Rows::GetNamed, if what it holds depends on the table.
   std::vector<std::string> named;
+  std::vector<std::string> types;  // As each column is declared.
   // Digests of what an UPDATE has read, by rowid and column. With FROM, it may not say what it
   // leaves alone, but gives that back as it was.
   std::map<std::pair<int64_t, size_t>, uint64_t> read;
 };
+
+// The type of a declared column, with its collation.
+std::string TypeOf(Session& session, const FunctionColumn& column);
 
 }  // namespace datanotes

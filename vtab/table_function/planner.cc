@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
+#include <string>
+#include <utility>
 
 #include "vault/error.h"
 #include "vtab/given_values.h"
+#include "vtab/in_list.h"
 #include "vtab/values.h"
 
 namespace datanotes {
@@ -14,10 +18,38 @@ namespace {
 
 constexpr int kArgumentsWithheld = 1;
 
+// The value as a hint for `column`; nullopt if a lookup might miss rows that SQLite finds equal.
+std::optional<Value> HintOf(const FunctionColumn& column, sqlite3_value* value) {
+  if (column.type == "TEXT") {
+    if (sqlite3_value_type(value) == SQLITE_TEXT) return Own(CellOf(value));
+  } else if (const Cell number = NumericCellOf(value); std::holds_alternative<int64_t>(number)) {
+    return Own(number);
+  }
+  return std::nullopt;
+}
+
+void ReadList(const FunctionTable& table, size_t column, const char* plan, sqlite3_value* list,
+              FunctionCall& call) {
+  const FunctionColumn& declared = *table.Declared(column);
+  if (declared.type == "TEXT" && !ListsCompareAsDeclared(table.session->connection(), plan)) return;
+  std::set<Value> hints;
+  bool usable = true;
+  ForEachItem(list, [&](sqlite3_value* item) {
+    if (std::optional<Value> hint = HintOf(declared, item)) {
+      hints.insert(*std::move(hint));
+    } else if (sqlite3_value_type(item) != SQLITE_NULL) {
+      usable = false;
+    }
+  });
+  if (!usable) return;
+  call.listed_column = column - table.argument_count;
+  call.listed.assign(hints.begin(), hints.end());
+}
+
 }  // namespace
 
 int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
-  std::string plan;
+  std::string plan(kPlanPrefix);
   uint64_t given = 0;
   uint64_t postponed = 0;
   int count = 0;
@@ -26,6 +58,7 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
     const auto& offered = info.aConstraint[i];
     const auto column = static_cast<size_t>(offered.iColumn);
     if (offered.op != SQLITE_INDEX_CONSTRAINT_EQ || offered.iColumn < 0) continue;
+    bool list = false;
     if (column < table.argument_count) {
       if (offered.usable == 0) postponed |= 1U << column;
       if (offered.usable == 0 || (given & 1U << column) != 0) continue;
@@ -38,10 +71,11 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
           sqlite3_stricmp(sqlite3_vtab_collation(&info, i), "BINARY") != 0) {
         continue;
       }
+      list = sqlite3_vtab_in(&info, i, 1) != 0;
       info.estimatedRows = 3;
     }
     info.aConstraintUsage[i].argvIndex = ++count;
-    plan += fmt::format("{} ", column);
+    plan += fmt::format("{} {:d} ", column, list);
   }
   // The value comes from a later table: have SQLite try another join order.
   if ((postponed & ~given) != 0) return SQLITE_CONSTRAINT;
@@ -62,15 +96,13 @@ FunctionCall ReadFunctionCall(const FunctionTable& table, int number, const char
          "JOIN, or call it in a WITH … AS MATERIALIZED");
   }
   FunctionCall call;
-  std::istringstream columns(plan);
-  for (size_t column = 0; columns >> column; ++values) {
-    if (const FunctionColumn* declared = table.Declared(column)) {
-      const bool text = declared->type == "TEXT";
-      const Cell hint = text ? CellOf(*values) : NumericCellOf(*values);
-      if (text ? sqlite3_value_type(*values) == SQLITE_TEXT
-               : std::holds_alternative<int64_t>(hint)) {
-        call.lookups[declared->name] = Own(hint);
-      }
+  std::istringstream columns(plan + kPlanPrefix.size());
+  bool list = false;
+  for (size_t column = 0; columns >> column >> list; ++values) {
+    if (list) {
+      ReadList(table, column, plan, *values, call);
+    } else if (const FunctionColumn* declared = table.Declared(column)) {
+      if (auto hint = HintOf(*declared, *values)) call.lookups[declared->name] = *std::move(hint);
     } else {
       call.arguments.resize(std::max(call.arguments.size(), column + 1));
       call.arguments[column] = ArgumentOf(*values);
