@@ -1,6 +1,8 @@
 """Long work stops when the host says so, and leaves the connection as it was."""
 
+import itertools
 import sqlite3
+from contextlib import suppress
 
 import films
 import pytest
@@ -11,8 +13,7 @@ RENAME = "SELECT rename_column(late('film'), 'rating', 'stars')"
 
 @pytest.fixture
 def db(vault):
-    db = films.fill(vault, [f"Reel {number}" for number in range(3000)]).connect()
-    return db
+    return films.fill(vault, [f"Reel {number}" for number in range(3000)]).connect()
 
 
 def stop_by_handler(db, steps):
@@ -53,16 +54,16 @@ def test_a_progress_handler_stops_a_wait(vault, wait):
         db.rows(wait)
 
 
-def test_a_write_after_an_interrupted_function_is_on_disk(vault, db):
-    # The function's own SQL is the first to be authorized once it has its arguments.
-    begun = []
-    db.create_function("late", 1, lambda value: begun.append(1) or value)
-    db.set_authorizer(
-        lambda action, *_: (begun and action == sqlite3.SQLITE_INSERT and db.interrupt()) or 0
-    )
-    with pytest.raises(sqlite3.OperationalError, match="interrupted"):
-        db.rows(RENAME)
-    db.set_authorizer(None)
-    db.execute("INSERT INTO film(title, rating) VALUES ('Tabu', 2)")
-    db.close()
-    assert "rating: 2" in vault.read(path("Tabu"))
+def test_a_write_after_an_interrupted_function_is_on_disk(vault):
+    db = films.fill(vault).connect()
+    for moment in itertools.count():
+        calls = itertools.count(-moment)
+        db.set_authorizer(lambda *_, calls=calls: (next(calls) == 0 and db.interrupt()) or 0)
+        with suppress(sqlite3.OperationalError):
+            db.rows("SELECT add_column('film', ?)", f"c{moment} INT")
+        db.set_authorizer(None)
+        db.rows("INSERT INTO film(title, rating) VALUES (?, 2)", f"Reel {moment}")
+        assert "rating: 2" in vault.read(path(f"Reel {moment}"))
+        if next(calls) <= 0:
+            break
+    assert moment > 10
