@@ -52,17 +52,25 @@ std::vector<Published> ChooseToPublish(Session& session, const Schema& schema,
   return chosen;
 }
 
-// The statements that drop what was published before, and the placeholders that are in the way.
-std::string ClearingSql(sqlite3* connection, const std::vector<Published>& chosen) {
-  std::string sql;
+// Ahead of the rest, since SQLite drops no ordinary table under the statement that encloses that.
+// They are empty and hidden, so nothing is lost if the rest fails.
+void DropPlaceholders(sqlite3* connection, const std::vector<Published>& chosen) {
   for (const HostTable& host : HostTablesIn(connection, "main")) {
     const auto replaces = [&](const Published& each) {
       return each.table != nullptr && SameName(each.name, host.name) &&
              IsPlaceholder(connection, host, *each.table);
     };
-    if (host.ours() || std::any_of(chosen.begin(), chosen.end(), replaces)) {
-      sql += fmt::format("DROP TABLE main.{};", QuoteName(host.name));
+    if (std::any_of(chosen.begin(), chosen.end(), replaces)) {
+      RunSql(connection, fmt::format("DROP TABLE main.{}", QuoteName(host.name)));
     }
+  }
+}
+
+// The statements that drop what was published before.
+std::string ClearingSql(sqlite3* connection) {
+  std::string sql;
+  for (const HostTable& host : HostTablesIn(connection, "main")) {
+    if (host.ours()) sql += fmt::format("DROP TABLE main.{};", QuoteName(host.name));
   }
   return sql;
 }
@@ -109,7 +117,8 @@ std::vector<std::string> Publish(Session& session, const PublishOptions& options
   Publication publication = Publication::Of(session.database().journal().root(), schema.path,
                                             sqlite3_db_filename(connection, "main"));
   publication.grant.shares = options.shares;
-  const std::string sql = ClearingSql(connection, chosen) + CreatingSql(chosen, publication);
+  DropPlaceholders(connection, chosen);
+  const std::string sql = ClearingSql(connection) + CreatingSql(chosen, publication);
   session.transaction().anchor().Enclose([&] {
     const Registry::Dropping dropping(session.registry());
     RunSql(connection, sql);
