@@ -105,6 +105,12 @@ def test_it_stays_with_an_edited_note_and_goes_with_a_moved_one(vault, db):
     assert len(set(after.values())) == 5
 
 
+def test_a_published_table_shows_it(vault, db, tmp_path):
+    vault.shell("SELECT datanotes_publish();", database=tmp_path / "films.db")
+    rows = vault.shell("SELECT * FROM film LIMIT 1;", database=tmp_path / "films.db")
+    assert rows[0].endswith(f"|{ids(db)['Faust']}|Films/Faust.md")
+
+
 def test_a_new_note_at_a_path_that_was_left_gets_another(vault, db):
     for title in "ABC":
         vault.write("Films/Untitled.md", f"---\ntitle: {title}\n---\n")
