@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "vault/sql_tokens.h"
 #include "vtab/guard.h"
 #include "vtab/hidden_use/host_schema.h"
 #include "vtab/hidden_use/running_sql.h"
+#include "vtab/host_sql.h"
 
 namespace datanotes {
 namespace {
@@ -53,6 +55,49 @@ bool MayCollateList(sqlite3* connection) {
   });
 }
 
+// In rising order of danger.
+enum class RowValues : char { kNone = '0', kListed = '1', kCollated = '2' };
+
+// Of those that are compared with a subquery and hold `column`, or any column if that is "".
+RowValues WorstRowValue(Tokens tokens, std::string_view column) {
+  RowValues worst = RowValues::kNone;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const Tokens row = tokens[i].children;
+    const Tokens query = At(tokens, i + 2).children;
+    worst = std::max(worst, WorstRowValue(row, column));
+    if (IndexOf(row, {","}) == row.size() ||
+        !At(tokens, i + 1).IsAny({"in", "<", "<=", ">", ">="}) ||
+        (!column.empty() && std::ranges::find(row, column, &Token::text) == row.end())) {
+      continue;
+    }
+    if (At(query, 0).IsAny({"select", "with"}) && NamesCollation(query))
+      return RowValues::kCollated;
+    if (tokens[i + 1].Is("in")) worst = std::max(worst, RowValues::kListed);
+  }
+  return worst;
+}
+
+// Reads no view or trigger, which would slow every lookup by key.
+RowValues WorstRowValue(sqlite3* connection, std::string_view column) {
+  const char* sql = sqlite3_sql(SteppedStatement(connection, false));
+  if (sql == nullptr || std::string_view(sql).find('(') == std::string_view::npos) {
+    return RowValues::kNone;
+  }
+  try {
+    return WorstRowValue(Tokenize(sql), LowerSqlName(column));
+  } catch (const UnclearSql&) {
+    return RowValues::kNone;
+  }
+}
+
+// A plan's text is ours, and lasts as long as its statement is prepared, and so as the note holds.
+template <typename Learn>
+char NoteInPlan(const char* plan, size_t place, const Learn& learn) {
+  char& note = const_cast<char*>(plan)[place];
+  if (note == kPlanPrefix[place]) note = learn();
+  return note;
+}
+
 }  // namespace
 
 void ForEachItem(sqlite3_value* list, const std::function<void(sqlite3_value*)>& visit) {
@@ -63,10 +108,23 @@ void ForEachItem(sqlite3_value* list, const std::function<void(sqlite3_value*)>&
 }
 
 bool ListsCompareAsDeclared(sqlite3* connection, const char* plan) {
-  // The text is ours, and lasts as long as the statement is prepared, and so as the answer holds.
-  char& answer = *const_cast<char*>(plan);
-  if (answer == kPlanPrefix.front()) answer = MayCollateList(connection) ? 'n' : 'y';
-  return answer == 'y';
+  return NoteInPlan(plan, 0, [&] { return MayCollateList(connection) ? 'n' : 'y'; }) == 'y';
+}
+
+void RequireSoundRowValue(sqlite3* connection, const char* plan, std::string_view column,
+                          sqlite3_value* operand) {
+  const auto any = static_cast<RowValues>(
+      NoteInPlan(plan, 1, [&] { return static_cast<char>(WorstRowValue(connection, "")); }));
+  if (any == RowValues::kNone) return;
+  const int type = sqlite3_value_type(operand);
+  const RowValues unsound =
+      type == SQLITE_INTEGER || type == SQLITE_FLOAT ? RowValues::kListed : RowValues::kCollated;
+  if (any >= unsound && WorstRowValue(connection, column) >= unsound) {
+    Fail(Code::kInvalid,
+         "SQLite would miss rows where a row value compares the text column '{0}' with a number or "
+         "under a COLLATE. Write CAST({0} AS TEXT) in the row value",
+         column);
+  }
 }
 
 }  // namespace datanotes

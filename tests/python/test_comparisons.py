@@ -1,6 +1,7 @@
 """Conditions that a table serves itself find the rows that SQLite's own comparison would."""
 
 import locale
+import re
 
 import pytest
 from support import run
@@ -59,6 +60,24 @@ def test_an_or_keeps_the_collation_of_another_tables_columns(tasks):
 )
 def test_a_function_compares_a_list_as_sqlite_does(tasks, items, names):
     assert tasks.column(f"SELECT name FROM list_notes WHERE name IN ({items})") == names
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "where"),
+    [
+        ("task", "status", "({}, 7) IN (SELECT t COLLATE NOCASE, n FROM wanted)"),
+        ("task", "title", "(7, {}) IN (SELECT n, n FROM wanted)"),
+        ("task", "status", "({}, 7) <= (SELECT t COLLATE NOCASE, n FROM wanted)"),
+        ("list_notes", "name", "({}, 7) IN (SELECT n, n FROM wanted)"),
+    ],
+)
+def test_a_row_value_that_sqlite_would_get_wrong_shows_the_form_to_use(tasks, table, column, where):
+    select = f"SELECT path LIKE '%/007.md' FROM {table} WHERE {where}"
+    form = f"CAST({column} AS TEXT)"
+    with pytest.raises(tasks.OperationalError, match=re.escape(form)):
+        tasks.rows(select.format(column))
+    assert tasks.column(select.format(form)) == [1]
+    assert tasks.column("SELECT k FROM task WHERE (title, k) IN (SELECT 'tin', 3)") == [3]
 
 
 def test_zero_has_no_sign(vault, tasks):

@@ -142,6 +142,14 @@ void NoteCursor::Adopt(const char* plan) {
 void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
   at_ = count_ = 0;
   if (plan != plan_text_) Adopt(plan);
+  for (size_t i = 0; i < plan_.terms.size(); ++i) {
+    const ScanPlan::Term& term = plan_.terms[i];
+    if (term.in || term.field < 0 || term.field == table_.version_field) continue;
+    if (const Field& field = table_.fields[static_cast<size_t>(term.field)];
+        !IsNumeric(field.type)) {
+      RequireSoundRowValue(table_.session->connection(), plan, field.name, operands[i]);
+    }
+  }
   ++filters_;
   if (travels_) walk_.Start(table_, snapshot_, binding_->id, plan_, operands);
   conditions_.Set(table_, *binding_, plan_, operands, travels_);

@@ -102,6 +102,9 @@ FunctionCall ReadFunctionCall(const FunctionTable& table, int number, const char
     if (list) {
       ReadList(table, column, plan, *values, call);
     } else if (const FunctionColumn* declared = table.Declared(column)) {
+      if (declared->type == "TEXT") {
+        RequireSoundRowValue(table.session->connection(), plan, declared->name, *values);
+      }
       if (auto hint = HintOf(*declared, *values)) call.lookups[declared->name] = *std::move(hint);
     } else {
       call.arguments.resize(std::max(call.arguments.size(), column + 1));
