@@ -5,11 +5,14 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <exception>
+#include <memory>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "journal/store/connection.h"
+#include "vault/await.h"
 #include "vault/error.h"
 #include "vtab/guard.h"
 #include "vtab/host_sql.h"
@@ -20,13 +23,22 @@ namespace {
 // The application_id that marks a database as our export: "DnEx".
 constexpr int kExportMark = 0x446e4578;
 
-bool IsExport(sqlite3* connection) {
-  try {
-    return QuerySql(connection, "PRAGMA application_id").at(0).at(0) == std::to_string(kExportMark);
-  } catch (const HostError& error) {
-    if (error.result() != SQLITE_NOTADB) throw;
-    return false;
-  }
+bool IsExport(sqlite3* connection, std::chrono::milliseconds timeout) {
+  bool is_export = false;
+  std::exception_ptr locked;
+  const auto look = [&] {
+    try {
+      is_export =
+          QuerySql(connection, "PRAGMA application_id").at(0).at(0) == std::to_string(kExportMark);
+    } catch (const HostError& error) {
+      if (error.result() != SQLITE_NOTADB && error.result() != SQLITE_BUSY) throw;
+      locked = std::current_exception();
+      return error.result() == SQLITE_NOTADB;
+    }
+    return true;
+  };
+  if (!Await(timeout, look)) std::rethrow_exception(locked);
+  return is_export;
 }
 
 int BindCell(sqlite3_stmt* statement, int place, const Cell& cell) {
@@ -49,7 +61,7 @@ ExportFile::ExportFile(std::filesystem::path path, std::chrono::milliseconds tim
     : path_(std::move(path)), timeout_(timeout), draft_(Open("")) {
   if (exists(symlink_status(path_))) {
     if (is_regular_file(path_)) destination_ = Open(path_);
-    if (!destination_ || !IsExport(destination_.get())) {
+    if (!destination_ || !IsExport(destination_.get(), timeout_)) {
       Fail(Code::kInvalid,
            "'{}' exists and is not an earlier export, so it is left alone; give another name",
            path_.string());
@@ -102,7 +114,6 @@ ExportFile::Handle ExportFile::Open(const std::string& path) const {
   const int result = OpenPrivateConnection(path, &connection);
   Handle handle(connection);
   Check(connection, result == SQLITE_OK);
-  sqlite3_busy_timeout(connection, static_cast<int>(timeout_.count()));
   return handle;
 }
 
@@ -113,11 +124,17 @@ void ExportFile::Check(sqlite3* connection, bool succeeded) const {
 }
 
 void ExportFile::CopyToDestination() {
-  sqlite3_backup* backup = sqlite3_backup_init(destination_.get(), "main", draft_.get(), "main");
+  const auto finish = [](sqlite3_backup* backup) { sqlite3_backup_finish(backup); };
+  std::unique_ptr<sqlite3_backup, decltype(finish)> backup(
+      sqlite3_backup_init(destination_.get(), "main", draft_.get(), "main"), finish);
   Check(destination_.get(), backup != nullptr);
-  const bool copied = sqlite3_backup_step(backup, -1) == SQLITE_DONE;
-  sqlite3_backup_finish(backup);
-  Check(destination_.get(), copied);
+  int result = SQLITE_OK;
+  Await(timeout_, [&] {
+    result = sqlite3_backup_step(backup.get(), -1);
+    return result != SQLITE_BUSY;
+  });
+  backup.reset();  // Only this gives the connection the error.
+  Check(destination_.get(), result == SQLITE_DONE);
 }
 
 }  // namespace datanotes

@@ -53,7 +53,7 @@ Ledger::Ledger(Files& files, Watcher& watcher, std::optional<Home> home)
     : files_(files),
       watcher_(watcher),
       home_(std::move(home)),
-      store_(home_ ? Store::Open(home_->store) : Store::InMemory()),
+      store_(home_ ? Store::Open(home_->store, &files) : Store::InMemory()),
       store_inode_(home_ ? InodeAt(home_->store) : 0),
       snapshot_(store_),
       doubt_{.folders = {""}} {

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "journal/snapshot/note_text.h"
 #include "journal/snapshot/snapshot_data.h"
 #include "journal/snapshot/table_view.h"
-#include "journal/store/texts.h"
 #include "vault/path.h"
 #include "vault/text.h"
 
@@ -227,12 +227,12 @@ std::string Snapshot::Text(const NoteRef& note) const {
 }
 
 std::string Snapshot::Front(const NoteRef& note) const {
-  if (!note.record() || !note.record()->text) return ReadText(store(), note.header().front);
+  if (!note.record() || !note.record()->text) return ReadNotePart(store(), note, NotePart::kFront);
   return note.record()->text->substr(0, note.record()->body_offset);
 }
 
 std::string Snapshot::Body(const NoteRef& note) const {
-  if (!note.record() || !note.record()->text) return ReadText(store(), note.header().body);
+  if (!note.record() || !note.record()->text) return ReadNotePart(store(), note, NotePart::kBody);
   return note.record()->text->substr(note.record()->body_offset);
 }
 

@@ -51,8 +51,10 @@ bool WalHasContent(const std::string& store_path) {
 
 }  // namespace
 
-Store::Store(const std::string& path)
-    : connection_(std::make_unique<Connection>(path)), pack_cache_(std::make_unique<PackCache>()) {
+Store::Store(const std::string& path, Files* vault)
+    : vault_(vault),
+      connection_(std::make_unique<Connection>(path)),
+      pack_cache_(std::make_unique<PackCache>()) {
   try {
     connection_->Run(
         "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST");
@@ -74,15 +76,17 @@ Store::~Store() {
   }
 }
 
-std::shared_ptr<Store> Store::Open(const std::string& path) {
+std::shared_ptr<Store> Store::Open(const std::string& path, Files* vault) {
   // SQLite gives its other files the mode of this one.
   const int created =
       open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (created >= 0) close(created);
-  return std::shared_ptr<Store>(new Store(path));
+  return std::shared_ptr<Store>(new Store(path, vault));
 }
 
-std::shared_ptr<Store> Store::InMemory() { return std::shared_ptr<Store>(new Store(":memory:")); }
+std::shared_ptr<Store> Store::InMemory() {
+  return std::shared_ptr<Store>(new Store(":memory:", nullptr));
+}
 
 bool Store::IsOpening() { return IsOpeningPrivateConnection(); }
 

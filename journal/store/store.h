@@ -13,6 +13,7 @@
 namespace datanotes {
 
 class Connection;
+class Files;
 class PackCache;
 
 // A failure of the store itself, without which the notes can still be read.
@@ -31,7 +32,8 @@ class Store {
   static constexpr std::chrono::milliseconds kPatience{30'000};
 
   // Creates the file if it is missing. One that is damaged or of a newer format is left untouched.
-  static std::shared_ptr<Store> Open(const std::string& path);
+  // `vault`, if given, outlives every use of it.
+  static std::shared_ptr<Store> Open(const std::string& path, Files* vault = nullptr);
   // Stands in for a store that cannot be used, so that present rows still read.
   static std::shared_ptr<Store> InMemory();
   // Whether this thread is opening a store, and so must not have the extension loaded into it.
@@ -62,12 +64,14 @@ class Store {
   [[noreturn]] void FailDamaged(std::string_view why);
 
   PackCache& pack_cache();
+  // Where present texts can be had if the store fails; or null.
+  Files* vault() const { return vault_; }
 
  private:
   friend class Statement;
   using Turn = std::unique_lock<std::recursive_timed_mutex>;
 
-  explicit Store(const std::string& path);
+  Store(const std::string& path, Files* vault);
   void RefuseInherited() const;
   Turn Lock();
   // Ends the transaction that has begun.
@@ -76,6 +80,7 @@ class Store {
   bool CheckFormat();
   void Create();
 
+  Files* vault_;
   ProcessMark process_;
   std::recursive_timed_mutex mutex_;
   std::unique_ptr<Connection> connection_;

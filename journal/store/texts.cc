@@ -122,7 +122,9 @@ std::vector<TextId> WriteTexts(Store& store, std::span<const NewText> texts) {
 std::string ReadText(Store& store, TextId text) {
   const HeldText held = LoadText(store, text);
   if (text != 0 && held.bytes.empty()) {
-    if (IsRoot(store, text)) store.FailDamaged(fmt::format("text {} is missing", text));
+    if (store.damaged() || IsRoot(store, text)) {
+      store.FailDamaged(fmt::format("text {} is missing", text));
+    }
     Fail(Code::kInvalid,
          "a note's earlier text was vacuumed while this statement needed it; run it again");
   }

@@ -37,7 +37,7 @@ def test_a_collection_spares_a_commit_that_is_prepared_as_it_begins(vault, contr
 
 
 @pytest.mark.damages_store
-@pytest.mark.parametrize("cached", [False], ids=["without_cache"])
+@pytest.mark.parametrize("cached", [True, False], ids=["with_cache", "without_cache"])
 def test_a_store_that_lacks_a_present_text_is_damaged_and_the_rows_still_read(vault, cached):
     store = Path(films.store_path(films.fill(vault).connect()))
     vault.close()

@@ -165,3 +165,17 @@ def test_closing_does_not_wait_for_the_store(vault, db, hold):
         time.sleep(0.15)  # For the background thread to try to record it.
         pool.submit(vault.close).result(SOON)
     assert ratings(vault.connect()) == {**BEFORE, "Faust": 5}
+
+
+@pytest.mark.parametrize("begin", ["BEGIN EXCLUSIVE", "BEGIN IMMEDIATE"])
+def test_an_interrupt_ends_a_wait_for_an_export_that_is_locked(vault, db, begin):
+    export = "SELECT datanotes_export('export.db')"
+    db.rows(export)
+    db.rows("PRAGMA busy_timeout = 30000")
+    with closing(sqlite3.connect("export.db", isolation_level=None)) as plain:
+        plain.execute(begin)
+        assert "interrupted" in str(stopped(db, export))
+        db.rows("PRAGMA busy_timeout = 1")
+        with pytest.raises(sqlite3.OperationalError, match="database is locked"):
+            db.rows(export)
+    db.rows(export)

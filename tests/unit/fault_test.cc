@@ -114,6 +114,9 @@ TEST_P(OpeningFaultTest, FailedOpenRecordsNothingFalse) {
       SCOPED_TRACE(testing::Message() << (fault.lasting ? "from" : "at") << " call " << at << ", "
                                       << call->verb << ' ' << call->path << ": " << answer.text);
       ExpectClear(answer, fault, *call);
+      if (call->path.starts_with("vault")) {
+        EXPECT_THAT(answer.text, testing::Not(testing::HasSubstr("store_error")));
+      }
       if (!answer.ok()) stage_.Open();
       if (!fault.lasting) ExpectSight(0);
       // A note that stays unreadable is recorded as that, and never as deleted.
