@@ -15,8 +15,8 @@ BUILD_PACKAGES=(
   libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev
 )
 TEST_PACKAGES=(
-  git libgmock-dev libgtest-dev librapidcheck-dev openssl python3-pytest python3-pytest-xdist
-  python3-yaml sqlite3 vim
+  exfat-fuse exfatprogs git libgmock-dev libgtest-dev librapidcheck-dev locales mount openssl
+  python3-pytest python3-pytest-xdist python3-yaml sqlite3 vim
 )
 
 has() { command -v "$1" >/dev/null; }
@@ -73,4 +73,5 @@ need_clients() {
   has javac || need default-jdk-headless
   need_npm better-sqlite3 12
   if has micromamba; then need_conda clients "sqlite>=3.45" datasette; fi
+  if has micromamba; then need_conda oldest-curl libcurl=7.61; fi
 }

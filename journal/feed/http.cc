@@ -119,10 +119,12 @@ class HttpClient::Transfer {
   }
 
   void SetLimits() {
-    Set(CURLOPT_PROTOCOLS_STR, "http,https");
     Set(CURLOPT_TIMEOUT, kTimeoutSeconds);
     Set(CURLOPT_NOSIGNAL, 1L);
-    Set(CURLOPT_QUICK_EXIT, 1L);  // Or ending a transfer waits for its name lookup.
+#if LIBCURL_VERSION_NUM >= 0x075700
+    // Or ending a transfer waits for its name lookup. Before 7.87 it is refused, and we do without.
+    LIBCURL(curl_easy_setopt)(easy_.get(), CURLOPT_QUICK_EXIT, 1L);
+#endif
     Set(CURLOPT_OPENSOCKETFUNCTION, &OpenPrivateSocket);
     Set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     Set(CURLOPT_HEADERFUNCTION, &TakeHeader);
@@ -145,7 +147,7 @@ class HttpClient::Transfer {
   static size_t TakeBytes(char* /*bytes*/, size_t /*one*/, size_t count, void* data) noexcept {
     size_t& taken = static_cast<Transfer*>(data)->answer_bytes_;
     taken += count;
-    return taken > kMostAnswerBytes ? CURL_WRITEFUNC_ERROR : count;
+    return taken > kMostAnswerBytes ? count + 1 : count;  // Any other count ends the transfer.
   }
 
   static size_t TakeHeader(char* bytes, size_t one, size_t count, void* data) noexcept {
@@ -161,17 +163,15 @@ class HttpClient::Transfer {
   // libcurl's own detailed messages may quote a proxy's URL, with its password.
   std::string TransportError() const {
     const CURLcode result = result_.value_or(CURLE_OK);
-    switch (result) {
-      case CURLE_OPERATION_TIMEDOUT:
-        return fmt::format("timeout: no answer within {} s", kTimeoutSeconds);
-      case CURLE_OK:
-      case CURLE_WRITE_ERROR:
-        return "the answer's headers did not end";
-      case CURLE_PEER_FAILED_VERIFICATION:
-        return "the receiver's TLS certificate is not trusted, or is for another host; name a "
-               "private authority's certificate in SSL_CERT_FILE";
-      default:
-        break;
+    if (result == CURLE_OPERATION_TIMEDOUT) {
+      return fmt::format("timeout: no answer within {} s", kTimeoutSeconds);
+    }
+    if (result == CURLE_OK || result == CURLE_WRITE_ERROR)
+      return "the answer's headers did not end";
+    constexpr auto kOtherHost = static_cast<CURLcode>(51);  // Told apart only before 7.62.
+    if (result == CURLE_SSL_CACERT || result == kOtherHost) {
+      return "the receiver's TLS certificate is not trusted, or is for another host; name a "
+             "private authority's certificate in SSL_CERT_FILE";
     }
     const auto cause = static_cast<int>(Info(CURLINFO_OS_ERRNO));
     return LIBCURL(curl_easy_strerror)(result) +
@@ -189,7 +189,9 @@ class HttpClient::Transfer {
   std::optional<CURLcode> result_;
 };
 
-HttpClient::HttpClient() : multi_(NewMultiHandle(), CloseMultiHandle) {}
+HttpClient::HttpClient() : multi_(NewMultiHandle(), CloseMultiHandle) {
+  if (!wake_.descriptor()) FailOnFile("start", "libcurl", wake_.descriptor().error());
+}
 
 HttpClient::~HttpClient() = default;
 
@@ -217,10 +219,12 @@ void HttpClient::Wait(std::chrono::milliseconds longest) noexcept {
   for (const auto& [name, transfer] : transfers_) {
     if (transfer->answered()) longest = std::min(longest, kAnswerGrace);
   }
+  curl_waitfd wake{.fd = wake_.descriptor().get(), .events = CURL_WAIT_POLLIN};
   // A failure here shows in the next Advance.
-  LIBCURL(curl_multi_poll)(multi_.get(), nullptr, 0, static_cast<int>(longest.count()), nullptr);
+  LIBCURL(curl_multi_wait)(multi_.get(), &wake, 1, static_cast<int>(longest.count()), nullptr);
+  wake_.Answer();
 }
 
-void HttpClient::Wake() { LIBCURL(curl_multi_wakeup)(multi_.get()); }
+void HttpClient::Wake() { wake_.Ring(); }
 
 }  // namespace datanotes

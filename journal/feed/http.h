@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "journal/feed/url.h"
+#include "vault/files/doorbell.h"
 
 namespace datanotes {
 
@@ -17,8 +18,8 @@ struct Post {
 };
 
 // Runs any number of POSTs side by side, each under a name. TLS is verified, no redirect is
-// followed, and an answer must come within 10 s. Only Wait blocks, and no name lookup does. But for
-// Wake, use it on one thread, which must block SIGPIPE.
+// followed, and an answer must come within 10 s. Only Wait blocks, and from libcurl 7.87 on no name
+// lookup does. But for Wake, use it on one thread, which must block SIGPIPE.
 class HttpClient {
  public:
   struct Outcome {
@@ -42,6 +43,7 @@ class HttpClient {
 
  private:
   class Transfer;
+  Doorbell wake_;
   std::unique_ptr<void, void (*)(void*)> multi_;
   std::map<std::string, std::unique_ptr<Transfer>> transfers_;
 };

@@ -10,9 +10,11 @@ void* FindInLibcurl(const char* name) {
   static void* const library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
   void* function = library != nullptr ? dlsym(library, name) : nullptr;
   if (function == nullptr) {
-    Fail(Code::kInvalid, "webhooks need libcurl.so.4, 7.80 or later; install it and start again");
+    Fail(Code::kInvalid, "webhooks need libcurl.so.4, 7.61 or later; install it and start again");
   }
   return function;
 }
+
+void RequireLibcurl() { FindInLibcurl("curl_multi_wait"); }
 
 }  // namespace datanotes

@@ -1,22 +1,50 @@
 #include "journal/feed/url.h"
 
-#include <memory>
-#include <new>
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
 #include <string_view>
+#include <system_error>
 
-#include "journal/feed/libcurl.h"
 #include "vault/error.h"
 #include "vault/text.h"
 
+// libcurl lends out its parser only from 7.62 on. It is given the normal form, in which no two
+// parsers could disagree about the host.
 namespace datanotes {
 namespace {
 
-// Empty if the URL has no such part.
-std::string UrlPart(CURLU* url, CURLUPart part) {
-  char* text = nullptr;
-  LIBCURL(curl_url_get)(url, part, &text, 0);
-  const std::unique_ptr<char, decltype(&curl_free)> owner(text, LIBCURL(curl_free));
-  return text == nullptr ? "" : text;
+[[noreturn]] void FailMalformedUrl(std::string_view fault) {
+  Fail(Code::kInvalid,
+       "the URL is malformed ({}); write it as https://host/path, and percent-encode spaces and "
+       "any punctuation in a password",
+       fault);
+}
+
+std::string NormalHost(std::string_view host) {
+  constexpr size_t kNone = std::string_view::npos;
+  if (host.empty()) FailMalformedUrl("it has no host");
+  const bool bracketed = host.starts_with('[') && host.ends_with(']');
+  const std::string_view name = bracketed ? host.substr(1, host.size() - 2) : host;
+  const std::string_view before_zone = name.substr(0, name.find('%'));
+  const bool is_address = before_zone.find(':') != kNone &&
+                          before_zone.find_first_not_of("0123456789abcdefABCDEF:.") == kNone;
+  if (name.find_first_of("!\"$'*,;<=>@[\\]^`{}") != kNone || (bracketed && !is_address)) {
+    FailMalformedUrl("its host is no name or address");
+  }
+  return IsAscii(host) && host.find('%') == kNone ? Fold(host) : std::string(host);
+}
+
+// `port` is empty, or starts with its colon.
+std::string NormalPort(std::string_view port) {
+  if (port.empty() || port == ":") return "";
+  uint16_t number = 0;
+  const char* end = port.data() + port.size();
+  const auto parsed = std::from_chars(port.data() + 1, end, number);
+  if (port.front() != ':' || parsed.ec != std::errc() || parsed.ptr != end) {
+    FailMalformedUrl("its port is no number from 0 to 65535");
+  }
+  return fmt::format(":{}", number);
 }
 
 bool IsLoopbackHost(std::string_view host) {
@@ -26,10 +54,8 @@ bool IsLoopbackHost(std::string_view host) {
 
 // A password with a bare '/', '?' or '#' ends the host early, as in http://ada:12/34@example.org,
 // and would then be shown and sent as part of the path.
-bool MayHideAPassword(std::string_view address, std::string_view host) {
-  const size_t end = address.find_first_of("/?#");
-  if (address.find('@', end) == std::string_view::npos) return false;
-  const std::string_view authority = address.substr(0, end);
+bool MayHideAPassword(std::string_view authority, std::string_view host, std::string_view rest) {
+  if (rest.find('@') == std::string_view::npos) return false;
   if (authority.find(':') == std::string_view::npos) return false;
   const bool plain_host =
       IsLoopbackHost(host) || host.find_first_of(".[") != std::string_view::npos;
@@ -39,35 +65,36 @@ bool MayHideAPassword(std::string_view address, std::string_view host) {
 }  // namespace
 
 Url ParseUrl(const std::string& text) {
-  const std::string folded = Fold(text);
-  if (!folded.starts_with("http://") && !folded.starts_with("https://")) {
+  const std::string_view whole = text;
+  const size_t start = std::min(whole.find("://"), whole.size()) + 3;
+  const std::string scheme = Fold(whole.substr(0, start));
+  if (scheme != "http://" && scheme != "https://") {
     Fail(Code::kInvalid, "the URL must start with http:// or https://");
   }
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(LIBCURL(curl_url)(),
-                                                                LIBCURL(curl_url_cleanup));
-  if (!url) throw std::bad_alloc();
-  const std::string_view address = std::string_view(text).substr(text.find("//") + 2);
-  CURLUcode fault = LIBCURL(curl_url_set)(url.get(), CURLUPART_URL, text.c_str(), 0);
-  if (address.starts_with('/')) fault = CURLUE_NO_HOST;
-  if (text.find('\0') != std::string::npos) fault = CURLUE_MALFORMED_INPUT;
-  if (fault != CURLUE_OK) {
-    Fail(Code::kInvalid,
-         "the URL is malformed ({}); write it as https://host/path, and percent-encode spaces and "
-         "any punctuation in a password",
-         LIBCURL(curl_url_strerror)(fault));
+  if (std::ranges::any_of(whole, [](unsigned char c) { return c <= ' ' || c == '\x7f'; })) {
+    FailMalformedUrl("it has a space or a control character");
   }
-  const std::string host = Fold(UrlPart(url.get(), CURLUPART_HOST));
-  if (MayHideAPassword(address, host)) {
+  const size_t end = std::min(whole.find_first_of("/?#", start), whole.size());
+  const std::string_view authority = whole.substr(start, end - start);
+  const std::string_view rest = whole.substr(end);
+  const std::string_view login = authority.substr(0, authority.find('@') + 1);  // With its '@'.
+  const std::string_view place = authority.substr(login.size());
+  const size_t host_size =
+      place.starts_with('[') ? place.find(']') + 1 : std::min(place.find(':'), place.size());
+  const std::string host = NormalHost(place.substr(0, host_size));
+  const std::string port = NormalPort(place.substr(host_size));
+  if (MayHideAPassword(authority, host, rest)) {
     Fail(Code::kInvalid,
          "the URL has an '@' after its host; write that as %40, or percent-encode the password");
   }
 
-  Url parsed{
-      .normal = UrlPart(url.get(), CURLUPART_URL), .shown = text, .loopback = IsLoopbackHost(host)};
-  if (!UrlPart(url.get(), CURLUPART_PASSWORD).empty()) {
-    if (LIBCURL(curl_url_set)(url.get(), CURLUPART_PASSWORD, "***", 0) != CURLUE_OK)
-      throw std::bad_alloc();
-    parsed.shown = UrlPart(url.get(), CURLUPART_URL);
+  Url parsed{.normal = fmt::format("{}{}{}{}{}{}", scheme, login, host, port,
+                                   rest.starts_with('/') ? "" : "/", rest),
+             .shown = text,
+             .loopback = IsLoopbackHost(host)};
+  if (const size_t colon = login.find(':'); colon != std::string_view::npos) {
+    const size_t password_size = login.size() - colon - 2;
+    if (password_size > 0) parsed.shown.replace(start + colon + 1, password_size, "***");
   }
   return parsed;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "journal/feed/feed_filter.h"
+#include "journal/feed/libcurl.h"
 #include "journal/feed/reader.h"
 #include "journal/feed/selection.h"
 #include "journal/feed/url.h"
@@ -45,6 +46,7 @@ void RefuseTwinWebhook(const Edits& edits, const Url& url, const Selection& sele
 
 Operation CreateWebhook(Edits& edits, const std::string& url, const Json& options,
                         std::optional<int64_t> since) {
+  RequireLibcurl();
   const Snapshot& now = edits.now();
   const Url receiver = ParseUrl(url);
   const Webhook webhook{.id = std::string(kWebhookIdPrefix) + RandomHex(kWebhookIdBytes),
