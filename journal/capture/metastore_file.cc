@@ -1,8 +1,11 @@
 #include "journal/capture/metastore_file.h"
 
 #include <filesystem>
+#include <system_error>
+#include <utility>
 #include <vector>
 
+#include "journal/store/home.h"
 #include "vault/error.h"
 #include "vault/limits.h"
 #include "vault/path.h"
@@ -10,33 +13,26 @@
 namespace datanotes {
 namespace {
 
-constexpr std::string_view kDatabaseFolder = "datanotes";
+// Whether we or Obsidian have opened `folder` as a vault.
+bool IsKnownVault(const std::filesystem::path& folder) {
+  std::error_code unreachable;
+  return std::filesystem::is_directory(folder / ".obsidian", unreachable) || HasHome(folder);
+}
 
-void AddIfMetastore(Files& files, std::string_view folder, std::vector<std::string>& found) {
-  std::string path = JoinPath(folder, kMetastoreName);
-  const FileType type = StatPath(files, path).type;
-  if (type == FileType::kSymlink) {
-    Fail(Code::kInvalid, "{}:1: the metastore is a symlink; put the file itself there", path);
+std::vector<std::string> MetastoresOf(const std::filesystem::path& folder, bool known) {
+  try {
+    return FindMetastores(*OpenDisk(folder),
+                          known ? MetastorePlaces::kAll : MetastorePlaces::kUsual);
+  } catch (const Error& error) {
+    if (error.code() == Code::kDenied) return {};
+    throw;
   }
-  if (type == FileType::kFile) found.push_back(std::move(path));
 }
 
 }  // namespace
 
 std::optional<MetastoreFile> ReadMetastoreFile(Files& files) {
-  std::vector<std::string> found;
-  AddIfMetastore(files, kDatabaseFolder, found);
-  AddIfMetastore(files, "", found);
-  if (found.empty()) {
-    for (const FolderEntry& entry : files.List("").value_or(std::vector<FolderEntry>())) {
-      if (entry.type != FileType::kFolder || entry.name.starts_with('.')) continue;
-      try {
-        AddIfMetastore(files, entry.name, found);
-      } catch (const Error& error) {
-        if (error.code() != Code::kDenied) throw;  // The sweep reports a closed folder.
-      }
-    }
-  }
+  std::vector<std::string> found = FindMetastores(files);
   if (found.size() > 1) {
     Fail(Code::kInvalid, "the vault has two metastores, {} and {}; keep one, or open its folder",
          found[0], found[1]);
@@ -47,12 +43,15 @@ std::optional<MetastoreFile> ReadMetastoreFile(Files& files) {
 }
 
 std::optional<std::string> FindVaultAbove(const std::string& folder) {
-  namespace fs = std::filesystem;
-  std::error_code unreachable;
-  for (fs::path at = folder;; at = at.parent_path()) {
-    if (fs::exists(at / kDatabaseFolder / kMetastoreName, unreachable)) return at;
-    if (at.filename() != kDatabaseFolder && fs::exists(at / kMetastoreName, unreachable)) return at;
-    if (at == at.parent_path()) return std::nullopt;
+  if (folder.empty()) return std::nullopt;
+  for (std::filesystem::path at = folder;; at = at.parent_path()) {
+    const std::filesystem::path above = at.parent_path();
+    const bool known = IsKnownVault(at);
+    if (!MetastoresOf(at, known).empty()) {
+      const std::vector<std::string> this_one{JoinPath(at.filename().native(), kMetastoreName)};
+      return MetastoresOf(above, !known && IsKnownVault(above)) == this_one ? above : at;
+    }
+    if (at == above) return std::nullopt;
   }
 }
 

@@ -142,7 +142,7 @@ class Homes {
     const auto is_settled = [&](const std::optional<Found>& found) {
       // A metastore that is broken or gone does not take the vault's id away.
       if (found && vault.id.empty()) vault.id = found->owner.id;
-      return found && found->owner == vault;
+      return found && EncodeOwner(found->owner) == EncodeOwner(vault);
     };
     const HomeOwner given = vault;
     const std::vector<std::string> keys = IndexKeys(vault);
@@ -182,6 +182,15 @@ std::optional<std::string> RecallVault(const std::string& key) {
   std::error_code missing;
   const fs::path homes = fs::canonical(DataFolder() / "stores", missing);
   return missing ? std::nullopt : Homes(homes).Recall(key);
+}
+
+bool HasHome(const std::string& root) {
+  try {
+    const HomeOwner vault = DescribeVault(root, "");
+    return Homes(DataFolder() / "stores").Find(vault, IndexKeys(vault)).has_value();
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 Home FindHome(const std::string& root, const std::string& vault_id) {

@@ -22,6 +22,9 @@ Home FindHome(const std::string& root, const std::string& vault_id);
 // The path whose PathKey is `key`, if this user has a home for a vault there.
 std::optional<std::string> RecallVault(const std::string& key);
 
+// Whether the folder at the canonical path `root` has a home already. Makes nothing.
+bool HasHome(const std::string& root);
+
 // What `~` means.
 std::string UserFolder();
 // `path`, with that in place of a leading `~`.

@@ -1,10 +1,8 @@
 #include "journal/store/home_owner.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <iomanip>
 #include <locale>
@@ -14,6 +12,7 @@
 #include "vault/error.h"
 #include "vault/files/files.h"
 #include "vault/limits.h"
+#include "vault/schema/metastore_paths.h"
 #include "vault/text.h"
 
 namespace datanotes {
@@ -24,11 +23,10 @@ bool MetastoreNames(const std::string& root, const std::string& id) {
   if (id.empty()) return false;
   try {
     const auto files = OpenDisk(root);
-    for (const char* path : {"datanotes/metastore.yaml", "metastore.yaml"}) {
+    return std::ranges::any_of(FindMetastores(*files), [&](const std::string& path) {
       const auto metastore = files->Read(path, kMaxMetastoreBytes);
-      if (metastore && metastore->bytes.find(id) != std::string::npos) return true;
-    }
-    return false;
+      return metastore && metastore->bytes.find(id) != std::string::npos;
+    });
   } catch (const Error&) {
     // A folder that we may not look into may well hold the vault still.
     std::error_code error;
@@ -36,45 +34,64 @@ bool MetastoreNames(const std::string& root, const std::string& id) {
   }
 }
 
-bool SameInode(const HomeOwner& a, const HomeOwner& b) {
+bool SameInode(const FolderIdentity& a, const FolderIdentity& b) {
   return a.inode == b.inode && a.birth == b.birth;
+}
+
+// Whether `now` is the folder that `was` seen at the same path. Its device is no matter, since that
+// may get another number when it is mounted again.
+bool StaysInPlace(const FolderIdentity& now, const FolderIdentity& was) {
+  return SameInode(now, was) || (now.copied_up && now.inode == was.inode) ||
+         (now.renumbered && now.birth != 0 && now.birth == was.birth);
+}
+
+// Whether the owner is still where its home last saw it, if only without its metastore.
+bool IsStillThere(const HomeOwner& owner) {
+  if (MetastoreNames(owner.path, owner.id)) return true;
+  if (owner.folder.birth == 0 || !StaysInPlace(IdentifyFolder(owner.path), owner.folder)) {
+    return false;
+  }
+  // `mv vault/* elsewhere` leaves only hidden files.
+  const auto entries = OpenDisk(owner.path)->List("").value_or(std::vector<FolderEntry>());
+  return std::ranges::any_of(entries,
+                             [](const FolderEntry& entry) { return !entry.name.starts_with('.'); });
 }
 
 }  // namespace
 
 HomeOwner DescribeVault(const std::string& root, const std::string& vault_id) {
-  HomeOwner vault{.path = root, .id = vault_id};
-  struct statx status {};
-  if (statx(AT_FDCWD, root.c_str(), 0, STATX_INO | STATX_BTIME, &status) != 0) return vault;
-  vault.device = makedev(status.stx_dev_major, status.stx_dev_minor);
-  vault.inode = status.stx_ino;
-  if ((status.stx_mask & STATX_BTIME) != 0) {
-    vault.birth = status.stx_btime.tv_sec * 1'000'000'000 + status.stx_btime.tv_nsec;
-  }
-  return vault;
+  return {.path = root, .id = vault_id, .folder = IdentifyFolder(root)};
 }
 
 Kinship KinshipOf(const HomeOwner& vault, const HomeOwner& owner) {
-  const bool same_path = vault.path == owner.path;
   const bool same_id =
       vault.id.empty() ? MetastoreNames(vault.path, owner.id) : vault.id == owner.id;
   // Without a birth time an inode proves little, so the id or the path must bear it out.
-  const bool other_id = !same_id && !vault.id.empty() && !owner.id.empty();
-  const bool same_inode =
-      SameInode(vault, owner) && (vault.birth != 0 || same_id || (same_path && !other_id));
-  // A device may get another number when it is mounted again.
-  if (same_inode && (vault.device == owner.device || same_path)) return Kinship::kSameFolder;
-  if (same_id && same_path) return Kinship::kReplaced;
-  if (same_id) return MetastoreNames(owner.path, owner.id) ? Kinship::kNone : Kinship::kMoved;
-  // A file system's snapshot has the inodes of its original.
-  const bool moved = same_inode && !SameInode(DescribeVault(owner.path, ""), owner);
-  return moved ? Kinship::kMoved : Kinship::kNone;
+  const bool same_inode = SameInode(vault.folder, owner.folder) && vault.folder.birth != 0;
+  if (vault.path == owner.path) {
+    const bool other_id = !same_id && !vault.id.empty() && !owner.id.empty();
+    if (same_inode || (!other_id && StaysInPlace(vault.folder, owner.folder))) {
+      return Kinship::kSameFolder;
+    }
+    return same_id ? Kinship::kReplaced : Kinship::kNone;
+  }
+  // One folder has two paths if it was moved, or is mounted twice.
+  const FolderIdentity at_old_path = IdentifyFolder(owner.path);
+  const auto is_this_folder = [&](const FolderIdentity& other) {
+    return SameInode(vault.folder, other) && vault.folder.device == other.device;
+  };
+  if ((same_inode && is_this_folder(owner.folder)) || (same_id && is_this_folder(at_old_path))) {
+    return Kinship::kSameFolder;
+  }
+  if (same_id) return IsStillThere(owner) ? Kinship::kNone : Kinship::kMoved;
+  // A file system's snapshot has the inodes of its original, and so has an overlay on it.
+  return same_inode && !StaysInPlace(at_old_path, owner.folder) ? Kinship::kMoved : Kinship::kNone;
 }
 
 std::string PathKey(const std::string& path) { return fmt::format("path-{:016x}", Digest(path)); }
 
 std::vector<std::string> IndexKeys(const HomeOwner& vault) {
-  std::vector<std::string> keys{fmt::format("folder-{}-{}", vault.inode, vault.birth),
+  std::vector<std::string> keys{fmt::format("folder-{}-{}", vault.folder.inode, vault.folder.birth),
                                 PathKey(vault.path)};
   if (!vault.id.empty()) keys.push_back(fmt::format("id-{:016x}", Digest(vault.id)));
   return keys;
@@ -85,7 +102,7 @@ std::string EncodeOwner(const HomeOwner& owner) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text << std::quoted(owner.path) << '\n' << std::quoted(owner.id) << '\n';
-  text << owner.device << ' ' << owner.inode << ' ' << owner.birth << '\n';
+  text << owner.folder.device << ' ' << owner.folder.inode << ' ' << owner.folder.birth << '\n';
   return text.str();
 }
 
@@ -94,7 +111,7 @@ std::optional<HomeOwner> DecodeOwner(const std::string& text) {
   fields.imbue(std::locale::classic());
   HomeOwner owner;
   fields >> std::quoted(owner.path) >> std::quoted(owner.id);
-  fields >> owner.device >> owner.inode >> owner.birth;
+  fields >> owner.folder.device >> owner.folder.inode >> owner.folder.birth;
   return fields ? std::optional(owner) : std::nullopt;
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "vault/files/folder_identity.h"
+
 // Telling whether a vault is the one that a home was made for.
 namespace datanotes {
 
@@ -12,13 +14,7 @@ namespace datanotes {
 struct HomeOwner {
   std::string path;
   std::string id;  // From its metastore; empty if it has none.
-  // Its folder. File systems reuse inodes, so only the birth time tells a new folder from a deleted
-  // one. It is in nanoseconds, and 0 where none is kept.
-  uint64_t device = 0;
-  uint64_t inode = 0;
-  int64_t birth = 0;
-
-  bool operator==(const HomeOwner&) const = default;
+  FolderIdentity folder;
 };
 
 HomeOwner DescribeVault(const std::string& root, const std::string& vault_id);
