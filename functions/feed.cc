@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -17,6 +18,7 @@
 #include "journal/feed/selection.h"
 #include "journal/feed/wait.h"
 #include "journal/feed/webhook.h"
+#include "journal/store/connection.h"
 #include "vault/error.h"
 #include "vtab/session.h"
 
@@ -109,6 +111,14 @@ void RefuseToWaitWhileWriting(const Database& database) {
        "first");
 }
 
+void RequireThreads(std::string_view work) {
+  if (SqliteAllowsThreads()) return;
+  Fail(Code::kInvalid,
+       "{} in the background, and this program's SQLite allows no threads; use one that does, such "
+       "as the sqlite3 shell",
+       work);
+}
+
 std::unique_ptr<Rows> ListChanges(Session& session, const Arguments& arguments,
                                   const Lookups& /*lookups*/) {
   const int64_t since = arguments.Has("since") ? arguments.Integer("since") : 0;
@@ -147,6 +157,7 @@ WaitSpan SpanToWatch(const Arguments& arguments) {
 
 Value Watch(Session& session, const Arguments& arguments) {
   const WaitSpan span = SpanToWatch(arguments);
+  RequireThreads("hand edits are recorded");
   Database& database = session.database();
   RefuseToWaitWhileWriting(database);
   database.journal().RefreshWithStore();
@@ -171,6 +182,7 @@ std::unique_ptr<Rows> ListWebhooks(Session& session, const Arguments& /*argument
 }
 
 Operation CallCreateWebhook(Edits& edits, const Arguments& arguments) {
+  RequireThreads("webhooks are delivered");
   return CreateWebhook(edits, arguments.Text("url"), arguments.options(),
                        CountOption(arguments, "since"));
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "journal/capture/metastore_file.h"
+#include "journal/store/connection.h"
 #include "journal/store/home.h"
 #include "journal/store/home_owner.h"
 #include "vault/error.h"
@@ -134,7 +135,7 @@ std::string Session::ReachPublished(const Publication& publication, const char* 
 }
 
 void Session::Open(const std::string& path) {
-  auto opened = std::make_unique<Database>(path, sqlite3_threadsafe() != 0);
+  auto opened = std::make_unique<Database>(path, SqliteAllowsThreads());
   if (database_ && &database_->journal() == &opened->journal()) return;
   if (database_ && (database_->draft() != nullptr || database_->held())) {
     Fail(Code::kInvalid,

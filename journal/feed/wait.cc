@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "journal/store/connection.h"
 #include "vault/progress.h"
 
 namespace datanotes {
@@ -22,15 +23,15 @@ class Alarm {
     bell_.notify_one();
   }
 
-  // Whether it was rung before it ran out.
-  bool Wait() {
+  // Whether it was rung before it ran out. Where nobody `can_ring`, each look counts as a ring.
+  bool Wait(bool can_ring = true) {
     // An interrupt rings nothing, so we have to look for it.
     constexpr WaitSpan kBetweenLooks = std::chrono::milliseconds(25);
     while (Left() > WaitSpan::zero()) {
       Heed();
       std::unique_lock lock(mutex_);
       const auto take = [this] { return std::exchange(rung_, false); };
-      if (bell_.wait_for(lock, std::min(Left(), kBetweenLooks), take)) return true;
+      if (bell_.wait_for(lock, std::min(Left(), kBetweenLooks), take) || !can_ring) return true;
     }
     return false;
   }
@@ -51,8 +52,9 @@ std::optional<FeedReader> AwaitEvent(Journal& journal, int64_t since, const Json
                                      WaitSpan patience) {
   const auto alarm = std::make_shared<Alarm>(patience);
   const auto subscription = journal.Subscribe([alarm] { alarm->Ring(); });
+  const bool can_ring = SqliteAllowsThreads();
   std::optional<CommitId> as_of;
-  for (bool last_look = false;; last_look = !alarm->Wait()) {
+  for (bool last_look = false;; last_look = !alarm->Wait(can_ring)) {
     const Snapshot now = journal.RefreshWithStore();
     if (!as_of) as_of = now.head().commit;
     FeedReader reader(now, options, *as_of, since, now.head().last_seq);

@@ -19,14 +19,29 @@ template <typename... Args>
   throw StoreError(code, fmt::format(format, std::forward<Args>(args)...));
 }
 
+int OpenPrivately(const char* path, sqlite3** handle, int flags, const char* vfs) {
+  opening_privately = true;
+  const int result =
+      sqlite3_open_v2(path, handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_PRIVATECACHE | flags, vfs);
+  opening_privately = false;
+  return result;
+}
+
 }  // namespace
 
 int OpenPrivateConnection(const std::string& path, sqlite3** handle, const char* vfs) {
-  constexpr int kFlags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE;
-  opening_privately = true;
-  const int result = sqlite3_open_v2(path.c_str(), handle, kFlags, vfs);
-  opening_privately = false;
-  return result;
+  return OpenPrivately(path.c_str(), handle, SQLITE_OPEN_NOMUTEX, vfs);
+}
+
+bool SqliteAllowsThreads() {
+  if (sqlite3_threadsafe() == 0) return false;
+  // SQLite does not tell its mode, but in the single-thread one it grants no connection a mutex.
+  sqlite3* probe = nullptr;
+  OpenPrivately(":memory:", &probe, SQLITE_OPEN_FULLMUTEX, nullptr);
+  if (probe == nullptr) throw std::bad_alloc();
+  const bool has_mutex = sqlite3_db_mutex(probe) != nullptr;
+  sqlite3_close(probe);
+  return has_mutex;
 }
 
 bool IsOpeningPrivateConnection() { return opening_privately; }

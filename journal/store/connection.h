@@ -19,6 +19,10 @@ namespace datanotes {
 int OpenPrivateConnection(const std::string& path, sqlite3** handle, const char* vfs = kSystemVfs);
 bool IsOpeningPrivateConnection();
 
+// Whether a thread of ours may call SQLite while the host does. Not if SQLite was built without
+// mutexes, or the host has turned them off.
+bool SqliteAllowsThreads();
+
 // The SQLite connection under a Store, its prepared statements, and its errors in our words.
 // One thread at a time. It waits for the locks of others outside SQLite, heeding interrupts.
 class Connection {
