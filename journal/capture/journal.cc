@@ -9,6 +9,7 @@
 #include "journal/capture/ledger.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
+#include "journal/capture/tables_unknown.h"
 #include "vault/await.h"
 #include "vault/error.h"
 #include "vault/progress.h"
@@ -135,6 +136,10 @@ Outcome Journal::Capture(Need need, IfLocked if_locked, bool patient,
           held ? real_->Capture(*held, manner) : real_->Preview(need == Need::kNotes, manner);
       if (outcome.snapshot) stand_in_ = nullptr;
       return outcome;
+    } catch (const TablesUnknown&) {
+      if (!stand_in_)
+        Publish();  // The tables as last recorded, whose names can then say why they fail.
+      throw;
     } catch (const StoreError& error) {
       if (real_ && real_->torn()) throw;
       LoseStore(RetryTime(error, start));
@@ -191,6 +196,22 @@ Snapshot Journal::Refresh() { return Settle(Need::kNotes, IfLocked::kPreview); }
 
 Snapshot Journal::RefreshWithStore() { return Settle(Need::kStore, IfLocked::kPreview); }
 
+void Journal::ForgetTables() {
+  const auto tell_ledgers = [this](bool forget) {
+    const std::lock_guard lock(mutex_);
+    if (real_) real_->ForgetTables(forget);
+    if (stand_in_) stand_in_->ForgetTables(forget);
+  };
+  tell_ledgers(true);
+  try {
+    Refresh();
+  } catch (...) {
+    tell_ledgers(false);
+    throw;
+  }
+  tell_ledgers(false);
+}
+
 Snapshot Journal::Latest() {
   const std::lock_guard lock(published_mutex_);
   return *published_;
@@ -242,6 +263,14 @@ std::unique_ptr<PreparedCommit> Journal::Prepare(const Snapshot& start, Changese
   PausePoint("planning");
   try {
     return std::make_unique<PreparedCommit>(*files_, home_, start, std::move(changeset));
+  } catch (const Error& error) {
+    real_->MarkBehind();
+    if (error.code() == Code::kConstraint) {
+      // It may have met an edit that no event told of, which the next try must see.
+      const auto lock = AwaitMutex(mutex_);
+      real_->Hear({.everything = true});
+    }
+    throw;
   } catch (...) {
     real_->MarkBehind();
     throw;

@@ -50,6 +50,8 @@ class Journal {
   // The same, on the real store or not at all, with nothing that is not in the log, and with every
   // commit that left the notes alone.
   Snapshot RefreshWithStore();
+  // If the metastore has vanished, records that as the end of its tables.
+  void ForgetTables();
   // The newest state that this process has seen, without looking at the disk.
   Snapshot Latest();
 

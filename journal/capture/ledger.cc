@@ -28,14 +28,6 @@ uint64_t InodeAt(const std::string& path) {
   return stat(path.c_str(), &file) == 0 ? file.st_ino : 0;
 }
 
-// `snapshot` with hand edits that are not in its log, as a transaction's changes are not.
-Snapshot WithUnrecorded(const Snapshot& snapshot, const Changeset& edits) {
-  std::vector<Change> changes = edits.unlogged;
-  for (const NoteId note : edits.removed) changes.push_back({note, nullptr});
-  for (const auto& record : edits.written) changes.push_back({record->note, record});
-  return snapshot.With(snapshot.head(), edits.catalog, changes);
-}
-
 }  // namespace
 
 std::optional<StoreLock> StoreLock::Take(const Home* home, std::chrono::milliseconds timeout) {
@@ -83,14 +75,13 @@ void Ledger::Hear(const Activity& activity) {
 
 // A caller that is out of patience has waited for kSettleTime, so the latest saves began after it
 // did.
-Saves Ledger::SavesUnderWay(bool patient) const {
-  Saves saves{.unclosed = {unclosed_.begin(), unclosed_.end()}};
-  if (patient) return saves;
+Saves::Paths Ledger::LatestSaves() const {
+  Saves::Paths latest;
   const auto now = std::chrono::steady_clock::now();
   for (const Heard& heard : heard_) {
-    if (now - heard.at <= kMoment) saves.latest.insert(heard.files.begin(), heard.files.end());
+    if (now - heard.at <= kMoment) latest.insert(heard.files.begin(), heard.files.end());
   }
-  return saves;
+  return latest;
 }
 
 void Ledger::TakeIn(const Advance& advance) {
@@ -156,7 +147,16 @@ void Ledger::DoubtPathsOf(const Plan& plan) {
 }
 
 Ledger::Look Ledger::LookAtDoubt(const Manner& manner) {
-  Look look{.seen = Observe(files_, watcher_, snapshot_, doubt_, SavesUnderWay(manner.patient))};
+  Saves saves{.unclosed = {unclosed_.begin(), unclosed_.end()}};
+  Activity while_reading;
+  if (!manner.patient) {
+    saves.latest = [&] {
+      while_reading = manner.drain();
+      return LatestSaves();
+    };
+  }
+  Look look{.seen = Observe(files_, watcher_, snapshot_, doubt_, saves)};
+  look.seen.left.Add(while_reading);
   const Observation& seen = look.seen;
   look.changed = snapshot_.head().commit == 0 || ChangesLog(snapshot_, seen.changeset);
 

@@ -60,6 +60,8 @@ class Ledger {
   bool torn() const { return torn_; }
 
   void Hear(const Activity& activity);
+  // Whether the next Capture is to record a vanished metastore as the end of its tables.
+  void ForgetTables(bool forget) { doubt_.forget_tables = forget; }
 
   // Takes in what other processes have recorded, and finishes a commit that one has left behind.
   void CatchUp(const StoreLock& lock);
@@ -93,7 +95,7 @@ class Ledger {
     std::optional<int64_t> unsettled_until;
   };
 
-  Saves SavesUnderWay(bool patient) const;
+  Saves::Paths LatestSaves() const;
   Look LookAtDoubt(const Manner& manner);
   void ClearDoubt(Look& look);
   bool SetAsideCommit(std::string plan);

@@ -8,6 +8,7 @@
 #include "journal/capture/identify.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/table_renames.h"
+#include "journal/capture/tables_unknown.h"
 #include "journal/snapshot/derived_id.h"
 #include "vault/error.h"
 #include "vault/files/sweep.h"
@@ -28,7 +29,7 @@ struct Finding {
   std::shared_ptr<Record> record;  // Null if there is no file.
   bool same = false;               // As the snapshot has it, but for the stamp.
   bool retry = false;              // It could not be read, for a reason that may pass unheard.
-  bool put_off = false;            // It is being saved at this moment.
+  bool empty = false;              // As a note is in the middle of many a save.
 };
 
 std::shared_ptr<Record> Faulty(NoteKind kind, const std::string& path, std::string code,
@@ -67,22 +68,27 @@ std::shared_ptr<Record> Unread(const Sighting& sighting) {
 
 class Observer {
  public:
-  Observer(Files& files, const Snapshot& snapshot, const Saves& saves)
-      : files_(files), snapshot_(snapshot), saves_(saves) {
+  Observer(Files& files, Watcher& watcher, const Snapshot& snapshot, const Saves& saves)
+      : files_(files), watcher_(watcher), snapshot_(snapshot), saves_(saves) {
     changeset().catalog = snapshot.shared_catalog();
     changeset().last_identity = snapshot.head().last_identity;
   }
 
-  void LookAtMetastore() {
+  void LookAtMetastore(bool forget_tables) {
     const Schema& known = snapshot_.schema();
     auto file = ReadMetastoreFile(files_);
     if (!file && known.path.empty()) return;
     if (!file) {
       NoteVanished(known.path);
-      Fail(Code::kInvalid,
-           "{}:1: the metastore has vanished; put it back (nothing is recorded until then)",
-           known.path);
+      if (forget_tables) return DropTables();
+      vanished_ = true;
+      Fail(
+          Code::kInvalid,
+          R"({}:1: the metastore has vanished; put it back, or accept the loss of its tables )"
+          R"(with datanotes_open(path, '{{"forget_tables": true}}'). Nothing is recorded until then)",
+          known.path);
     }
+    Follow(file->path, file->contents);
     if (file->path == known.path && file->contents.bytes == known.text) return;
     NoteChanged(file->path, file->contents.stamp, true);
     changeset().catalog = snapshot_.catalog().Next(
@@ -90,17 +96,25 @@ class Observer {
         [&] { return NewIdentity(); });
   }
 
+  void DropTables() {
+    changeset().catalog =
+        snapshot_.catalog().Next(ParseSchema("", ""), {}, [&] { return NewIdentity(); });
+  }
+
   void LookAt(const std::vector<Sighting>& sightings) {
     std::vector<Finding> findings(sightings.size());
     ParallelFor(
         "reading notes", sightings.size(), 64, [&](size_t i) { findings[i] = Find(sightings[i]); },
         Bound::kByDisk);
+    latest_ = saves_.latest();
 
     std::vector<NoteRef> departed;
     std::unordered_set<NoteId> replaced;
     changeset().written.reserve(findings.size());
     for (size_t i = 0; i < findings.size(); ++i) {
-      auto& [record, same, retry, put_off] = findings[i];
+      const bool put_off = findings[i].empty && MayPutOff(sightings[i].path);
+      if (put_off) findings[i] = {.same = true};
+      auto& [record, same, retry, empty] = findings[i];
       const auto& known = sightings[i].known;
       if (retry || put_off) LookAgain(sightings[i].path, sightings[i].type);
       if (retry && !same) Unsettle(started_);
@@ -128,6 +142,7 @@ class Observer {
   }
 
   Observation& observation() { return observation_; }
+  bool vanished() const { return vanished_; }
 
  private:
   Changeset& changeset() { return observation_.changeset; }
@@ -173,13 +188,17 @@ class Observer {
   Finding ReadNote(const Sighting& sighting) const {
     auto file = files_.Read(sighting.path, kMaxNoteBytes);
     if (!file) return {};
-    if (file->bytes.empty() && MayPutOff(sighting.path)) return {.same = true, .put_off = true};
+    Follow(sighting.path, *file);
     const auto& known = sighting.known;
-    const uint8_t trusted = IsTrustworthy(file->stamp, started_) ? 1 : 0;
-    Finding finding{.same = known && known->header().digest == Digest(file->bytes)};
+    // A writer that has mapped the file can change it and not its stamp.
+    const uint8_t trusted =
+        IsTrustworthy(file->stamp, started_) && !saves_.unclosed.contains(sighting.path) ? 1 : 0;
+    Finding finding{.same = known && known->header().digest == Digest(file->bytes),
+                    .empty = file->bytes.empty()};
     // Through a new catalog the same text may be another row, which Snapshot::Reread sees to.
-    if (finding.same && (&catalog() != &snapshot_.catalog() ||
-                         (known->header().stamp == file->stamp && trusted == 0))) {
+    if (finding.same &&
+        (&catalog() != &snapshot_.catalog() ||
+         (known->header().stamp == file->stamp && known->header().trusted == trusted))) {
       return finding;
     }
     finding.record = std::make_shared<Record>(
@@ -190,19 +209,28 @@ class Observer {
     return finding;
   }
 
+  void Follow(std::string_view path, const FileContents& file) const {
+    watcher_.Follow(FolderOf(path), FileNameOf(path), file.stamp, file.linked);
+  }
+
   void NoteChanged(const std::string& path, const Stamp& stamp, bool in_place) {
     // A file that was moved here keeps its old time of modification.
     const bool moved = !in_place && stamp.modified / kNanosPerMilli <= snapshot_.head().at;
     observation_.newest =
         std::max(observation_.newest, (moved ? stamp.changed : stamp.modified) / kNanosPerMilli);
     // The watcher does not know of a writer that came before it did.
-    const bool young = stamp.changed + kSettleNanos > started_;
+    const bool young = ChangedBy(stamp) + kSettleNanos > started_;
     if (young && (stamp.size == 0 || saves_.unclosed.contains(path) || files_.HasWriter(path))) {
-      Unsettle(stamp.changed);
+      Unsettle(ChangedBy(stamp));
     }
   }
 
-  bool MayPutOff(std::string_view path) const { return saves_.latest.contains(path); }
+  // The latest time at which the change that gave this stamp can have been made.
+  int64_t ChangedBy(const Stamp& stamp) const {
+    return std::max(stamp.changed, std::min(stamp.changed + RoundingOf(stamp.changed), started_));
+  }
+
+  bool MayPutOff(std::string_view path) const { return latest_.contains(path); }
 
   void LookAgain(const std::string& path, FileType type) {
     (type == FileType::kFolder ? observation_.left.folders : observation_.left.files).insert(path);
@@ -215,7 +243,7 @@ class Observer {
       const FolderEntry entry = StatPath(files_, folder);
       if (entry.type != FileType::kFolder) continue;
       observation_.newest = std::max(observation_.newest, entry.stamp.modified / kNanosPerMilli);
-      Unsettle(entry.stamp.changed);
+      Unsettle(ChangedBy(entry.stamp));
       return;
     }
   }
@@ -225,8 +253,11 @@ class Observer {
   }
 
   Files& files_;
+  Watcher& watcher_;
   const Snapshot& snapshot_;
   const Saves& saves_;
+  Saves::Paths latest_;
+  bool vanished_ = false;
   const int64_t started_ = FileTimeNow();
   std::unordered_set<std::string> folders_asked_;
   Observation observation_;
@@ -238,21 +269,44 @@ bool MayHideMetastore(const Doubt& doubt) {
                      [](const std::string& path) { return FileNameOf(path) == kMetastoreName; });
 }
 
+Snapshot ReadWithoutTables(Files& files, Watcher& watcher, const Snapshot& snapshot,
+                           const std::vector<Sighting>& sightings) {
+  const Saves none;
+  Observer observer(files, watcher, snapshot, none);
+  observer.DropTables();
+  observer.LookAt(sightings);
+  return WithUnrecorded(snapshot, observer.observation().changeset);
+}
+
 }  // namespace
 
 Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot, const Doubt& doubt,
                     const Saves& saves) {
-  Observer observer(files, snapshot, saves);
+  Observer observer(files, watcher, snapshot, saves);
   // First, so that the metastore is watched before it is read.
-  const std::vector<Sighting> sightings = Survey(files, watcher, snapshot, doubt);
+  std::vector<Sighting> sightings = Survey(files, watcher, snapshot, doubt);
   try {
-    if (MayHideMetastore(doubt)) observer.LookAtMetastore();
-  } catch (const Error&) {
-    observer.observation().failure = std::current_exception();
+    if (MayHideMetastore(doubt)) observer.LookAtMetastore(doubt.forget_tables);
+  } catch (const Error& error) {
+    auto read_notes = [&files, &watcher, snapshot, sightings = std::move(sightings)] {
+      return ReadWithoutTables(files, watcher, snapshot, sightings);
+    };
+    const bool may_pass = error.code() != Code::kInvalid && error.code() != Code::kTooBig;
+    observer.observation().failure = may_pass
+                                         ? std::current_exception()
+                                         : std::make_exception_ptr(TablesUnknown(
+                                               error, observer.vanished(), std::move(read_notes)));
     return std::move(observer.observation());
   }
   observer.LookAt(sightings);
   return std::move(observer.observation());
+}
+
+Snapshot WithUnrecorded(const Snapshot& snapshot, const Changeset& edits) {
+  std::vector<Change> changes = edits.unlogged;
+  for (const NoteId note : edits.removed) changes.push_back({note, nullptr});
+  for (const auto& record : edits.written) changes.push_back({record->note, record});
+  return snapshot.With(snapshot.head(), edits.catalog, changes);
 }
 
 }  // namespace datanotes

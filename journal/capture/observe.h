@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <set>
 #include <string>
 
@@ -16,7 +17,8 @@ inline constexpr std::chrono::milliseconds kSettleTime{200};
 // The hand edits that lie between a snapshot and the disk.
 struct Observation {
   Changeset changeset;
-  // Why the metastore cannot be used; the rest is then empty.
+  // Why the metastore cannot be used; the rest is then empty. If only an edit can mend that, it
+  // is a TablesUnknown.
   std::exception_ptr failure;
   // Until when, in nanoseconds, some of this may be half of a save.
   int64_t unsettled_until = 0;
@@ -28,13 +30,19 @@ struct Observation {
 
 // What the watcher knows of the saves that are under way.
 struct Saves {
-  std::set<std::string, std::less<>> unclosed;
-  // Touched only a moment ago. One that is missing or empty is put off, and stays as it was known.
-  std::set<std::string, std::less<>> latest;
+  using Paths = std::set<std::string, std::less<>>;
+
+  Paths unclosed;
+  // Those touched only a moment ago. One that is missing or empty is put off, and stays as it was
+  // known. It is asked after the reading, since a sweep may meet a save that began after it did.
+  std::function<Paths()> latest = [] { return Paths(); };
 };
 
 // Looks wherever there is doubt.
 Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot, const Doubt& doubt,
                     const Saves& saves);
+
+// `snapshot` with hand edits that are not in its log, as a transaction's changes are not.
+Snapshot WithUnrecorded(const Snapshot& snapshot, const Changeset& edits);
 
 }  // namespace datanotes

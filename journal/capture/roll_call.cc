@@ -52,15 +52,24 @@ RollCall::RollCall(const Snapshot& snapshot, const std::function<bool(std::strin
   }
 }
 
-bool RollCall::Answer(std::string_view folder, const FolderEntry& entry) {
-  const uint64_t path = DigestOfPath(folder, entry.name);
+RollCall::Member* RollCall::Find(std::string_view folder, std::string_view name) {
+  const uint64_t path = DigestOfPath(folder, name);
   for (size_t place = path; table_[place &= table_.size() - 1] != 0; ++place) {
     Member& member = members_[table_[place] - 1];
-    if (member.path != path) continue;
-    member.present = true;
-    return HasLook(entry, member.look);
+    if (member.path == path) return &member;
   }
-  return false;
+  return nullptr;
+}
+
+void RollCall::Distrust(std::string_view path) {
+  if (Member* member = Find(FolderOf(path), FileNameOf(path))) member->look = kUnknownLook;
+}
+
+bool RollCall::Answer(std::string_view folder, const FolderEntry& entry) {
+  Member* member = Find(folder, entry.name);
+  if (member == nullptr) return false;
+  member->present = true;
+  return HasLook(entry, member->look);
 }
 
 std::vector<std::string> RollCall::Absent() const {

@@ -20,6 +20,8 @@ class RollCall {
  public:
   RollCall(const Snapshot& snapshot, const std::function<bool(std::string_view path)>& expected);
 
+  // Has the file at `path` look unknown, whatever its stamp.
+  void Distrust(std::string_view path);
   // Notes that the entry is there, and says whether it looks as known.
   bool Answer(std::string_view folder, const FolderEntry& entry);
   // The paths of those that have not answered.
@@ -32,6 +34,9 @@ class RollCall {
     NoteId note;
     bool present;
   };
+
+  // Null if there is none.
+  Member* Find(std::string_view folder, std::string_view name);
 
   const Snapshot& snapshot_;
   std::vector<Member> members_;

@@ -1,13 +1,17 @@
 #include "journal/capture/survey.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/roll_call.h"
 #include "vault/error.h"
+#include "vault/files/spelling.h"
 #include "vault/files/sweep.h"
 #include "vault/parallel.h"
 #include "vault/path.h"
+#include "vault/progress.h"
+#include "vault/text.h"
 
 namespace datanotes {
 namespace {
@@ -16,24 +20,29 @@ namespace {
 bool IsIgnored(std::string_view name) { return name == kMetastoreName || name.ends_with('~'); }
 
 // One without a path if there is nothing to tell.
-Sighting Sight(const Snapshot& snapshot, std::string path, const FolderEntry& entry,
-               std::optional<Error> fault = {}) {
+Sighting Sight(const Snapshot& snapshot, const Doubt& doubt, std::string path,
+               const FolderEntry& entry, std::optional<Error> fault = {}) {
   if (IsIgnored(FileNameOf(path))) return {};
   auto known = snapshot.AtExactPath(path);
-  if (!fault && (known ? LooksAsKnown(known->header(), entry) : entry.type == FileType::kMissing)) {
-    return {};
-  }
+  const bool as_known = known ? LooksAsKnown(known->header(), entry) && !doubt.files.contains(path)
+                              : entry.type == FileType::kMissing;
+  if (!fault && as_known) return {};
   return {std::move(path), entry.type, std::move(fault), std::move(known)};
 }
 
-Sighting SightPath(Files& files, const Snapshot& snapshot, const std::string& path) {
+// With `spelling`, another file that `path` merely leads to is not taken for it.
+Sighting SightPath(Files& files, const Snapshot& snapshot, const Doubt& doubt,
+                   const std::string& path, Spelling* spelling = nullptr) {
   try {
     FolderEntry entry = StatPath(files, path);
-    if (entry.type == FileType::kFolder) entry.type = FileType::kMissing;
-    return Sight(snapshot, path, entry);
+    if (entry.type == FileType::kFolder ||
+        (entry.type != FileType::kMissing && spelling != nullptr && !spelling->IsExact(path))) {
+      entry.type = FileType::kMissing;
+    }
+    return Sight(snapshot, doubt, path, entry);
   } catch (const Error& error) {
     if (error.code() == Code::kBusy) throw;
-    return Sight(snapshot, path, {.type = FileType::kFile}, error);
+    return Sight(snapshot, doubt, path, {.type = FileType::kFile}, error);
   }
 }
 
@@ -64,13 +73,14 @@ std::vector<std::string> CompareListings(const Snapshot& snapshot, const Doubt& 
   const bool everything = doubt.CoversFolder("");
   RollCall roll(snapshot,
                 [&](std::string_view path) { return everything || doubt.CoversFolder(path); });
+  for (const std::string& path : doubt.files) roll.Distrust(path);
   std::vector<std::pair<const Listing*, const FolderEntry*>> unlike;
   for (const Listing& listing : listings) {
     if (listing.folder.empty() && listing.fault) throw Error(*listing.fault);
     if (listing.fault) {
       const FolderEntry closed{std::string(FileNameOf(listing.folder)), FileType::kFolder};
       roll.Answer(FolderOf(listing.folder), closed);
-      sightings.push_back(Sight(snapshot, listing.folder, closed, listing.fault));
+      sightings.push_back(Sight(snapshot, doubt, listing.folder, closed, listing.fault));
     }
     const auto first = std::ssize(unlike);
     for (const FolderEntry& entry : listing.entries) {
@@ -83,16 +93,26 @@ std::vector<std::string> CompareListings(const Snapshot& snapshot, const Doubt& 
               [](const auto& a, const auto& b) { return a.second->name < b.second->name; });
   }
   AddSightings(sightings, unlike.size(), [&](size_t i) {
-    return Sight(snapshot, JoinPath(unlike[i].first->folder, unlike[i].second->name),
+    return Sight(snapshot, doubt, JoinPath(unlike[i].first->folder, unlike[i].second->name),
                  *unlike[i].second);
   });
   return roll.Absent();
+}
+
+// Adds those of `paths` that differ from another only in case or Unicode form.
+void AddFoldedTwins(const std::vector<std::string>& paths, std::set<std::string>& twins) {
+  std::unordered_map<uint64_t, const std::string*> first;
+  for (const std::string& path : paths) {
+    const auto [seen, is_first] = first.emplace(FoldedDigest(path, 0), &path);
+    if (!is_first) twins.insert({*seen->second, path});
+  }
 }
 
 }  // namespace
 
 void Doubt::Add(const Activity& activity) {
   files.insert(activity.files.begin(), activity.files.end());
+  files.insert(activity.unsure.begin(), activity.unsure.end());
   folders.insert(activity.folders.begin(), activity.folders.end());
   if (activity.everything) folders.emplace();
 }
@@ -112,18 +132,26 @@ bool Doubt::CoversFolder(std::string_view folder) const {
 std::vector<Sighting> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,
                              const Doubt& doubt) {
   std::vector<Sighting> sightings;
-  std::vector<std::string> paths;
+  std::set<std::string> maybe_misspelled;
   if (!doubt.folders.empty()) {
     const Stamps stamps = snapshot.size() > 0 ? Stamps::kTake : Stamps::kSkip;
-    paths = CompareListings(snapshot, doubt, SweepDoubt(files, watcher, doubt, stamps), sightings);
+    const std::vector<std::string> unlisted =
+        CompareListings(snapshot, doubt, SweepDoubt(files, watcher, doubt, stamps), sightings);
+    maybe_misspelled.insert(unlisted.begin(), unlisted.end());
   }
+  std::vector<std::string> paths;
   for (const std::string& path : doubt.files) {
     if (!doubt.CoversFolder(FolderOf(path))) paths.push_back(path);
   }
-  std::sort(paths.begin(), paths.end());
-  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+  AddFoldedTwins(paths, maybe_misspelled);
+  std::erase_if(paths, [&](const std::string& path) { return maybe_misspelled.contains(path); });
   AddSightings(sightings, paths.size(),
-               [&](size_t i) { return SightPath(files, snapshot, paths[i]); });
+               [&](size_t i) { return SightPath(files, snapshot, doubt, paths[i]); });
+  Spelling spelling(files);
+  for (const std::string& path : maybe_misspelled) {
+    Heed();
+    sightings.push_back(SightPath(files, snapshot, doubt, path, &spelling));
+  }
 
   std::erase_if(sightings, [](const Sighting& sighting) { return sighting.path.empty(); });
   const auto by_path = [](const Sighting& a, const Sighting& b) { return a.path < b.path; };

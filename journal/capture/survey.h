@@ -13,8 +13,9 @@ namespace datanotes {
 
 // The parts of a vault that may differ from its snapshot.
 struct Doubt {
-  std::set<std::string, std::less<>> files;
+  std::set<std::string, std::less<>> files;    // Read, whatever their stamps say.
   std::set<std::string, std::less<>> folders;  // With all below them; "" is the whole vault.
+  bool forget_tables = false;                  // If the metastore is gone, that was meant.
 
   bool empty() const { return files.empty() && folders.empty(); }
   void Add(const Activity& activity);

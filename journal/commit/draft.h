@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "vault/json.h"
 
 namespace datanotes {
+
+class Spelling;
 
 inline constexpr size_t kMostStatementBytes = 1024;
 
@@ -40,6 +43,8 @@ struct Draft {
   LooseEnds loose_ends;
   uint32_t last_identity;
   std::vector<Json> webhook_changes;
+  std::shared_ptr<Spelling>
+      spelling;  // Of the folders that notes have gone to; null until one has.
 
   // Of the steps that changed anything; `op` is "batch" if they were of several kinds.
   size_t steps = 0;

@@ -1,23 +1,25 @@
 #include "journal/commit/edits.h"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "journal/commit/changeset.h"
 #include "journal/snapshot/derived_id.h"
 #include "vault/error.h"
+#include "vault/files/spelling.h"
 #include "vault/limits.h"
 #include "vault/note/file_name.h"
 #include "vault/path.h"
 #include "vault/progress.h"
+#include "vault/schema/metastore_paths.h"
 
 namespace datanotes {
 namespace {
 
-constexpr std::string_view kFirstMetastore = "datanotes/metastore.yaml";
-
 // `wanted` as a path to which `note` may go.
-std::string VacantPath(const Snapshot& snapshot, NoteId note, std::string_view wanted) {
+std::string VacantPath(Draft& draft, Files& files, NoteId note, std::string_view wanted) {
+  const Snapshot& snapshot = draft.now;
   std::string path = SafePath(wanted);
   if (!IsNotePath(path) || IsConflictCopy(path)) {
     Fail(Code::kConstraint,
@@ -34,7 +36,8 @@ std::string VacantPath(const Snapshot& snapshot, NoteId note, std::string_view w
            folder);
     }
   }
-  return path;
+  if (!draft.spelling) draft.spelling = std::make_shared<Spelling>(files);
+  return JoinPath(draft.spelling->OfFolder(FolderOf(path)), FileNameOf(path));
 }
 
 }  // namespace
@@ -49,7 +52,7 @@ NoteId Edits::Create(std::string_view path, std::string text, const NoteRef* lik
                      uint64_t origin) {
   const bool revives = identity != 0 && !now().Find(identity);
   const NoteId note = revives ? identity : NextIdentity(draft_.last_identity, Author::kSql);
-  Put(note, VacantPath(now(), note, path), std::move(text), like, origin);
+  Put(note, VacantPath(draft_, files_, note, path), std::move(text), like, origin);
   return note;
 }
 
@@ -61,8 +64,8 @@ void Edits::Change(NoteId note, std::string_view path, std::string text) {
          problems.empty() ? "it is not a note" : problems.front().message);
   }
   if (path == old.path() && Digest(text) == old.header().digest) return;
-  Put(note, path == old.path() ? std::string(path) : VacantPath(now(), note, path), std::move(text),
-      &old, KeptOrigin(now(), old));
+  Put(note, path == old.path() ? std::string(path) : VacantPath(draft_, files_, note, path),
+      std::move(text), &old, KeptOrigin(now(), old));
 }
 
 void Edits::Erase(NoteId note) { Apply(now().shared_catalog(), {{{note, nullptr}}}); }
@@ -74,7 +77,7 @@ void Edits::SetMetastore(std::string text, const TableIds& identities) {
   }
   std::string path = now().schema().path;
   if (path.empty()) path = draft_.start.schema().path;
-  if (path.empty()) path = kFirstMetastore;
+  if (path.empty()) path = kFirstMetastorePath;
   if (text.empty()) path.clear();
   auto catalog =
       now().catalog().Next(ParseSchema(std::move(path), std::move(text)), identities,

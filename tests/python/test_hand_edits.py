@@ -3,6 +3,7 @@
 import os
 import time
 import unicodedata
+from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
 
@@ -10,14 +11,16 @@ import films
 import pytest
 from background import in_background
 from films import FOLDER, events, note, operations, path, ratings
+from mounts import vault_on_exfat
 from support import run, wait_until
 
 FAUST = path("Faust")
 
 
-@pytest.fixture
-def vault(vault):
-    return films.fill(vault)
+@pytest.fixture(params=["local", "exfat"])
+def vault(request, vault, tmp_path):
+    with vault_on_exfat(tmp_path) if request.param == "exfat" else nullcontext(vault) as empty:
+        yield films.fill(empty)
 
 
 def git(vault, *arguments):
@@ -168,8 +171,12 @@ def test_edits_made_while_nothing_ran_are_one_version_dated_by_the_newest(vault,
     db = vault.connect()
     assert ratings(db) == {"Faust": 5, "Variety": 2}
     assert operations(db) == ["EXTERNAL_EDIT"]
-    at = db.value("SELECT max(timestamp) FROM describe_history('film')")
-    assert round(datetime.fromisoformat(at).timestamp() * 1000) == saved
+    first, at = [
+        round(datetime.fromisoformat(at).timestamp() * 1000)
+        for at in db.column("SELECT timestamp FROM describe_history('film') ORDER BY version")
+    ]
+    # A disk may round the time down, but each version is later than the one before it.
+    assert at == max(first + 1, (vault / path("Variety")).stat().st_mtime_ns // 10**6)
 
 
 def test_reading_changes_nothing_in_the_vault(vault):

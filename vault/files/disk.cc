@@ -144,7 +144,8 @@ class Disk final : public Files {
     if (fstat(file.get(), &status) != 0) FailOnFile("read", path, errno);
     if (!S_ISREG(status.st_mode)) return std::nullopt;
     return FileContents{.bytes = ReadToEnd(file, path, status.st_size, limit),
-                        .stamp = StampOfStatus(status)};
+                        .stamp = StampOfStatus(status),
+                        .linked = status.st_nlink > 1};
   }
 
   std::optional<int64_t> Birth(const std::string& path) override {

@@ -76,13 +76,20 @@ Stamp StampOfStatus(const struct stat& status) {
 }
 
 void StatEntry(const Descriptor& opened, const std::string& folder, FolderEntry& entry) {
-  struct stat status {};
-  const int flags = AT_SYMLINK_NOFOLLOW | (entry.name.empty() ? AT_EMPTY_PATH : 0);
-  const bool found = opened && fstatat(opened.get(), entry.name.c_str(), &status, flags) == 0;
+  struct statx status {};
+  // A network or FUSE file system would answer from what it learned seconds ago.
+  const int flags = AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT | AT_STATX_FORCE_SYNC |
+                    (entry.name.empty() ? AT_EMPTY_PATH : 0);
+  const bool found =
+      opened && statx(opened.get(), entry.name.c_str(), flags, STATX_BASIC_STATS, &status) == 0;
   const int error = opened ? errno : opened.error();
   if (!found && !IsAbsent(error)) FailOnFile("look at", JoinPath(folder, entry.name), error);
-  entry.type = found ? TypeOfMode(status.st_mode) : FileType::kMissing;
-  entry.stamp = StampOfStatus(status);
+  entry.type = found ? TypeOfMode(status.stx_mode) : FileType::kMissing;
+  entry.stamp = {.size = static_cast<int64_t>(status.stx_size),
+                 .modified = NanosecondsOf(status.stx_mtime),
+                 .changed = NanosecondsOf(status.stx_ctime),
+                 .inode = status.stx_ino};
+  entry.linked = status.stx_nlink > 1;
 }
 
 std::unique_ptr<OpenedFolder> OpenDiskFolder(const Descriptor& parent, const std::string& below,

@@ -25,12 +25,14 @@ enum class FileType : uint8_t { kMissing, kFile, kFolder, kSymlink, kOther };
 struct FolderEntry {
   std::string name;
   FileType type = FileType::kMissing;
-  Stamp stamp;  // Set by Stat, not by List.
+  Stamp stamp;          // Set by Stat, not by List, as is the next.
+  bool linked = false;  // It has other hard links.
 };
 
 struct FileContents {
   std::string bytes;
   Stamp stamp;  // Taken before the bytes were read.
+  bool linked = false;
 };
 
 // What came of Files::Overwrite. All but the first have left the file as it was.

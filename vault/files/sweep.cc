@@ -143,6 +143,10 @@ class Sweeper {
 
   void StampNotes(OpenedFolder& opened, std::span<FolderEntry> notes) {
     opened.Stat(notes);
+    for (const FolderEntry& note : notes) {
+      if (note.type == FileType::kFile)
+        watcher_.Follow(opened.path(), note.name, note.stamp, note.linked);
+    }
     stamped_ += notes.size();
   }
 
@@ -181,11 +185,14 @@ std::vector<Listing> Sweep(Files& files, Watcher& watcher, const std::string& fo
   return Sweeper(files, watcher, stamps).Run(folder);
 }
 
-bool IsTrustworthy(const Stamp& stamp, int64_t looked_at) {
+int64_t RoundingOf(int64_t time) {
   constexpr int64_t kSecond = 1'000'000'000;
-  constexpr int64_t kTick = kSecond / 50;  // The kernel's coarse clock, and exFAT's on top.
-  // A time without a fraction suggests a file system that keeps none. FAT counts in twos.
-  const auto grain = [](int64_t time) { return time % kSecond == 0 ? 2 * kSecond + kTick : kTick; };
+  return time % kSecond == 0 ? 2 * kSecond : 0;
+}
+
+bool IsTrustworthy(const Stamp& stamp, int64_t looked_at) {
+  constexpr int64_t kTick = 20'000'000;  // The kernel's coarse clock, and exFAT's on top.
+  const auto grain = [](int64_t time) { return RoundingOf(time) + kTick; };
   // Anyone can set the modification time, so one far ahead says nothing. It matters only where the
   // file system keeps no change time.
   const bool just_modified = stamp.modified + grain(stamp.modified) >= looked_at &&
