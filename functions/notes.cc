@@ -177,16 +177,15 @@ std::vector<NoteRef> FilesToList(const Snapshot& snapshot, const Lookups& lookup
   return column == "name" ? snapshot.Named(text) : snapshot.LinkingTo(NoteNameOf(text));
 }
 
-template <typename Listing>
-std::unique_ptr<Rows> ListFiles(Session& session, const Arguments& /*arguments*/,
+std::unique_ptr<Rows> ListNotes(Session& session, const Arguments& /*arguments*/,
                                 const Lookups& lookups) {
-  const Snapshot snapshot = session.database().Read();
-  return std::make_unique<Listing>(snapshot, FilesToList(snapshot, lookups));
+  const Snapshot snapshot = session.database().ReadNotes();
+  return std::make_unique<NoteRows>(snapshot, FilesToList(snapshot, lookups));
 }
 
 std::unique_ptr<Rows> ListLinks(Session& session, const Arguments& /*arguments*/,
                                 const Lookups& lookups) {
-  const Snapshot snapshot = session.database().Read();
+  const Snapshot snapshot = session.database().ReadNotes();
   const auto target = lookups.find("target_path");
   const std::string path = target != lookups.end() ? ToText(View(target->second)) : "";
   return std::make_unique<LinkRows>(snapshot, FilesToList(snapshot, lookups),
@@ -195,8 +194,10 @@ std::unique_ptr<Rows> ListLinks(Session& session, const Arguments& /*arguments*/
 
 std::unique_ptr<Rows> ListProblems(Session& session, const Arguments& arguments,
                                    const Lookups& lookups) {
-  if (!arguments.Has("table")) return ListFiles<ProblemRows>(session, arguments, lookups);
   const Snapshot snapshot = session.database().Read();
+  if (!arguments.Has("table")) {
+    return std::make_unique<ProblemRows>(snapshot, FilesToList(snapshot, lookups));
+  }
   const Table& table = snapshot.schema().GetTable(arguments.Text("table"));
   if (!table.unreadable.empty()) throw Error(Code::kInvalid, table.unreadable);
   return std::make_unique<ProblemRows>(snapshot, FilesOfTable(snapshot, table));
@@ -255,7 +256,7 @@ void AddNoteFunctions(Functions& functions) {
                    InstantColumn("modified"),
                    {"size", "INTEGER"},
                    {.name = "body", .type = "TEXT", .hidden = true}},
-       .rows = ListFiles<NoteRows>,
+       .rows = ListNotes,
        .update = UpdateListedNote});
   functions.tables.push_back(
       {.declaration = {.name = "list_links",

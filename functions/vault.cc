@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "functions/families.h"
+#include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"
 #include "journal/rules/census.h"
 #include "journal/store/verify.h"
@@ -21,8 +22,18 @@ Value OpenVaultAt(Session& session, const Arguments& arguments) {
     session.RequireWritable("opening a path");
     session.Open(arguments.Text("path"));
   }
-  session.registry().Refresh();
-  const Snapshot snapshot = session.database().Read();
+  if (arguments.Flag("forget_tables")) {
+    session.RequireWritable("forget_tables");
+    session.database().journal().ForgetTables();
+  }
+  std::string tables_error;
+  try {
+    session.registry().Refresh();
+  } catch (const TablesUnknown& unknown) {
+    if (!unknown.vanished()) throw;
+    tables_error = unknown.what();
+  }
+  const Snapshot snapshot = session.database().ReadNotes();
   Json tables = Json::array();
   for (const Table& table : snapshot.schema().tables) tables.push_back(session.SqlName(table));
   size_t notes = 0;
@@ -36,6 +47,7 @@ Value OpenVaultAt(Session& session, const Arguments& arguments) {
                  {"notes", notes},
                  {"problems", CountProblems(snapshot).total()},
                  {"store", journal.home().store}};
+  if (!tables_error.empty()) answer["tables_error"] = tables_error;
   try {
     journal.RequireStore();
   } catch (const Error& error) {
@@ -130,9 +142,11 @@ void AddVaultFunctions(Functions& functions) {
   functions.scalars.push_back(
       {.declaration = {.name = "datanotes_open",
                        .optional = {"path"},
+                       .options = {"forget_tables"},
                        .summary = "Opens a folder as this connection's vault, and answers with its "
                                   "tables, counts and store. Without a path, registers the tables "
-                                  "again after an outside change to the metastore.",
+                                  "again after an outside change to the metastore. forget_tables "
+                                  "accepts that the metastore is gone.",
                        .example = "SELECT datanotes_open() ->> 'tables'"},
        .access = Access::kDirect,
        .call = OpenVaultAt});

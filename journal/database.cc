@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"
 #include "journal/vaults.h"
 #include "vault/error.h"
@@ -58,6 +59,17 @@ void Database::Deliver() {
 
 Snapshot Database::Read() { return DependOnAll(State()); }
 
+Snapshot Database::ReadNotes() {
+  if (held_notes_) return *held_notes_;
+  try {
+    return Read();
+  } catch (const TablesUnknown& unknown) {
+    Snapshot notes = unknown.ReadNotes();
+    if (holders_ > 0) held_notes_ = notes;
+    return notes;
+  }
+}
+
 Snapshot Database::ReadWithStore() {
   Journal& source = journal();
   if (!draft_ && !held_) return DependOnAll(Retain(source.RefreshWithStore()));
@@ -87,6 +99,7 @@ Snapshot Database::Peek() {
 
 void Database::Release() {
   if (--holders_ > 0) return;
+  held_notes_.reset();
   retained_.clear();
   Keep(kept_);
 }

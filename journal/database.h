@@ -40,6 +40,8 @@ class Database {
   // The transaction's state, else the one that an unfinished statement holds, else a fresh one.
   // A write that follows in that transaction or statement depends on all of it.
   Snapshot Read();
+  // The same for a reader of notes alone, which are still there when the metastore is not.
+  Snapshot ReadNotes();
   // The same for history and the feed: throws if the store cannot be used.
   Snapshot ReadWithStore();
   // The same for a reader of single tables, who names each to DependOn.
@@ -98,6 +100,7 @@ class Database {
   Kept kept_ = Kept::kNothing;
   ReadSet reads_;
   std::optional<Snapshot> held_;
+  std::optional<Snapshot> held_notes_;  // In its place, while the tables are unknown.
   std::vector<Snapshot> retained_;
 
   std::optional<FileLock> turn_;
