@@ -21,6 +21,7 @@ LAYERS = [
     "vault/filter",
     "vault/schema",
     "vault/note",
+    "vault/markdown",
     "vault/yaml",
     "vault/files",
     "vault",

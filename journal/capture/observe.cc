@@ -13,6 +13,7 @@
 #include "vault/error.h"
 #include "vault/files/sweep.h"
 #include "vault/limits.h"
+#include "vault/link_files.h"
 #include "vault/note/file_name.h"
 #include "vault/parallel.h"
 #include "vault/path.h"
@@ -38,7 +39,11 @@ std::shared_ptr<Record> Faulty(NoteKind kind, const std::string& path, std::stri
       TextlessRecord(kind, path, {{std::move(code), "", std::move(message), 1}}));
 }
 
-// The record of a file that we do not read; null for a note.
+std::shared_ptr<Record> Attachment(const std::string& path) {
+  return std::make_shared<Record>(TextlessRecord(NoteKind::kAttachment, path, {}));
+}
+
+// The record of a file that we do not read; null for a note or a LinkFile.
 std::shared_ptr<Record> Unread(const Sighting& sighting) {
   const std::string& path = sighting.path;
   if (sighting.type == FileType::kSymlink) {
@@ -49,7 +54,8 @@ std::shared_ptr<Record> Unread(const Sighting& sighting) {
     return Faulty(NoteKind::kSkipped, path, "unreadable", sighting.fault->what());
   }
   if (!IsNotePath(path)) {
-    return std::make_shared<Record>(TextlessRecord(NoteKind::kAttachment, path, {}));
+    const bool read = LinkFileAt(path) && sighting.type == FileType::kFile && !sighting.fault;
+    return read ? nullptr : Attachment(path);
   }
   if (sighting.fault) {
     return Faulty(NoteKind::kUnreadable, path, "unreadable", sighting.fault->what());
@@ -173,11 +179,13 @@ class Observer {
       if (!finding.record) return ReadNote(sighting);
     } catch (const Error& error) {
       if (error.code() == Code::kBusy) throw;
-      finding.record = Faulty(NoteKind::kUnreadable, sighting.path, "unreadable", error.what());
+      finding.record = IsNotePath(sighting.path) ? Faulty(NoteKind::kUnreadable, sighting.path,
+                                                          "unreadable", error.what())
+                                                 : Attachment(sighting.path);
       finding.retry = error.code() == Code::kIo;
     }
     const auto& known = sighting.known;
-    if (known && known->kind() == finding.record->kind &&
+    if (known && known->kind() == finding.record->kind && !known->header().has_text() &&
         known->encoded_problems() == finding.record->problems) {
       finding.same = true;
       finding.record.reset();

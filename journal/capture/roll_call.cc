@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "vault/link_files.h"
 #include "vault/path.h"
 #include "vault/text.h"
 
@@ -20,13 +21,13 @@ uint64_t LookOfStamp(const Stamp& stamp) {
 }
 
 uint64_t KnownLook(const NoteHeader& known) {
-  if (known.kind == NoteKind::kAttachment) return kAttachmentLook;
+  if (known.kind == NoteKind::kAttachment && !known.has_text()) return kAttachmentLook;
   return known.trusted != 0 ? LookOfStamp(known.stamp) : kUnknownLook;
 }
 
 bool HasLook(const FolderEntry& entry, uint64_t look) {
   return entry.type == FileType::kFile &&
-         (look == kAttachmentLook || look == LookOfStamp(entry.stamp));
+         ((look == kAttachmentLook && !LinkFileAt(entry.name)) || look == LookOfStamp(entry.stamp));
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ NoteId Edits::Create(std::string_view path, std::string text, const NoteRef* lik
 
 void Edits::Change(NoteId note, std::string_view path, std::string text) {
   const NoteRef old = now().Find(note).value();
-  if (old.kind() != NoteKind::kNote) {
+  if (!old.header().has_text()) {
     const Problems problems = old.problems();
     Fail(Code::kConstraint, "cannot change '{}': {}", old.path(),
          problems.empty() ? "it is not a note" : problems.front().message);
@@ -109,7 +109,7 @@ Draft Edits::Finish(const Operation& operation) && {
 void Edits::Put(NoteId note, std::string path, std::string text, const NoteRef* like,
                 uint64_t origin) {
   Record record = ReadRecord(now().catalog(), std::move(path), std::move(text));
-  if (record.kind != NoteKind::kNote) {
+  if (!record.has_text()) {
     Fail(Code::kConstraint, "'{}' would be unreadable: {}", record.path,
          DecodeProblems(record.problems).front().message);
   }

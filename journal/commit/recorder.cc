@@ -113,7 +113,7 @@ std::vector<Transition::Note> AddStates(const Snapshot& head, Changeset& changes
                             .digest = record.digest,
                             .origin = record.origin,
                             .problems = record.kind != NoteKind::kNote ? record.problems : "",
-                            .links = record.kind != NoteKind::kNote ? record.links : "",
+                            .links = record.kind == NoteKind::kUnreadable ? record.links : "",
                             .since = entry.commit.id});
     changes.push_back({record.note, std::move(owner)});
     notes.push_back({std::move(before), NoteRef(changes.back().record)});

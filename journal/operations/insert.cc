@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "journal/operations/cells.h"
+#include "journal/operations/keep_links.h"
 #include "journal/operations/move.h"
 #include "journal/operations/placement.h"
 #include "journal/operations/row_write.h"
@@ -165,6 +166,7 @@ NoteId InsertRow(Edits& edits, const Table& table, const RowValues& values, OnCo
   const NoteId note =
       edits.Create(row.path(), AboutNote(row.path(), [&] { return row.Text(values.body); }));
   RequireStillRow(edits.now(), note, table);
+  PreventCapture(edits, before, note);
   AdmitRow(edits, before, note);
   return note;
 }

@@ -1,12 +1,15 @@
 #include "journal/operations/link_text.h"
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "journal/rules/enforce.h"
+#include "vault/error.h"
 #include "vault/json.h"
+#include "vault/note/link_names.h"
 #include "vault/path.h"
 #include "vault/text.h"
 
@@ -27,31 +30,75 @@ std::string TargetPath(std::string_view path, bool with_md) {
   return std::string(with_md || IsNotePath(WithoutMd(path)) ? path : WithoutMd(path));
 }
 
-std::string RelativeTarget(const NoteRef& from, const std::string& path) {
+std::string RelativeTarget(std::string_view from, const std::string& path) {
   const std::filesystem::path root = "/";
-  return (root / path).lexically_relative(root / FolderOf(from.path())).string();
+  return (root / path).lexically_relative(root / FolderOf(from)).string();
 }
 
-// The first of `spellings` that names the file, else its whole `path`, which always does.
-std::string FirstThatNames(Resolver& resolver, Link link, const LinkEnds& ends,
-                           std::vector<std::string> spellings, const std::string& path) {
-  const auto is_target = [&](const std::optional<NoteRef>& file) {
-    return file && file->id() == ends.to.id();
-  };
-  spellings.insert(spellings.end(), {path, '/' + path});
+std::string Dotted(const std::string& relative) {
+  return IsExplicitlyRelative(relative) ? relative : "./" + relative;
+}
+
+// Whether a browser would find the file by a link.
+enum class Fit : uint8_t { kNo, kIgnoringCase, kYes };
+
+Fit FitOf(const NoteRef& from, const Link& link, const NoteRef& to) {
+  if (!IsUrl(link.kind)) return Fit::kNo;
+  const auto path =
+      PathFrom(link.target.starts_with('/') ? "" : FolderOf(from.path()), link.target);
+  if (!path) return Fit::kNo;
+  if (WithoutMd(*path) == WithoutMd(to.path())) return Fit::kYes;
+  return SameLookupName(WithoutMd(*path), WithoutMd(to.path())) ? Fit::kIgnoringCase : Fit::kNo;
+}
+
+bool IsFile(const std::optional<NoteRef>& file, const NoteRef& wanted) {
+  return file && file->id() == wanted.id();
+}
+
+Certainty ToEditors(Resolver& resolver, const NoteRef& from, const Link& link, const NoteRef& to) {
+  if (!IsFile(resolver.Resolve(from.path(), link.target, nullptr, link.kind), to)) {
+    return Certainty::kNo;
+  }
+  return resolver.IsTied(from.path(), link) ? Certainty::kTied : Certainty::kYes;
+}
+
+// The first of `spellings` that names the file to all readers, and fits a browser so well.
+std::string FirstThatNames(Resolver& resolver, const NoteRef& from, Link link, const NoteRef& to,
+                           const std::vector<std::string>& spellings, Fit fit) {
   for (const std::string& spelling : spellings) {
     link.target = spelling;
     const std::string wikilink = "[[" + spelling + "]]";
     const auto parts = ParseWikilink(wikilink);
-    if ((link.markdown || (parts && parts->target == spelling)) &&
-        is_target(resolver.Resolve(ends.from, link)) &&
-        is_target(resolver.Resolve(ends.from.path(), spelling))) {
+    if ((link.kind != LinkKind::kWiki || (parts && parts->target == spelling)) &&
+        FitOf(from, link, to) >= fit && IsFile(resolver.Resolve(from, link), to) &&
+        ToEditors(resolver, from, link, to) == Certainty::kYes) {
       return spelling;
     }
   }
-  RefuseNote(ends.to.path(),
-             "no link could name it, and '" + std::string(ends.from.path()) +
-                 "' must; choose a path without # | [ ] and without a space at either end");
+  RefuseNote(to.path(), "no link could name it, and '" + std::string(from.path()) +
+                            "' must; choose a path without # | [[ ]] and without a space at "
+                            "either end");
+}
+
+// From the most like the link to the least.
+std::vector<std::string> Respellings(const Link& link, const Meaning& was, const NoteRef& from,
+                                     const NoteRef& to) {
+  const std::string_view target = link.target;
+  const std::string path = TargetPath(to.path(), IsNotePath(target));
+  if (link.kind == LinkKind::kPath) return {path};
+  const std::string_view folders = target.substr(0, target.size() - FileNameOf(target).size());
+  std::vector<std::string> spellings = {std::string(folders).append(FileNameOf(path))};
+  if (target.starts_with('/')) spellings.push_back('/' + path);
+  if (!folders.empty() && SameName(WithoutMd(target), WithoutMd(was.to.path()))) {
+    spellings.push_back(path);
+  }
+  if (IsUrl(link.kind) || IsExplicitlyRelative(target)) {
+    const std::string relative = RelativeTarget(from.path(), path);
+    if (IsUrl(link.kind) && !target.starts_with("./")) spellings.push_back(relative);
+    spellings.push_back(Dotted(relative));
+  }
+  spellings.insert(spellings.end(), {path, '/' + path});
+  return spellings;
 }
 
 }  // namespace
@@ -61,47 +108,57 @@ std::string NewLink(Resolver& resolver, Files& files, const NoteRef& from, const
   const std::string path = TargetPath(to.path(), /*with_md=*/false);
   std::vector<std::string> spellings;
   if (format == "relative") {
-    spellings.push_back(RelativeTarget(from, path));
+    const std::string relative = RelativeTarget(from.path(), path);
+    spellings = {relative, Dotted(relative)};
   } else if (format != "absolute" &&
              resolver.snapshot().Named(NoteNameOf(to.path()), 2).size() == 1) {
     spellings.emplace_back(FileNameOf(path));
   }
-  return "[[" + FirstThatNames(resolver, {}, {from, to}, std::move(spellings), path) + "]]";
+  spellings.insert(spellings.end(), {path, '/' + path});
+  return "[[" + FirstThatNames(resolver, from, {}, to, spellings, Fit::kNo) + "]]";
 }
 
-std::string TargetAfterMove(Resolver& resolver, const Link& link, const LinkEnds& was,
-                            const LinkEnds& is) {
-  const std::string_view target = link.target;
-  if (FileNameOf(was.to.path()) == FileNameOf(is.to.path())) {
-    const auto file = resolver.Resolve(is.from, link);
-    if (file && file->id() == is.to.id()) return link.target;
-  }
-  const std::string path = TargetPath(is.to.path(), IsNotePath(target));
-  const std::string_view folders = target.substr(0, target.size() - FileNameOf(target).size());
-  std::vector<std::string> spellings = {std::string(folders).append(FileNameOf(path))};
-  if (target.starts_with('/')) spellings.push_back('/' + path);
-
-  const std::string nearby = PathFrom(FolderOf(was.from.path()), target).value_or("");
-  if ((link.markdown || !folders.empty()) &&
-      SameName(WithoutMd(nearby), WithoutMd(was.to.path()))) {
-    const std::string relative = RelativeTarget(is.from, path);
-    spellings.push_back(target.starts_with("./") && !relative.starts_with("../") ? "./" + relative
-                                                                                 : relative);
-  }
-  return FirstThatNames(resolver, link, is, std::move(spellings), path);
+std::optional<Meaning> MeaningOf(Resolver& resolver, const NoteRef& from, const Link& link) {
+  const auto to = resolver.Resolve(from, link);
+  if (!to) return std::nullopt;
+  return Meaning{from, *to, to->id(), ToEditors(resolver, from, link, *to)};
 }
 
-std::optional<std::string> LinkKeeper::NewTarget(const NoteRef& was, const NoteRef& is,
-                                                 const Link& link) {
+std::optional<std::string> NewTarget(Resolver& now, const NoteRef& holder, const Link& link,
+                                     const std::optional<Meaning>& meaning) {
+  if (!meaning || link.target.empty()) return std::nullopt;
   // A generated link follows what it is made from.
-  const Column* column = ColumnOf(after_.snapshot(), is, link);
-  if (column != nullptr && !column->generated.empty() && is.table() != kNoTable)
+  const Column* column = ColumnOf(now.snapshot(), holder, link);
+  if (column != nullptr && !column->generated.empty() && holder.table() != kNoTable) {
     return std::nullopt;
-  const auto file = before_.Resolve(was, link);
-  const auto moved = file ? after_.snapshot().Find(file->id()) : std::nullopt;
-  if (!moved) return std::nullopt;
-  std::string target = TargetAfterMove(after_, link, {was, *file}, {is, *moved});
+  }
+  const auto to = now.snapshot().Find(meaning->file);
+  if (!to) return std::nullopt;
+  const Fit fit = FitOf(meaning->from, link, meaning->to);
+  if (FileNameOf(meaning->to.path()) == FileNameOf(to->path()) && FitOf(holder, link, *to) >= fit &&
+      IsFile(now.Resolve(holder, link), *to) &&
+      ToEditors(now, holder, link, *to) >= meaning->to_editors) {
+    return std::nullopt;
+  }
+  std::string target =
+      FirstThatNames(now, holder, link, *to, Respellings(link, *meaning, holder, *to), fit);
   if (target == link.target) return std::nullopt;
+  return target;
+}
+
+std::optional<std::string> NewUnlistedTarget(Files& files, std::string_view from,
+                                             std::string_view to, const Link& link) {
+  if (!IsUrl(link.kind) || link.target.starts_with('/')) return std::nullopt;
+  const auto path = PathFrom(FolderOf(from), link.target);
+  if (!path || path == PathFrom(FolderOf(to), link.target)) return std::nullopt;
+  try {
+    if (StatPath(files, *path).type == FileType::kMissing) return std::nullopt;
+  } catch (const Error& error) {
+    if (error.code() == Code::kBusy) throw;
+    return std::nullopt;  // What cannot be looked at is as good as missing.
+  }
+  std::string target = RelativeTarget(to, *path);
+  if (link.target.ends_with('/') && !target.ends_with('/')) target += '/';
   return target;
 }
 

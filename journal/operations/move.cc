@@ -1,20 +1,17 @@
 #include "journal/operations/move.h"
 
-#include <algorithm>
 #include <optional>
-#include <set>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "journal/operations/cells.h"
+#include "journal/operations/keep_links.h"
 #include "journal/operations/link_text.h"
-#include "journal/rules/enforce.h"
 #include "journal/snapshot/resolve.h"
 #include "vault/note/file_name.h"
 #include "vault/path.h"
 #include "vault/progress.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {
@@ -40,42 +37,17 @@ void MoveTogether(Edits& edits, const std::vector<Move>& moves) {
   }
 }
 
-// Rewrites the links that the moves have disturbed: those that a moved note holds, those to it, and
-// those by its new name, which it may have captured.
-void FollowLinks(Edits& edits, const Snapshot& before, const std::vector<Move>& moves) {
-  std::unordered_set<std::string> names;
-  std::set<NoteId> holders;
-  for (const Move& move : moves) {
-    holders.insert(move.note);
-    for (const std::string_view path :
-         {before.Find(move.note)->path(), std::string_view(move.to)}) {
-      if (!names.insert(Fold(NoteNameOf(path))).second) continue;
-      for (const NoteRef& note : before.LinkingTo(NoteNameOf(path))) holders.insert(note.id());
-    }
-  }
-  LinkKeeper keeper(before, edits.now());
-  size_t done = 0;
-  for (const NoteId note : holders) {
-    Report("following links", done++, holders.size());
-    const NoteRef was = *before.Find(note);
-    const NoteRef is = *edits.now().Find(note);
-    const auto retarget = [&](const Link& link) {
-      const bool disturbed =
-          was.path() != is.path() || names.contains(Fold(NoteNameOf(link.target)));
-      return disturbed ? keeper.NewTarget(was, is, link) : std::nullopt;
-    };
-    if (std::ranges::none_of(is.links(),
-                             [&](const Link& link) { return retarget(link).has_value(); }))
-      continue;
-    if (is.kind() != NoteKind::kNote) {
-      RefuseNote(is.path(),
-                 "its links must follow the rename, but " + is.problems().front().message);
-    }
-    const std::string text = edits.now().Text(is);
-    edits.Change(note, is.path(),
-                 AboutNote(is.path(), [&] { return RetargetLinks(text, retarget); }));
-    KeepGeneratedInStep(edits, note);
-  }
+void FollowMoves(Edits& edits, const Snapshot& before, const std::vector<Move>& moves) {
+  std::vector<NoteId> moved;
+  moved.reserve(moves.size());
+  for (const Move& move : moves) moved.push_back(move.note);
+  Resolver then(before);
+  KeepLinks(edits, before, moved, [&](Resolver& now, const NoteRef& holder, const Link& link) {
+    const NoteRef was = before.Find(holder.id()).value();
+    const auto meaning = MeaningOf(then, was, link);
+    return meaning ? NewTarget(now, holder, link, meaning)
+                   : NewUnlistedTarget(edits.files(), was.path(), holder.path(), link);
+  });
 }
 
 // Where a note spells out its `identity: filename`, the entry follows the file. In an adopted
@@ -105,7 +77,7 @@ void MoveNotes(Edits& edits, std::span<const Move> moves) {
   }
   if (real.empty()) return;
   MoveTogether(edits, real);
-  FollowLinks(edits, before, real);
+  FollowMoves(edits, before, real);
   for (const Move& move : real) {
     KeepNameInStep(edits, move.note, NoteNameOf(before.Find(move.note)->path()));
     KeepGeneratedInStep(edits, move.note);

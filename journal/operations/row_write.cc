@@ -116,12 +116,13 @@ std::string EditedText(const Snapshot& snapshot, const NoteRef& note, const RowW
   // made from this note's old text must not bring the old links back.
   const auto as_read = write.read != nullptr ? write.read->Find(note.id()) : std::nullopt;
   if (!as_read || as_read->header().digest == note.header().digest) return edited;
-  LinkKeeper keeper(*write.read, snapshot);
-  return RetargetLinks(edited, [&](const Link& link) {
+  Resolver then(*write.read);
+  Resolver now(snapshot);
+  return RetargetLinks(note.path(), edited, [&](const Link& link) {
     const auto sets = [&](const PropertyEdit& edit) { return SameName(edit.key, link.property); };
     const bool given =
         link.property.empty() ? write.body.has_value() : std::ranges::any_of(properties, sets);
-    return given ? keeper.NewTarget(*as_read, note, link) : std::nullopt;
+    return given ? NewTarget(now, note, link, MeaningOf(then, *as_read, link)) : std::nullopt;
   });
 }
 

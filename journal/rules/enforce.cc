@@ -78,12 +78,14 @@ void NoteSlidingLinks(LinkGraph& before, LinkGraph& after, const NoteRef& delete
     const Table* table = before.snapshot().TableOf(was);
     const auto is = after.snapshot().Find(was.id());
     if (table == nullptr || !is || is->table() != was.table()) continue;
+    const std::vector<Link> old_links = was.links(NoteNameOf(deleted.path()));
     for (const Link& link : is->links(NoteNameOf(deleted.path()))) {
       const Column* column = ColumnOf(after.snapshot(), *is, link);
       if (column == nullptr || column->type.element() != Type::kLink || !column->generated.empty())
         continue;
       const auto meant = before.neighbours().resolver().Resolve(was, link);
       if (!meant || meant->id() != deleted.id()) continue;
+      if (std::ranges::find(old_links, link) == old_links.end()) continue;
       const auto named = after.neighbours().resolver().Resolve(*is, link);
       if (!named || named->id() == deleted.id() || named->path() == deleted.path()) continue;
       const std::string message = fmt::format(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vault/note/link_names.h"
 #include "vault/path.h"
 #include "vault/text.h"
 
@@ -25,9 +26,9 @@ Key OriginKey(uint64_t origin) { return static_cast<Key>(origin); }
 
 Key PathKey(std::string_view path) { return FoldedKey(path, kPathKeys); }
 
-Key NameKey(std::string_view name) { return FoldedKey(name, kNameKeys); }
+Key NameKey(std::string_view name) { return static_cast<Key>(LookupDigest(name, kNameKeys)); }
 
-Key LinkKey(std::string_view name) { return FoldedKey(name, kLinkKeys); }
+Key LinkKey(std::string_view name) { return static_cast<Key>(LookupDigest(name, kLinkKeys)); }
 
 Key ValueKey(TableId table, size_t column, const Cell& value) {
   const uint64_t family = (uint64_t{table} << 32U) + kValueKeys + column;
@@ -48,7 +49,9 @@ std::vector<Key> KeysOf(const Record& record, const Table* table) {
   std::vector<Key> keys;
   keys.reserve(8);
   keys = {PathKey(record.path), NameKey(NoteNameOf(record.path))};
-  for (const Link& link : DecodeLinks(record.links)) keys.push_back(LinkKey(LinkName(link.target)));
+  for (const Link& link : DecodeLinks(record.links)) {
+    keys.push_back(LinkKey(NoteNameOf(link.target.empty() ? record.path : Trim(link.target))));
+  }
   if (record.origin != 0) keys.push_back(OriginKey(record.origin));
   for (size_t i = 0; table != nullptr && i < table->cell_count(); ++i) {
     const Column& column = table->ColumnOfCell(i);

@@ -26,9 +26,9 @@ class NoteRef final : public Row {
   std::string_view path() const override;
   Cell cell(size_t column) const override;
   std::string_view claim() const;
-  // All of them, or those whose LinkName is `name`.
+  // All of them, or those that could name a file called `name`.
   std::vector<Link> links(std::string_view name = {}) const {
-    return DecodeLinks(encoded_links(), name);
+    return DecodeLinks(encoded_links(), path(), name);
   }
   // Those that its text alone shows: syntax, types, an unknown table, why it is unreadable.
   Problems problems() const { return DecodeProblems(encoded_problems()); }

@@ -7,13 +7,18 @@
 #include "journal/snapshot/past_columns.h"
 #include "journal/store/texts.h"
 #include "vault/error.h"
+#include "vault/link_files.h"
 #include "vault/note/front_matter.h"
+#include "vault/note/link_names.h"
 #include "vault/path.h"
 #include "vault/schema/reading.h"
 #include "vault/text.h"
 
 namespace datanotes {
 namespace {
+
+// By LinkKind. The store has them too, for the notes that cannot be read.
+constexpr std::string_view kKindLetters = "wmhp";
 
 // Fills in all that `text` says of the note at `record.path`, as a row of `table` or else of none.
 void FillRecord(Record& record, const Schema& schema, const Table* table, const Note& note,
@@ -41,6 +46,11 @@ Record UnreadableRecord(std::string path, const Problem& problem, std::string_vi
   return record;
 }
 
+std::string LinksOfLinkFile(std::string_view path, std::string_view text) {
+  const bool readable = !CheckReadable(text, FindFences(text));
+  return EncodeLinks(readable ? FindLinks(path, text) : FindLinks({.body = GuessText(text)}));
+}
+
 Record LoadState(const Catalog& catalog, const State& state, std::string_view text,
                  const PastColumns& columns = {}) {
   Record record;
@@ -56,7 +66,7 @@ Record LoadState(const Catalog& catalog, const State& state, std::string_view te
   if (state.kind != NoteKind::kNote) {
     record.cells.resize(1);
     record.problems = state.problems;
-    record.links = state.links;
+    record.links = record.has_text() ? LinksOfLinkFile(state.path, text) : state.links;
     return record;
   }
   const Note note = ParseNote(text);
@@ -79,9 +89,11 @@ std::string_view TakeField(std::string_view& encoded) {
 
 Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
   auto owned = std::make_shared<const std::string>(std::move(text));
-  const Note note = ParseNote(*owned);
   Record record;
-  if (note.unreadable) {
+  if (LinkFileAt(path)) {
+    record = TextlessRecord(NoteKind::kAttachment, std::move(path), {});
+    record.links = LinksOfLinkFile(record.path, *owned);
+  } else if (const Note note = ParseNote(*owned); note.unreadable) {
     record = UnreadableRecord(std::move(path), *note.unreadable, *owned);
   } else {
     record.path = std::move(path);
@@ -106,7 +118,7 @@ Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems)
 }
 
 Record LoadRecord(const Catalog& catalog, Store& store, const State& state) {
-  if (state.kind != NoteKind::kNote) return LoadState(catalog, state, {});
+  if (state.kind == NoteKind::kUnreadable) return LoadState(catalog, state, {});
   return LoadState(catalog, state,
                    ReadText(store, state.front) + ReadText(store, state.body.value_or(0)));
 }
@@ -122,19 +134,25 @@ std::string EncodeLinks(const std::vector<Link>& links) {
     // No file has such a name, and the NUL would end the field.
     if ((link.property + link.target).find('\0') != std::string::npos) continue;
     encoded.append(link.property).push_back('\0');
-    encoded.append(1, link.markdown ? 'm' : 'w').append(link.target).push_back('\0');
+    encoded.append(1, kKindLetters[static_cast<size_t>(link.kind)])
+        .append(link.target)
+        .push_back('\0');
   }
   return encoded;
 }
 
-std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view name) {
+std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view path,
+                              std::string_view name) {
   std::vector<Link> links;
   while (!encoded.empty()) {
     const std::string_view property = TakeField(encoded);
-    const std::string_view target = TakeField(encoded);
-    if (target.empty()) break;
-    if (!name.empty() && !SameName(NoteNameOf(target.substr(1)), name)) continue;
-    links.push_back({std::string(property), std::string(target.substr(1)), target.front() == 'm'});
+    const std::string_view field = TakeField(encoded);
+    const size_t kind = field.empty() ? std::string_view::npos : kKindLetters.find(field.front());
+    if (kind == std::string_view::npos) break;
+    const std::string_view target = field.substr(1);
+    if (!name.empty() && !SameLookupName(NoteNameOf(target.empty() ? path : target), name))
+      continue;
+    links.push_back({std::string(property), std::string(target), static_cast<LinkKind>(kind)});
   }
   return links;
 }

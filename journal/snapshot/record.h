@@ -27,6 +27,11 @@ struct NoteHeader {
   NoteKind kind = NoteKind::kNote;
   uint8_t trusted = 0;         // While the file has this stamp, it has this text.
   uint32_t problem_count = 0;  // In the columns only: how many it had when they were built.
+
+  // Whether the store keeps its text: it is a note, or a LinkFile that has been read.
+  bool has_text() const {
+    return kind == NoteKind::kNote || (kind == NoteKind::kAttachment && digest != 0);
+  }
 };
 
 // One note, read through a catalog. Immutable once it is shared.
@@ -48,7 +53,8 @@ struct Change {
   std::shared_ptr<const Record> record;
 };
 
-// The note with this text at this path. The caller gives it an identity, a stamp and an origin.
+// The note or LinkFile with this text at this path. The caller gives it an identity, a stamp and an
+// origin.
 Record ReadRecord(const Catalog& catalog, std::string path, std::string text);
 
 // A file whose text we do not keep. An attachment has no problem.
@@ -63,7 +69,9 @@ Record LoadFront(const Catalog& catalog, Store& store, const State& state,
                  const PastColumns& columns);
 
 std::string EncodeLinks(const std::vector<Link>& links);
-std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view name = {});
+// All of them, or those that could name a file called `name` from the note at `path`.
+std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view path = {},
+                              std::string_view name = {});
 std::string EncodeProblems(const Problems& problems);
 Problems DecodeProblems(std::string_view encoded);
 

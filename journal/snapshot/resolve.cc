@@ -1,11 +1,10 @@
 #include "journal/snapshot/resolve.h"
 
 #include <algorithm>
-#include <compare>
 #include <cstdint>
-#include <map>
 #include <tuple>
 
+#include "vault/note/link_names.h"
 #include "vault/path.h"
 #include "vault/schema/reading.h"
 #include "vault/text.h"
@@ -17,39 +16,25 @@ constexpr size_t kCrowdSize = 32;
 constexpr size_t kMaxRememberedLinks = size_t{1} << 14;
 
 enum class Standing : uint8_t { kPreferred, kLive, kArchived };
-enum class Nearness : uint8_t { kRelative, kFromRoot, kSameFolder, kElsewhere };
+enum class Nearness : uint8_t { kRelative, kFromTop, kBelow, kElsewhere };
 
 // The form in which paths and targets compare. The leading slash makes each name start alike.
-std::string FoldedStem(std::string_view path) { return '/' + Fold(WithoutMd(path)); }
+std::string LowerStem(std::string_view path) { return '/' + LowerName(WithoutMd(path)); }
 
-// The last tie-break: fewest folders, then the alphabet.
-std::pair<ptrdiff_t, std::string> Shallowness(std::string_view path) {
-  return {std::count(path.begin(), path.end(), '/'), FoldedStem(path)};
+// The same for a folder, so that it starts the stem of each file in or below it.
+std::string LowerFolder(std::string_view folder) {
+  return folder.empty() ? "/" : '/' + LowerName(folder) + '/';
 }
 
-// The ways in which one link may name a file.
-class LinkReadings {
- public:
-  LinkReadings(std::string_view folder, std::string_view target) : folder_(folder) {
-    const bool rooted = target.starts_with('/');
-    if (const auto path = PathFrom(rooted ? "" : folder, target)) relative_ = FoldedStem(*path);
-    if (const auto path = PathFrom("", target)) from_root_ = FoldedStem(*path);
-    by_ending_ = !rooted && !target.starts_with("./") && !from_root_.empty();
+// In UTF-16 code units, as Obsidian counts.
+size_t PathLength(std::string_view path) {
+  size_t length = 0;
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    if ((byte & 0xC0U) != 0x80U) length += byte >= 0xF0 ? 2 : 1;
   }
-
-  std::optional<Nearness> Match(std::string_view path, const std::string& key) const {
-    if (key == relative_) return Nearness::kRelative;
-    if (key == from_root_) return Nearness::kFromRoot;
-    if (!by_ending_ || !key.ends_with(from_root_)) return std::nullopt;
-    return FolderOf(path) == folder_ ? Nearness::kSameFolder : Nearness::kElsewhere;
-  }
-
- private:
-  std::string_view folder_;
-  std::string relative_;
-  std::string from_root_;
-  bool by_ending_ = false;
-};
+  return length;
+}
 
 Standing StandingOf(const Snapshot& snapshot, const NoteRef& file, const Table* preferred) {
   if (preferred != nullptr && snapshot.TableOf(file) == preferred) return Standing::kPreferred;
@@ -61,26 +46,69 @@ bool MeansNote(std::string_view target) {
   return IsNotePath(target) || FileNameOf(target).find('.') == std::string::npos;
 }
 
-// The note that `target` names as a whole path, if no namesake could beat it.
-std::optional<NoteRef> AtWholePath(const Snapshot& snapshot, std::string_view folder,
-                                   std::string_view target, const Table* preferred) {
-  if (target.starts_with('/') || !MeansNote(target)) return std::nullopt;
-  const Standing best = preferred != nullptr ? Standing::kPreferred : Standing::kLive;
-  for (const std::string_view start : {folder, std::string_view()}) {
-    const auto path = PathFrom(start, WithoutMd(target));
-    auto note = path ? snapshot.AtPath(*path + ".md") : std::nullopt;
-    if (note && StandingOf(snapshot, *note, preferred) == best) return note;
-  }
-  return std::nullopt;
-}
-
-// Of a.md, A.md and a in one folder, [[a]] means the first.
-int Misspelling(std::string_view path, std::string_view target) {
-  return (IsNotePath(path) == MeansNote(target) ? 0 : 2) +
-         (NoteNameOf(path) == NoteNameOf(target) ? 0 : 1);
-}
-
 }  // namespace
+
+// The ways in which one link may name a file.
+class Resolver::Question {
+ public:
+  Question(std::string_view folder, std::string_view target, LinkKind kind)
+      : folder_(folder), target_(target), below_(LowerFolder(folder)) {
+    const bool rooted = target.starts_with('/') || kind == LinkKind::kPath;
+    const bool dotted = IsExplicitlyRelative(target);
+    if (!rooted && (dotted || kind == LinkKind::kHtml)) relative_ = PathFrom(folder, target);
+    if (rooted || !dotted) from_top_ = PathFrom("", target);
+    if (relative_) relative_stem_ = LowerStem(*relative_);
+    if (from_top_) ending_ = LowerStem(*from_top_);
+    by_ending_ = from_top_ && !rooted;
+  }
+
+  std::string_view name() const { return NoteNameOf(target_); }
+  // As LowerStem and LowerFolder give them. An empty stem is no file's.
+  const std::string& relative_stem() const { return relative_stem_; }
+  const std::string& ending() const { return ending_; }
+  const std::string& below() const { return below_; }
+
+  std::optional<Nearness> Match(std::string_view path, const std::string& stem) const {
+    if (IsNotePath(target_) && !IsNotePath(path)) return std::nullopt;
+    if (stem == relative_stem_) return Nearness::kRelative;
+    if (stem == ending_) return Nearness::kFromTop;
+    if (!by_ending_ || !stem.ends_with(ending_)) return std::nullopt;
+    return stem.starts_with(below_) ? Nearness::kBelow : Nearness::kElsewhere;
+  }
+
+  // The first note at one of the whole paths that beat all others, found without its namesakes.
+  std::optional<NoteRef> AtBestPath(const Snapshot& snapshot) const {
+    std::vector<std::string> paths;
+    if (relative_) paths.push_back(*relative_);
+    if (from_top_) paths.push_back(*from_top_);
+    for (size_t end = 0; by_ending_ && end < folder_.size();) {
+      end = std::min(folder_.find('/', end + 1), folder_.size());
+      std::string path = JoinPath(folder_.substr(0, end), *from_top_);
+      if (IsUnder(path, folder_)) paths.push_back(std::move(path));
+    }
+    for (const std::string& path : paths) {
+      if (auto note = snapshot.AtPath(std::string(WithoutMd(path)) + ".md")) {
+        return MeansNote(target_) && Match(note->path(), LowerStem(note->path())) ? note
+                                                                                  : std::nullopt;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::string_view folder_;
+  std::string_view target_;
+  std::string below_;
+  std::optional<std::string> relative_;
+  std::optional<std::string> from_top_;
+  std::string relative_stem_;
+  std::string ending_;
+  bool by_ending_ = false;
+};
+
+bool IsExplicitlyRelative(std::string_view target) {
+  return target.starts_with("./") || target.starts_with("../");
+}
 
 bool IsArchived(const Snapshot& snapshot, const NoteRef& file) {
   if (file.table() != kNoTable) return false;
@@ -121,86 +149,129 @@ std::optional<std::string> PathFrom(std::string_view folder, std::string_view ta
 }
 
 std::optional<NoteRef> Resolver::Resolve(std::string_view from, std::string_view target,
-                                         const Table* preferred) {
+                                         const Table* preferred, LinkKind kind) {
+  if (target.empty()) return snapshot_.AtPath(from);  // As in [[#heading]].
+  return Ask(from, target, preferred, kind).file;
+}
+
+const Resolver::Answer& Resolver::Ask(std::string_view from, std::string_view target,
+                                      const Table* preferred, LinkKind kind) {
+  if (kind == LinkKind::kMarkdown) kind = LinkKind::kWiki;  // They have the same answers.
   const std::string_view folder = FolderOf(from);
   question_.assign(folder).append(1, '\0').append(target).append(1, '\0');
+  question_ += static_cast<char>(kind);
   if (preferred != nullptr) question_ += preferred->full_name;
   if (const auto known = answers_.find(question_); known != answers_.end()) return known->second;
   if (answers_.size() >= kMaxRememberedLinks) answers_.clear();
-  return answers_.emplace(question_, Search(folder, Trim(target), preferred)).first->second;
+  return answers_.emplace(question_, Search(folder, Trim(target), preferred, kind)).first->second;
 }
 
 std::optional<NoteRef> Resolver::Resolve(const NoteRef& from, const Link& link) {
   const Column* column = ColumnOf(snapshot_, from, link);
-  return Resolve(from.path(), link.target, column != nullptr ? column->ref : nullptr);
+  return Resolve(from.path(), link.target, column != nullptr ? column->ref : nullptr, link.kind);
 }
 
 std::optional<NoteRef> Resolver::ResolveValue(std::string_view from, const Column& column,
                                               std::string_view link) {
+  if (link.empty()) return std::nullopt;
   const auto parts = ParseWikilink(link);
-  // [[#heading]] names the note that holds it.
-  if (parts && parts->target.empty()) return snapshot_.AtPath(from);
   return Resolve(from, parts ? parts->target : link, column.ref);
 }
 
-std::optional<NoteRef> Resolver::Search(std::string_view folder, std::string_view target,
-                                        const Table* preferred) {
-  const std::vector<NoteRef> files = Candidates(folder, target, preferred);
-  if (files.size() == 1 && target == NoteNameOf(target)) return files.front();
-
-  const LinkReadings readings(folder, target);
-  using Rank =
-      std::tuple<Standing, Nearness, std::pair<ptrdiff_t, std::string>, int, std::string_view>;
-  std::optional<Rank> best;
-  std::optional<NoteRef> winner;
-  for (const NoteRef& file : files) {
-    if (IsNotePath(target) && !IsNotePath(file.path())) continue;
-    auto shallowness = Shallowness(file.path());
-    const auto nearness = readings.Match(file.path(), shallowness.second);
-    if (!nearness) continue;
-    Rank rank(StandingOf(snapshot_, file, preferred), *nearness, std::move(shallowness),
-              Misspelling(file.path(), target), file.path());
-    if (best && *best < rank) continue;
-    best = std::move(rank);
-    winner = file;
+Resolver::Answer Resolver::Search(std::string_view folder, std::string_view target,
+                                  const Table* preferred, LinkKind kind) {
+  const std::string_view name = NoteNameOf(target);
+  const bool crowded = !crowds_.empty() && crowds_.contains(LookupName(name));
+  std::vector<NoteRef> files = crowded ? std::vector<NoteRef>() : snapshot_.Named(name, kCrowdSize);
+  if (!crowded && files.empty()) return {};
+  if (files.size() == 1 && kind != LinkKind::kPath && target == name &&
+      name == NoteNameOf(files.front().path())) {
+    return {files.front()};
   }
-  return winner;
+  const Question question(folder, target, kind);
+  if (crowded || files.size() == kCrowdSize) files = Candidates(question, preferred);
+
+  // Of a.md, A.md and a in one folder, [[a]] means the first.
+  struct Rank {
+    std::tuple<Standing, bool, Nearness, size_t> merit;
+    std::string stem;
+    std::pair<bool, std::string_view> spelling;
+  };
+  std::optional<Rank> best;
+  Answer answer;
+  for (const NoteRef& file : files) {
+    const std::string_view path = file.path();
+    std::string stem = LowerStem(path);
+    const auto nearness = question.Match(path, stem);
+    if (!nearness) continue;
+    Rank rank{{StandingOf(snapshot_, file, preferred), IsNotePath(path) != MeansNote(target),
+               *nearness, PathLength(path)},
+              std::move(stem),
+              {NoteNameOf(path) != name, path}};
+    if (best && best->merit < rank.merit) continue;
+    const bool even = best && best->merit == rank.merit;
+    answer.tied = even && (answer.tied || best->stem != rank.stem);
+    if (even && std::tie(best->stem, best->spelling) < std::tie(rank.stem, rank.spelling)) continue;
+    best = std::move(rank);
+    answer.file = file;
+  }
+  return answer;
 }
 
-std::vector<NoteRef> Resolver::Candidates(std::string_view folder, std::string_view target,
-                                          const Table* preferred) {
-  const std::string_view name = NoteNameOf(target);
-  auto crowd = crowds_.empty() ? crowds_.end() : crowds_.find(Fold(name));
-  if (crowd == crowds_.end()) {
-    std::vector<NoteRef> files = snapshot_.Named(name, kCrowdSize);
-    if (files.size() < kCrowdSize) return files;
-    if (const auto note = AtWholePath(snapshot_, folder, target, preferred)) return {*note};
-    crowd = crowds_.emplace(Fold(name), Arrange(snapshot_.Named(name))).first;
+std::vector<NoteRef> Resolver::Candidates(const Question& question, const Table* preferred) {
+  const std::string name = LookupName(question.name());
+  if (!crowds_.contains(name)) {
+    const Standing best = preferred != nullptr ? Standing::kPreferred : Standing::kLive;
+    const auto note = question.AtBestPath(snapshot_);
+    if (note && StandingOf(snapshot_, *note, preferred) == best) return {*note};
+    Groups by_ending;
+    for (const NoteRef& file : snapshot_.Named(question.name())) {
+      const std::string stem = LowerStem(file.path());
+      for (size_t at = 0; at != std::string::npos; at = stem.find('/', at + 1)) {
+        by_ending[stem.substr(at)].push_back(file);
+      }
+    }
+    crowds_[name].by_ending = std::move(by_ending);
   }
-  std::vector<NoteRef> files = crowd->second.shallowest;
-  const std::string path = PathFrom(folder, target).value_or("");
-  const auto& groups = crowd->second.by_folder_name;
-  if (const auto near = groups.find(Fold(FileNameOf(FolderOf(path)))); near != groups.end()) {
-    files.insert(files.end(), near->second.begin(), near->second.end());
-  }
+  // A whole path is the shortest of those that end so.
+  std::vector<NoteRef> files;
+  const auto add = [&](const std::string& ending, const std::string& folder) {
+    const Groups& groups = Shortest(crowds_[name], ending);
+    if (const auto group = groups.find(folder); group != groups.end()) {
+      files.insert(files.end(), group->second.begin(), group->second.end());
+    }
+  };
+  add(question.relative_stem(), "/");
+  add(question.ending(), "/");
+  add(question.ending(), question.below());
   return files;
 }
 
-Resolver::Crowd Resolver::Arrange(const std::vector<NoteRef>& files) const {
-  Crowd crowd;
-  std::map<std::tuple<TableId, bool, bool>, std::vector<NoteRef>> shallowest;
-  for (const NoteRef& file : files) {
-    crowd.by_folder_name[Fold(FileNameOf(FolderOf(file.path())))].push_back(file);
-    auto& best = shallowest[{file.table(), IsNotePath(file.path()), IsArchived(snapshot_, file)}];
-    const auto order =
-        Shallowness(file.path()) <=> Shallowness((best.empty() ? file : best.front()).path());
-    if (std::is_lt(order)) best.clear();
-    if (std::is_lteq(order)) best.push_back(file);
+const Resolver::Groups& Resolver::Shortest(Crowd& crowd, const std::string& ending) const {
+  const auto [known, fresh] = crowd.shortest.try_emplace(ending);
+  if (!fresh) return known->second;
+  const auto kind_of = [&](const NoteRef& file) {
+    return std::tuple(file.table(), IsNotePath(file.path()), IsArchived(snapshot_, file));
+  };
+  using Entry = std::tuple<size_t, std::string, const NoteRef*>;
+  std::vector<Entry> entries;
+  for (const NoteRef& file : crowd.by_ending[ending]) {
+    entries.emplace_back(PathLength(file.path()), LowerStem(file.path()), &file);
   }
-  for (const auto& entry : shallowest) {
-    crowd.shallowest.insert(crowd.shallowest.end(), entry.second.begin(), entry.second.end());
+  std::ranges::sort(entries);
+  for (const Entry& entry : entries) {
+    const std::string& stem = std::get<1>(entry);
+    const NoteRef& file = *std::get<2>(entry);
+    const auto kind = kind_of(file);
+    const auto beats = [&](const NoteRef& other) {
+      return kind_of(other) == kind && !SameName(other.path(), file.path());
+    };
+    for (size_t at = 0; at != std::string::npos; at = stem.find('/', at + 1)) {
+      std::vector<NoteRef>& group = known->second[stem.substr(0, at + 1)];
+      if (std::ranges::count_if(group, beats) < 2) group.push_back(file);
+    }
   }
-  return crowd;
+  return known->second;
 }
 
 std::unique_ptr<Row> SnapshotNeighbours::Follow(std::string_view from, const Column& column,

@@ -27,39 +27,55 @@ const Column* ColumnOf(const Snapshot& snapshot, const NoteRef& note, const Link
 // `target` as a path from `folder`, following "." and "..". Nullopt if it leaves the vault.
 std::optional<std::string> PathFrom(std::string_view folder, std::string_view target);
 
+// Whether it starts with "./" or "../".
+bool IsExplicitlyRelative(std::string_view target);
+
 // Finds the files that links name in one snapshot, and remembers them. One thread at a time.
 class Resolver {
  public:
   explicit Resolver(Snapshot snapshot) : snapshot_(std::move(snapshot)) {}
   const Snapshot& snapshot() const { return snapshot_; }
 
-  // The file that `target`, linked from the note at `from`, names: relative to that note, else from
-  // the vault's root, else by the end of its path. A live row of `preferred` wins over the rest,
-  // and any live file over an archived one.
+  // The file that `target`, linked from the note at `from`, names, in Obsidian's order: the path
+  // from the top, else the shortest that ends so in or below that note's folder, else the shortest
+  // anywhere. Only "./" and "../" are relative, but HTML tries the relative path first. A live row
+  // of `preferred` wins over the rest, and any live file over an archived one.
   std::optional<NoteRef> Resolve(std::string_view from, std::string_view target,
-                                 const Table* preferred = nullptr);
+                                 const Table* preferred = nullptr, LinkKind kind = LinkKind::kWiki);
   // The same for one of a note's links, preferring the `ref` table of the column that holds it.
   std::optional<NoteRef> Resolve(const NoteRef& from, const Link& link);
   // The same for a value of `column`, or one of its items, such as [[Ada|her]].
   std::optional<NoteRef> ResolveValue(std::string_view from, const Column& column,
                                       std::string_view link);
+  // Whether only the alphabet picks the file that a link names. Obsidian may then pick another.
+  bool IsTied(std::string_view from, const Link& link) {
+    return !link.target.empty() && Ask(from, link.target, nullptr, link.kind).tied;
+  }
 
  private:
+  struct Answer {
+    std::optional<NoteRef> file;
+    bool tied = false;
+  };
+  class Question;
+  using Groups = std::unordered_map<std::string, std::vector<NoteRef>>;
   // The many files of one name, such as index.md, arranged so that a link need not rank them all.
   struct Crowd {
-    std::unordered_map<std::string, std::vector<NoteRef>> by_folder_name;
-    std::vector<NoteRef> shallowest;  // Of each table and kind, live or archived.
+    Groups by_ending;
+    // For an ending, and for each folder above such files: the two shortest of each table and kind.
+    std::unordered_map<std::string, Groups> shortest;
   };
 
-  Crowd Arrange(const std::vector<NoteRef>& files) const;
-  std::vector<NoteRef> Candidates(std::string_view folder, std::string_view target,
-                                  const Table* preferred);
-  std::optional<NoteRef> Search(std::string_view folder, std::string_view target,
-                                const Table* preferred);
+  const Groups& Shortest(Crowd& crowd, const std::string& ending) const;
+  std::vector<NoteRef> Candidates(const Question& question, const Table* preferred);
+  const Answer& Ask(std::string_view from, std::string_view target, const Table* preferred,
+                    LinkKind kind);
+  Answer Search(std::string_view folder, std::string_view target, const Table* preferred,
+                LinkKind kind);
 
   Snapshot snapshot_;
   std::unordered_map<std::string, Crowd> crowds_;
-  std::unordered_map<std::string, std::optional<NoteRef>> answers_;
+  std::unordered_map<std::string, Answer> answers_;
   std::string question_;  // Kept for its capacity.
 };
 

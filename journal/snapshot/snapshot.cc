@@ -8,6 +8,7 @@
 #include "journal/snapshot/note_text.h"
 #include "journal/snapshot/snapshot_data.h"
 #include "journal/snapshot/table_view.h"
+#include "vault/note/link_names.h"
 #include "vault/path.h"
 #include "vault/text.h"
 
@@ -143,8 +144,8 @@ std::optional<NoteRef> Snapshot::AtPath(std::string_view path) const {
 
 std::vector<NoteRef> Snapshot::Named(std::string_view name, size_t limit) const {
   return data_->Filed(
-      NameKey(name), [&](const NoteRef& note) { return SameName(NoteNameOf(note.path()), name); },
-      limit);
+      NameKey(name),
+      [&](const NoteRef& note) { return SameLookupName(NoteNameOf(note.path()), name); }, limit);
 }
 
 std::vector<NoteRef> Snapshot::LinkingTo(std::string_view name) const {

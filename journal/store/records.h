@@ -23,7 +23,7 @@ enum class NoteKind : uint8_t {
   kNote,
   kUnreadable,  // Not permitted, not UTF-8, or past a limit.
   kSkipped,     // A symlink, a conflict copy, or a folder that cannot be listed.
-  kAttachment,  // Any other file. Only its path is kept, for links to find.
+  kAttachment,  // Any other file. Links find it by its path. Only a LinkFile's text is kept.
 };
 
 struct State {

@@ -1,35 +1,65 @@
-// The input is a note.
+// The input is read as a note, and as each other kind of file that holds links.
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "tests/fuzz/fuzzing.h"
+#include "vault/error.h"
+#include "vault/markdown/markdown.h"
 #include "vault/note/links.h"
 #include "vault/note/note.h"
 
 namespace datanotes {
+namespace {
+
+template <typename Ranges>
+void PromiseOrder(const Ranges& ranges, size_t size) {
+  size_t at = 0;
+  for (const auto& range : ranges) {
+    Promise(at <= range.begin && range.begin <= range.end && range.end <= size,
+            "ranges are in order, and within the text");
+    at = range.end;
+  }
+}
+
+void FuzzFile(std::string_view path, std::string_view input) {
+  const auto same = [](const Link& link) { return std::optional(link.target); };
+  Promise(RetargetLinks(path, input, same) == input, "unchanged links keep their bytes");
+
+  const std::string target = "Ada's notes, 100% (new)";
+  std::vector<Link> links = FindLinks(path, input);
+  for (Link& link : links) {
+    if (!link.target.empty()) link.target = target;
+  }
+  try {
+    const std::string edited =
+        RetargetLinks(path, input, [&](const Link& /*link*/) { return std::optional(target); });
+    const std::vector<Link> found = FindLinks(path, edited);
+    Promise(found.size() == links.size(), "no link is made or lost", edited);
+    for (size_t i = 0; i < links.size(); ++i) {
+      Promise(found[i].target == links[i].target, "every link follows", edited);
+    }
+  } catch (const Error& error) {
+    // A target's text, such as a backtick, may be what makes the text around it code.
+    Promise(error.code() == Code::kConstraint, "a rewrite is done or refused");
+  }
+}
+
+}  // namespace
 
 void Fuzz(std::string_view input) {
-  const Note note = ParseNote(input);
-  std::vector<Link> links = FindLinks(note);
-  const auto same = [](const Link& link) { return std::optional(link.target); };
-  Promise(RetargetLinks(input, same) == input, "links that keep their targets keep their bytes");
+  const markdown::Document document = markdown::Read(input);
+  PromiseOrder(document.blocks, input.size());
+  PromiseOrder(document.opaque, input.size());
+  PromiseOrder(document.targets, input.size());
+  Promise(document.targets.empty() || markdown::MayHaveLinks(input), "no link is passed over");
 
-  // Markdown in a target, such as a backtick, may be what makes the text around it code.
-  bool inert = true;
-  for (Link& link : links) {
-    Promise(!link.target.empty(), "a link has a target");
-    inert = inert && link.target.find_first_of("`\\()<>\"'") == std::string::npos;
-    link.target = "Ada's notes, 100% (new)";
-  }
-  // A new target may mend a broken entry, and the links of a repeated key are listed together.
-  for (const Property& property : note.properties) inert = inert && property.fault.empty();
-  if (links.empty() || !inert) return;
-  const std::string edited =
-      RetargetLinks(input, [&](const Link& /*link*/) { return std::optional(links[0].target); });
-  const Note result = ParseNote(edited);
-  Promise(FindLinks(result) == links, "every link follows, and none is made or lost", edited);
-  Promise(result.properties.size() == note.properties.size(), "the entries stay", edited);
+  const Note note = ParseNote(input);
+  if (note.unreadable) return;
+  bool sound = true;  // The links of a repeated key are listed together.
+  for (const Property& property : note.properties) sound = sound && property.fault.empty();
+  Promise(!sound || FindLinks(note) == FindLinks("a.md", input), "a move sees the listed links");
+  for (const std::string_view path : {"a.md", "a.mdx", "a.canvas", "a.base"}) FuzzFile(path, input);
 }
 
 }  // namespace datanotes

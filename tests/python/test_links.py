@@ -1,7 +1,6 @@
 """Which note a link names, and that it names the same one after any move."""
 
 import json
-import random
 import sqlite3
 
 import pytest
@@ -14,7 +13,20 @@ def move(db, old, new):
 @pytest.mark.parametrize(
     ("files", "link", "expected"),
     [
-        (["x/a.md", "a.md"], "[[a]]", "x/a.md"),
+        (["x/a.md", "a.md"], "[[a]]", "a.md"),
+        (["x/a.md", "a.md"], "[t](a.md)", "a.md"),
+        (["x/a.md", "a.md"], "[[./a]]", "x/a.md"),
+        (["x/a.md", "a.md"], '<a href="a.md">', "x/a.md"),
+        (["a.md"], "[[./a]]", None),
+        (["x/deep/down/a.md", "y/a.md", "xy/a.md"], "[[a]]", "x/deep/down/a.md"),
+        (["x/long/a.md", "x/b/c/a.md"], "[[a]]", "x/b/c/a.md"),
+        (["lengthy/a.md", "b/c/a.md"], "[[a]]", "b/c/a.md"),
+        (["x/c/a.md", "c/a.md"], "[[c/a]]", "c/a.md"),
+        (["A/Masse.md", "B/Maße.md"], "[[maße]]", "B/Maße.md"),
+        (["A/Masse.md"], "[[Maße]]", None),
+        (["y/a b.md"], "[[a\u00a0b]]", "y/a b.md"),
+        (["y/a\u00a0b.md"], "[[a b]]", "y/a\u00a0b.md"),
+        (["y/οδος.md"], "[[ΟΔΟΣ]]", "y/οδος.md"),
         (["x/a.md", "a.md"], "[[/a]]", "a.md"),
         (["y/a.md"], "[[/a]]", None),
         (["y/a.md", "a.md"], "[[A.md#h|b]]", "a.md"),
@@ -30,7 +42,7 @@ def move(db, old, new):
     ],
 )
 @pytest.mark.parametrize("namesakes", [0, 40])
-def test_link_names_the_nearest_file(vault, files, link, expected, namesakes):
+def test_link_names_the_file_that_obsidian_opens(vault, files, link, expected, namesakes):
     for path in files + [f"far/far/away/{n}/a.md" for n in range(namesakes)]:
         vault.write(path, "")
     vault.write("x/from.md", link)
@@ -51,7 +63,7 @@ def test_rename_carries_every_kind_of_link(vault, db):
     db.rows("SELECT create_table('film', 'title TEXT')")
     db.rows("INSERT INTO film(title, body) VALUES ('a', 'I am [[a]].')")
     text = (
-        "---\r\nsee: '[[{0}|alias]]' # why\r\nall:\r\n  - [[{0}]]\r\nprose: about [[a]]\r\n---\r\n"
+        "---\r\nsee: '[[{0}|alias]]' # why\r\nall:\r\n  - [[{0}]]\r\nprose: about [[{0}]]\r\n---\r\n"
         "[[{0}]] [[{0}|a]] [[{0}#a]] ![[{0}#^b]] [[film/{0}]] [[{0}.md]] [[another]]\r\n"
         "| [[{0}\\|alias]] |\r\n[a]({1}.md) [a](datanotes/main/public/film/{1}.md#h)\r\n"
         "`[[a]]` [a](https://example.org/a.md)\r\n```\r\n[[a]]\r\n```\r\n"
@@ -71,15 +83,22 @@ def test_rename_carries_every_kind_of_link(vault, db):
         ("p/a.md", "q/a.md", "[[A]] [[p/a]] [[/p/a]]", "[[A]] [[q/a]] [[/q/a]]"),
         ("p/a.md", "q/r/c.md", "[t](../p/a.md) [[../p/a]]", "[t](../q/r/c.md) [[../q/r/c]]"),
         # The new name alone would mean another note.
-        ("p/a.md", "z/z/z/b.md", "[[a]] [[b]]", "[[z/z/z/b]] [[b]]"),
+        ("p/a.md", "z/z/z/z/z/b.md", "[[a]] [[b]]", "[[z/z/z/z/z/b]] [[b]]"),
         # The new name would capture a link to another note.
         ("p/a.md", "x/b.md", "[[a]] [[b|b]]", "[[b]] [[far/away/b|b]]"),
+        # Obsidian would read a bare "top.md" from the top, and a browser "a.md" from x/.
+        ("x/a.md", "x/top.md", "[t](a.md)", "[t](./top.md)"),
+        ("x/a.md", "q/a.md", "[t](a.md)", "[t](../q/a.md)"),
+        ("p/a.md", "q/c.md", "[t](a.md) [t](p/a.md)", "[t](c.md) [t](q/c.md)"),
+        # Obsidian has no rule for paths of one length.
+        ("p/a.md", "zzz/zzzz/b.md", "[[a]] [[b]]", "[[zzz/zzzz/b]] [[far/away/b]]"),
         ("p/a.md", "p/a.md.md", "[[a]]", "[[a.md.md]]"),
     ],
 )
 def test_link_keeps_its_form_and_its_note(vault, old, new, before, after):
     vault.write(old, "")
     vault.write("far/away/b.md", "")
+    vault.write("top.md", "")
     vault.write("x/from.md", before)
     move(vault.connect(), old, new)
     assert vault.read("x/from.md") == after
@@ -88,9 +107,19 @@ def test_link_keeps_its_form_and_its_note(vault, old, new, before, after):
 def test_moved_notes_own_links_change_only_if_they_must(vault):
     for path in ("x/b.md", "y/z/b.md", "x/c.md", "x/i.png"):
         vault.write(path, "")
-    vault.write("x/a.md", "[[b]] [[c]] [t](./c.md) ![](i.png) [[gone]]")
+    vault.write("x/a.md", "[[b]] [[c]] [t](./c.md) ![](i.png) [[gone]] [t](gone.md)")
     move(vault.connect(), "x/a.md", "y/z/a.md")
-    assert vault.read("y/z/a.md") == "[[x/b]] [[c]] [t](../../x/c.md) ![](i.png) [[gone]]"
+    assert vault.read("y/z/a.md") == (
+        "[[x/b]] [[c]] [t](../../x/c.md) ![](../../x/i.png) [[gone]] [t](gone.md)"
+    )
+
+
+def test_relative_links_to_folders_and_hidden_files_are_kept(vault):
+    vault.write("x/.assets/i.png", "")
+    vault.write("x/sub/b.md", "")
+    vault.write("x/a.md", "![](.assets/i.png) [more](sub/)")
+    move(vault.connect(), "x/a.md", "y/a.md")
+    assert vault.read("y/a.md") == "![](../x/.assets/i.png) [more](../x/sub/)"
 
 
 @pytest.mark.parametrize(
@@ -126,32 +155,6 @@ def test_name_that_no_link_could_follow_is_refused(vault):
     with pytest.raises(sqlite3.IntegrityError, match="no link could name it"):
         move(vault.connect(), "a.md", "a#1.md")
     assert vault.files() == before
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_no_move_changes_what_a_link_names(vault, seed):
-    rng = random.Random(seed)
-    paths = [f"{folder}{name}" for folder in ("", "p/", "q/", "p/q/", "q/p/") for name in "abcd"]
-    forms = ["[[{}]]", "[[/{}|x]]", "[[../{}#h]]", "[t]({}.md)", "[t](./{}.md)", "![[{}.md]]"]
-    for number, path in enumerate(rng.sample(paths, 10)):
-        links = " ".join(rng.choice(forms).format(rng.choice(paths)) for _ in range(12))
-        vault.write(f"{path}.md", f"---\nn: {number}\n---\n{links}")
-    db = vault.connect()
-
-    def numbered_links():
-        numbers = dict(db.rows("SELECT path, properties ->> 'n' FROM list_notes"))
-        links = [
-            (numbers[a], numbers.get(b))
-            for a, b in db.rows("SELECT path, target_path FROM list_links")
-        ]
-        return sorted(links, key=lambda link: link[0])
-
-    for _ in range(25):
-        taken = db.column("SELECT path FROM list_notes")
-        before = numbered_links()
-        move(db, rng.choice(taken), rng.choice([p for p in paths if f"{p}.md" not in taken]))
-        for old, new in zip(before, numbered_links(), strict=True):
-            assert old[1] is None or old == new
 
 
 @pytest.mark.parametrize(

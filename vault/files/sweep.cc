@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "vault/error.h"
+#include "vault/link_files.h"
 #include "vault/parallel.h"
 #include "vault/path.h"
 #include "vault/progress.h"
@@ -110,7 +111,8 @@ class Sweeper {
     constexpr size_t kWorthSharing = 48;
     const auto is_folder = [](const FolderEntry& entry) { return entry.type == FileType::kFolder; };
     const auto others = std::partition(part.begin(), part.end(), [&](const FolderEntry& entry) {
-      return stamps_ == Stamps::kTake && !is_folder(entry) && IsNotePath(entry.name);
+      return stamps_ == Stamps::kTake && !is_folder(entry) &&
+             (IsNotePath(entry.name) || LinkFileAt(entry.name));
     });
     AddFolders(folder, opened, {others, std::partition(others, part.end(), is_folder)});
     const std::span notes(part.begin(), others);

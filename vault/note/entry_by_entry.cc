@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "vault/note/body_links.h"
 #include "vault/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
@@ -119,16 +118,8 @@ class EntryByEntry {
   }
 
   // People write `see: [[a]], [[b]]`, and those links must follow a rename like any other.
-  std::vector<Node> LinksIn(size_t begin, size_t end) const {
-    std::vector<Node> links;
-    for (const TargetSpan& span : FindTargets(yaml_.substr(begin, end - begin))) {
-      if (span.markdown) continue;
-      const std::string_view target = yaml_.substr(begin + span.begin, span.end - span.begin);
-      links.push_back({.begin = begin + span.begin,
-                       .end = begin + span.end,
-                       .scalar = "[[" + std::string(target) + "]]"});
-    }
-    return links;
+  std::vector<Node> TextOf(size_t begin, size_t end) const {
+    return {{.begin = begin, .end = end, .scalar = std::string(yaml_.substr(begin, end - begin))}};
   }
 
   void AddBroken(size_t from, size_t to, std::string_view reason) {
@@ -139,7 +130,7 @@ class EntryByEntry {
                                    .end = line.first,
                                    .scalar = std::string(line.key)});
     front_.map.children.push_back(
-        {.line = line.number, .begin = end, .end = end, .children = LinksIn(line.first, end)});
+        {.line = line.number, .begin = end, .end = end, .children = TextOf(line.first, end)});
     const auto unseen = yaml::BlameNoBreakSpace(yaml_.substr(line.start, end - line.start));
     front_.faults.emplace_back(unseen ? unseen->reason : reason);
   }

@@ -37,8 +37,8 @@ std::string GuessText(std::string_view text);
 
 struct FrontMatter {
   // Every entry as written, repeated keys too. A broken one is a key, which may be empty, and a
-  // null value that ends where the entry does. That value's children are the wikilinks in the
-  // entry's text, each placed at its target.
+  // null value that ends where the entry does. That value's one child is the entry's text, for
+  // the sake of its links.
   yaml::Node map;
   std::vector<std::string> faults;  // One for each entry, or none at all if no entry is broken.
   std::optional<Problem> flaw;

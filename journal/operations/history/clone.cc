@@ -1,12 +1,15 @@
 #include "journal/operations/history/clone.h"
 
 #include <algorithm>
+#include <optional>
+#include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "journal/operations/cells.h"
 #include "journal/operations/history/past_table.h"
+#include "journal/operations/keep_links.h"
 #include "journal/operations/link_text.h"
 #include "journal/operations/move.h"
 #include "journal/operations/rows.h"
@@ -82,43 +85,59 @@ NoteId CopyRow(Edits& edits, const Table& source, const Table& target, const Not
   return edits.Create(path, std::move(text), &row);
 }
 
-// In a column whose `ref` is the new table, a link to a row of the source names that row's copy.
-void LinkCopies(Edits& edits, const Snapshot& original, const Table& target,
-                const std::unordered_map<NoteId, NoteId>& copies) {
-  Resolver before(original);
-  Resolver after(edits.now());
-  const Snapshot& copied = after.snapshot();
-  for (const auto& pair : copies) {
-    const NoteRef was = original.Find(pair.first).value();
-    const NoteRef is = copied.Find(pair.second).value();
-    const auto retarget = [&](const Link& link) -> std::optional<std::string> {
-      const Column* column = ColumnOf(copied, is, link);
-      const auto meant =
-          column != nullptr && column->ref == &target ? before.Resolve(was, link) : std::nullopt;
-      if (!meant || !copies.contains(meant->id())) return std::nullopt;
-      const NoteRef twin = copied.Find(copies.at(meant->id())).value();
-      const auto named = after.Resolve(is, link);
-      if (named && named->id() == twin.id()) return std::nullopt;
-      return TargetAfterMove(after, link, {was, *meant}, {is, twin});
-    };
-    edits.Change(is.id(), is.path(), RetargetLinks(copied.Text(is), retarget));
+using Copies = std::unordered_map<NoteId, NoteId>;  // By original.
+
+// A copy's link names what its original's did. That is a row's copy if it finds that one anyway, or
+// stands in a column whose `ref` is the new table.
+std::optional<std::string> TargetInCopy(Resolver& now, const NoteRef& copy, const Link& link,
+                                        std::optional<Meaning> meaning, const Copies& copies) {
+  const Snapshot& snapshot = now.snapshot();
+  const auto file = meaning ? snapshot.Find(meaning->file) : std::nullopt;
+  if (const auto twin = meaning ? copies.find(meaning->file) : copies.end(); twin != copies.end()) {
+    const auto named = now.Resolve(copy, link);
+    if (named && named->id() == twin->second) return std::nullopt;
+    const Column* column = ColumnOf(snapshot, copy, link);
+    if (column != nullptr && column->ref == snapshot.TableOf(copy)) {
+      meaning->file = twin->second;
+      return NewTarget(now, copy, link, meaning);
+    }
   }
+  return file && !IsArchived(snapshot, *file) ? NewTarget(now, copy, link, meaning) : std::nullopt;
+}
+
+void LinkCopies(Edits& edits, const CloneRequest& request, const Copies& copies) {
+  const Snapshot& start = edits.before();
+  std::unordered_map<NoteId, NoteId> originals;
+  std::vector<NoteId> placed;
+  for (const auto& [row, copy] : copies) {
+    originals[copy] = row;
+    placed.push_back(copy);
+  }
+  Resolver before(start);
+  std::optional<Resolver> then;  // Made on first use, since a past vault is costly.
+  KeepLinks(edits, start, placed, [&](Resolver& now, const NoteRef& holder, const Link& link) {
+    const auto original = originals.find(holder.id());
+    if (original == originals.end()) return UncapturedTarget(before, now, holder, link);
+    if (!then) {
+      const auto commit =
+          request.version ? FindCommit(start.store(), request.version->commit) : std::nullopt;
+      then.emplace(commit ? VaultAt(start, *commit) : start);
+    }
+    const NoteRef was = then->snapshot().Find(original->second).value();
+    return TargetInCopy(now, holder, link, MeaningOf(*then, was, link), copies);
+  });
 }
 
 void CopyRows(Edits& edits, const CloneRequest& request, const Table& source, const Table& target) {
   const Snapshot& start = edits.before();
   const std::vector<NoteRef> rows =
       request.version ? RowsAt(start, *request.version) : start.Rows(request.source);
-  std::unordered_map<NoteId, NoteId> copies;
+  Copies copies;
   for (const NoteRef& row : rows) {
     Report("copying rows", copies.size(), rows.size());
     copies[row.id()] = CopyRow(edits, source, target, row);
   }
-  if (std::ranges::find(target.columns, &target, &Column::ref) != target.columns.end()) {
-    const auto commit =
-        request.version ? FindCommit(start.store(), request.version->commit) : std::nullopt;
-    LinkCopies(edits, commit ? VaultAt(start, *commit) : start, target, copies);
-  }
+  LinkCopies(edits, request, copies);
   for (const auto& [row, copy] : copies) {
     KeepGeneratedInStep(edits, copy);
     edits.vouched().as_is.push_back(copy);

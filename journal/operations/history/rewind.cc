@@ -2,25 +2,20 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "journal/operations/cells.h"
+#include "journal/operations/keep_links.h"
 #include "journal/operations/link_text.h"
 #include "journal/rules/check.h"
 #include "journal/rules/reach.h"
 #include "journal/snapshot/past_vault.h"
 #include "journal/snapshot/resolve.h"
 #include "vault/error.h"
-#include "vault/path.h"
 #include "vault/progress.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {
-
-NoteId IdOrNone(const std::optional<NoteRef>& note) { return note ? note->id() : 0; }
 
 // What a problem says, but for the name of its column, which may have been renamed.
 std::string Nameless(const Problem& problem) {
@@ -29,75 +24,52 @@ std::string Nameless(const Problem& problem) {
   return place != std::string::npos ? message.erase(place, problem.name.size()) : message;
 }
 
-// One note's links in one snapshot.
-class LinksOf {
+// What the links of one note after another meant in one snapshot.
+class FormerLinks {
  public:
-  LinksOf(Resolver& resolver, std::optional<NoteRef> note)
-      : resolver_(resolver), note_(std::move(note)) {
-    for (Link& link : note_ ? note_->links() : std::vector<Link>()) {
-      targets_.insert(std::move(link.target));
+  // Notes count only in a committed state up to `last_state`, if it is given.
+  explicit FormerLinks(Snapshot snapshot, std::optional<StateId> last_state = std::nullopt)
+      : resolver_(std::move(snapshot)), last_state_(last_state) {}
+
+  // `holder` as it was, if it had the link.
+  std::optional<NoteRef> Holder(const NoteRef& holder, const Link& link) {
+    if (std::exchange(id_, holder.id()) != holder.id()) {
+      was_ = resolver_.snapshot().Find(id_);
+      const StateId state = was_ ? was_->header().state : 0;
+      if (last_state_ && (state == 0 || state > *last_state_)) was_.reset();
+      targets_ = std::unordered_set<std::string>();
+      for (Link& old : was_ ? was_->links() : std::vector<Link>()) {
+        targets_.insert(std::move(old.target));
+      }
     }
+    return targets_.contains(link.target) ? was_ : std::nullopt;
   }
 
-  bool Has(const Link& link) const { return targets_.contains(link.target); }
-  // These two need a link that the note has.
-  const NoteRef& note() const { return note_.value(); }
-  std::optional<NoteRef> Resolve(const Link& link) const { return resolver_.Resolve(note(), link); }
+  std::optional<Meaning> MeaningIn(const NoteRef& holder, const Link& link) {
+    const auto was = Holder(holder, link);
+    return was ? MeaningOf(resolver_, *was, link) : std::nullopt;
+  }
 
  private:
-  Resolver& resolver_;
-  std::optional<NoteRef> note_;
+  Resolver resolver_;
+  std::optional<StateId> last_state_;
+  NoteId id_ = 0;
+  std::optional<NoteRef> was_;
   std::unordered_set<std::string> targets_;
 };
 
 // A link means what it did before the step if it was there, and else what it did in the past. In a
-// note that has its past text, one that names what it did then is left alone, even if that is
-// nothing.
-class LinkMender {
- public:
-  LinkMender(const Snapshot& past, StateId past_states, const Edits& edits)
-      : past_(past), past_states_(past_states), before_(edits.before()), after_(edits.now()) {}
-
-  void Mend(Edits& edits, const NoteRef& note) {
-    auto old = past_.snapshot().Find(note.id());
-    if (old && (old->header().state == 0 || old->header().state > past_states_)) old.reset();
-    const LinksOf past(past_, std::move(old));
-    const LinksOf before(before_, before_.snapshot().Find(note.id()));
-    const auto retarget = [&](const Link& link) { return NewTarget(note, link, past, before); };
-    if (std::ranges::none_of(note.links(),
-                             [&](const Link& link) { return retarget(link).has_value(); }))
-      return;
-    const std::string text = WritableText(edits.now(), note);
-    edits.Change(note.id(), note.path(),
-                 AboutNote(note.path(), [&] { return RetargetLinks(text, retarget); }));
-    KeepGeneratedInStep(edits, note.id());
+// note that has its past text, one that names what it did then goes on so, even if that is nothing.
+std::optional<Meaning> MeaningAfterRewind(FormerLinks& past, FormerLinks& before, Resolver& now,
+                                          const NoteRef& holder, const Link& link) {
+  auto then = past.MeaningIn(holder, link);
+  const auto was = past.Holder(holder, link);
+  if (was && was->header().digest == holder.header().digest) {
+    const auto named = now.Resolve(holder, link);
+    if ((then ? then->file : 0) == (named ? named->id() : 0)) return then;
   }
-
- private:
-  std::optional<std::string> NewTarget(const NoteRef& note, const Link& link, const LinksOf& past,
-                                       const LinksOf& before) {
-    const NoteId named = IdOrNone(after_.Resolve(note, link));
-    if (past.Has(link) && past.note().header().digest == note.header().digest &&
-        IdOrNone(past.Resolve(link)) == named) {
-      return std::nullopt;
-    }
-    const LinksOf& source = before.Has(link) ? before : past;
-    const auto meant = source.Has(link) ? source.Resolve(link) : std::nullopt;
-    if (!meant || meant->id() == named) return std::nullopt;
-    const auto file = after_.snapshot().Find(meant->id());
-    const Column* column = ColumnOf(after_.snapshot(), note, link);
-    if (!file || IsArchived(after_.snapshot(), *file) ||
-        (column != nullptr && !column->generated.empty())) {
-      return std::nullopt;
-    }
-    return TargetAfterMove(after_, link, {source.note(), *meant}, {note, *file});
-  }
-
-  Resolver past_;
-  StateId past_states_;  // The highest id of a state that is truly of the past.
-  Resolver before_;
-  Resolver after_;
-};
+  return before.Holder(holder, link) ? before.MeaningIn(holder, link) : then;
+}
 
 }  // namespace
 
@@ -175,28 +147,19 @@ void Rewind::Place(std::span<const Former> notes) {
 }
 
 void Rewind::FollowLinks(std::span<const Former> notes) {
-  const Snapshot after = edits_.now();
-  std::map<NoteId, NoteRef> holders;
-  std::set<std::string> names;
-  for (const Former& former : notes) {
-    const auto is = after.Find(former.note);
-    if (!is) continue;
-    if (!is->links().empty()) holders.emplace(former.note, *is);
-    const auto was = edits_.before().Find(former.note);
-    if (was && was->path() == is->path()) continue;
-    if (was) names.insert(Fold(NoteNameOf(was->path())));
-    names.insert(Fold(NoteNameOf(is->path())));
-  }
-  for (const std::string& name : names) {
-    for (const NoteRef& holder : after.LinkingTo(name)) holders.emplace(holder.id(), holder);
-  }
-  if (holders.empty()) return;
-  LinkMender mender(then(), commit_.last_state, edits_);
-  size_t done = 0;
-  for (const auto& [id, holder] : holders) {
-    Report("following links", done++, holders.size());
-    mender.Mend(edits_, holder);
-  }
+  std::vector<NoteId> placed;
+  placed.reserve(notes.size());
+  for (const Former& former : notes) placed.push_back(former.note);
+  FormerLinks before(edits_.before());
+  std::optional<FormerLinks> past;  // Made on first use, since a past vault is costly.
+  const auto targets = [&](Resolver& now, const NoteRef& holder, const Link& link) {
+    if (!past) past.emplace(then(), commit_.last_state);
+    const auto meaning = MeaningAfterRewind(*past, before, now, holder, link);
+    const auto file = meaning ? now.snapshot().Find(meaning->file) : std::nullopt;
+    return file && !IsArchived(now.snapshot(), *file) ? NewTarget(now, holder, link, meaning)
+                                                      : std::nullopt;
+  };
+  KeepLinks(edits_, edits_.before(), placed, targets);
 }
 
 void Rewind::ExcuseOldProblems() {

@@ -16,6 +16,7 @@
 #include "journal/store/retention.h"
 #include "journal/store/texts.h"
 #include "vault/error.h"
+#include "vault/link_files.h"
 #include "vault/note/revert.h"
 #include "vault/progress.h"
 #include "vault/schema/reading.h"
@@ -86,6 +87,10 @@ class Undo {
       Report("undoing", done++, changes.size());
       if (!change.ChangesFile()) continue;
       const auto note = now_.Find(change.note());
+      if (change.after && LinkFileAt(change.after->path) &&
+          (!note || note->header().digest != change.after->digest)) {
+        continue;  // Only its links changed, and those follow the notes back.
+      }
       const std::string path(note ? note->path()
                                   : (change.after ? change.after : change.before)->path);
       OrConflict(path, [&] {
@@ -187,7 +192,7 @@ class Undo {
       return {before->note, before->path, TextOf(*before)};
     }
     if (!note) Fail(Code::kConstraint, "it is gone");
-    if (note->kind() != NoteKind::kNote) Fail(Code::kConstraint, "it can no longer be read");
+    if (!note->header().has_text()) Fail(Code::kConstraint, "it can no longer be read");
     if (after->table != kNoTable && note->table() != after->table) {
       Fail(Code::kConstraint, "it {} since",
            IsArchived(now_, *note) ? "has been deleted" : "has left its table");

@@ -1,0 +1,98 @@
+#include "journal/operations/keep_links.h"
+
+#include <algorithm>
+#include <set>
+#include <string_view>
+#include <unordered_set>
+
+#include "journal/operations/cells.h"
+#include "journal/operations/link_text.h"
+#include "journal/rules/enforce.h"
+#include "vault/note/link_names.h"
+#include "vault/path.h"
+#include "vault/progress.h"
+
+namespace datanotes {
+namespace {
+
+void RewriteLinks(Edits& edits, const NoteRef& holder, const Retarget& retarget) {
+  if (!holder.header().has_text()) {
+    RefuseNote(holder.path(),
+               "its links must follow the change, but " + holder.problems().at(0).message);
+  }
+  const std::string text = edits.now().Text(holder);
+  edits.Change(holder.id(), holder.path(), AboutNote(holder.path(), [&] {
+                 return RetargetLinks(holder.path(), text, retarget);
+               }));
+  KeepGeneratedInStep(edits, holder.id());
+}
+
+}  // namespace
+
+void KeepLinks(Edits& edits, const Snapshot& before, std::span<const NoteId> placed,
+               const LinkTargets& targets) {
+  Resolver now(edits.now());
+  const Snapshot& after = now.snapshot();
+  const std::unordered_set<NoteId> own(placed.begin(), placed.end());
+  std::unordered_set<std::string> names;
+  std::set<NoteId> holders;
+  const auto disturb = [&](const NoteRef& note) {
+    const std::string_view name = NoteNameOf(note.path());
+    if (!names.insert(LookupName(name)).second) return;
+    for (const NoteRef& holder : after.LinkingTo(name)) holders.insert(holder.id());
+  };
+  for (const NoteId note : placed) {
+    const auto is = after.Find(note);
+    if (!is) continue;
+    holders.insert(note);
+    const auto was = before.Find(note);
+    if (was && was->path() == is->path()) continue;
+    if (was) disturb(*was);
+    disturb(*is);
+  }
+
+  size_t done = 0;
+  for (const NoteId id : holders) {
+    Report("following links", done++, holders.size());
+    const NoteRef holder = after.Find(id).value();
+    const auto retarget = [&](const Link& link) {
+      const bool disturbed =
+          own.contains(id) || names.contains(LookupName(NoteNameOf(link.target)));
+      return disturbed ? targets(now, holder, link) : std::nullopt;
+    };
+    if (std::ranges::any_of(holder.links(),
+                            [&](const Link& link) { return retarget(link).has_value(); })) {
+      RewriteLinks(edits, holder, retarget);
+    }
+  }
+}
+
+std::optional<std::string> UncapturedTarget(Resolver& before, Resolver& now, const NoteRef& holder,
+                                            const Link& link) {
+  const auto was = before.snapshot().Find(holder.id());
+  const auto meaning = was ? MeaningOf(before, *was, link) : std::nullopt;
+  if (!meaning || IsArchived(before.snapshot(), meaning->to)) return std::nullopt;
+  const Column* column = ColumnOf(before.snapshot(), meaning->from, link);
+  if (column != nullptr && column->ref != nullptr) {
+    const TableId ref = before.snapshot().catalog().IdOf(*column->ref);
+    const auto named = now.Resolve(holder, link);
+    if (meaning->to.table() != ref && named && named->table() == ref) return std::nullopt;
+  }
+  return NewTarget(now, holder, link, meaning);
+}
+
+void PreventCapture(Edits& edits, const Snapshot& before, NoteId note) {
+  const NoteRef added = edits.now().Find(note).value();
+  if (before.Named(NoteNameOf(added.path()), 1).empty()) return;
+  // One that replaces a row which its transaction deleted is the heir to that row's links.
+  if (const auto old = edits.start().AtPath(added.path())) {
+    const auto deleted = before.Find(old->id());
+    if (!deleted || IsArchived(before, *deleted)) return;
+  }
+  Resolver then(before);
+  KeepLinks(edits, before, {&note, 1}, [&](Resolver& now, const NoteRef& holder, const Link& link) {
+    return UncapturedTarget(then, now, holder, link);
+  });
+}
+
+}  // namespace datanotes

@@ -1,0 +1,225 @@
+// md4c finds the blocks, but is shown only an outline of the body: of each line, what decides its
+// block. Its own reading of the rest gives no offsets, takes "$5 for [[a]] and $6" for math, and is
+// quadratic in a paragraph's links and in a table's width.
+#include "vault/markdown/blocks.h"
+
+#include <md4c.h>
+
+#include <algorithm>
+#include <exception>
+#include <functional>
+#include <new>
+#include <string>
+#include <utility>
+
+#include "vault/markdown/wikilink.h"
+#include "vault/yaml/lines.h"
+
+namespace datanotes::markdown {
+namespace {
+
+// The size of the quote, list or heading mark that starts `text`, or 0.
+size_t MarkSize(std::string_view text) {
+  const char first = yaml::At(text, 0);
+  if (first == '>') return 1;
+  size_t size = 0;
+  if (first == '-' || first == '+' || first == '*') {
+    size = 1;
+  } else if (first == '#') {
+    while (yaml::At(text, size) == '#') ++size;
+  } else if (yaml::IsDigit(first)) {
+    while (yaml::IsDigit(yaml::At(text, size))) ++size;
+    if (yaml::At(text, size) != '.' && yaml::At(text, size) != ')') return 0;
+    ++size;
+  }
+  return size == text.size() || yaml::IsSpace(text[size]) ? size : 0;
+}
+
+class Outline {
+ public:
+  struct Line {
+    size_t begin;  // In the body, past its marks.
+    size_t end;
+    size_t outline_end;
+  };
+
+  explicit Outline(std::string_view body) {
+    constexpr size_t kUsualLines = 64;
+    lines_.reserve(kUsualLines);
+    text_.reserve(kUsualLines * 8);
+    const bool only_feeds = body.find('\r') == std::string_view::npos;
+    for (size_t at = 0; at < body.size();) {
+      const size_t end =
+          only_feeds ? std::min(body.find('\n', at), body.size()) : yaml::LineEnd(body, at);
+      AddLine(body.substr(at, end - at), at);
+      at = only_feeds ? end + 1 : yaml::NextLine(body, end);
+    }
+  }
+
+  const std::string& text() const { return text_; }
+  const std::vector<Line>& lines() const { return lines_; }
+
+ private:
+  void AddLine(std::string_view line, size_t offset) {
+    size_t at = 0;
+    for (size_t mark = 1; mark > 0 && at < line.size(); at += mark) {
+      at = yaml::SkipSpaces(line, at);
+      mark = MarkSize(line.substr(at));
+    }
+    text_ += line.substr(0, at);
+    if (at < line.size()) AddContent(line.substr(at, yaml::SkipSpacesBack(line, line.size()) - at));
+    text_ += '\n';
+    lines_.push_back({offset + at, offset + line.size(), text_.size()});
+  }
+
+  // An 'x' stands for any prose.
+  void AddContent(std::string_view content) {
+    const char first = content.front();
+    has_html_ = has_html_ || first == '<';
+    if (content.starts_with("```") || content.starts_with("~~~")) {
+      const size_t fence = std::min(content.find_first_not_of(first), content.size());
+      const bool is_span = first == '`' && content.find('`', fence) != std::string_view::npos;
+      if (!is_span) text_.append(fence, first);
+      if (fence < content.size()) text_ += 'x';
+    } else if (first == '<' || (has_html_ && content.find('>') != std::string_view::npos)) {
+      AddHtml(content);
+    } else if ((first == '-' || first == '=' || first == '_' || first == '*') &&
+               content.find_first_not_of("-=_* \t") == std::string_view::npos) {
+      text_ += content;  // A rule, or a heading's underline.
+    } else {
+      text_ += 'x';
+    }
+  }
+
+  // It may start or end a block of HTML.
+  void AddHtml(std::string_view content) {
+    const auto start = std::ssize(text_);
+    text_ += content;
+    std::transform(text_.begin() + start, text_.end(), text_.begin() + start, [](char c) {
+      return c == '[' || c == ']' || c == '`' || c == '*' || c == '_' ? 'x' : c;
+    });
+  }
+
+  std::string text_;
+  std::vector<Line> lines_;
+  bool has_html_ = false;
+};
+
+class BlockFinder {
+ public:
+  explicit BlockFinder(std::string_view body) : body_(body), outline_(body) {}
+
+  std::vector<Block> Find(Dialect dialect) && {
+    const auto on_span = [](MD_SPANTYPE /*type*/, void* /*detail*/, void* /*self*/) { return 0; };
+    const MD_PARSER parser{
+        .flags =
+            MD_FLAG_NOHTMLSPANS | (dialect == Dialect::kMdx ? MD_FLAG_NOINDENTEDCODEBLOCKS : 0U),
+        .enter_block = [](MD_BLOCKTYPE type, void* /*detail*/,
+                          void* self) { return Call(self, &BlockFinder::Enter, type); },
+        .leave_block = [](MD_BLOCKTYPE type, void* /*detail*/,
+                          void* self) { return Call(self, &BlockFinder::Leave, type); },
+        .enter_span = on_span,
+        .leave_span = on_span,
+        .text = [](MD_TEXTTYPE /*type*/, const MD_CHAR* text, MD_SIZE /*size*/,
+                   void* self) { return Call(self, &BlockFinder::Text, text); }};
+    const std::string& text = outline_.text();
+    if (md_parse(text.data(), static_cast<MD_SIZE>(text.size()), &parser, this) != 0) {
+      throw std::bad_alloc();
+    }
+    return std::move(blocks_);
+  }
+
+ private:
+  static constexpr size_t kNoLine = SIZE_MAX;
+
+  // No exception may pass through md4c.
+  template <typename Argument>
+  static int Call(void* self, void (BlockFinder::*method)(Argument), Argument argument) {
+    try {
+      (static_cast<BlockFinder*>(self)->*method)(argument);
+      return 0;
+    } catch (const std::exception&) {
+      return -1;
+    }
+  }
+
+  // The paragraphs of a tight list are not announced, so any other block ends one.
+  void Enter(MD_BLOCKTYPE type) {
+    EndBlock();
+    type_ = type;
+    if (type == MD_BLOCK_QUOTE) ++quotes_;
+  }
+
+  void Leave(MD_BLOCKTYPE type) {
+    EndBlock();
+    type_ = MD_BLOCK_P;
+    if (type == MD_BLOCK_QUOTE) --quotes_;
+  }
+
+  void Text(const MD_CHAR* text) {
+    const std::string& outline = outline_.text();
+    // Line breaks and indentation come from md4c's own constants.
+    const std::less<> precedes;
+    if (type_ == MD_BLOCK_CODE || precedes(text, outline.data()) ||
+        !precedes(text, outline.data() + outline.size())) {
+      return;
+    }
+    while (outline_.lines()[line_].outline_end <= static_cast<size_t>(text - outline.data()))
+      ++line_;
+    if (first_line_ == kNoLine) first_line_ = line_;
+  }
+
+  void EndBlock() {
+    if (first_line_ == kNoLine) return;
+    const size_t first = std::exchange(first_line_, kNoLine);
+    if (type_ == MD_BLOCK_HTML) return Add(Block::Kind::kHtml, first, line_);
+    size_t rule = first + 1;
+    while (rule <= line_ && !IsTableRule(outline_.lines()[rule])) ++rule;
+    if (rule > line_) {
+      return Add(type_ == MD_BLOCK_H ? Block::Kind::kHeading : Block::Kind::kParagraph, first,
+                 line_);
+    }
+    if (rule - 1 > first) Add(Block::Kind::kParagraph, first, rule - 2);
+    for (size_t row = rule - 1; row <= line_; ++row) {
+      if (row != rule) AddCells(outline_.lines()[row]);
+    }
+  }
+
+  void Add(Block::Kind kind, size_t first, size_t last) {
+    blocks_.push_back({kind, outline_.lines()[first].begin, outline_.lines()[last].end, quotes_});
+  }
+
+  bool IsTableRule(const Outline::Line& line) const {
+    const std::string_view text = body_.substr(line.begin, line.end - line.begin);
+    return text.find_first_not_of("|-: \t") == std::string_view::npos &&
+           text.find('|') != std::string_view::npos && text.find('-') != std::string_view::npos;
+  }
+
+  void AddCells(const Outline::Line& line) {
+    const std::string_view row = body_.substr(0, line.end);
+    for (size_t begin = line.begin, at = begin; begin < row.size();) {
+      if (at >= row.size() || row[at] == '|') {
+        if (at > begin) blocks_.push_back({Block::Kind::kCell, begin, std::min(at, row.size())});
+        begin = ++at;
+      } else {
+        at += row[at] == '\\' ? 2 : std::max<size_t>(WikilinkSize(row.substr(at)), 1);
+      }
+    }
+  }
+
+  std::string_view body_;
+  Outline outline_;
+  std::vector<Block> blocks_;
+  MD_BLOCKTYPE type_ = MD_BLOCK_P;
+  uint32_t quotes_ = 0;
+  size_t first_line_ = kNoLine;  // Of the open block.
+  size_t line_ = 0;              // Of the latest text.
+};
+
+}  // namespace
+
+std::vector<Block> FindBlocks(std::string_view body, Dialect dialect) {
+  return BlockFinder(body).Find(dialect);
+}
+
+}  // namespace datanotes::markdown

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "vault/markdown/blocks.h"
+
+// The one pass over a body. Whatever else is read from a body lies in its blocks and outside what
+// is opaque, so it needs no parser of its own.
+namespace datanotes {
+
+enum class LinkKind : uint8_t {
+  kWiki,      // [[target]]
+  kMarkdown,  // [text](target) or [label]: target
+  kHtml,      // src="target"
+  kPath,      // A whole path from the top of the vault, as on a canvas's card.
+};
+
+inline bool IsUrl(LinkKind kind) { return kind == LinkKind::kMarkdown || kind == LinkKind::kHtml; }
+
+namespace markdown {
+
+struct Range {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+// Where a link's target is written, without its heading or alias. Empty if it is the note itself.
+struct Target : Range {
+  LinkKind kind = LinkKind::kWiki;
+  char quote = '\0';  // The '<' or quote mark that opens it, if any.
+};
+
+// Each list is in order, and has offsets into the text that was read.
+struct Document {
+  std::vector<Block> blocks;
+  // What is not prose: code, math, HTML's tags and comments, wikilinks and destinations. Math and
+  // comments may run on over several blocks.
+  std::vector<Range> opaque;
+  std::vector<Target> targets;  // Without URLs that have a scheme.
+};
+
+// Takes linear time.
+Document Read(std::string_view body, Dialect dialect = Dialect::kMarkdown);
+
+// The same for text that has no blocks of its own, such as a property's.
+Document ReadInline(std::string_view text);
+
+// False if the text need not be read for links.
+bool MayHaveLinks(std::string_view text);
+
+}  // namespace markdown
+}  // namespace datanotes
