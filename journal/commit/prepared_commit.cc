@@ -87,6 +87,9 @@ Recorded PreparedCommit::AddToLog(const Snapshot& head) {
   const bool overtaken = head.head().commit != start_.head().commit;
   Recorded recorded =
       RecordCommit(head, overtaken ? ReplayPlan(head, plan_) : std::move(changeset_));
+  // Were the plan to come back after a power cut, a hand edit of one note could have recovery take
+  // back the others, though the commit was acknowledged.
+  if (plan_.steps.size() > 1) head.store().SyncLog();
   recorded.conflicts = std::move(conflicts_);
   return recorded;
 }

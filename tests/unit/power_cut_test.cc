@@ -183,6 +183,7 @@ class TidiedKillTest : public testing::TestWithParam<Scenario> {
       stage_.Reset(disk);
       EXPECT_EQ(stage_.Open().code, 0);
       check();
+      EXPECT_EQ(stage_.Run("SELECT datanotes_verify() ->> 'ok'").text, "1\n");
     }
   }
 
@@ -224,6 +225,22 @@ INSTANTIATE_TEST_SUITE_P(Each, TidiedKillTest,
                                          ScenarioNamed("SwapOfNames"),
                                          ScenarioNamed("SchemaChange"), ScenarioNamed("Restore")),
                          testing::PrintToStringParamName());
+
+TEST(AcknowledgedCommitTest, OutlivesAPowerCutAndAnEditThatRestoresOneNote) {
+  const Scenario scenario = ScenarioNamed("RenameWithLinks");
+  Stage stage(scenario);
+  stage.disk().StartRecording(Recording(stage.scratch().ReadTree()));
+  stage.Open();
+  ASSERT_TRUE(stage.Run(scenario.statement).ok());
+  const Recording recording = stage.disk().StopRecording();
+  stage.Reset(recording.AfterCut(
+      recording.steps(), [] { return Fate::kLost; }, std::nullopt));
+  Tree expected = stage.sights()[1].files;
+  const std::string diary = "diary/Monday.md";
+  stage.scratch().Write("vault/" + diary, expected[diary] = stage.sights()[0].files.at(diary));
+  stage.Open();
+  EXPECT_EQ(stage.Look().files, expected);
+}
 
 TEST(RemovedSyncTest, PowerCutsNoticeEachKind) {
   for (const SyncKind kind : {SyncKind::kNoteBytes, SyncKind::kVaultFolder, SyncKind::kStoreLog,

@@ -284,7 +284,9 @@ class Disk final : public Files {
              const std::string& to) const {
     const Descriptor source = OpenParent(from);
     if (!source) return source.error();
-    const Descriptor target = OpenParent(to);
+    const bool crosses = FolderOf(from) != FolderOf(to);
+    const Descriptor other = crosses ? OpenParent(to) : Descriptor(-1);
+    const Descriptor& target = crosses ? other : source;
     if (!target) return target.error();
     return rename({.folder = source.get(), .name = std::string(FileNameOf(from))},
                   {.folder = target.get(), .name = std::string(FileNameOf(to))});
