@@ -106,7 +106,9 @@ std::optional<std::string> OldTextOf(const Snapshot& head, const FileStep& step)
   while (state && state->digest != step.old_digest)
     state = FindState(head.store(), state->previous);
   if (!state || !state->body) return std::nullopt;
-  return ReadNoteText(head.store(), *state);
+  // The store has no text for a note that could not be read.
+  std::string text = ReadNoteText(head.store(), *state);
+  return Digest(text) == step.old_digest ? std::optional(std::move(text)) : std::nullopt;
 }
 
 // CBOR, since a path need not be UTF-8.
