@@ -245,7 +245,11 @@ Json Transaction::CallAsStep(const Call& call, const std::function<Operation(Edi
 // For when the outcome is settled, and no failure may be reported in its place.
 void Transaction::FollowTablesAnyway() noexcept {
   const CallerScope uninterrupted(nullptr);
-  const auto follow = [&] { session_.registry().Follow(session_.database().State().schema()); };
+  const auto follow = [&] {
+    // After a commit, a fresh state would cost reading every note that it wrote.
+    Database& database = session_.database();
+    session_.registry().Follow((in_autocommit() ? database.Peek() : database.State()).schema());
+  };
   char* message = nullptr;
   if (Guard(message, follow) != SQLITE_OK) {
     Guard(message, [&] { FollowWithoutSql(session_.database().Peek().schema()); });
