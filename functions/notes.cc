@@ -78,6 +78,7 @@ class ProblemRows final : public RowsByFile {
  private:
   size_t Open() override {
     problems_ = checker_.Check(file());
+    if (auto stray = StrayMarkdown(snapshot(), file())) problems_.push_back(*std::move(stray));
     Locate(snapshot(), file(), problems_);
     return problems_.size();
   }
@@ -195,12 +196,16 @@ std::unique_ptr<Rows> ListLinks(Session& session, const Arguments& /*arguments*/
 std::unique_ptr<Rows> ListProblems(Session& session, const Arguments& arguments,
                                    const Lookups& lookups) {
   const Snapshot snapshot = session.database().Read();
-  if (!arguments.Has("table")) {
-    return std::make_unique<ProblemRows>(snapshot, FilesToList(snapshot, lookups));
-  }
+  std::vector<NoteRef> files = MetastoreProblems(snapshot.schema());
+  const auto list = [&](const std::vector<NoteRef>& notes) {
+    files.insert(files.end(), notes.begin(), notes.end());
+    return std::make_unique<ProblemRows>(snapshot, std::move(files));
+  };
+  if (!arguments.Has("table")) return list(FilesToList(snapshot, lookups));
   const Table& table = snapshot.schema().GetTable(arguments.Text("table"));
   if (!table.unreadable.empty()) throw Error(Code::kInvalid, table.unreadable);
-  return std::make_unique<ProblemRows>(snapshot, FilesOfTable(snapshot, table));
+  std::erase_if(files, [&](const NoteRef& file) { return TableToBlame(snapshot, file) != &table; });
+  return list(FilesOfTable(snapshot, table));
 }
 
 Operation UpdateListedNote(Edits& edits, const Snapshot& read, int64_t rowid,

@@ -38,6 +38,18 @@ bool IsUnder(std::string_view path, std::string_view folder) {
          (path.size() > folder.size() && path[folder.size()] == '/' && path.starts_with(folder));
 }
 
+bool IsForeignName(std::string_view name) {
+  return name.starts_with('.') || name == "node_modules";
+}
+
+std::string StubOf(std::string_view note_path) {
+  return JoinPath(FolderOf(note_path), fmt::format(".{}.icloud", FileNameOf(note_path)));
+}
+
+bool IsStub(std::string_view path) {
+  return path.ends_with(".md.icloud") && FileNameOf(path).starts_with('.');
+}
+
 std::string SafePath(std::string_view text) {
   const bool has_control = std::any_of(text.begin(), text.end(),
                                        [](char c) { return static_cast<unsigned char>(c) < ' '; });
@@ -58,6 +70,10 @@ std::string SafePath(std::string_view text) {
     }
     if (name.starts_with('.')) {
       Fail(Code::kInvalid, "the path '{}' is hidden; no name in it may start with a dot", text);
+    }
+    if (IsForeignName(name)) {
+      Fail(Code::kInvalid, "the path '{}' is in {}, which is no part of a vault; give another",
+           text, name);
     }
     if (!path.empty()) path += '/';
     path += name;

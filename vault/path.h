@@ -17,8 +17,17 @@ std::string JoinPath(std::string_view folder, std::string_view name);
 // Whether `path` lies in or below `folder`, byte for byte.
 bool IsUnder(std::string_view path, std::string_view folder);
 
+// Whether a file or folder of this name is no part of a vault: a dot name, or node_modules.
+bool IsForeignName(std::string_view name);
+
+// The stub that iCloud leaves in place of a note which it has not downloaded.
+std::string StubOf(std::string_view note_path);
+bool IsStub(std::string_view path);
+// Whether a folder's entry of this name is worth a look: it is part of the vault, or a stub.
+inline bool IsWatchedName(std::string_view name) { return !IsForeignName(name) || IsStub(name); }
+
 // `text`, which came from a user, as a path: "./" and repeated or trailing slashes are dropped.
-// Throws if it is absolute, leaves the vault, has a name that starts with a dot, or is not text.
+// Throws if it is absolute, leaves the vault, has a foreign name, or is not text.
 std::string SafePath(std::string_view text);
 
 }  // namespace datanotes

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace datanotes {
@@ -8,8 +9,8 @@ namespace datanotes {
 // One way in which a note breaks a rule or cannot be read.
 struct Problem {
   // One of the format's codes (required, type, min, max, step, enum, broken_link, ref, unique,
-  // check, generated, cycle, vocabulary, inverse, unreadable), or unknown_table, symlink or
-  // conflict_copy.
+  // check, generated, cycle, vocabulary, inverse, unreadable), or one of ours, which
+  // docs/notes.md lists.
   std::string code;
   std::string name;     // The column, key or CHECK at fault; empty for the note as a whole.
   std::string message;  // What is wrong and what to change, without the path.
@@ -20,5 +21,9 @@ struct Problem {
 };
 
 using Problems = std::vector<Problem>;
+
+inline Problem Unreadable(int line, std::string message) {
+  return {.code = "unreadable", .message = std::move(message), .line = line};
+}
 
 }  // namespace datanotes

@@ -80,6 +80,31 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
+std::string_view TrimUnseen(std::string_view text) {
+  const auto is_unseen = [](std::string_view character) {
+    constexpr int32_t kFirstTag = 0xE0000;  // These spell some flags.
+    const int32_t c = FirstCodePoint(character);
+    return c >= 0x80 && c < kFirstTag &&
+           (utf8proc_category(c) == UTF8PROC_CATEGORY_ZS ||
+            utf8proc_category(c) == UTF8PROC_CATEGORY_CF);
+  };
+  for (text = Trim(text); is_unseen(text); text = Trim(text)) {
+    text.remove_prefix(static_cast<size_t>(utf8proc_utf8class[*Bytes(text)]));
+  }
+  while (!text.empty()) {
+    const std::string_view before_last = CutUtf8(text, text.size() - 1);
+    if (!is_unseen(text.substr(before_last.size()))) break;
+    text = Trim(before_last);
+  }
+  return text;
+}
+
+int32_t FirstCodePoint(std::string_view text) {
+  utf8proc_int32_t character = -1;
+  utf8proc_iterate(Bytes(text), std::ssize(text), &character);
+  return character;
+}
+
 uint64_t Digest(std::string_view bytes, uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }

@@ -20,6 +20,11 @@ std::string_view CutUtf8(std::string_view text, size_t bytes);
 
 // Without ASCII white space at either end.
 std::string_view Trim(std::string_view text);
+// The same without whatever else leaves no mark: other spaces, and characters of no width.
+std::string_view TrimUnseen(std::string_view text);
+
+// Negative unless `text` starts with a character in UTF-8.
+int32_t FirstCodePoint(std::string_view text);
 
 // A fast checksum. The store keeps these, so the function may never change.
 uint64_t Digest(std::string_view bytes, uint64_t seed = 0);

@@ -117,9 +117,10 @@ void UpdateFunctionRow(FunctionTable& table, std::span<sqlite3_value*> values) {
     const auto read = table.read.find({rowid, column});
     if (read == table.read.end() || read->second != DigestCell(cell)) assignments[name] = cell;
   }
-  table.session->transaction().WriteRow([&](Edits& edits, const Snapshot& start) {
-    return table.function.update(edits, start, rowid, assignments);
-  });
+  table.session->transaction().WriteRow(
+      Transaction::RowChange::kUpdate, [&](Edits& edits, const Snapshot& start) {
+        return table.function.update(edits, start, rowid, assignments);
+      });
 }
 
 void AddFunctionCursor(sqlite3_module& module) {

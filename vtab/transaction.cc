@@ -149,7 +149,8 @@ std::string Transaction::SqlToRecord(sqlite3_stmt* statement) {
   return sql ? std::string(CutUtf8(Trim(sql.get()), kMostStatementBytes)) : "";
 }
 
-void Transaction::WriteRow(const std::function<Operation(Edits&, const Snapshot&)>& step) {
+void Transaction::WriteRow(RowChange change,
+                           const std::function<Operation(Edits&, const Snapshot&)>& step) {
   Database& database = session_.database();
   if (!open()) {
     // A table that was registered inside this transaction gets no xBegin, and hears no savepoint
@@ -173,11 +174,16 @@ void Transaction::WriteRow(const std::function<Operation(Edits&, const Snapshot&
     });
     if (database.draft()->steps != statement_->start.steps) statement_->sql.clear();
   } catch (const Error& error) {
-    const bool ignored = error.code() == Code::kConstraint &&
-                         sqlite3_vtab_on_conflict(session_.connection()) == SQLITE_IGNORE;
-    if (ignored && database.draft()->steps != statement_->start.steps) throw;
+    const bool refused = error.code() == Code::kConstraint;
+    const bool ignored =
+        refused && sqlite3_vtab_on_conflict(session_.connection()) == SQLITE_IGNORE;
+    const bool follows_others = database.draft()->steps != statement_->start.steps;
+    if (ignored && follows_others) throw;
     database.Revert(std::exchange(statement_, std::nullopt)->start);
-    throw;
+    const bool may_be_many =
+        change == RowChange::kUpdate || (change == RowChange::kInsert && follows_others);
+    if (!refused || !may_be_many) throw;
+    Fail(Code::kConstraint, "{}. To skip the rows that are refused, write OR IGNORE", error.what());
   } catch (...) {
     database.Revert(std::exchange(statement_, std::nullopt)->start);
     throw;

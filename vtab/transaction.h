@@ -39,7 +39,9 @@ class Transaction {
 
   // Runs the change of one row by the running statement. A refusal takes back the statement's
   // earlier rows too, unless it is under OR IGNORE.
-  void WriteRow(const std::function<Operation(Edits&, const Snapshot& statement_start)>& step);
+  enum class RowChange : uint8_t { kInsert, kUpdate, kDelete };
+  void WriteRow(RowChange change,
+                const std::function<Operation(Edits&, const Snapshot& statement_start)>& step);
 
   struct Call {
     bool dry_run = false;

@@ -53,6 +53,10 @@ std::shared_ptr<Record> Unread(const Sighting& sighting) {
   if (sighting.type == FileType::kFolder) {
     return Faulty(NoteKind::kSkipped, path, "unreadable", sighting.fault->what());
   }
+  if (IsStub(path)) {
+    return Faulty(NoteKind::kSkipped, path, "icloud_stub",
+                  "it stands for a note that is in iCloud and not on this disk; download the note");
+  }
   if (!IsNotePath(path)) {
     const bool read = LinkFileAt(path) && sighting.type == FileType::kFile && !sighting.fault;
     return read ? nullptr : Attachment(path);

@@ -29,6 +29,11 @@ std::string VacantPath(Draft& draft, Files& files, NoteId note, std::string_view
   if (const auto other = snapshot.AtPath(path); other && other->id() != note) {
     Fail(Code::kConstraint, "the path '{}' is taken by '{}'; choose another", path, other->path());
   }
+  if (!snapshot.AtPath(path) && snapshot.AtPath(StubOf(path))) {
+    Fail(Code::kConstraint,
+         "the path '{}' is taken by a note that is in iCloud; download it, or choose another",
+         path);
+  }
   for (auto folder = FolderOf(path); !folder.empty(); folder = FolderOf(folder)) {
     if (snapshot.AtExactPath(folder)) {
       Fail(Code::kConstraint,

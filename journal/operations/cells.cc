@@ -28,7 +28,7 @@ bool LastWrittenByUs(const Snapshot& snapshot, NoteId note) {
   return commit && !commit->op.empty();
 }
 
-// Whether an older row has this row's id. A write replaces the file and so resets its birth, but a
+// Whether an older row has this row's id. A write may replace the file and so reset its birth, but a
 // row that kept the id through a write was the older then.
 bool BorrowsItsId(const Edits& edits, const Table& table, const NoteRef& row, size_t column) {
   const auto holders = [&](size_t limit) {
@@ -171,13 +171,15 @@ void KeepGeneratedInStep(Edits& edits, NoteId note) {
 void CompleteIdentities(Edits& edits, NoteId note) {
   const NoteRef row = *edits.now().Find(note);
   const Table* table = edits.now().TableOf(row);
-  if (table == nullptr) return;
+  // A front matter that cannot be written gets its identities once it is mended.
+  const Problems problems = row.problems();
+  if (table == nullptr || std::ranges::count(problems, "unreadable", &Problem::code) > 0) return;
   NewValues values(table->columns.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const Column& column = table->columns[i];
     if (column.identity != Identity::kUuid && column.identity != Identity::kCreated) continue;
     const bool empty = IsNull(row.cell(i));
-    if (empty && HasProblemIn(row.problems(), column)) continue;  // Written by hand, so it is kept.
+    if (empty && HasProblemIn(problems, column)) continue;  // Written by hand, so it is kept.
     if (column.identity == Identity::kUuid) {
       if (empty || (i == table->id_column && BorrowsItsId(edits, *table, row, i))) {
         values[i] = NewUuid();

@@ -35,7 +35,8 @@ class NewRow {
         cells_[i] = name_;
       }
     }
-    if (values.path && !ToText(*values.path).empty()) path_ = GivenNotePath(*values.path);
+    if (values.path && !ToText(*values.path).empty())
+      path_ = GivenNotePath(*values.path, table.folder + '/');
     GenerateCells(table, path_, cells_);
   }
 

@@ -87,7 +87,7 @@ void MoveNotes(Edits& edits, std::span<const Move> moves) {
 std::string FreeNotePath(const Snapshot& snapshot, std::string_view stem, NoteId self) {
   return FreePath(stem, [&](const std::string& path) {
     const auto file = snapshot.AtPath(path);
-    return file && file->id() != self;
+    return file ? file->id() != self : snapshot.AtPath(StubOf(path)).has_value();
   });
 }
 

@@ -36,10 +36,26 @@ yaml::Strings StringsFor(const Property* old, const Json& value) {
   return dates ? yaml::Strings::kDates : yaml::Strings::kText;
 }
 
+// SQL has no booleans, and its `false` reaches JSON as 0. So what was a boolean stays one.
+void KeepBooleans(const Json& old, Json& wanted) {
+  if (old.is_boolean() && wanted.is_number_integer() && (wanted == 0 || wanted == 1)) {
+    wanted = wanted == 1;
+  } else if (old.is_object() && wanted.is_object()) {
+    const auto old_entries = EntriesOf(old);
+    for (const auto& entry : wanted.items()) {
+      const auto was = old_entries.find(entry.key());
+      if (was != old_entries.end()) KeepBooleans(*was->second, entry.value());
+    }
+  } else if (old.is_array() && wanted.is_array() && old.size() == wanted.size()) {
+    for (size_t i = 0; i < old.size(); ++i) KeepBooleans(old[i], wanted[i]);
+  }
+}
+
 // The edits, removals first, that give a front matter these properties.
-std::vector<PropertyEdit> PropertyDifference(const std::string& front, const Json& wanted) {
+std::vector<PropertyEdit> PropertyDifference(const std::string& front, Json wanted) {
   const Note note = ParseNote(front);
   const Json present = ParseJson(PropertiesJson(note), "properties");
+  KeepBooleans(present, wanted);
   const auto old_entries = EntriesOf(present);
   const auto new_entries = EntriesOf(wanted);
   std::vector<PropertyEdit> properties;

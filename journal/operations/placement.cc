@@ -48,19 +48,14 @@ bool IsNumbered(std::string_view path, const std::string& stem) {
 
 }  // namespace
 
-std::string GivenNotePath(const Cell& given) {
+std::string GivenNotePath(const Cell& given, std::string_view known) {
   const std::string text = ToText(given);
   std::string path = SafePath(text);
   if (path.empty() || text.ends_with('/')) {
     Fail(Code::kConstraint, "the path '{}' names no file; give one such as 'folder/name.md'", text);
   }
   if (!IsNotePath(path)) path += ".md";
-  for (std::string_view rest = path; !rest.empty(); rest = FolderOf(rest)) {
-    if (FileNameOf(rest).size() > kMaxFileNameBytes) {
-      Fail(Code::kConstraint, "a name in the path is longer than {} bytes; choose a shorter one",
-           kMaxFileNameBytes);
-    }
-  }
+  RequirePortable(path, known);
   return path;
 }
 

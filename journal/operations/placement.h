@@ -9,7 +9,8 @@
 namespace datanotes {
 
 // A path that SQL gave, safe and ending in ".md".
-std::string GivenNotePath(const Cell& given);
+// `known` is as for RequirePortable.
+std::string GivenNotePath(const Cell& given, std::string_view known);
 
 // A value of an `identity: filename` column as the name of a file.
 std::string NameFromValue(const Cell& value);

@@ -76,6 +76,11 @@ void Place(Edits& edits, const Table& table, const NoteRef& was, const RowWrite&
   if (path == row.path()) return;
   AboutNote(row.path(), [&] { RequireRowPath(schema, table, path); });
   if (TableOf(schema, path, row.claim()) != &table) {
+    if (HasOwnTableKey(edits.now().Front(row))) {
+      RefuseNote(row.path(),
+                 "outside its table's folder it needs the key 'table', which holds "
+                 "something else; rename that key first");
+    }
     WriteProperties(edits, row.id(), std::vector{ClaimEdit(table)});
   }
   MoveNotes(edits, std::vector{Move{row.id(), path}});
@@ -94,7 +99,7 @@ RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowVa
   RowWrite write{.read = values.read};
   if (row.table() != kNoTable) write.values = ChangedValues(snapshot, row, values.cells);
   if (values.path && *values.path != Cell(row.path())) {
-    write.path = AboutNote(row.path(), [&] { return GivenNotePath(*values.path); });
+    write.path = AboutNote(row.path(), [&] { return GivenNotePath(*values.path, row.path()); });
   }
   if (values.body) {
     std::string body = ToText(*values.body);

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "journal/rules/check.h"
+#include "journal/rules/findings.h"
 #include "journal/rules/reach.h"
 #include "vault/parallel.h"
 
@@ -41,6 +42,8 @@ Census CountProblems(const Snapshot& snapshot) {
   std::vector<NoteRef> doubtful;
   snapshot.ForEach([&](const NoteRef& note) {
     const NoteHeader& header = note.header();
+    if (header.kind == NoteKind::kAttachment && StrayMarkdown(snapshot, note))
+      ++census.by_table[kNoTable];
     if (note.record() || reached.contains(header.note)) {
       doubtful.push_back(note);
     } else if (header.problem_count != 0) {
@@ -51,6 +54,7 @@ Census CountProblems(const Snapshot& snapshot) {
   for (size_t i = 0; i < doubtful.size(); ++i) {
     census.by_table[doubtful[i].table()] += static_cast<int64_t>(counts[i]);
   }
+  census.by_table[kNoTable] += std::ssize(snapshot.schema().problems);
   return census;
 }
 

@@ -67,7 +67,10 @@ void CheckGenerated(const Table& table, size_t index, const NoteRef& row, Proble
 
 // Whether the note as a whole cannot be read, so that its empty cells say nothing.
 bool HidesItsValues(const Table& table, const NoteRef& row, const Problems& problems) {
-  if (std::ranges::find(problems, "", &Problem::name) == problems.end()) return false;
+  const auto of_all = [](const Problem& each) {
+    return each.code == "unreadable" && each.name.empty();
+  };
+  if (std::ranges::none_of(problems, of_all)) return false;
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const bool from_path = table.columns[i].identity == Identity::kFilename || i == table.id_column;
     if (!from_path && !IsNull(row.cell(i))) return false;

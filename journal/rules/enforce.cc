@@ -29,26 +29,14 @@ struct Objection {
   }
 };
 
-// Lists the first objections, those with one reason together, and counts the rest.
 void RefuseAny(std::vector<Objection> objections) {
-  constexpr size_t kMaxListed = 20;
   if (objections.empty()) return;
   std::sort(objections.begin(), objections.end());
-  const size_t listed = std::min(objections.size(), kMaxListed);
-  std::string message;
-  for (size_t i = 0; i < listed; ++i) {
-    const bool last = i + 1 == listed;
-    message += fmt::format("'{}'", objections[i].path);
-    if (!last && objections[i + 1].reason == objections[i].reason) {
-      message += ", ";
-    } else {
-      message += fmt::format(": {}{}", objections[i].reason, last ? "" : ". Also ");
-    }
-  }
-  if (listed < objections.size()) {
-    message += fmt::format(" (the first {} of {} problems)", listed, objections.size());
-  }
-  throw Error(Code::kConstraint, message);
+  std::vector<Refusal> refusals;
+  refusals.reserve(objections.size());
+  for (Objection& each : objections)
+    refusals.emplace_back(std::move(each.path), std::move(each.reason));
+  throw Error(Code::kConstraint, ListRefusals(refusals));
 }
 
 // The note as it was, if the step took it from its table into an archive or erased it.
@@ -197,6 +185,22 @@ void EnforceAtCommit(const Snapshot& start, const Snapshot& end, const LooseEnds
     }
   });
   RefuseAny(std::move(objections));
+}
+
+std::string ListRefusals(std::span<const Refusal> refusals) {
+  constexpr size_t kMostListed = 5;
+  const size_t listed = std::min(refusals.size(), kMostListed);
+  std::string message;
+  for (size_t i = 0; i < listed; ++i) {
+    const auto& [path, reason] = refusals[i];
+    const bool last = i + 1 == listed;
+    message += fmt::format("'{}'", path);
+    message += !last && refusals[i + 1].second == reason
+                   ? ", "
+                   : fmt::format(": {}{}", reason, last ? "" : ". Also ");
+  }
+  if (listed == refusals.size()) return message;
+  return fmt::format("{} (the first {} of {} problems)", message, listed, refusals.size());
 }
 
 void RefuseNote(std::string_view path, std::string_view reason) {

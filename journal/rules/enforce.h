@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "journal/snapshot/shared_map.h"
@@ -41,6 +42,11 @@ void Enforce(const Snapshot& before, const Snapshot& after, std::span<const Note
 
 // Refuses a transaction that deleted a row which a surviving row still needs.
 void EnforceAtCommit(const Snapshot& start, const Snapshot& end, const LooseEnds& loose_ends);
+
+// A note's path, and the reason.
+using Refusal = std::pair<std::string, std::string>;
+// The first few, those with one reason together, and a count of all.
+std::string ListRefusals(std::span<const Refusal> refusals);
 
 // Refuses a write to one note.
 [[noreturn]] void RefuseNote(std::string_view path, std::string_view reason);

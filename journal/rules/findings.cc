@@ -3,15 +3,40 @@
 #include <algorithm>
 #include <string>
 
+#include "vault/link_files.h"
 #include "vault/schema/reading.h"
 
 namespace datanotes {
 
+std::optional<Problem> StrayMarkdown(const Snapshot& snapshot, const NoteRef& file) {
+  if (file.kind() != NoteKind::kAttachment) return std::nullopt;
+  const auto kind = LinkFileAt(file.path());
+  if ((kind != LinkFile::kMdx && kind != LinkFile::kMarkdown) ||
+      TableOf(snapshot.schema(), file.path(), "") == nullptr) {
+    return std::nullopt;
+  }
+  return Problem{.code = "extension",
+                 .message =
+                     "it lies among a table's rows, but only a .md file can be one; rename "
+                     "it, or move it out of the folder",
+                 .line = 1};
+}
+
+std::vector<NoteRef> MetastoreProblems(const Schema& schema) {
+  std::vector<NoteRef> files;
+  files.reserve(schema.problems.size());
+  for (const Problem& problem : schema.problems) {
+    files.emplace_back(
+        std::make_shared<Record>(TextlessRecord(NoteKind::kSkipped, schema.path, {problem})));
+  }
+  return files;
+}
+
 const Table* TableToBlame(const Snapshot& snapshot, const NoteRef& file) {
   if (const Table* table = snapshot.TableOf(file)) return table;
   const Problems problems = file.problems();
-  if (problems.empty()) return nullptr;
-  return TableOf(snapshot.schema(), file.path(), problems.front().claim);
+  if (problems.empty() && !StrayMarkdown(snapshot, file)) return nullptr;
+  return TableOf(snapshot.schema(), file.path(), problems.empty() ? "" : problems.front().claim);
 }
 
 std::vector<NoteRef> FilesOfTable(const Snapshot& snapshot, const Table& table) {

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "journal/snapshot/snapshot.h"
 
 // Problems as a report shows them: file by file, with their lines.
 namespace datanotes {
+
+// The problem of a .mdx or .markdown file that lies among a table's rows, if it is one.
+std::optional<Problem> StrayMarkdown(const Snapshot& snapshot, const NoteRef& file);
+
+// A file that stands for the metastore, for each of its problems.
+std::vector<NoteRef> MetastoreProblems(const Schema& schema);
 
 // The table of a row or, for a file with a problem, the one that it seems meant for.
 const Table* TableToBlame(const Snapshot& snapshot, const NoteRef& file);

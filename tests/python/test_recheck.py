@@ -151,5 +151,5 @@ def test_long_chain_is_checked_without_recursion(vault):
     vault.write(f"n{length}.md", "---\ntable: node\n---\n")
     db = vault.connect()
     assert not problems(db)
-    with pytest.raises(sqlite3.IntegrityError, match=f"the first 20 of {length + 1} problems"):
+    with pytest.raises(sqlite3.IntegrityError, match=f"the first 5 of {length + 1} problems"):
         db.rows(f"UPDATE node SET parent = '[[n0]]' WHERE path = 'n{length}.md'")

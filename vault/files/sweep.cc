@@ -102,7 +102,7 @@ class Sweeper {
     if (!opened) return;
     watcher_.Watch(*opened);
     while (std::optional<Part> part = opened->ListMore()) {
-      std::erase_if(*part, [](const FolderEntry& entry) { return entry.name.starts_with('.'); });
+      std::erase_if(*part, [](const FolderEntry& entry) { return !IsWatchedName(entry.name); });
       ShareOut(folder, opened, folder.parts.emplace_back(std::move(*part)));
     }
   }

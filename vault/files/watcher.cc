@@ -220,7 +220,7 @@ class InotifyWatcher final : public Watcher {
       return;
     }
     FollowWrites(event, path);
-    if (name.starts_with('.')) return;
+    if (!IsWatchedName(name)) return;
     if ((event.mask & IN_ISDIR) == 0) {
       if (activity.files.empty() || activity.files.back() != path) activity.files.push_back(path);
     } else if ((event.mask & IN_MODIFY) == 0) {

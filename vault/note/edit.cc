@@ -1,6 +1,7 @@
 #include "vault/note/edit.h"
 
 #include <algorithm>
+#include <deque>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "vault/note/front_matter.h"
 #include "vault/note/note.h"
 #include "vault/text.h"
+#include "vault/yaml/aliases.h"
+#include "vault/yaml/align.h"
 #include "vault/yaml/entries.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/splicer.h"
@@ -67,6 +70,31 @@ void TypeItems(Node& list, const PropertyEdit& edit) {
   }
 }
 
+// `edit`, with a null item wherever `list` has one such as `- #moss`, so that those lines stay.
+std::optional<PropertyEdit> KeepingHashItems(std::string_view text, const Node& list,
+                                             const PropertyEdit& edit) {
+  const auto is_hash = [&](const Node& item) { return !yaml::HashInPlaceOf(text, item).empty(); };
+  if (edit.type == nullptr || edit.type->type != Type::kList || edit.type->items == Type::kJson ||
+      list.kind != Node::Kind::kList || list.alias || !edit.value->is_array() ||
+      std::ranges::none_of(list.children, is_hash)) {
+    return std::nullopt;
+  }
+  std::vector<std::string> old_items;
+  std::vector<std::string> new_items;
+  for (const Node& item : list.children) old_items.push_back(Dump(yaml::ToJson(item)));
+  for (const Json& item : *edit.value) new_items.push_back(Dump(item));
+  auto staying = yaml::Align(old_items, new_items);
+  PropertyEdit kept = edit;
+  // Each goes after the last item above it that stays.
+  for (size_t i = old_items.size(); i-- > 0;) {
+    while (!staying.empty() && staying.back().first >= i) staying.pop_back();
+    if (!is_hash(list.children[i])) continue;
+    kept.value->insert(kept.value->begin() + (staying.empty() ? 0 : staying.back().second + 1),
+                       nullptr);
+  }
+  return kept;
+}
+
 // The edits of one note that has a front matter.
 class FrontEdit {
  public:
@@ -83,6 +111,17 @@ class FrontEdit {
       if (held == nullptr || edit.value || held->key == edit.key) held = &edit;
     }
     Plan(edits, by_key);
+  }
+
+  // The text with no alias that ties an edited entry to another; nullopt if it is so already.
+  std::optional<std::string> Unshared() const {
+    if (text_.substr(0, fences_.yaml_end).find('*') == std::string_view::npos) return std::nullopt;
+    const Node map = ReadFrontMatter(text_, fences_).map;
+    std::string text = yaml::Unshare(text_, map, {edit_of_.begin(), edit_of_.end()});
+    if (text == text_) return std::nullopt;
+    if (yaml::ToJson(ReadFrontMatter(text, FindFences(text)).map) != yaml::ToJson(map))
+      RefuseUnsafeEdit();
+    return text;
   }
 
   std::string Apply() {
@@ -105,6 +144,7 @@ class FrontEdit {
     const std::string* key;
     const Node* old;
     const PropertyEdit* edit;
+    bool broken = false;
   };
 
   void Plan(std::span<const PropertyEdit> edits,
@@ -113,6 +153,7 @@ class FrontEdit {
     std::unordered_map<std::string, int> seen;
     seen.reserve(entries_.size());
     bool sound = !front_.flaw;
+    size_t mended = 0;
     for (size_t i = 0; i < entries_.size(); ++i) {
       const std::string& key = entries_.key(i).scalar;
       const std::string folded = Fold(key);
@@ -120,10 +161,11 @@ class FrontEdit {
       const auto found = by_key.find(folded);
       if (found == by_key.end() || (key.empty() && front_.IsBroken(i))) {
         sound = sound && !repeat && !front_.IsBroken(i);
-        planned_.push_back({&key, &entries_.value(i), nullptr});
+        planned_.push_back({&key, &entries_.value(i), nullptr, front_.IsBroken(i)});
         continue;
       }
       const PropertyEdit& edit = *(edit_of_[i] = found->second);
+      if (seen[folded] == 1 ? front_.IsBroken(i) : seen[folded] == 2) ++mended;
       change_.erased[i] = repeat || !edit.value || front_.IsBroken(i);
       if (repeat || !edit.value) continue;
       if (front_.IsBroken(i)) {
@@ -132,11 +174,15 @@ class FrontEdit {
                                      text_.substr(end, yaml::LineEnd(text_, end) - end)});
       }
       TypeItems(front_.map.children[2 * i + 1], edit);
-      planned_.push_back({&key, nullptr, &edit});
+      if (auto kept = KeepingHashItems(text_, entries_.value(i), edit)) {
+        edit_of_[i] = &adjusted_.emplace_back(*std::move(kept));
+      }
+      planned_.push_back({&key, nullptr, edit_of_[i]});
     }
     if (!sound) {
+      // Broken entries may be mended one at a time.
       RequireSound(ParseNote(text_), [&](std::string_view key) {
-        return !key.empty() && by_key.contains(Fold(key));
+        return !key.empty() && (mended >= by_key.size() || by_key.contains(Fold(key)));
       });
     }
     for (const PropertyEdit& edit : edits) {
@@ -161,7 +207,7 @@ class FrontEdit {
         Fail(Code::kConstraint, "'{}' cannot be written: {}", CutUtf8(*plan.key, 80),
              front.faults[i]);
       }
-      if (front.IsBroken(i) || nodes[2 * i].scalar != *plan.key) return false;
+      if (front.IsBroken(i) != plan.broken || nodes[2 * i].scalar != *plan.key) return false;
       if (plan.edit != nullptr) TypeItems(value, *plan.edit);
       if (!(plan.edit != nullptr ? yaml::ReadsAs(value, *plan.edit->value)
                                  : yaml::Alike(value, *plan.old))) {
@@ -176,6 +222,7 @@ class FrontEdit {
   FrontMatter front_;
   yaml::Entries entries_;
   std::vector<const PropertyEdit*> edit_of_;  // For each entry; null if it is untouched.
+  std::deque<PropertyEdit> adjusted_;
   yaml::Reshaping change_;
   std::vector<Planned> planned_;
 };
@@ -185,8 +232,13 @@ class FrontEdit {
 std::string EditProperties(std::string_view text, std::span<const PropertyEdit> edits) {
   const Fences fences = FindFences(text);
   RequireReadable(text, fences);
+  if (edits.empty()) return std::string(text);
   if (fences.flaw) Fail(Code::kConstraint, "{}", fences.flaw->message);
-  if (fences.present()) return FrontEdit(text, fences, edits).Apply();
+  if (fences.present()) {
+    FrontEdit edit(text, fences, edits);
+    const auto unshared = edit.Unshared();
+    return unshared ? EditProperties(*unshared, edits) : edit.Apply();
+  }
   const bool sets = std::any_of(edits.begin(), edits.end(),
                                 [](const PropertyEdit& edit) { return edit.value.has_value(); });
   return sets ? EditProperties(WithEmptyFront(text), edits) : std::string(text);
@@ -221,13 +273,12 @@ std::string RenameProperty(std::string_view text, std::string_view from, std::st
 }
 
 std::string ReplaceBody(std::string_view text, std::string_view body) {
-  const Note note = ParseNote(text);
-  if (!note.unreadable && note.body == body) return std::string(text);
-  RequireSound(note);
   const Fences fences = FindFences(text);
+  RequireReadable(text, fences);
   const std::string_view front = text.substr(0, fences.body);
   std::string edited = fmt::format("{}{}", front, body);
-  if (const Fences now = FindFences(edited); now.body != front.size() || now.flaw) {
+  if (const Fences now = FindFences(edited);
+      !fences.flaw && (now.body != front.size() || now.flaw)) {
     // The body would run into the closing line, or be taken for a front matter or a BOM.
     const std::string_view line_break = yaml::LineBreakOf(fences.present() ? front : body);
     edited = front;
@@ -236,7 +287,7 @@ std::string ReplaceBody(std::string_view text, std::string_view body) {
     if (edited.ends_with('\r') && body.starts_with('\n')) edited += '\n';
     edited += body;
   }
-  RequireReadable(edited, fences);
+  RequireReadable(edited, FindFences(edited));
   return edited;
 }
 

@@ -21,14 +21,15 @@ struct PropertyEdit {
   const ValueType* type = nullptr;
 };
 
-// Adds a front matter if there is none. Refuses a note that is unreadable or flawed, or has a
-// broken entry that no edit replaces.
+// Adds a front matter if there is none. Refuses a note that is unreadable or flawed, or that would
+// keep a broken entry, unless every edit replaces another.
 std::string EditProperties(std::string_view text, std::span<const PropertyEdit> edits);
 
 // Changes a key and leaves its value as it is written. A note without the key is unchanged.
 std::string RenameProperty(std::string_view text, std::string_view from, std::string_view to);
 
-// The result reads back with exactly this body and the same properties.
+// The result reads back with exactly this body and the same properties. But a front matter that is
+// not recognised lies in the body, so a new body may mend it.
 std::string ReplaceBody(std::string_view text, std::string_view body);
 
 std::string NewNote(std::span<const PropertyEdit> properties, std::string_view body);

@@ -131,6 +131,9 @@ class EntryByEntry {
                                    .scalar = std::string(line.key)});
     front_.map.children.push_back(
         {.line = line.number, .begin = end, .end = end, .children = TextOf(line.first, end)});
+    for (size_t i = from; i < to; ++i) {
+      if (IsMergeMarker(yaml_, lines_[i].start)) reason = kMergeConflict;
+    }
     const auto unseen = yaml::BlameNoBreakSpace(yaml_.substr(line.start, end - line.start));
     front_.faults.emplace_back(unseen ? unseen->reason : reason);
   }

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 
+#include "vault/error.h"
 #include "vault/path.h"
 #include "vault/text.h"
 
@@ -47,6 +48,11 @@ bool IsDeviceName(std::string_view stem) {
 size_t FindConflictMark(std::string_view name) {
   for (const std::string_view mark : {".sync-conflict-", "conflicted copy"}) {
     if (const size_t at = name.find(mark); at != std::string_view::npos) return at;
+  }
+  // These are common words too, so they count only in brackets.
+  for (size_t open = 0; (open = name.find('(', open)) != std::string_view::npos; ++open) {
+    const std::string inside = Fold(name.substr(open, name.find(')', open) - open));
+    if (inside.starts_with("(conflicted copy") || inside.starts_with("(case conflict")) return open;
   }
   return std::string_view::npos;
 }
@@ -107,6 +113,30 @@ std::string FreePath(std::string_view stem, const std::function<bool(const std::
     (taken(numbered(middle)) ? used : free) = middle;
   }
   return numbered(free);
+}
+
+void RequirePortable(std::string_view path, std::string_view known) {
+  for (std::string_view rest = path; !rest.empty() && !known.starts_with(std::string(rest) + '/');
+       rest = FolderOf(rest)) {
+    const std::string_view name = FileNameOf(rest);
+    if (rest == path && name == FileNameOf(known)) continue;
+    std::string why;
+    if (name.size() > kMaxFileNameBytes) {
+      Fail(Code::kConstraint, "a name in the path is longer than {} bytes; choose a shorter one",
+           kMaxFileNameBytes);
+    } else if (const size_t at = name.find_first_of(R"(\:*?"<>|)"); at != std::string_view::npos) {
+      why = fmt::format("has '{}'", name[at]);
+    } else if (name.ends_with('.') || name.ends_with(' ')) {
+      why = "ends in a dot or a space";
+    } else if (IsDeviceName(Trim(name.substr(0, name.find('.'))))) {
+      why = "is the name of a device";
+    } else {
+      continue;
+    }
+    Fail(Code::kConstraint,
+         "the path '{}' would not be valid on Windows or macOS, since '{}' {}; choose another",
+         path, name, why);
+  }
 }
 
 bool IsConflictCopy(std::string_view path) {

@@ -22,6 +22,10 @@ std::string UsableName(std::string_view name);
 // so it may pass over a gap in a long run.
 std::string FreePath(std::string_view stem, const std::function<bool(const std::string&)>& taken);
 
+// Refuses a new path that Windows or macOS could not hold. The folders and the file name that it
+// shares with the path `known` are there already, and so are let pass.
+void RequirePortable(std::string_view path, std::string_view known = {});
+
 // Whether a sync tool made this file to keep the losing side of a conflict.
 bool IsConflictCopy(std::string_view path);
 

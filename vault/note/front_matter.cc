@@ -20,23 +20,6 @@ using yaml::NextLine;
 using yaml::Node;
 using yaml::SkipSpaces;
 
-Problem Unreadable(int line, std::string message) {
-  return {.code = "unreadable", .message = std::move(message), .line = line};
-}
-
-bool IsFence(std::string_view text, size_t line, std::string_view fence) {
-  return text.substr(line).starts_with(fence) &&
-         SkipSpaces(text, line + fence.size()) == LineEnd(text, line);
-}
-
-// The start of the first line from `line` on that closes a front matter, or npos.
-size_t FindClosingFence(std::string_view text, size_t line) {
-  for (; line < text.size(); line = NextLine(text, line)) {
-    if (IsFence(text, line, "---") || IsFence(text, line, "...")) return line;
-  }
-  return std::string_view::npos;
-}
-
 // libyaml lets a quote that is left open run on through the entries below it.
 bool SwallowsEntries(std::string_view yaml, const Node& map) {
   for (size_t i = 1; i < map.children.size() && !map.flow; i += 2) {
@@ -51,37 +34,39 @@ bool SwallowsEntries(std::string_view yaml, const Node& map) {
   return false;
 }
 
-}  // namespace
-
-Fences FindFences(std::string_view text) {
-  const size_t start = yaml::BomSize(text);
-  Fences none{start, start, start};
-  const size_t opening = text.find_first_not_of(" \t\r\n", start);
-  if (opening == std::string_view::npos || !IsFence(text, opening, "---")) return none;
-  const size_t begin = NextLine(text, opening);
-  const size_t end = FindClosingFence(text, begin);
-  const bool closed = end != std::string_view::npos;
-  const size_t first = yaml::SkipBlank(text, begin);
-  const bool keyed = first != end && (At(text, first) == '{' || !KeyAt(text, first).empty());
-  if (opening != start) {
-    if (closed && keyed) {
-      none.flaw = Unreadable(1,
-                             "the front matter does not start the note; remove the blank space "
-                             "before its first '---'");
-    }
-    return none;
+// A key that was pasted with a no-break or zero-width space means what it looks like. Blanks in
+// front of it may have been meant to indent it, so they stay.
+void CleanKeys(Node& map) {
+  for (size_t i = 0; i < map.children.size(); i += 2) {
+    Node& key = map.children[i];
+    if (!key.plain || IsAscii(key.scalar) || key.scalar.starts_with("\u00A0")) continue;
+    if (const auto seen = TrimUnseen(key.scalar); !seen.empty()) key.scalar = std::string(seen);
   }
-  if (!closed) {
-    if (keyed) {
-      none.flaw = Unreadable(
-          1, "the front matter opened on line 1 is never closed; add a '---' line after it");
-    }
-    return none;
-  }
-  // A blank line and then prose follow a horizontal rule.
-  if (!keyed && first != end && yaml::IsBreak(At(text, SkipSpaces(text, begin)))) return none;
-  return {begin, end, NextLine(text, end)};
 }
+
+FrontMatter ReadEntries(std::string_view text, const Fences& fences) {
+  FrontMatter front{
+      .map = {.kind = Node::Kind::kMap, .begin = fences.yaml_end, .end = fences.yaml_end},
+      .flaw = fences.flaw};
+  const std::string_view yaml = text.substr(0, fences.yaml_end);
+  if (yaml::SkipBlank(yaml, fences.yaml_begin) == yaml.size()) return front;
+  yaml::Reading reading =
+      yaml::Read(yaml, fences.yaml_begin, kFirstYamlLine, yaml::Dialect::kFrontMatter);
+  if (!reading.fault && HasOnlyTextKeys(reading.root) && !SwallowsEntries(yaml, reading.root)) {
+    front.map = std::move(reading.root);
+    return front;
+  }
+  const bool keyed = !KeyAt(yaml, yaml::SkipBlank(yaml, fences.yaml_begin), /*loose=*/true).empty();
+  if (!reading.fault && reading.root.kind != Node::Kind::kMap && !keyed) {
+    front.flaw = Unreadable(kFirstYamlLine,
+                            "the front matter is not a map of 'key: value' lines; rewrite it, or "
+                            "add a blank line after the first '---' if that is a horizontal rule");
+    return front;
+  }
+  return ReadEntryByEntry(yaml, fences.yaml_begin);
+}
+
+}  // namespace
 
 std::optional<Problem> CheckReadable(std::string_view text, const Fences& fences) {
   if (text.size() > kMaxNoteBytes) {
@@ -140,25 +125,9 @@ std::string GuessText(std::string_view text) {
 }
 
 FrontMatter ReadFrontMatter(std::string_view text, const Fences& fences) {
-  FrontMatter front{
-      .map = {.kind = Node::Kind::kMap, .begin = fences.yaml_end, .end = fences.yaml_end},
-      .flaw = fences.flaw};
-  const std::string_view yaml = text.substr(0, fences.yaml_end);
-  if (yaml::SkipBlank(yaml, fences.yaml_begin) == yaml.size()) return front;
-  yaml::Reading reading =
-      yaml::Read(yaml, fences.yaml_begin, kFirstYamlLine, yaml::Dialect::kFrontMatter);
-  if (!reading.fault && HasOnlyTextKeys(reading.root) && !SwallowsEntries(yaml, reading.root)) {
-    front.map = std::move(reading.root);
-    return front;
-  }
-  const bool keyed = !KeyAt(yaml, yaml::SkipBlank(yaml, fences.yaml_begin), /*loose=*/true).empty();
-  if (!reading.fault && reading.root.kind != Node::Kind::kMap && !keyed) {
-    front.flaw = Unreadable(kFirstYamlLine,
-                            "the front matter is not a map of 'key: value' lines; rewrite it, or "
-                            "add a blank line after the first '---' if that is a horizontal rule");
-    return front;
-  }
-  return ReadEntryByEntry(yaml, fences.yaml_begin);
+  FrontMatter front = ReadEntries(text, fences);
+  CleanKeys(front.map);
+  return front;
 }
 
 }  // namespace datanotes

@@ -6,23 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "vault/note/fences.h"
 #include "vault/problem.h"
 #include "vault/yaml/node.h"
 
-// Finding and reading a note's front matter, with the places that an edit needs.
+// Reading a note's front matter, with the places that an edit needs.
 namespace datanotes {
-
-// Offsets into a note. Without front matter, all three are just past any BOM.
-struct Fences {
-  size_t yaml_begin = 0;
-  size_t yaml_end = 0;
-  size_t body = 0;
-  std::optional<Problem> flaw;  // It seems meant to have front matter, and has none.
-
-  bool present() const { return body > yaml_end; }
-};
-
-Fences FindFences(std::string_view text);
 
 // Why `text` cannot be read at all: its size or its encoding.
 std::optional<Problem> CheckReadable(std::string_view text, const Fences& fences);

@@ -7,6 +7,8 @@
 
 #include "vault/note/front_matter.h"
 #include "vault/text.h"
+#include "vault/yaml/lines.h"
+#include "vault/yaml/reader.h"
 
 namespace datanotes {
 namespace {
@@ -14,6 +16,21 @@ namespace {
 std::string EntryFault(std::string_view key, std::string_view reason) {
   if (key.empty()) return fmt::format("this line cannot be read: {}", reason);
   return fmt::format("the entry '{}' cannot be read: {}", CutUtf8(key, 80), reason);
+}
+
+// Finds `tags: #moss` and `color: #fa0`, which YAML reads as empty.
+void FindLostValues(std::string_view text, const std::string& key, const yaml::Node& value,
+                    Problems& slips) {
+  if (const std::string_view comment = yaml::HashInPlaceOf(text, value); !comment.empty()) {
+    slips.push_back(
+        {.code = "comment",
+         .message = fmt::format("'{}' under '{}' is a comment to YAML, and no value; put "
+                                "it in double quotes, or a space after the '#'",
+                                CutUtf8(comment, 80), CutUtf8(key, 80)),
+         .line = value.line});
+  }
+  if (value.alias) return;
+  for (const yaml::Node& child : value.children) FindLostValues(text, key, child, slips);
 }
 
 // Makes `value` null. What it and its `rival` held stays below it, for the sake of their links.
@@ -85,6 +102,12 @@ Note ParseNote(std::string_view text) {
   for (size_t i = 0; i < nodes.size() / 2; ++i) {
     yaml::Node& key = nodes[2 * i];
     std::string fault = front.IsBroken(i) ? EntryFault(key.scalar, front.faults[i]) : std::string();
+    if (fault.empty()) FindLostValues(text, key.scalar, nodes[2 * i + 1], note.slips);
+    if (key.plain && key.scalar.starts_with("\u00A0")) {
+      note.slips.push_back({.code = "unknown_key",
+                            .message = yaml::BlameNoBreakSpace(key.scalar)->reason,
+                            .line = key.line});
+    }
     note.properties.push_back(
         {std::move(key.scalar), std::move(nodes[2 * i + 1]), key.line, std::move(fault)});
   }

@@ -33,6 +33,8 @@ struct Note {
   std::optional<Problem> flaw;
   // The note cannot be read at all: it is not UTF-8, or is past a limit.
   std::optional<Problem> unreadable;
+  // What is sound YAML, and yet cannot be what was meant. It stands in the way of no write.
+  Problems slips;
   std::string_view body;
 
   // Ignores case. Null if absent.

@@ -17,19 +17,6 @@
 namespace datanotes {
 namespace {
 
-// Pasted text often ends in a no-break or zero-width space, which its author cannot see.
-std::string_view TrimUnseen(std::string_view text) {
-  for (size_t size = 0; size != text.size();) {
-    size = text.size();
-    text = Trim(text);
-    for (const std::string_view space : {"\u00A0", "\u202F", "\u200B", "\uFEFF"}) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
-  return text;
-}
-
 template <typename Number, typename... Base>
 std::optional<Number> ParseAll(std::string_view text, Base... base) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);

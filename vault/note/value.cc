@@ -111,11 +111,29 @@ Conversion ConvertItems(const ValueType& type, std::span<const Tree> items) {
   return {.value = std::move(json)};
 }
 
+// As in `tags: moss, fern`. A link may hold both commas and blanks.
+std::optional<Json> SplitTags(const Value& lone) {
+  constexpr std::string_view kBetween = ", \t\r\n";
+  const auto* text = std::get_if<std::string>(&lone);
+  if (text == nullptr || text->find("[[") != std::string::npos) return std::nullopt;
+  Json items = Json::array();
+  for (size_t at = 0; (at = text->find_first_not_of(kBetween, at)) != std::string::npos;) {
+    const size_t end = text->find_first_of(kBetween, at);
+    items.push_back(text->substr(at, end - at));
+    at = end;
+  }
+  return items;
+}
+
 template <typename Tree>
 Conversion Convert(const ValueType& type, const Tree& tree) {
   const auto list = AsList(tree);
   if (IsAbsent(tree) || IsEmptyText(tree) || (list && list->empty())) return {};
   if (type.type != Type::kList) return ConvertElement(type, tree);
+  if (const auto tags =
+          type.splits && !list ? SplitTags(ConvertElement(type, tree).value) : std::nullopt) {
+    return ConvertItems(type, *AsList(*tags));
+  }
   return ConvertItems(type, list.value_or(std::span(&tree, 1)));
 }
 

@@ -50,6 +50,7 @@ struct ValueType {
   Type items = Type::kString;       // Of a list.
   std::vector<std::string> values;  // Of an enum, or a list of them.
   std::string zone;                 // Of datetimes that are written without an offset; "" is UTC.
+  bool splits = false;  // Of a list: a lone text is several items, between commas or blanks.
 
   // The type of the value, or of each item if it is a list.
   Type element() const { return type == Type::kList ? items : type; }

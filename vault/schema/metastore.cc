@@ -15,6 +15,7 @@
 #include "vault/note/dates.h"
 #include "vault/path.h"
 #include "vault/schema/bases.h"
+#include "vault/schema/misspelling.h"
 #include "vault/schema/reading.h"
 #include "vault/schema/schema.h"
 #include "vault/schema/setting.h"
@@ -114,6 +115,9 @@ class MetastoreReader {
       IndexFolders(table);
       for (Column& column : table.columns) {
         if (column.type.element() == Type::kDatetime) column.type.zone = schema_.config.timezone;
+        column.type.splits = column.type.type == Type::kList &&
+                             column.type.items == Type::kString &&
+                             (SameName(column.name, "tags") || SameName(column.name, "tag"));
       }
       ConnectTable(schema_, table, sources_[table.index].columns);
     }
@@ -210,6 +214,7 @@ std::shared_ptr<const Schema> ParseSchema(std::string path, std::string text) {
   schema->text = std::move(text);
   const yaml::Node root = yaml::ParseDocument(schema->text, schema->path);
   MetastoreReader(Setting(schema->path, "the metastore", root.line, root), *schema).Read();
+  schema->problems = FindMisspeltKeys(root);
   return schema;
 }
 

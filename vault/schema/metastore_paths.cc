@@ -25,7 +25,7 @@ std::vector<std::string> FindMetastores(Files& files, MetastorePlaces places) {
   AddIfMetastore(files, "", found);
   if (!found.empty() || places == MetastorePlaces::kUsual) return found;
   for (const FolderEntry& entry : files.List("").value_or(std::vector<FolderEntry>())) {
-    if (entry.type != FileType::kFolder || entry.name.starts_with('.')) continue;
+    if (entry.type != FileType::kFolder || IsForeignName(entry.name)) continue;
     try {
       AddIfMetastore(files, entry.name, found);
     } catch (const Error& error) {

@@ -81,6 +81,12 @@ std::vector<const Property*> MatchByKey(std::span<const std::string> keys, const
       });
 }
 
+bool IsLikeTableName(std::string_view text) {
+  std::string name = Fold(text);
+  std::ranges::replace(name, '.', '_');
+  return IsSchemaName(name);
+}
+
 // The original engine's packs may outlive the option that made them.
 void CheckUnpacked(const Table& table, const Note& note, Problems& problems) {
   for (const Property& property : note.properties) {
@@ -102,10 +108,18 @@ std::string ClaimOf(const Note& note) {
   if (property == nullptr) return {};
   const yaml::Node& value = property->value;
   if (value.kind == yaml::Node::Kind::kScalar) {
-    return value.IsNull() ? std::string() : std::string(Trim(value.scalar));
+    const std::string_view name = Trim(value.scalar);
+    const bool is_text = !value.IsNull() && yaml::ToJson(value).is_string();
+    return is_text && IsLikeTableName(name) ? std::string(name) : std::string();
   }
   // A list or a map names no table, and CheckClaim shows it.
   return value.children.empty() ? std::string() : Dump(yaml::ToJson(value));
+}
+
+bool HasOwnTableKey(std::string_view front) {
+  const Note note = ParseNote(front);
+  const Property* property = note.Find("table");
+  return property != nullptr && !property->value.IsNull() && ClaimOf(note).empty();
 }
 
 const Table* TableOf(const Schema& schema, std::string_view path, std::string_view claim) {
@@ -142,6 +156,8 @@ std::optional<Problem> CheckClaim(const Schema& schema, std::string_view path,
                                   std::string_view claim) {
   if (claim.empty()) return CheckUnclaimed(schema, path);
   if (schema.FindTable(claim) != nullptr) return std::nullopt;
+  // Only a full name suggests that a vault without tables has lost them.
+  if (schema.tables.empty() && std::ranges::count(claim, '.') != 2) return std::nullopt;
   if (ArchiveOf(schema, path) != nullptr || MayBeDroppedArchive(schema, FolderOf(path))) {
     return std::nullopt;
   }
@@ -158,6 +174,7 @@ Problems SyntaxProblems(const Note& note) {
   Problems problems;
   if (note.unreadable) problems.push_back(*note.unreadable);
   if (note.flaw) problems.push_back(*note.flaw);
+  problems.insert(problems.end(), note.slips.begin(), note.slips.end());
   for (const Property& property : note.properties) {
     if (property.fault.empty()) continue;
     problems.push_back({.code = "unreadable",

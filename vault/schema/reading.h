@@ -12,8 +12,11 @@
 // What a note is to a schema: whose row, and with which values.
 namespace datanotes {
 
-// The text of the note's `table:` key; empty if it has none.
+// The text of the note's `table:` key. Empty if it has none, or one that could name no table, such
+// as `table: 7`, which is an ordinary property.
 std::string ClaimOf(const Note& note);
+// Whether a front matter has such a property, which a claim would overwrite.
+bool HasOwnTableKey(std::string_view front);
 
 // The table of which the note at `path` is a row, or null. Costs the same with any number of
 // tables.
@@ -29,7 +32,7 @@ bool MayBeDroppedArchive(const Schema& schema, std::string_view folder);
 std::optional<Problem> CheckClaim(const Schema& schema, std::string_view path,
                                   std::string_view claim);
 
-// The flaw and the broken entries of any note, each under its key.
+// The flaw, the slips and the broken entries of any note, each under its key.
 Problems SyntaxProblems(const Note& note);
 
 // A value for each column. One that is not of its type is NULL, and adds a problem under the

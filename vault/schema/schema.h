@@ -11,6 +11,7 @@
 
 #include "vault/json.h"
 #include "vault/note/value.h"
+#include "vault/problem.h"
 #include "vault/yaml/editor.h"
 
 namespace datanotes {
@@ -133,6 +134,7 @@ struct Schema {
   std::vector<StoredView> views;
   // The names of each base's columns, inherited ones first.
   std::map<std::string, std::vector<std::string>, std::less<>> bases;
+  Problems problems;  // Of the metastore itself.
 
   // The keys are folded. A name that several share, with none preferred, maps to null.
   std::unordered_map<std::string, const Table*> table_by_name;

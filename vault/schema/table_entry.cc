@@ -72,11 +72,11 @@ std::string ReadArchive(const Setting& key, const Table& table) {
 
 std::vector<std::string> ReadExclude(const Setting& key) {
   const auto is_hidden = [](const std::filesystem::path& name) {
-    return name.native().starts_with('.') && name != "." && name != "..";
+    return IsForeignName(name.native()) && name != "." && name != "..";
   };
   std::vector<std::string> folders;
   for (const Setting& item : key.Items()) {
-    // A dot folder, such as .trash, holds no rows anyway.
+    // A folder such as .trash holds no rows anyway.
     const std::filesystem::path written = item.Text();
     if (std::any_of(written.begin(), written.end(), is_hidden)) continue;
     if (std::string path = item.Path(); !path.empty()) folders.push_back(std::move(path));

@@ -24,7 +24,6 @@ Json ExactNumber(std::string_view text) {
   if (point == first || (text[first] == '0' && point > first + 1)) return nullptr;
   if (point == text.size()) {
     if (int64_t integer = 0; text != "-0" && ReadWhole(text, integer)) return integer;
-    if (uint64_t integer = 0; ReadWhole(text, integer)) return integer;
     return nullptr;
   }
   double real = 0;
@@ -65,6 +64,14 @@ const Node* Node::Find(std::string_view key) const {
   return nullptr;
 }
 
+std::string_view HashInPlaceOf(std::string_view text, const Node& node) {
+  if (node.begin != node.end || !node.IsNull()) return {};
+  const size_t at = SkipSpaces(text, node.end);
+  if (At(text, at) != '#') return {};
+  const std::string_view comment = text.substr(at, LineEnd(text, at) - at);
+  return comment.size() > 1 && !IsSpace(comment[1]) && comment[1] != '#' ? comment : "";
+}
+
 Json ToJson(const Node& node) {
   if (node.IsNull()) return nullptr;
   if (!HasChildren(node)) {
@@ -92,6 +99,8 @@ bool Alike(const Node& a, const Node& b) {
 }
 
 bool ReadsAs(const Node& node, const Json& value) {
+  // Past SQLite's integers, a number reads as its digits.
+  if (value.is_number_unsigned() && node.plain && node.scalar == Dump(value)) return true;
   if (!HasChildren(node)) return ToJson(node) == value;
   if (node.kind == Node::Kind::kList) {
     return value.is_array() && std::equal(node.children.begin(), node.children.end(), value.begin(),

@@ -21,6 +21,7 @@ struct Node {
   int line = 0;        // From 1.
   size_t begin = 0;    // Byte offsets. The end is just past the node's last character.
   size_t end = 0;
+  size_t anchor = 0;  // The offset of the &name that it has, or is an alias of; 0 if none.
   std::string scalar;
   std::vector<Node> children;  // A list's items, or a map's keys and values in turn.
 
@@ -36,6 +37,9 @@ struct Node {
 // Reads one whole document, such as the metastore; a blank one is a null scalar. Aliases are
 // expanded, within the limits. A syntax error or a repeated key throws "<name>:<line>: <reason>".
 Node ParseDocument(std::string_view text, std::string_view name);
+
+// The comment that stands where `node` is absent in `text`, if it looks like a #tag; else empty.
+std::string_view HashInPlaceOf(std::string_view text, const Node& node);
 
 // A plain scalar becomes a number, boolean or null only where that loses nothing.
 Json ToJson(const Node& node);

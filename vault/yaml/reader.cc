@@ -4,6 +4,7 @@
 #include <yaml.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -65,6 +66,10 @@ class TreeBuilder {
         Take(*event);
       }
     }
+    if (!reading_.fault && dialect_ == Dialect::kFrontMatter && !unnamed_.empty()) {
+      line_ = unnamed_.begin()->second;
+      RefuseSign(unnamed_.begin()->first);
+    }
     return std::move(reading_);
   }
 
@@ -110,10 +115,12 @@ class TreeBuilder {
     node.begin = source_.OffsetOf(event.start_mark.index);
     node.end = source_.OffsetOf(event.end_mark.index);
     if (anchor == nullptr && tag == nullptr) return node;
-    const bool standard =
-        tag == nullptr || std::string_view(Chars(tag)).starts_with("tag:yaml.org");
-    if (dialect_ == Dialect::kFrontMatter || !standard) RefuseSign(node);
+    if (tag != nullptr && (dialect_ == Dialect::kFrontMatter ||
+                           !std::string_view(Chars(tag)).starts_with("tag:yaml.org"))) {
+      RefuseSign(node.begin);
+    }
     while (At(text_, node.begin) == '&' || At(text_, node.begin) == '!') {
+      if (text_[node.begin] == '&') unnamed_.emplace(node.anchor = node.begin, line_);
       const size_t after = std::min(text_.find_first_of(" \t\r\n", node.begin), node.end);
       if (after <= node.begin) break;
       node.begin = std::min(SkipBlank(text_, after), node.end);
@@ -128,6 +135,12 @@ class TreeBuilder {
     node.plain = scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                  (scalar.tag == nullptr || std::string_view(Chars(scalar.tag)) != YAML_STR_TAG);
     source_.Unmask(node.scalar, Written(node));
+    // In brackets, libyaml drops the '?' of `?a`, which YAML 1.2 keeps.
+    if (!open_.empty() && open_.back().node->flow && At(text_, node.begin - 1) == '?' &&
+        node.end > node.begin) {
+      Refuse(
+          "YAML readers disagree about a leading '?' in brackets; put the text in double quotes");
+    }
     if (scalar.style == YAML_LITERAL_SCALAR_STYLE || scalar.style == YAML_FOLDED_SCALAR_STYLE) {
       node.end = BlockScalarEnd(node);
     } else if (node.begin == node.end && scalar.anchor == nullptr) {
@@ -162,9 +175,10 @@ class TreeBuilder {
   void TakeAlias(const yaml_event_t& event) {
     Node& node = Add(event, nullptr, nullptr);
     const auto found = anchors_.find(Chars(event.data.alias.anchor));
-    if (found == anchors_.end()) return RefuseSign(node);
+    if (found == anchors_.end()) return RefuseSign(node.begin);
     if (!Afford(found->second, open_.size())) return;
     Node copy = found->second;
+    unnamed_.erase(copy.anchor);
     copy.alias = true;
     copy.line = node.line;
     copy.begin = node.begin;
@@ -226,9 +240,9 @@ class TreeBuilder {
   // Charges for a copy of `node` at `depth`, since a few aliases can stand for a vast tree.
   bool Afford(const Node& node, size_t depth) {
     copied_ += sizeof(Node) / 4 + node.scalar.size();
-    if (copied_ > kMaxMetastoreBytes) {
-      Refuse(fmt::format("its aliases stand for more than {} MB; use fewer",
-                         kMaxMetastoreBytes >> 20));
+    const size_t most = dialect_ == Dialect::kDocument ? kMaxMetastoreBytes : kMaxFrontMatterBytes;
+    if (copied_ > most) {
+      Refuse(fmt::format("its aliases stand for more than {} MB; use fewer", most >> 20));
     } else if (node.kind != Node::Kind::kScalar && depth >= kMaxNesting) {
       RefuseNesting();
     }
@@ -245,11 +259,11 @@ class TreeBuilder {
   void RefuseNesting() {
     Refuse(fmt::format("it is nested deeper than {} levels; flatten it", kMaxNesting));
   }
-  void RefuseSign(const Node& node) {
+  void RefuseSign(size_t at) {
     Refuse(
         fmt::format("YAML takes a leading '{}' for an anchor, alias or tag; put the text in "
                     "double quotes",
-                    At(text_, node.begin)));
+                    At(text_, at)));
   }
 
   std::string_view text_;
@@ -262,6 +276,7 @@ class TreeBuilder {
   size_t copied_ = 0;
   std::vector<Open> open_;
   std::unordered_map<std::string, Node> anchors_;
+  std::map<size_t, int> unnamed_;  // The lines of the anchors that no alias has named, by offset.
   Reading reading_;
 };
 

@@ -11,9 +11,9 @@
 namespace datanotes::yaml {
 
 enum class Dialect : uint8_t {
-  kDocument,  // Aliases are expanded.
-  // Anchors, aliases and tags are faults, as they are more often the start of a sentence. The top
-  // map may repeat a key.
+  kDocument,
+  // A tag, or an anchor that no alias names, is a fault, as it is more often the start of a
+  // sentence. The top map may repeat a key.
   kFrontMatter,
 };
 
@@ -32,7 +32,7 @@ struct Reading {
 std::optional<Fault> BlameNoBreakSpace(std::string_view text);
 
 // Reads the UTF-8 `text` from the offset `begin`, which starts line number `line`, to its end.
-// Stops at the first fault.
+// Aliases are expanded, within a limit. Stops at the first fault.
 Reading Read(std::string_view text, size_t begin, int line, Dialect dialect);
 
 }  // namespace datanotes::yaml

@@ -141,10 +141,14 @@ class RowWrite {
 }  // namespace
 
 void WriteNoteRow(NoteTable& table, std::span<sqlite3_value*> values, sqlite3_int64& rowid) {
-  table.session->transaction().WriteRow([&](Edits& edits, const Snapshot& start) {
+  using enum Transaction::RowChange;
+  const auto change = values.size() == 1                             ? kDelete
+                      : sqlite3_value_type(values[0]) == SQLITE_NULL ? kInsert
+                                                                     : kUpdate;
+  table.session->transaction().WriteRow(change, [&](Edits& edits, const Snapshot& start) {
     RowWrite write(table, edits, values);
-    if (values.size() == 1) return write.Delete();
-    return sqlite3_value_type(values[0]) == SQLITE_NULL ? write.Insert(rowid) : write.Update(start);
+    if (change == kDelete) return write.Delete();
+    return change == kInsert ? write.Insert(rowid) : write.Update(start);
   });
 }
 

@@ -66,7 +66,9 @@ std::string StemOfCopy(const Table& source, const Table& target, const Record& c
 }
 
 NoteId CopyRow(Edits& edits, const Table& source, const Table& target, const NoteRef& row) {
-  std::vector<PropertyEdit> properties{ClaimEdit(target)};
+  std::vector<PropertyEdit> properties;
+  if (!row.claim().empty() || !HasOwnTableKey(edits.before().Front(row)))
+    properties.push_back(ClaimEdit(target));
   const std::string id = NewUuid();
   if (target.id_column) properties.push_back(EditOf(target.columns[*target.id_column], id));
   std::string text = edits.before().Text(row);

@@ -101,19 +101,10 @@ void FindTakenPaths(const Snapshot& snapshot, std::vector<Former>& notes, Confli
 }
 
 void RefuseConflicts(const Conflicts& conflicts, std::string_view what, std::string_view way_out) {
-  constexpr size_t kMostListed = 20;
   if (conflicts.empty()) return;
-  std::string listed;
-  size_t count = 0;
-  for (const auto& [path, message] : conflicts) {
-    if (++count > kMostListed) break;
-    listed += fmt::format("'{}': {}; ", path, message);
-  }
-  if (conflicts.size() > kMostListed) {
-    listed += fmt::format("and {} more; ", conflicts.size() - kMostListed);
-  }
-  Fail(Code::kConstraint, "cannot {} because of {}: {}{}", what,
-       conflicts.size() == 1 ? "a conflict" : "conflicts", listed, way_out);
+  Fail(Code::kConstraint, "cannot {} because of {}: {}; {}", what,
+       conflicts.size() == 1 ? "a conflict" : "conflicts",
+       ListRefusals(std::vector<Refusal>(conflicts.begin(), conflicts.end())), way_out);
 }
 
 const Snapshot& Rewind::then() {

@@ -13,15 +13,11 @@ namespace {
 
 void RefuseUnwritable(std::span<const NoteRef> notes, const std::vector<std::string>& refusals,
                       std::string_view what) {
-  constexpr size_t kMostListed = 10;
-  std::string listed;
-  size_t count = 0;
+  std::vector<Refusal> listed;
   for (size_t i = 0; i < notes.size(); ++i) {
-    if (refusals[i].empty() || ++count > kMostListed) continue;
-    listed += fmt::format("{}'{}': {}", count == 1 ? "" : ". Also ", notes[i].path(), refusals[i]);
+    if (!refusals[i].empty()) listed.emplace_back(notes[i].path(), refusals[i]);
   }
-  if (count > kMostListed) listed += fmt::format(" (the first {} of {} notes)", kMostListed, count);
-  if (count > 0) Fail(Code::kConstraint, "cannot {}: {}", what, listed);
+  if (!listed.empty()) Fail(Code::kConstraint, "cannot {}: {}", what, ListRefusals(listed));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "vault/error.h"
+#include "vault/note/file_name.h"
 #include "vault/path.h"
 #include "vault/schema/placeholders.h"
 #include "vault/text.h"
@@ -37,7 +38,10 @@ std::string FolderOnDisk(Files& files, std::string_view text) {
   for (std::string_view rest = path; !rest.empty();) {
     const std::string_view name = rest.substr(0, rest.find('/'));
     const std::optional<FolderEntry> entry = EntryNamed(files, folder, name);
-    if (!entry) return JoinPath(folder, rest);
+    if (!entry) {
+      RequirePortable(rest);
+      return JoinPath(folder, rest);
+    }
     folder = JoinPath(folder, entry->name);
     if (entry->type != FileType::kFolder) {
       Fail(Code::kInvalid, "'{}' is a {}, not a folder; choose another", folder,

@@ -1,0 +1,177 @@
+#include "vault/note/fences.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "vault/json.h"
+#include "vault/limits.h"
+#include "vault/note/entry_by_entry.h"
+#include "vault/text.h"
+#include "vault/yaml/lines.h"
+#include "vault/yaml/reader.h"
+
+namespace datanotes {
+namespace {
+
+using yaml::At;
+using yaml::LineEnd;
+using yaml::NextLine;
+using yaml::SkipSpaces;
+
+constexpr size_t kNowhere = std::string_view::npos;
+// How far down a note a front matter that has slipped is looked for.
+constexpr size_t kSlipBytes = 2048;
+
+std::string_view LineAt(std::string_view text, size_t line) {
+  return text.substr(line, LineEnd(text, line) - line);
+}
+
+bool IsFence(std::string_view text, size_t line, std::string_view fence) {
+  return text.substr(line).starts_with(fence) &&
+         SkipSpaces(text, line + fence.size()) == LineEnd(text, line);
+}
+
+// The same, but for characters that cannot be seen.
+bool LooksLikeFence(std::string_view text, size_t line, std::string_view fence) {
+  if (At(text, line) != fence.front() && IsAscii(text.substr(line, 1))) return false;
+  return TrimUnseen(LineAt(text, line)) == fence;
+}
+
+size_t FindLine(std::string_view text, size_t line, std::string_view fence) {
+  for (; line < text.size(); line = NextLine(text, line)) {
+    if (IsFence(text, line, fence)) return line;
+  }
+  return kNowhere;
+}
+
+bool StartsWithKey(std::string_view text, size_t begin, size_t end) {
+  const size_t first = yaml::SkipBlank(text, begin);
+  return first != end &&
+         (At(text, first) == '{' || !KeyAt(text, first).empty() || IsMergeMarker(text, first));
+}
+
+Problem Invisible(std::string_view text, size_t from, size_t fence) {
+  const std::string_view rest = text.substr(from);
+  const size_t at =
+      std::ranges::find_if(rest, [](char c) { return (c & 0x80) != 0; }) - rest.begin();
+  return Unreadable(yaml::LineNumber(text, from + at),
+                    fmt::format("the front matter's '{}' has the invisible character U+{:04X} "
+                                "beside it; retype that line",
+                                TrimUnseen(LineAt(text, fence)), FirstCodePoint(rest.substr(at))));
+}
+
+// The language of the front matter that starts at `first`, as static site generators take them.
+std::string_view OtherLanguage(std::string_view text, size_t first) {
+  struct Kind {
+    std::string_view opening;
+    std::string_view closing;
+    std::string_view language;
+  };
+  static constexpr std::array<Kind, 7> kKinds{{{"+++", "+++", "TOML"},
+                                               {"---toml", "---", "TOML"},
+                                               {";;;", ";;;", "JSON"},
+                                               {"---json", "---", "JSON"},
+                                               {"---js", "---", "JavaScript"},
+                                               {"---yaml", "---", "marked '---yaml'"},
+                                               {"---yml", "---", "marked '---yml'"}}};
+  text = text.substr(0, kMaxFrontMatterBytes);
+  if (first >= text.size()) return {};
+  for (const Kind& kind : kKinds) {
+    if (LooksLikeFence(text, first, kind.opening) &&
+        FindLine(text, NextLine(text, first), kind.closing) != kNowhere) {
+      return kind.language;
+    }
+  }
+  if (text[first] != '{' || At(text, yaml::SkipBlank(text, first + 1)) != '"') return {};
+  const size_t last = FindLine(text, first, "}");
+  const bool json = Json::accept(LineAt(text, first)) ||
+                    (last != kNowhere && Json::accept(text.substr(first, last + 1 - first)));
+  return json ? "JSON" : "";
+}
+
+// A '---' block of entries that something comes before.
+std::optional<Problem> FindSlippedFront(std::string_view text, size_t start) {
+  const std::string_view head = text.substr(0, kSlipBytes);
+  size_t opening = head.find("---", start);
+  while (opening != kNowhere && TrimUnseen(LineAt(text, yaml::LineStart(text, opening))) != "---") {
+    opening = head.find("---", LineEnd(text, opening));
+  }
+  if (opening == kNowhere) return std::nullopt;
+  const size_t line = std::max(yaml::LineStart(text, opening), start);
+  const size_t begin = NextLine(text, opening);
+  const size_t end = FindClosingFence(text.substr(0, kMaxFrontMatterBytes), begin);
+  if (end == kNowhere || !StartsWithKey(text, begin, end)) return std::nullopt;
+
+  const std::string_view above = text.substr(start, opening - start);
+  if (TrimUnseen(above).empty()) {
+    if (!IsAscii(text.substr(start, begin - start))) return Invisible(text, start, line);
+    return Unreadable(
+        1,
+        "the front matter does not start the note; remove the blank space before its first '---'");
+  }
+  if (IsMergeMarker(text, start)) {
+    return Unreadable(1, fmt::format("the front matter cannot be read: {}", kMergeConflict));
+  }
+  // Below text, it may as well be an example in code, or prose between two horizontal rules.
+  if (yaml::IsSpace(text[line]) || KeyAt(text, begin).empty() || above.find("```") != kNowhere ||
+      above.find("~~~") != kNowhere) {
+    return std::nullopt;
+  }
+  if (FindInvalidUtf8(text.substr(0, end)) != kNowhere) return std::nullopt;
+  const yaml::Reading block =
+      yaml::Read(text.substr(0, end), begin, 1, yaml::Dialect::kFrontMatter);
+  if (block.fault || !HasOnlyTextKeys(block.root)) return std::nullopt;
+  return Unreadable(yaml::LineNumber(text, opening),
+                    "the front matter does not start the note; move the text above it below it, or "
+                    "add a blank line after this '---' if that is a horizontal rule");
+}
+
+std::optional<Problem> FindUnusableFront(std::string_view text, size_t start) {
+  const std::string_view language = OtherLanguage(text, text.find_first_not_of(" \t\r\n", start));
+  if (language.empty()) return FindSlippedFront(text, start);
+  return Unreadable(1, fmt::format("the front matter is {}, which is not read; rewrite it as YAML "
+                                   "'key: value' lines between two '---' lines",
+                                   language));
+}
+
+}  // namespace
+
+Fences FindFences(std::string_view text) {
+  const size_t start = yaml::BomSize(text);
+  if (!IsFence(text, start, "---")) return {start, start, start, FindUnusableFront(text, start)};
+  Fences none{start, start, start};
+  const size_t begin = NextLine(text, start);
+  const size_t end = FindClosingFence(text, begin);
+  const bool keyed = StartsWithKey(text, begin, end);
+  if (end != kNowhere && IsAscii(LineAt(text, end))) {
+    // A blank line and then prose follow a horizontal rule.
+    const bool rule = !keyed && yaml::SkipBlank(text, begin) != end &&
+                      yaml::IsBreak(At(text, SkipSpaces(text, begin)));
+    return rule ? none : Fences{begin, end, NextLine(text, end)};
+  }
+  if (!keyed) return none;
+  none.flaw =
+      end != kNowhere
+          ? Invisible(text, end, end)
+          : Unreadable(
+                1, "the front matter opened on line 1 is never closed; add a '---' line after it");
+  return none;
+}
+
+size_t FindClosingFence(std::string_view text, size_t line) {
+  for (; line < text.size(); line = NextLine(text, line)) {
+    if (LooksLikeFence(text, line, "---") || LooksLikeFence(text, line, "...")) return line;
+  }
+  return kNowhere;
+}
+
+bool IsMergeMarker(std::string_view text, size_t line) {
+  const std::string_view rest = text.substr(line);
+  return rest.starts_with("<<<<<<< ") || rest.starts_with("||||||| ") ||
+         rest.starts_with(">>>>>>> ") || IsFence(text, line, "=======");
+}
+
+}  // namespace datanotes
