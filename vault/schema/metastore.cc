@@ -157,7 +157,9 @@ class MetastoreReader {
       StoredView& view = Add(schema_.views, map, entry);
       if (const yaml::Node* text = entry.node().Find("description"))
         view.description = text->scalar;
-      if (const yaml::Node* query = entry.node().Find("query")) view.query = yaml::ToJson(*query);
+      if (const yaml::Node* query = entry.node().Find("query")) {
+        view.query = ViewQuery(yaml::ToJson(*query));
+      }
     }
   }
 

@@ -12,6 +12,7 @@
 #include "vault/json.h"
 #include "vault/note/value.h"
 #include "vault/problem.h"
+#include "vault/schema/view_query.h"
 #include "vault/yaml/editor.h"
 
 namespace datanotes {
@@ -104,7 +105,7 @@ struct StoredView {
   std::string name;
   std::string sql_name;
   std::string description;
-  Json query;
+  ViewQuery query;
   yaml::Path location;
 };
 

@@ -74,24 +74,13 @@ class Grouping {
     Add({key.column, fmt::format("min({})", key.sql)});
   }
 
-  // `definition` is "count" or "<function>:<column>".
-  void AddAggregate(const std::string& name, const Json& definition) {
-    const std::string text = definition.is_string() ? definition.get<std::string>() : "";
-    const size_t colon = text.find(':');
-    const std::string_view function = Trim(std::string_view(text).substr(0, colon));
-    const bool known = function == "sum" || function == "avg" || function == "min" ||
-                       function == "max" || function == "count";
-    if (!known || (colon == std::string::npos && function != "count")) {
-      Fail(Code::kInvalid,
-           "the aggregate '{}' must be count, or count, sum, avg, min or max with ':' and a column",
-           name);
-    }
-    if (colon == std::string::npos) {
-      Add({{.type = {.type = Type::kInteger}}, "count(*)"});
+  void AddAggregate(const ViewQuery::Aggregate& aggregate) {
+    if (aggregate.operand) {
+      AddOverColumn(aggregate.function, Trim(*aggregate.operand));
     } else {
-      AddOverColumn(function, Trim(std::string_view(text).substr(colon + 1)));
+      Add({{.type = {.type = Type::kInteger}}, "count(*)"});
     }
-    results_.back().column.name = name;
+    results_.back().column.name = aggregate.name;
   }
 
   Relation Finish() {
@@ -140,15 +129,11 @@ class Grouping {
 
 }  // namespace
 
-Relation GroupRows(ViewBuilder& builder, const QueryMap& query, Relation rows,
+Relation GroupRows(ViewBuilder& builder, const ViewQuery& query, Relation rows,
                    const std::optional<ViewJoin>& join) {
   Grouping grouping(builder, std::move(rows), join);
-  for (const std::string& key : query.Names("group_by")) grouping.AddKey(key);
-  const Json& aggregates = query.Get("aggregates");
-  if (!aggregates.is_null() && !aggregates.is_object()) {
-    Fail(Code::kInvalid, "its aggregates must be a map, such as {{n: count, total: 'sum:price'}}");
-  }
-  for (const auto& entry : aggregates.items()) grouping.AddAggregate(entry.key(), entry.value());
+  for (const ViewQuery::Text& key : query.group_by) grouping.AddKey(key.text);
+  for (const ViewQuery::Aggregate& aggregate : query.aggregates) grouping.AddAggregate(aggregate);
   return grouping.Finish();
 }
 

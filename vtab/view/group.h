@@ -3,13 +3,12 @@
 #include <optional>
 
 #include "vtab/view/join.h"
-#include "vtab/view/query.h"
 #include "vtab/view/relation.h"
 
 namespace datanotes {
 
 // One row for each group of `rows`: the `group_by` expressions of `query`, then its `aggregates`.
-Relation GroupRows(ViewBuilder& builder, const QueryMap& query, Relation rows,
+Relation GroupRows(ViewBuilder& builder, const ViewQuery& query, Relation rows,
                    const std::optional<ViewJoin>& join);
 
 }  // namespace datanotes

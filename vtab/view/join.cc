@@ -14,7 +14,6 @@
 #include "vault/filter/operand.h"
 #include "vault/note/links.h"
 #include "vault/text.h"
-#include "vtab/view/query.h"
 #include "vtab/view/values.h"
 
 namespace datanotes {
@@ -78,11 +77,13 @@ class JoinIndex {
   std::unordered_map<std::string, std::vector<size_t>> places_;  // In `rows_`.
 };
 
-std::vector<KeyReader> JoinedColumns(const Table& table, const QueryMap& join) {
+std::vector<KeyReader> JoinedColumns(const Table& table, const ViewQuery::Join& join) {
   std::vector<KeyReader> readers;
-  for (const std::string& name : join.Names("columns")) readers.emplace_back(table, name);
-  if (join.Has("columns")) return readers;
-  for (const Column& column : table.columns) readers.emplace_back(table, column.name);
+  if (join.columns) {
+    for (const ViewQuery::Text& name : *join.columns) readers.emplace_back(table, name.text);
+  } else {
+    for (const Column& column : table.columns) readers.emplace_back(table, column.name);
+  }
   return readers;
 }
 
@@ -105,41 +106,33 @@ const Table& JoinedTable(const Schema& schema, std::string_view owner, const std
 
 }  // namespace
 
-ViewJoin AddJoin(ViewBuilder& builder, std::string_view owner, const Json& join, Relation& left) {
-  const QueryMap map(join, "join", {"table", "on", "as", "type", "columns", "where"});
-  const Table& table = JoinedTable(builder.schema(), owner, map.Name("table"));
+ViewJoin AddJoin(ViewBuilder& builder, std::string_view owner, const ViewQuery::Join& join,
+                 Relation& left) {
+  const Table& table = JoinedTable(builder.schema(), owner, join.table);
   builder.reach().tables.insert(table.full_name);
-  const Json& on = map.Get("on");
-  if (!on.is_object() || on.size() != 1 || !on.front().is_string()) {
-    Fail(Code::kInvalid, "its join needs 'on' with one pair, {{its column: the joined column}}");
-  }
-  const std::string type = map.Has("type") ? map.Name("type") : "inner";
-  if (type != "inner" && type != "left") {
-    Fail(Code::kInvalid, "the type of its join is '{}'; use inner or left", type);
-  }
-  const ViewField key = builder.Expression(left, on.begin().key());
-  const Json where = map.Has("where") ? map.Get("where") : Json::object();
+  const ViewField key = builder.Expression(left, join.own_key);
+  const Json where = join.where.is_null() ? Json::object() : join.where;
   const auto index = std::make_shared<JoinIndex>(
-      table, on.front().get<std::string>(),
-      Filter(builder.schema(), table, where, Filter::Use::kQuery), key.column);
+      table, join.joined_key.text, Filter(builder.schema(), table, where, Filter::Use::kQuery),
+      key.column);
 
   const auto ids = [index](const ViewInput& input, std::span<const Cell> value) {
     return fmt::format("[{}]", fmt::join(index->Matches(input, value[0]), ","));
   };
-  const auto rows = [index, readers = JoinedColumns(table, map)](const ViewInput& input,
-                                                                 std::span<const Cell> value) {
+  const auto rows = [index, readers = JoinedColumns(table, join)](const ViewInput& input,
+                                                                  std::span<const Cell> value) {
     Json list = Json::array();
     for (const NoteId id : index->Matches(input, value[0])) {
       list.push_back(JoinedRow(input.snapshot.Find(id).value(), readers, input.neighbours));
     }
     return Dump(list);
   };
-  ViewJoin joined{.table = &table,
-                  .matches = builder.Call(ids, {key.sql}),
-                  .field = {.column = {.name = map.Has("as") ? map.Name("as") : table.name,
-                                       .type = {.type = Type::kJson}},
-                            .sql = builder.Call(rows, {key.sql})}};
-  if (type == "inner") left.where.push_back(joined.matches + " <> '[]'");
+  ViewJoin joined{
+      .table = &table,
+      .matches = builder.Call(ids, {key.sql}),
+      .field = {.column = {.name = join.alias.value_or(table.name), .type = {.type = Type::kJson}},
+                .sql = builder.Call(rows, {key.sql})}};
+  if (join.inner) left.where.push_back(joined.matches + " <> '[]'");
   return joined;
 }
 

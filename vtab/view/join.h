@@ -15,6 +15,7 @@ struct ViewJoin {
 };
 
 // An inner join also restricts `left`. `owner` is the view's full name.
-ViewJoin AddJoin(ViewBuilder& builder, std::string_view owner, const Json& join, Relation& left);
+ViewJoin AddJoin(ViewBuilder& builder, std::string_view owner, const ViewQuery::Join& join,
+                 Relation& left);
 
 }  // namespace datanotes

@@ -11,7 +11,6 @@
 #include "vault/error.h"
 #include "vtab/view/group.h"
 #include "vtab/view/join.h"
-#include "vtab/view/query.h"
 #include "vtab/view/relation.h"
 #include "vtab/view/values.h"
 
@@ -19,27 +18,19 @@ namespace datanotes {
 namespace {
 
 constexpr int kMaxViewDepth = 8;
-constexpr std::string_view kBasePrefix = "base:";
 constexpr std::string_view kSourceField = "_source";
 
-// One table or view of a union.
-struct Branch {
-  std::string table;
-  std::vector<std::string> columns;
-  Json where;
-};
+using Branch = ViewQuery::Part;
 
-std::string Paging(const QueryMap& query) {
-  const auto count = [&](const std::string& key, int64_t otherwise) {
-    const Json& given = query.Get(key);
-    if (given.is_null()) return otherwise;
-    if (!given.is_number_integer() || given < 0) {
-      Fail(Code::kInvalid, "its {} must be a whole number from 0, not {}", key, Dump(given));
-    }
-    return given.get<int64_t>();
-  };
-  if (!query.Has("limit") && !query.Has("offset")) return "";
-  return fmt::format(" LIMIT {} OFFSET {}", count("limit", -1), count("offset", 0));
+std::vector<std::string> NamesOf(const std::optional<ViewQuery::Texts>& texts) {
+  std::vector<std::string> names;
+  for (const ViewQuery::Text& name : texts.value_or(ViewQuery::Texts())) names.push_back(name.text);
+  return names;
+}
+
+std::string Paging(const ViewQuery& query) {
+  if (!query.limit && !query.offset) return "";
+  return fmt::format(" LIMIT {} OFFSET {}", query.limit.value_or(-1), query.offset.value_or(0));
 }
 
 bool IsNumberType(const ValueType& type) {
@@ -79,34 +70,29 @@ std::vector<ViewField> StackedFields(const std::vector<Relation>& branches) {
 class ViewTranslator {
  public:
   ViewTranslator(ViewBuilder& builder, const StoredView& view, int depth)
-      : builder_(builder),
-        view_(view),
-        depth_(depth),
-        query_(view.query, "query",
-               {"table", "union", "columns", "where", "order_by", "limit", "offset", "join",
-                "group_by", "aggregates", "expand"}) {}
+      : builder_(builder), view_(view), depth_(depth), query_(view.query) {}
 
   Relation Translate() {
-    const bool stacked = query_.Has("union") || query_.Name("table").starts_with(kBasePrefix);
-    Relation rows = stacked ? Stack(Branches()) : Source(query_.Name("table"));
-    if (!stacked) builder_.Restrict(rows, query_.Get("where"));
+    if (!query_.fault.empty()) throw Error(Code::kInvalid, query_.fault);
+    const std::vector<Branch> branches = Branches();
+    const bool stacked = !branches.empty();
+    Relation rows = stacked ? Stack(branches) : Source(query_.whole.table);
+    if (!stacked) builder_.Restrict(rows, query_.whole.where);
     std::optional<ViewJoin> join;
-    if (query_.Has("join")) join = AddJoin(builder_, view_.full_name, query_.Get("join"), rows);
+    if (query_.join) join = AddJoin(builder_, view_.full_name, *query_.join, rows);
 
-    std::vector<std::string> order = query_.Names("order_by");
-    const bool grouped = query_.Has("group_by") || query_.Has("aggregates");
-    if (grouped) {
+    std::vector<std::string> order = NamesOf(query_.order_by);
+    if (query_.grouped) {
       rows = GroupRows(builder_, query_, std::move(rows), join);
       // The groups' own order comes last, to settle ties.
-      for (size_t i = 0; i < query_.Names("group_by").size(); ++i) {
+      for (size_t i = 0; i < query_.group_by.size(); ++i)
         order.push_back(rows.fields[i].column.name);
-      }
     } else if (stacked && order.empty()) {
       order = {"path"};
     }
     const std::string tail = builder_.OrderBy(rows, order) + Paging(query_);
-    if (!grouped && !stacked) Project(rows, query_.Names("columns"));
-    if (!grouped && join) rows.fields.push_back(join->field);
+    if (!query_.grouped && !stacked) Project(rows, NamesOf(query_.whole.columns));
+    if (!query_.grouped && join) rows.fields.push_back(join->field);
     RequireDistinctNames(rows.fields);
     return builder_.Seal(rows, tail);
   }
@@ -144,7 +130,7 @@ class ViewTranslator {
       if (name != kSourceField) fields.push_back(builder_.Field(rows, name));
     }
     if (columns.empty()) fields = rows.fields;
-    for (const std::string& name : query_.Names("expand")) {
+    for (const std::string& name : NamesOf(query_.expand)) {
       const ViewField links = builder_.Field(rows, name);
       if (links.column.type.element() != Type::kLink) continue;
       builder_.reach().notes = true;
@@ -160,22 +146,12 @@ class ViewTranslator {
     rows.fields = std::move(fields);
   }
 
+  // Those of a union or a base, each with its columns. Any other query has none.
   std::vector<Branch> Branches() const {
-    if (!query_.Has("union")) return BaseBranches(query_.Name("table").substr(kBasePrefix.size()));
-    if (query_.Has("join") || query_.Has("group_by") || query_.Has("aggregates")) {
-      Fail(Code::kInvalid,
-           "a union cannot have join, group_by or aggregates; put those in a view that reads it");
-    }
-    const Json& list = query_.Get("union");
-    if (!list.is_array() || list.empty()) {
-      Fail(Code::kInvalid, "its union must be a list, such as [{{table: film}}, {{table: book}}]");
-    }
-    std::vector<Branch> branches;
-    for (const Json& item : list) {
-      const QueryMap map(item, "union branch", {"table", "columns", "where"});
-      branches.push_back({.table = map.Name("table"),
-                          .columns = (map.Has("columns") ? map : query_).Names("columns"),
-                          .where = map.Get("where")});
+    if (const auto base = query_.whole.Base()) return BaseBranches(*base);
+    std::vector<Branch> branches = query_.branches;
+    for (Branch& branch : branches) {
+      if (!branch.columns) branch.columns = query_.whole.columns;
     }
     return branches;
   }
@@ -184,8 +160,9 @@ class ViewTranslator {
     const Schema& schema = builder_.schema();
     const auto found = schema.bases.find(base);
     if (found == schema.bases.end()) Fail(Code::kInvalid, "there is no base '{}'", base);
-    const std::vector<std::string> columns =
-        query_.Has("columns") ? query_.Names("columns") : found->second;
+    ViewQuery::Texts inherited;
+    for (const std::string& name : found->second) inherited.push_back({name});
+    const ViewQuery::Texts columns = query_.whole.columns.value_or(inherited);
     std::vector<Branch> branches;
     for (const Table& table : schema.tables) {
       if (std::find(table.bases.begin(), table.bases.end(), base) != table.bases.end()) {
@@ -199,11 +176,11 @@ class ViewTranslator {
   Relation ReadBranch(const Branch& branch) {
     Relation rows = Source(branch.table);
     builder_.Restrict(rows, branch.where);
-    builder_.Restrict(rows, query_.Get("where"));
-    Project(rows, branch.columns);
+    builder_.Restrict(rows, query_.whole.where);
+    Project(rows, NamesOf(branch.columns));
     std::erase_if(rows.fields,
                   [](const ViewField& field) { return field.column.name == kSourceField; });
-    const std::vector<std::string> wanted = query_.Names("columns");
+    const std::vector<std::string> wanted = NamesOf(query_.whole.columns);
     rows.fields.push_back(
         {.column = {.name = std::string(kSourceField)},
          .sql = builder_.Call([name = branch.table](const ViewInput&, auto) { return name; }, {}),
@@ -235,7 +212,7 @@ class ViewTranslator {
   ViewBuilder& builder_;
   const StoredView& view_;
   int depth_;
-  QueryMap query_;
+  const ViewQuery& query_;
 };
 
 // As on its table, the row's UUID and path can be selected by name.

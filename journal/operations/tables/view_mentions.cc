@@ -15,19 +15,9 @@
 namespace datanotes {
 namespace {
 
-// What a query, a branch of its union or its join reads; empty if it names nothing.
-std::string SourceName(const Json& part) {
-  return part.contains("table") && part["table"].is_string() ? part["table"].get<std::string>()
-                                                             : "";
-}
-
 // The branches of a query's union, or else the query itself.
-template <typename Query>
-std::vector<Query*> BranchesOf(Query& query) {
-  if (!query.contains("union") || !query["union"].is_array()) return {&query};
-  std::vector<Query*> branches;
-  for (Query& branch : query["union"]) branches.push_back(&branch);
-  return branches;
+std::vector<ViewQuery::Part> SourcesOf(const ViewQuery& query) {
+  return query.branches.empty() ? std::vector{query.whole} : query.branches;
 }
 
 // What the names in one part of a query may mean.
@@ -36,22 +26,22 @@ struct ViewScope {
   std::set<std::string> made;  // The folded names of aggregates, which hide columns.
   std::set<const StoredView*> views;
 
-  void AddAggregates(const Json& query) {
-    if (!query.contains("aggregates")) return;
-    for (const auto& entry : query["aggregates"].items()) made.insert(Fold(entry.key()));
+  void AddAggregates(const ViewQuery& query) {
+    for (const ViewQuery::Aggregate& aggregate : query.aggregates)
+      made.insert(Fold(aggregate.name));
   }
 
-  void AddSources(const Schema& schema, const StoredView& view, const Json& part) {
-    for (const Json* branch : BranchesOf(part)) {
-      const std::string name = SourceName(*branch);
-      if (const Table* table = schema.FindTableFrom(view.full_name, name)) {
+  void AddSources(const Schema& schema, const StoredView& view,
+                  const std::vector<ViewQuery::Part>& parts) {
+    for (const ViewQuery::Part& part : parts) {
+      if (const Table* table = schema.FindTableFrom(view.full_name, part.table)) {
         tables.insert(table);
-      } else if (const StoredView* inner = schema.FindViewFrom(view.full_name, name)) {
+      } else if (const StoredView* inner = schema.FindViewFrom(view.full_name, part.table)) {
         if (!views.insert(inner).second) continue;
-        AddSources(schema, *inner, inner->query);
+        AddSources(schema, *inner, SourcesOf(inner->query));
         AddAggregates(inner->query);
-      } else if (name.starts_with("base:")) {
-        AddHeirs(schema, name.substr(name.find(':') + 1));
+      } else if (const auto base = part.Base()) {
+        AddHeirs(schema, *base);
       }
     }
   }
@@ -71,30 +61,46 @@ class ViewRenamer {
       : schema_(schema), view_(view), table_(table), column_(column), to_(to) {}
 
   Json Query() const {
-    Json query = view_.query;
-    for (Json* branch : BranchesOf(query)) {
-      if (branch != &query) RenameIn(ScopeOf(*branch), *branch, {"columns"});
+    const ViewQuery& query = view_.query;
+    const ViewScope sources = ScopeOf(SourcesOf(query));
+    Json renamed = query.json;
+    for (const ViewQuery::Part& branch : query.branches)
+      RenameIn(ScopeOf({branch}), branch, renamed);
+    RenameIn(sources, query.whole, renamed);
+    RenameKeys(sources, query.expand, renamed);
+    RenameKeys(sources, query.group_by, renamed);
+    RenameKeys(OutputScope(), query.order_by, renamed);
+    if (const auto& join = query.join) {
+      RenameIn(ScopeOf({*join}), *join, renamed);
+      if (!join->own_key.empty()) {
+        renamed[join->at / "on"] =
+            Json::object({{RenamedKey(sources, join->own_key),
+                           RenamedKey(ScopeOf({*join}), join->joined_key.text)}});
+      }
     }
-    RenameIn(ScopeOf(query), query, {"columns", "expand", "group_by"});
-    if (query.contains("order_by")) RenameKeys(OutputScope(), query["order_by"]);
-    if (query.contains("join")) RenameInJoin(query["join"]);
-    if (query.contains("aggregates")) {
-      for (Json& aggregate : query["aggregates"]) RenameInAggregate(aggregate);
+    for (const ViewQuery::Aggregate& aggregate : query.aggregates) {
+      if (aggregate.operand)
+        renamed[aggregate.definition.at] = RenamedAggregate(sources, aggregate);
     }
-    return query;
+    return renamed;
   }
 
-  Json Labels(const Json& labels) const { return WithKeysRenamed(OutputScope(), labels); }
+  Json Labels(const Json& labels) const {
+    if (!labels.is_object()) return labels;
+    Json renamed = Json::object();
+    for (const auto& [key, value] : labels.items()) renamed[RenamedKey(OutputScope(), key)] = value;
+    return renamed;
+  }
 
  private:
-  ViewScope ScopeOf(const Json& part) const {
+  ViewScope ScopeOf(const std::vector<ViewQuery::Part>& parts) const {
     ViewScope scope;
-    scope.AddSources(schema_, view_, part);
+    scope.AddSources(schema_, view_, parts);
     return scope;
   }
 
   ViewScope OutputScope() const {
-    ViewScope scope = ScopeOf(view_.query);
+    ViewScope scope = ScopeOf(SourcesOf(view_.query));
     scope.AddAggregates(view_.query);
     return scope;
   }
@@ -132,46 +138,28 @@ class ViewRenamer {
                         renamed.begin().key());
   }
 
-  // A list of keys, or one alone.
-  void RenameKeys(const ViewScope& scope, Json& keys) const {
-    for (Json& key : keys) {
-      if (key.is_string()) key = RenamedKey(scope, key.get<std::string>());
-    }
+  void RenameKeys(const ViewScope& scope, const ViewQuery::Texts& keys, Json& query) const {
+    for (const ViewQuery::Text& key : keys) query[key.at] = RenamedKey(scope, key.text);
   }
 
-  Json WithKeysRenamed(const ViewScope& scope, const Json& map) const {
-    if (!map.is_object()) return map;
-    Json renamed = Json::object();
-    for (const auto& [key, value] : map.items()) renamed[RenamedKey(scope, key)] = value;
-    return renamed;
-  }
-
-  void RenameIn(const ViewScope& scope, Json& part, const std::vector<std::string>& lists) const {
-    if (part.contains("where")) part["where"] = RenamedFilter(scope, part["where"]);
-    for (const std::string& list : lists) {
-      if (part.contains(list)) RenameKeys(scope, part[list]);
-    }
-  }
-
-  void RenameInJoin(Json& join) const {
-    RenameIn(ScopeOf(join), join, {"columns", "on"});
-    if (join.contains("on")) join["on"] = WithKeysRenamed(ScopeOf(view_.query), join["on"]);
+  void RenameIn(const ViewScope& scope, const ViewQuery::Part& part, Json& query) const {
+    if (!part.where.is_null()) query[part.at / "where"] = RenamedFilter(scope, part.where);
+    if (part.columns) RenameKeys(scope, *part.columns, query);
   }
 
   // As in "sum:price", or "avg:films.rating" over the join called films.
-  void RenameInAggregate(Json& aggregate) const {
-    const std::string text = aggregate.is_string() ? aggregate.get<std::string>() : "";
-    const size_t colon = text.find(':');
-    if (colon == std::string::npos) return;
-    const Json join = view_.query.value("join", Json());
-    const Table* joined = schema_.FindTableFrom(view_.full_name, SourceName(join));
-    const size_t dot = text.find('.', colon);
-    const bool of_join =
-        joined != nullptr && dot != std::string::npos &&
-        join.value("as", Json(joined->name)) == Trim(text.substr(colon + 1, dot - colon - 1));
-    const size_t start = (of_join ? dot : colon) + 1;
-    aggregate = text.substr(0, start) +
-                RenamedKey(ScopeOf(of_join ? join : view_.query), text.substr(start));
+  std::string RenamedAggregate(const ViewScope& sources,
+                               const ViewQuery::Aggregate& aggregate) const {
+    const auto& join = view_.query.join;
+    const Table* joined = join ? schema_.FindTableFrom(view_.full_name, join->table) : nullptr;
+    std::string key = *aggregate.operand;
+    const size_t dot = key.find('.');
+    const bool of_join = joined != nullptr && dot != std::string::npos &&
+                         join->alias.value_or(joined->name) == Trim(key.substr(0, dot));
+    if (of_join) key.erase(0, dot + 1);
+    const std::string& text = aggregate.definition.text;
+    return text.substr(0, text.size() - key.size()) +
+           RenamedKey(of_join ? ScopeOf({*join}) : sources, key);
   }
 
   const Schema& schema_;
@@ -196,9 +184,9 @@ std::vector<Mention> ColumnMentionsInViews(const Schema& schema, const Table& ta
   std::vector<Mention> mentions;
   const Json metastore = schema.views.empty() ? Json() : MetastoreJson(schema.text);
   for (const StoredView& view : schema.views) {
-    if (!view.query.is_object()) continue;
+    if (!view.query.json.is_object()) continue;
     const ViewRenamer renamer(schema, view, table, column, new_name);
-    AddIfChanged(mentions, view, "query", view.query, renamer.Query());
+    AddIfChanged(mentions, view, "query", view.query.json, renamer.Query());
     const Json labels = EntryAt(metastore, view.location).value("labels", Json());
     AddIfChanged(mentions, view, "labels", labels, renamer.Labels(labels));
   }
@@ -209,16 +197,17 @@ std::vector<Mention> TableMentionsInViews(const Schema& schema, const Table& tab
                                           const std::string& new_full_name) {
   std::vector<Mention> mentions;
   for (const StoredView& view : schema.views) {
-    const auto rename = [&](Json& part) {
-      const bool names_it = schema.FindTableFrom(view.full_name, SourceName(part)) == &table;
-      if (names_it) part["table"] = new_full_name;
+    Json query = view.query.json;
+    const auto rename = [&](const ViewQuery::Part& part) {
+      const bool names_it = schema.FindTableFrom(view.full_name, part.table) == &table;
+      if (names_it) query[part.at / "table"] = new_full_name;
       return names_it;
     };
-    Json query = view.query;
-    for (Json* branch : BranchesOf(query)) rename(*branch);
+    for (const ViewQuery::Part& source : SourcesOf(view.query)) rename(source);
     // A join is called after its table, and the view's columns and aggregates keep that name.
-    if (query.contains("join") && rename(query["join"])) query["join"].emplace("as", table.name);
-    AddIfChanged(mentions, view, "query", view.query, std::move(query));
+    const auto& join = view.query.join;
+    if (join && rename(*join)) query[join->at].emplace("as", table.name);
+    AddIfChanged(mentions, view, "query", view.query.json, std::move(query));
   }
   return mentions;
 }
