@@ -22,34 +22,32 @@ std::string Shown(const Cell& value) {
                      text->size() > kMaxShownBytes ? "…" : "");
 }
 
-// Wide enough to hold every integer exactly.
-std::optional<long double> NumberOf(const Cell& value) {
-  if (const auto* integer = std::get_if<int64_t>(&value)) return *integer;
-  if (const auto* real = std::get_if<double>(&value)) return *real;
-  return std::nullopt;
-}
-
-bool IsOnStep(long double offset, double step) {
+bool IsOnStep(const Cell& value, double start, double step) {
   constexpr double kTolerance = 1e-9;
   // A step such as 0.01 is inexact, and its error grows with the number of steps.
   constexpr double kErrorPerStep = 4e-16;
-  const long double steps = offset / step;
-  const double drift = step == std::floor(step) ? 0 : kErrorPerStep;
-  return std::abs(steps - std::round(steps)) <= kTolerance + drift * std::abs(steps);
+  double offset = *ToDouble(value) - start;
+  double allowed = kTolerance * step;
+  if (step != std::floor(step)) {
+    allowed += kErrorPerStep * std::abs(offset);
+  } else if (const auto* integer = std::get_if<int64_t>(&value); integer && step < 0x1p63) {
+    // A large integer is no double until its whole steps are taken off.
+    offset = static_cast<double>(*integer % static_cast<int64_t>(step)) - std::fmod(start, step);
+  }
+  return std::abs(std::remainder(offset, step)) <= allowed;
 }
 
 void CheckBounds(const Column& column, const Cell& value, Problems& problems) {
-  const auto number = NumberOf(value);
-  if (!number) return;
+  if (!ToDouble(value)) return;
   const auto add = [&](const char* code, const std::string& fault) {
     problems.push_back(
         {code, column.name, fmt::format("{} is {}, {}", column.name, Shown(value), fault)});
   };
-  if (column.min && *number < *column.min) {
+  if (column.min && std::is_lt(CompareNumbers(value, *column.min))) {
     add("min", fmt::format("below its min; give at least {}", *column.min));
-  } else if (column.max && *number > *column.max) {
+  } else if (column.max && std::is_gt(CompareNumbers(value, *column.max))) {
     add("max", fmt::format("above its max; give at most {}", *column.max));
-  } else if (column.step && !IsOnStep(*number - column.min.value_or(0), *column.step)) {
+  } else if (column.step && !IsOnStep(value, column.min.value_or(0), *column.step)) {
     add("step", fmt::format("off its step; give {} plus a multiple of {}", column.min.value_or(0),
                             *column.step));
   }

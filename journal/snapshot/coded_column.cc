@@ -13,14 +13,8 @@ struct ColumnShape {
   uint32_t reals;
 };
 
-// Wide enough to hold every integer and every double exactly.
-long double ExactNumber(const Cell& cell) {
-  const auto* integer = std::get_if<int64_t>(&cell);
-  return integer != nullptr ? static_cast<long double>(*integer) : std::get<double>(cell);
-}
-
 uint64_t BitsOf(const Cell& number, bool real) {
-  return real ? std::bit_cast<uint64_t>(static_cast<double>(ExactNumber(number)))
+  return real ? std::bit_cast<uint64_t>(*ToDouble(number))
               : std::bit_cast<uint64_t>(std::get<int64_t>(number));
 }
 
@@ -87,10 +81,9 @@ std::weak_ordering BinaryOrder(const Cell& a, const Cell& b) {
   if (a_text != nullptr || b_text != nullptr || IsNull(a) || IsNull(b)) {
     return a.index() <=> b.index();
   }
-  const long double x = ExactNumber(a);
-  const long double y = ExactNumber(b);
-  if (x == y) return std::weak_ordering::equivalent;
-  return x < y ? std::weak_ordering::less : std::weak_ordering::greater;
+  const auto order = CompareNumbers(a, b);
+  if (std::is_eq(order)) return std::weak_ordering::equivalent;
+  return std::is_lt(order) ? std::weak_ordering::less : std::weak_ordering::greater;
 }
 
 std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& cell, Order order) {

@@ -35,12 +35,6 @@ int Utf16Rank(char byte) {
   return value == 0xEE || value == 0xEF ? value + 0x100 : value;
 }
 
-std::optional<long double> AsNumber(const Cell& cell) {
-  if (const auto* integer = std::get_if<int64_t>(&cell)) return static_cast<long double>(*integer);
-  if (const auto* number = std::get_if<double>(&cell)) return *number;
-  return std::nullopt;
-}
-
 // The milliseconds of "", "+2w", "-7d", "-24h" or "+30m".
 std::optional<int64_t> ParseShift(std::string_view shift) {
   if (shift.empty()) return 0;
@@ -114,9 +108,7 @@ std::partial_ordering CompareCells(const Cell& a, const Cell& b) {
         text_a->begin(), text_a->end(), text_b->begin(), text_b->end(),
         [](char x, char y) { return Utf16Rank(x) <=> Utf16Rank(y); });
   }
-  const std::optional<long double> number_a = AsNumber(a);
-  const std::optional<long double> number_b = AsNumber(b);
-  return number_a && number_b ? *number_a <=> *number_b : std::partial_ordering::unordered;
+  return CompareNumbers(a, b);
 }
 
 std::string FoldAccents(std::string_view text) {

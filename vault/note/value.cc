@@ -177,6 +177,25 @@ std::string ToText(const Cell& cell) {
   return IsNull(cell) ? "" : yaml::WriteInline(ScalarToJson(Type::kNumber, cell), {});
 }
 
+std::optional<double> ToDouble(const Cell& cell) {
+  if (const auto* integer = std::get_if<int64_t>(&cell)) return static_cast<double>(*integer);
+  if (const auto* real = std::get_if<double>(&cell)) return *real;
+  return std::nullopt;
+}
+
+std::partial_ordering CompareNumbers(const Cell& a, const Cell& b) {
+  const auto* integer_a = std::get_if<int64_t>(&a);
+  const auto* integer_b = std::get_if<int64_t>(&b);
+  if (integer_a != nullptr && integer_b != nullptr) return *integer_a <=> *integer_b;
+  const auto x = ToDouble(a);
+  const auto y = ToDouble(b);
+  if (!x || !y) return std::partial_ordering::unordered;
+  if (*x != *y || a.index() == b.index()) return *x <=> *y;
+  // Rounding keeps the order, but may have made them equal. The real is then a whole number.
+  if (integer_a == nullptr) return 0 <=> CompareNumbers(b, a);
+  return *y < 0x1p63 ? *integer_a <=> static_cast<int64_t>(*y) : std::strong_ordering::less;
+}
+
 std::string_view TypeName(Type type) { return kTypeNames.at(static_cast<size_t>(type)); }
 
 std::optional<Type> ParseType(std::string_view name) {

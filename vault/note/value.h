@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,6 +28,11 @@ inline Value TextUnlessEmpty(std::string_view text) {
 }
 // The text, or the number as we write it; "" for NULL.
 std::string ToText(const Cell& cell);
+
+// The nearest double, if it is a number.
+std::optional<double> ToDouble(const Cell& cell);
+// Exact, between an integer and a real too. Unordered unless both are numbers.
+std::partial_ordering CompareNumbers(const Cell& a, const Cell& b);
 
 enum class Type : uint8_t {
   kString,
