@@ -34,7 +34,7 @@ file(CONFIGURE OUTPUT generated/store_schema.inc CONTENT "R\"sql(@STORE_SCHEMA@)
 file(CONFIGURE OUTPUT generated/version.inc CONTENT "\"@PROJECT_VERSION@\"\n" @ONLY)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS
-  extension/*.cc functions/*.cc vtab/*.cc journal/*.cc vault/*.cc)
+  extension/*.cc functions/*.cc vtab/*.cc journal/*.cc vault/*.cc platform/*.cc base/*.cc)
 add_library(datanotes_objects OBJECT ${SOURCES})
 target_include_directories(datanotes_objects PUBLIC . ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(datanotes_objects SYSTEM PRIVATE ${HEADERS_INCLUDE_DIRS})

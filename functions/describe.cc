@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/empty_json.h"
 #include "journal/operations/tables/definition/infer_columns.h"
 #include "journal/rules/census.h"
 #include "journal/store/log.h"
-#include "vault/empty_json.h"
 #include "vtab/session.h"
 
 namespace datanotes {

@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/error.h"
 #include "functions/families.h"
 #include "functions/json_value.h"
 #include "journal/feed/reader.h"
@@ -19,7 +20,6 @@
 #include "journal/feed/wait.h"
 #include "journal/feed/webhook.h"
 #include "journal/store/connection.h"
-#include "vault/error.h"
 #include "vtab/session.h"
 
 namespace datanotes {

@@ -6,12 +6,12 @@
 #include <string_view>
 #include <utility>
 
+#include "base/error.h"
 #include "functions/history_rows.h"
 #include "journal/snapshot/past.h"
 #include "journal/snapshot/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/version_states.h"
-#include "vault/error.h"
 
 namespace datanotes {
 namespace {

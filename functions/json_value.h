@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vault/note/value.h"
 
 namespace datanotes {

@@ -5,14 +5,14 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/path.h"
+#include "base/progress.h"
 #include "functions/families.h"
 #include "journal/operations/note_update.h"
 #include "journal/rules/check.h"
 #include "journal/rules/findings.h"
 #include "journal/snapshot/resolve.h"
-#include "vault/error.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 #include "vtab/session.h"
 
 namespace datanotes {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "functions/families.h"
 #include "journal/store/home.h"
-#include "vault/error.h"
 #include "vtab/export.h"
 #include "vtab/publication.h"
 #include "vtab/publish.h"

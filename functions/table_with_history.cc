@@ -1,7 +1,7 @@
 #include "functions/table_with_history.h"
 
+#include "base/error.h"
 #include "journal/store/log.h"
-#include "vault/error.h"
 
 namespace datanotes {
 

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "functions/describe.h"
 #include "functions/families.h"
 #include "journal/operations/tables/alter_table.h"
@@ -11,8 +13,6 @@
 #include "journal/operations/tables/constraints.h"
 #include "journal/operations/tables/create_table.h"
 #include "journal/operations/tables/definition/column_definition.h"
-#include "vault/error.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

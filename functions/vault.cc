@@ -5,13 +5,13 @@
 #include <array>
 #include <filesystem>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "functions/families.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"
 #include "journal/rules/census.h"
 #include "journal/store/verify.h"
-#include "vault/error.h"
-#include "vault/text.h"
 #include "vtab/session.h"
 
 namespace datanotes {

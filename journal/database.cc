@@ -6,10 +6,10 @@
 #include <array>
 #include <utility>
 
+#include "base/error.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"
 #include "journal/vaults.h"
-#include "vault/error.h"
 
 namespace datanotes {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/error.h"
 #include "journal/snapshot/snapshot.h"
-#include "vault/error.h"
 
 namespace datanotes {
 

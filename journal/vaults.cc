@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
 
 namespace datanotes {
 namespace {

@@ -12,7 +12,7 @@
 #include <system_error>
 #include <vector>
 
-#include "vault/progress.h"
+#include "base/progress.h"
 
 namespace datanotes {
 

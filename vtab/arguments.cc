@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "vault/error.h"
-#include "vault/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vault/note/value.h"
 
 namespace datanotes {

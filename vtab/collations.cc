@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "journal/snapshot/row_order.h"
 #include "vault/note/dates.h"
-#include "vault/text.h"
 #include "vtab/session.h"
 
 namespace datanotes {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <span>
 
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
-#include "vault/error.h"
 #include "vault/note/dates.h"
-#include "vault/progress.h"
 #include "vtab/collations.h"
 #include "vtab/export_file.h"
 #include "vtab/host_sql.h"

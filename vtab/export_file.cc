@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/await.h"
+#include "base/error.h"
 #include "journal/store/connection.h"
-#include "vault/await.h"
-#include "vault/error.h"
 #include "vtab/guard.h"
 #include "vtab/host_sql.h"
 

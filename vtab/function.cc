@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
 
 namespace datanotes {
 namespace {

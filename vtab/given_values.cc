@@ -8,10 +8,10 @@
 #include <utility>
 #include <variant>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/operations/tables/definition/scratch_database.h"
-#include "vault/error.h"
 #include "vault/note/scalar.h"
-#include "vault/text.h"
 #include "vtab/values.h"
 
 namespace datanotes {

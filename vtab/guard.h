@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/store/sqlite_api.h"
-#include "vault/error.h"
-#include "vault/progress.h"
 
 // The one boundary between our exceptions and SQLite's result codes.
 namespace datanotes {

@@ -8,7 +8,7 @@
 #include <set>
 #include <string>
 
-#include "vault/text.h"
+#include "base/text.h"
 #include "vtab/guard.h"
 #include "vtab/host_sql.h"
 #include "vtab/session.h"

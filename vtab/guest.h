@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/error.h"
 #include "journal/store/sqlite_api.h"
-#include "vault/error.h"
 
 // A guest is a connection that serves other people. This is what a process knows of its guests.
 namespace datanotes {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vault/sql_tokens.h"
 #include "vtab/hidden_use/host_schema.h"
 #include "vtab/hidden_use/running_sql.h"

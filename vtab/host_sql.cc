@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "vault/progress.h"
+#include "base/progress.h"
 #include "vtab/guard.h"
 
 namespace datanotes {

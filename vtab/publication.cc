@@ -6,11 +6,11 @@
 #include <system_error>
 #include <utility>
 
+#include "base/error.h"
+#include "base/json.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/store/home.h"
 #include "journal/store/home_owner.h"
-#include "vault/error.h"
-#include "vault/json.h"
 
 namespace datanotes {
 namespace {

@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "vault/error.h"
-#include "vault/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vtab/host_sql.h"
 #include "vtab/host_tables.h"
 #include "vtab/publication.h"

@@ -4,8 +4,8 @@
 #include <sstream>
 #include <utility>
 
+#include "base/text.h"
 #include "journal/capture/metastore_file.h"
-#include "vault/text.h"
 #include "vtab/host_sql.h"
 #include "vtab/host_tables.h"
 #include "vtab/module.h"

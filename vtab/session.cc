@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/error.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/store/connection.h"
 #include "journal/store/home.h"
 #include "journal/store/home_owner.h"
-#include "vault/error.h"
 #include "vtab/host_sql.h"
 #include "vtab/host_tables.h"
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/progress.h"
 #include "journal/database.h"
 #include "journal/store/sqlite_api.h"
-#include "vault/progress.h"
 #include "vtab/grant.h"
 #include "vtab/guest.h"
 #include "vtab/publication.h"

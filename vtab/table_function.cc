@@ -3,7 +3,7 @@
 #include <map>
 #include <span>
 
-#include "vault/text.h"
+#include "base/text.h"
 #include "vtab/given_values.h"
 #include "vtab/module.h"
 #include "vtab/table_function/guest_rows.h"

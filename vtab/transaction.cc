@@ -4,9 +4,9 @@
 #include <memory>
 #include <utility>
 
+#include "base/text.h"
 #include "journal/commit/answer.h"
 #include "vault/sql_tokens.h"
-#include "vault/text.h"
 #include "vtab/host_sql.h"
 #include "vtab/module.h"
 

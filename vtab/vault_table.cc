@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "journal/store/home_owner.h"
-#include "vault/text.h"
 #include "vtab/guest.h"
 #include "vtab/host_sql.h"
 #include "vtab/publication.h"

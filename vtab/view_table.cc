@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "vault/text.h"
+#include "base/text.h"
 #include "vtab/collations.h"
 #include "vtab/host_sql.h"
 #include "vtab/values.h"

@@ -15,12 +15,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/progress.h"
+#include "base/text.h"
 #include "journal/snapshot/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/texts.h"
 #include "vault/note/note.h"
-#include "vault/progress.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -4,12 +4,12 @@
 #include <atomic>
 #include <utility>
 
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/commit/plan.h"
-#include "vault/error.h"
-#include "vault/limits.h"
 #include "vault/parallel.h"
-#include "vault/text.h"
 
 namespace datanotes {
 

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/text.h"
 #include "journal/snapshot/resolve.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -6,13 +6,13 @@
 #include <thread>
 #include <utility>
 
+#include "base/await.h"
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/capture/ledger.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
 #include "journal/capture/tables_unknown.h"
-#include "vault/await.h"
-#include "vault/error.h"
-#include "vault/progress.h"
 #include "vault/test_control.h"
 
 namespace datanotes {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
 #include "journal/commit/recovery.h"
@@ -15,7 +16,6 @@
 #include "journal/store/commit_times.h"
 #include "journal/store/log.h"
 #include "journal/store/prepared.h"
-#include "vault/error.h"
 
 namespace datanotes {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <thread>
 
+#include "base/progress.h"
 #include "vault/files/watcher.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 

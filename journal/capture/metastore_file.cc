@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
 #include "journal/store/home.h"
-#include "vault/error.h"
-#include "vault/limits.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

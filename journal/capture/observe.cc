@@ -4,20 +4,20 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/link_files.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/capture/column_renames.h"
 #include "journal/capture/identify.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/table_renames.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/snapshot/derived_id.h"
-#include "vault/error.h"
 #include "vault/files/sweep.h"
-#include "vault/limits.h"
-#include "vault/link_files.h"
 #include "vault/note/file_name.h"
 #include "vault/parallel.h"
-#include "vault/path.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

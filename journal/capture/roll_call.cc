@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "vault/link_files.h"
-#include "vault/path.h"
-#include "vault/text.h"
+#include "base/link_files.h"
+#include "base/path.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

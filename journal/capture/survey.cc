@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/error.h"
+#include "base/path.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/roll_call.h"
-#include "vault/error.h"
 #include "vault/files/spelling.h"
 #include "vault/files/sweep.h"
 #include "vault/parallel.h"
-#include "vault/path.h"
-#include "vault/progress.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "journal/snapshot/snapshot.h"
-#include "vault/error.h"
 #include "vault/files/watcher.h"
 
 namespace datanotes {

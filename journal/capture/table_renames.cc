@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/path.h"
+#include "base/progress.h"
 #include "journal/snapshot/past_columns.h"
 #include "journal/store/log.h"
 #include "journal/store/past_states.h"
 #include "vault/note/ids.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 #include "vault/schema/reading.h"
 
 namespace datanotes {

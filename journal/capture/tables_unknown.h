@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include "base/error.h"
 #include "journal/snapshot/snapshot.h"
-#include "vault/error.h"
 
 namespace datanotes {
 

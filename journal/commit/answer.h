@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "journal/commit/recorder.h"
-#include "vault/json.h"
 
 namespace datanotes {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "vault/text.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
+#include "base/shared_map.h"
 #include "journal/rules/enforce.h"
-#include "journal/snapshot/shared_map.h"
 #include "journal/snapshot/snapshot.h"
-#include "vault/json.h"
 
 namespace datanotes {
 

@@ -4,14 +4,14 @@
 #include <memory>
 #include <utility>
 
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "base/progress.h"
 #include "journal/commit/changeset.h"
 #include "journal/snapshot/derived_id.h"
-#include "vault/error.h"
 #include "vault/files/spelling.h"
-#include "vault/limits.h"
 #include "vault/note/file_name.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 #include "vault/schema/metastore_paths.h"
 
 namespace datanotes {

@@ -5,13 +5,13 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/commit/vault_mark.h"
-#include "vault/error.h"
-#include "vault/limits.h"
 #include "vault/parallel.h"
-#include "vault/path.h"
 #include "vault/test_control.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

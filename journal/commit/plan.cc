@@ -4,11 +4,11 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/text.h"
 #include "journal/snapshot/derived_id.h"
 #include "journal/store/log.h"
 #include "journal/store/texts.h"
 #include "vault/note/ids.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -3,13 +3,13 @@
 #include <memory>
 #include <utility>
 
+#include "base/error.h"
+#include "base/path.h"
+#include "base/progress.h"
 #include "journal/commit/install.h"
 #include "journal/commit/vault_mark.h"
 #include "journal/commit/verdict_mark.h"
 #include "journal/store/prepared.h"
-#include "vault/error.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 #include "vault/test_control.h"
 
 namespace datanotes {

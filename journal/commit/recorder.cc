@@ -4,12 +4,12 @@
 #include <span>
 #include <utility>
 
+#include "base/error.h"
 #include "journal/commit/events.h"
 #include "journal/commit/versions.h"
 #include "journal/rules/census.h"
 #include "journal/store/prepared.h"
 #include "journal/store/webhooks.h"
-#include "vault/error.h"
 #include "vault/parallel.h"
 #include "vault/sql_tokens.h"
 

@@ -7,13 +7,13 @@
 #include <utility>
 #include <vector>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/commit/install.h"
 #include "journal/commit/vault_mark.h"
 #include "journal/commit/verdict_mark.h"
 #include "journal/store/prepared.h"
-#include "vault/path.h"
 #include "vault/test_control.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

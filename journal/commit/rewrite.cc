@@ -5,11 +5,11 @@
 #include <string_view>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/note/line_merge.h"
 #include "vault/note/revert.h"
 #include "vault/schema/schema.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -6,12 +6,12 @@
 #include <chrono>
 #include <utility>
 
-#include "vault/await.h"
-#include "vault/error.h"
-#include "vault/limits.h"
+#include "base/await.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/note/file_name.h"
-#include "vault/path.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -7,12 +7,12 @@
 #include <string>
 #include <utility>
 
-#include "vault/await.h"
-#include "vault/error.h"
+#include "base/await.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/note/ids.h"
-#include "vault/path.h"
 #include "vault/test_control.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <utility>
 
+#include "base/path.h"
 #include "journal/commit/plan.h"
 #include "journal/store/home.h"
 #include "vault/files/files.h"
-#include "vault/path.h"
 
 namespace datanotes {
 

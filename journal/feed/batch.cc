@@ -10,8 +10,8 @@
 #include <string>
 #include <utility>
 
+#include "base/error.h"
 #include "journal/feed/reader.h"
-#include "vault/error.h"
 
 namespace datanotes {
 namespace {

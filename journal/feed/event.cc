@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/error.h"
+#include "base/object_builder.h"
 #include "journal/snapshot/derived_id.h"
-#include "vault/error.h"
 #include "vault/note/note.h"
-#include "vault/object_builder.h"
 #include "vault/schema/row_json.h"
 
 namespace datanotes {

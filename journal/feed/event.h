@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/json.h"
 #include "journal/snapshot/catalog.h"
 #include "journal/store/records.h"
-#include "vault/json.h"
 
 namespace datanotes {
 

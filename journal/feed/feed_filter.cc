@@ -6,12 +6,12 @@
 #include <string_view>
 #include <utility>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/snapshot/past_catalog.h"
 #include "journal/snapshot/past_columns.h"
 #include "journal/snapshot/record.h"
 #include "journal/snapshot/resolve.h"
-#include "vault/error.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

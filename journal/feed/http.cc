@@ -10,8 +10,8 @@
 #include <system_error>
 #include <utility>
 
+#include "base/error.h"
 #include "journal/feed/libcurl.h"
-#include "vault/error.h"
 
 namespace datanotes {
 namespace {

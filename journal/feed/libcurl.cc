@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "vault/error.h"
+#include "base/error.h"
 
 namespace datanotes {
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/snapshot/past_catalog.h"
 #include "journal/store/events.h"
 #include "journal/store/log.h"
 #include "journal/store/retention.h"
 #include "journal/store/texts.h"
-#include "vault/error.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

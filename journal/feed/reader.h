@@ -5,10 +5,10 @@
 #include <memory>
 #include <optional>
 
+#include "base/json.h"
 #include "journal/feed/event.h"
 #include "journal/feed/feed_filter.h"
 #include "journal/snapshot/snapshot.h"
-#include "vault/json.h"
 
 namespace datanotes {
 

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <utility>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/store/log.h"
-#include "vault/error.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "journal/feed/event.h"
 #include "journal/snapshot/snapshot.h"
-#include "vault/json.h"
 
 namespace datanotes {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <system_error>
 
-#include "vault/error.h"
-#include "vault/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 // libcurl lends out its parser only from 7.62 on. It is given the normal form, in which no two
 // parsers could disagree about the host.

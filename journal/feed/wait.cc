@@ -6,8 +6,8 @@
 #include <mutex>
 #include <utility>
 
+#include "base/progress.h"
 #include "journal/store/connection.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

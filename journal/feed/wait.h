@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/json.h"
 #include "journal/capture/journal.h"
 #include "journal/feed/reader.h"
-#include "vault/json.h"
 
 // Waits that an interrupt ends.
 namespace datanotes {

@@ -4,12 +4,12 @@
 #include <string_view>
 #include <utility>
 
+#include "base/error.h"
 #include "journal/feed/feed_filter.h"
 #include "journal/feed/libcurl.h"
 #include "journal/feed/reader.h"
 #include "journal/feed/selection.h"
 #include "journal/feed/url.h"
-#include "vault/error.h"
 #include "vault/note/dates.h"
 #include "vault/note/ids.h"
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "base/json.h"
 #include "journal/commit/edits.h"
 #include "journal/store/webhooks.h"
-#include "vault/json.h"
 
 // Making, showing and deleting webhooks.
 namespace datanotes {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "journal/commit/edits.h"
-#include "vault/error.h"
 #include "vault/note/dates.h"
 #include "vault/note/edit.h"
 

@@ -3,6 +3,8 @@
 #include <string>
 #include <utility>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/keep_links.h"
 #include "journal/operations/move.h"
@@ -11,9 +13,7 @@
 #include "journal/operations/rows.h"
 #include "journal/rules/check.h"
 #include "vault/note/ids.h"
-#include "vault/path.h"
 #include "vault/schema/pattern.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/progress.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/link_text.h"
 #include "journal/operations/rows.h"
 #include "journal/rules/check.h"
 #include "journal/rules/link_graph.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

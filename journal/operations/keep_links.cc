@@ -5,12 +5,12 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "base/path.h"
+#include "base/progress.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/link_text.h"
 #include "journal/rules/enforce.h"
 #include "vault/note/link_names.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

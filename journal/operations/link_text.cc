@@ -6,12 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/rules/enforce.h"
-#include "vault/error.h"
-#include "vault/json.h"
 #include "vault/note/link_names.h"
-#include "vault/path.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

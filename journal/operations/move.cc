@@ -5,13 +5,13 @@
 #include <utility>
 #include <vector>
 
+#include "base/path.h"
+#include "base/progress.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/keep_links.h"
 #include "journal/operations/link_text.h"
 #include "journal/snapshot/resolve.h"
 #include "vault/note/file_name.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.h"
 #include "journal/operations/move.h"
 #include "journal/operations/placement.h"
 #include "journal/operations/row_write.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

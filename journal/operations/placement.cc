@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/error.h"
+#include "base/path.h"
 #include "journal/operations/move.h"
 #include "journal/rules/check.h"
-#include "vault/error.h"
 #include "vault/note/file_name.h"
-#include "vault/path.h"
 #include "vault/schema/pattern.h"
 #include "vault/schema/reading.h"
 

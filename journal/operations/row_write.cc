@@ -7,6 +7,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/operations/inverse.h"
 #include "journal/operations/link_text.h"
 #include "journal/operations/move.h"
@@ -14,9 +16,7 @@
 #include "journal/rules/check.h"
 #include "journal/snapshot/derived_id.h"
 #include "vault/note/scalar.h"
-#include "vault/path.h"
 #include "vault/schema/reading.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <string>
 
+#include "base/path.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/move.h"
 #include "journal/operations/row_write.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

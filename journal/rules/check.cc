@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "vault/path.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/schema/generated.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/problem.h"
 #include "journal/rules/link_graph.h"
 #include "journal/rules/rulebook.h"
 #include "journal/snapshot/snapshot.h"
-#include "vault/problem.h"
 
 namespace datanotes {
 

@@ -9,11 +9,11 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/rules/check.h"
 #include "journal/rules/reach.h"
-#include "vault/error.h"
-#include "vault/path.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "journal/snapshot/shared_map.h"
+#include "base/shared_map.h"
 #include "journal/snapshot/snapshot.h"
 
 // Refusals. Each is kConstraint and names the notes, the rules and the way out; the caller adds

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "vault/link_files.h"
+#include "base/link_files.h"
 #include "vault/schema/reading.h"
 
 namespace datanotes {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "vault/path.h"
-#include "vault/progress.h"
+#include "base/path.h"
+#include "base/progress.h"
 
 namespace datanotes {
 

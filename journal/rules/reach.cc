@@ -10,12 +10,12 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/path.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "journal/rules/check.h"
 #include "journal/rules/rulebook.h"
 #include "journal/rules/schema_change.h"
-#include "vault/path.h"
-#include "vault/progress.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "vault/error.h"
-#include "vault/path.h"
+#include "base/error.h"
+#include "base/path.h"
 
 namespace datanotes {
 namespace {

@@ -4,9 +4,9 @@
 #include <set>
 #include <vector>
 
+#include "base/problem.h"
 #include "journal/snapshot/catalog.h"
 #include "vault/filter/filter.h"
-#include "vault/problem.h"
 
 namespace datanotes {
 

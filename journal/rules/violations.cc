@@ -3,10 +3,10 @@
 #include <string>
 #include <utility>
 
+#include "base/progress.h"
+#include "base/text.h"
 #include "journal/rules/check.h"
 #include "journal/rules/reach.h"
-#include "vault/progress.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "vault/error.h"
+#include "base/error.h"
 
 // Columns lie in memory as they do in the cache file: a run of arrays, each a count and then its
 // items, padded to eight bytes.

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/snapshot/base.h"
 #include "journal/store/log.h"
-#include "vault/path.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

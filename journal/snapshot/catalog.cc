@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "journal/store/log.h"
 #include "journal/store/texts.h"
-#include "vault/text.h"
 
 namespace datanotes {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "vault/text.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

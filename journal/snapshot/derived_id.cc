@@ -4,10 +4,10 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/text.h"
 #include "vault/note/ids.h"
 #include "vault/note/note.h"
 #include "vault/parallel.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

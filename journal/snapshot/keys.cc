@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/note/link_names.h"
-#include "vault/path.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

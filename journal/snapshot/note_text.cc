@@ -2,11 +2,11 @@
 
 #include <optional>
 
+#include "base/limits.h"
+#include "base/text.h"
 #include "journal/store/texts.h"
 #include "vault/files/files.h"
-#include "vault/limits.h"
 #include "vault/note/note.h"
-#include "vault/text.h"
 
 namespace datanotes {
 

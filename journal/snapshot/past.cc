@@ -7,13 +7,13 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/snapshot/past_columns.h"
 #include "journal/snapshot/table_view.h"
 #include "journal/store/commit_times.h"
 #include "journal/store/log.h"
-#include "vault/error.h"
 #include "vault/parallel.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

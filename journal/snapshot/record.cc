@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/error.h"
+#include "base/link_files.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/snapshot/derived_id.h"
 #include "journal/snapshot/past_columns.h"
 #include "journal/store/texts.h"
-#include "vault/error.h"
-#include "vault/link_files.h"
 #include "vault/note/front_matter.h"
 #include "vault/note/link_names.h"
-#include "vault/path.h"
 #include "vault/schema/reading.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/problem.h"
 #include "journal/snapshot/catalog.h"
 #include "journal/store/records.h"
 #include "vault/files/files.h"
 #include "vault/note/links.h"
 #include "vault/note/value.h"
-#include "vault/problem.h"
 
 namespace datanotes {
 

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <tuple>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/note/link_names.h"
-#include "vault/path.h"
 #include "vault/schema/reading.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

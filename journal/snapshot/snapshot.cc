@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/snapshot/note_text.h"
 #include "journal/snapshot/snapshot_data.h"
 #include "journal/snapshot/table_view.h"
 #include "vault/note/link_names.h"
-#include "vault/path.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/shared_map.h"
 #include "journal/snapshot/base.h"
-#include "journal/snapshot/shared_map.h"
 #include "journal/snapshot/snapshot.h"
 
 // What a Snapshot holds. Only the files that implement Snapshot include this.

@@ -5,14 +5,14 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "journal/snapshot/past.h"
 #include "journal/snapshot/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/texts.h"
-#include "vault/error.h"
-#include "vault/progress.h"
 #include "vault/schema/row_json.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
 
 namespace datanotes {
 namespace {

@@ -4,11 +4,11 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
 #include "journal/store/past_states.h"
-#include "vault/error.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

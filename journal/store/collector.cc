@@ -7,13 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "journal/store/free_texts.h"
 #include "journal/store/log.h"
 #include "journal/store/pack_cache.h"
 #include "journal/store/prepared.h"
 #include "journal/store/retention.h"
 #include "journal/store/statement.h"
-#include "vault/error.h"
 #include "vault/test_control.h"
 
 namespace datanotes {

@@ -3,10 +3,10 @@
 #include <new>
 #include <utility>
 
+#include "base/await.h"
+#include "base/error.h"
 #include "journal/store/sqlite_api.h"
 #include "journal/store/store.h"
-#include "vault/await.h"
-#include "vault/error.h"
 #include "vault/files/fork.h"
 
 namespace datanotes {

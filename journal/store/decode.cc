@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "vault/json.h"
+#include "base/json.h"
 
 namespace datanotes {
 namespace {

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/progress.h"
 #include "journal/store/pack_table.h"
 #include "journal/store/statement.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

@@ -17,8 +17,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "journal/store/home_owner.h"
-#include "vault/error.h"
 #include "vault/files/files.h"
 #include "vault/files/lock.h"
 #include "vault/note/ids.h"

@@ -9,11 +9,11 @@
 #include <sstream>
 #include <system_error>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "vault/files/files.h"
-#include "vault/limits.h"
 #include "vault/schema/metastore_paths.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

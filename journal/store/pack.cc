@@ -10,8 +10,8 @@
 #include <new>
 #include <type_traits>
 
-#include "vault/error.h"
-#include "vault/limits.h"
+#include "base/error.h"
+#include "base/limits.h"
 
 namespace datanotes {
 namespace {

@@ -9,11 +9,11 @@
 #include <tuple>
 #include <utility>
 
+#include "base/await.h"
 #include "journal/store/connection.h"
 #include "journal/store/pack_cache.h"
 #include "journal/store/sqlite_api.h"
 #include "journal/store/statement.h"
-#include "vault/await.h"
 
 namespace datanotes {
 namespace {

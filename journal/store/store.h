@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vault/files/fork.h"
 
 namespace datanotes {

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/error.h"
 #include "journal/store/pack_cache.h"
 #include "journal/store/pack_table.h"
 #include "journal/store/statement.h"
-#include "vault/error.h"
 #include "vault/parallel.h"
 
 namespace datanotes {

@@ -7,12 +7,12 @@
 #include <string_view>
 #include <system_error>
 
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "journal/store/decode.h"
 #include "journal/store/pack_table.h"
 #include "journal/store/statement.h"
-#include "vault/error.h"
-#include "vault/progress.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "journal/store/sqlite_api.h"
-#include "vault/error.h"
 #include "vault/files/shared_file.h"
 
 // The bytes that are locked are part of SQLite's file format: https://sqlite.org/walformat.html

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "journal/store/records.h"
 #include "journal/store/store.h"
-#include "vault/json.h"
 
 namespace datanotes {
 

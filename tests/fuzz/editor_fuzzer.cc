@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "tests/fuzz/fuzzing.h"
-#include "vault/json.h"
 #include "vault/yaml/editor.h"
 #include "vault/yaml/node.h"
 

@@ -2,10 +2,10 @@
 #include <array>
 #include <memory>
 
+#include "base/json.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tests/fuzz/sample_schema.h"
 #include "vault/filter/filter.h"
-#include "vault/json.h"
 #include "vault/schema/row.h"
 
 namespace datanotes {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string_view>
 
-#include "vault/error.h"
+#include "base/error.h"
 
 // What the fuzzers share. Each defines `Fuzz`, which must hold its promises on any bytes.
 namespace datanotes {

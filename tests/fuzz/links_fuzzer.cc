@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "tests/fuzz/fuzzing.h"
-#include "vault/error.h"
 #include "vault/markdown/markdown.h"
 #include "vault/note/links.h"
 #include "vault/note/note.h"

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "tests/fuzz/fuzzing.h"
-#include "vault/path.h"
 #include "vault/schema/generated.h"
 #include "vault/schema/pattern.h"
 #include "vault/schema/row.h"

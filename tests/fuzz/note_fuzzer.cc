@@ -3,8 +3,8 @@
 #include <array>
 #include <string>
 
+#include "base/json.h"
 #include "tests/fuzz/fuzzing.h"
-#include "vault/json.h"
 #include "vault/note/edit.h"
 #include "vault/note/note.h"
 

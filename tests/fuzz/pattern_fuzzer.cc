@@ -1,12 +1,12 @@
 // The input is a line, a row's title, and then a pattern.
 #include <string>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tests/fuzz/sample_schema.h"
-#include "vault/path.h"
 #include "vault/schema/pattern.h"
 #include "vault/schema/row.h"
-#include "vault/text.h"
 
 namespace datanotes {
 

@@ -2,13 +2,13 @@
 #include <array>
 #include <string>
 
+#include "base/path.h"
 #include "tests/fuzz/fuzzing.h"
 #include "vault/note/edit.h"
 #include "vault/note/file_name.h"
 #include "vault/note/links.h"
 #include "vault/note/note.h"
 #include "vault/note/value.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

@@ -19,11 +19,11 @@
 #include <functional>
 #include <thread>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "tests/unit/disk/scratch.h"
-#include "vault/error.h"
 #include "vault/files/descriptor.h"
 #include "vault/files/lock.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -17,9 +17,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/progress.h"
 #include "tests/unit/disk/scratch.h"
 #include "tests/unit/disk/stage.h"
-#include "vault/progress.h"
 
 extern "C" int sqlite3_datanotes_init(sqlite3*, char**, const sqlite3_api_routines*);
 extern const sqlite3_api_routines* sqlite3_api;

@@ -10,8 +10,8 @@
 #include <set>
 #include <span>
 
+#include "base/path.h"
 #include "tests/unit/disk/stage.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

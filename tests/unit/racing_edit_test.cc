@@ -9,8 +9,8 @@
 #include <fstream>
 #include <set>
 
+#include "base/path.h"
 #include "tests/unit/disk/stage.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

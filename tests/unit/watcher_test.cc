@@ -10,9 +10,9 @@
 #include <fstream>
 #include <map>
 
+#include "base/path.h"
 #include "tests/unit/disk/scratch.h"
 #include "vault/files/sweep.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

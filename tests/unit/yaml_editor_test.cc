@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "vault/error.h"
-#include "vault/json.h"
+#include "base/error.h"
+#include "base/json.h"
 #include "vault/yaml/editor.h"
 
 namespace datanotes::yaml {

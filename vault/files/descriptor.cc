@@ -14,7 +14,7 @@
 #include <cstdint>
 #include <system_error>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vault/files/fork.h"
 
 namespace datanotes {

@@ -13,7 +13,10 @@
 #include <set>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/files/attributes.h"
 #include "vault/files/descriptor.h"
 #include "vault/files/disk_folder.h"
@@ -21,9 +24,6 @@
 #include "vault/files/fork.h"
 #include "vault/files/rename.h"
 #include "vault/files/write_position.h"
-#include "vault/limits.h"
-#include "vault/path.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "vault/path.h"
+#include "base/path.h"
 
 namespace datanotes {
 namespace {

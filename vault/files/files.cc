@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/path.h"
 #include "vault/files/rename.h"
-#include "vault/path.h"
 
 namespace datanotes {
 

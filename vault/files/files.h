@@ -60,7 +60,7 @@ class OpenedFolder {
 };
 
 // The only way to a vault's files, so that tests can swap in a disk that fails or loses power.
-// Paths are as in vault/path.h. No call follows a symlink in any part of a path, or blocks on a
+// Paths are as in base/path.h. No call follows a symlink in any part of a path, or blocks on a
 // pipe or device. Failures throw Error (kDenied, kFull or kIo), naming the path; kBusy
 // means that the process, and not the file, lacks something. Thread-safe.
 class Files {

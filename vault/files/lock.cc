@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "vault/await.h"
+#include "base/await.h"
 #include "vault/files/fork.h"
 
 namespace datanotes {

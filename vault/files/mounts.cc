@@ -11,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-#include "vault/text.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

@@ -10,9 +10,9 @@
 #include <iterator>
 #include <utility>
 
+#include "base/path.h"
 #include "vault/files/disk_folder.h"
 #include "vault/files/sweep.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "vault/path.h"
+#include "base/path.h"
 
 namespace datanotes {
 namespace {

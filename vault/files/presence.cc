@@ -1,6 +1,6 @@
 #include "vault/files/presence.h"
 
-#include "vault/error.h"
+#include "base/error.h"
 
 namespace datanotes {
 namespace {

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "vault/path.h"
+#include "base/path.h"
 
 namespace datanotes {
 namespace {

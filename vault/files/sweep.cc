@@ -11,11 +11,11 @@
 #include <span>
 #include <utility>
 
-#include "vault/error.h"
-#include "vault/link_files.h"
+#include "base/error.h"
+#include "base/link_files.h"
+#include "base/path.h"
+#include "base/progress.h"
 #include "vault/parallel.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vault/files/files.h"
 #include "vault/files/watcher.h"
 

@@ -23,12 +23,12 @@
 #include <thread>
 #include <utility>
 
+#include "base/path.h"
 #include "vault/files/descriptor.h"
 #include "vault/files/doorbell.h"
 #include "vault/files/mounts.h"
 #include "vault/files/note_watches.h"
 #include "vault/files/open_writes.h"
-#include "vault/path.h"
 #include "vault/test_control.h"
 
 namespace datanotes {

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vault/filter/operand.h"
 #include "vault/note/links.h"
 

@@ -5,11 +5,11 @@
 #include <set>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/limits.h"
 #include "vault/filter/condition.h"
 #include "vault/filter/key.h"
 #include "vault/filter/operand.h"
-#include "vault/limits.h"
 
 namespace datanotes {
 namespace {

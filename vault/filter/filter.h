@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vault/schema/row.h"
 #include "vault/schema/schema.h"
 

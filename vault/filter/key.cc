@@ -7,11 +7,11 @@
 #include <unordered_set>
 #include <utility>
 
-#include "vault/error.h"
-#include "vault/limits.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/note/dates.h"
-#include "vault/path.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -10,10 +10,10 @@
 #include <optional>
 #include <string_view>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/note/dates.h"
 #include "vault/note/links.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

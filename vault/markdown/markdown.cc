@@ -5,9 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "base/text.h"
 #include "vault/markdown/url_reader.h"
 #include "vault/markdown/wikilink.h"
-#include "vault/text.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes::markdown {

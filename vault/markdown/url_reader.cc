@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "vault/path.h"
-#include "vault/text.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes::markdown {

@@ -1,6 +1,6 @@
 #include "vault/markdown/wikilink.h"
 
-#include "vault/text.h"
+#include "base/text.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes {

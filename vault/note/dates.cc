@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vault/note/written_time.h"
 #include "vault/test_control.h"
 

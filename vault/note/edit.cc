@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/note/front_matter.h"
 #include "vault/note/note.h"
-#include "vault/text.h"
 #include "vault/yaml/aliases.h"
 #include "vault/yaml/align.h"
 #include "vault/yaml/entries.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vault/note/value.h"
 #include "vault/yaml/editor.h"
 

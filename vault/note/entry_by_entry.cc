@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "vault/text.h"
+#include "base/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
 

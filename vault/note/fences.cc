@@ -6,10 +6,10 @@
 #include <array>
 #include <string>
 
-#include "vault/json.h"
-#include "vault/limits.h"
+#include "base/json.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "vault/note/entry_by_entry.h"
-#include "vault/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "vault/problem.h"
+#include "base/problem.h"
 
 // Where a note's front matter lies.
 namespace datanotes {

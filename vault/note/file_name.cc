@@ -7,9 +7,9 @@
 #include <array>
 #include <cstdint>
 
-#include "vault/error.h"
-#include "vault/path.h"
-#include "vault/text.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "vault/limits.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "vault/note/entry_by_entry.h"
-#include "vault/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/problem.h"
 #include "vault/note/fences.h"
-#include "vault/problem.h"
 #include "vault/yaml/node.h"
 
 // Reading a note's front matter, with the places that an edit needs.

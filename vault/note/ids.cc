@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/note/dates.h"
-#include "vault/text.h"
 
 namespace datanotes {
 

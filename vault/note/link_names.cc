@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "vault/text.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

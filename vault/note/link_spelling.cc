@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "vault/text.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

@@ -4,12 +4,12 @@
 #include <iterator>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/note/front_matter.h"
 #include "vault/note/link_spelling.h"
 #include "vault/note/passages.h"
-#include "vault/path.h"
-#include "vault/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/scalar_edit.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "vault/note/front_matter.h"
-#include "vault/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/problem.h"
 #include "vault/note/value.h"
-#include "vault/problem.h"
 #include "vault/yaml/node.h"
 
 namespace datanotes {

@@ -5,11 +5,11 @@
 #include <string>
 #include <utility>
 
-#include "vault/json.h"
-#include "vault/link_files.h"
+#include "base/json.h"
+#include "base/link_files.h"
+#include "base/text.h"
 #include "vault/markdown/wikilink.h"
 #include "vault/note/front_matter.h"
-#include "vault/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
 

@@ -7,12 +7,12 @@
 #include <set>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/note/edit.h"
 #include "vault/note/front_matter.h"
 #include "vault/note/line_merge.h"
 #include "vault/note/note.h"
-#include "vault/text.h"
 #include "vault/yaml/editor.h"
 
 namespace datanotes {

@@ -9,9 +9,9 @@
 #include <span>
 #include <utility>
 
+#include "base/text.h"
 #include "vault/note/dates.h"
 #include "vault/note/links.h"
-#include "vault/text.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes {

@@ -8,11 +8,11 @@
 #include <span>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/note/links.h"
 #include "vault/note/note.h"
 #include "vault/note/scalar.h"
-#include "vault/text.h"
 #include "vault/yaml/node.h"
 #include "vault/yaml/writer.h"
 

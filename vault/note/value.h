@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "vault/json.h"
+#include "base/json.h"
 
 namespace datanotes {
 

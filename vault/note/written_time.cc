@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "vault/text.h"
+#include "base/text.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes {

@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "vault/limits.h"
-#include "vault/text.h"
+#include "base/limits.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "vault/text.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

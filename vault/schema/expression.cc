@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/text.h"
 #include "vault/schema/placeholders.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

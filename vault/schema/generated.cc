@@ -9,12 +9,12 @@
 #include <optional>
 #include <utility>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/note/dates.h"
 #include "vault/note/file_name.h"
-#include "vault/path.h"
 #include "vault/schema/expression.h"
 #include "vault/schema/placeholders.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

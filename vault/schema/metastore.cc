@@ -10,17 +10,17 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
-#include "vault/limits.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/note/dates.h"
-#include "vault/path.h"
 #include "vault/schema/bases.h"
 #include "vault/schema/misspelling.h"
 #include "vault/schema/reading.h"
 #include "vault/schema/schema.h"
 #include "vault/schema/setting.h"
 #include "vault/schema/table_entry.h"
-#include "vault/text.h"
 #include "vault/yaml/node.h"
 
 namespace datanotes {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "vault/error.h"
-#include "vault/path.h"
+#include "base/error.h"
+#include "base/path.h"
 
 namespace datanotes {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "vault/text.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vault/problem.h"
+#include "base/problem.h"
 #include "vault/yaml/node.h"
 
 namespace datanotes {

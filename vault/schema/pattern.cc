@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/path.h"
 #include "vault/note/file_name.h"
-#include "vault/path.h"
 #include "vault/schema/placeholders.h"
 
 namespace datanotes {

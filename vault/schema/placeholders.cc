@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "base/text.h"
 #include "vault/note/dates.h"
 #include "vault/note/links.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

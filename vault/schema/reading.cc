@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "vault/path.h"
-#include "vault/text.h"
+#include "base/path.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

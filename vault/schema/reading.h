@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/problem.h"
 #include "vault/note/note.h"
-#include "vault/problem.h"
 #include "vault/schema/schema.h"
 
 // What a note is to a schema: whose row, and with which values.

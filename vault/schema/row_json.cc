@@ -1,6 +1,6 @@
 #include "vault/schema/row_json.h"
 
-#include "vault/object_builder.h"
+#include "base/object_builder.h"
 
 namespace datanotes {
 namespace {

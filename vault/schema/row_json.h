@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vault/note/note.h"
 #include "vault/schema/schema.h"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "vault/error.h"
-#include "vault/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

@@ -9,9 +9,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "vault/json.h"
+#include "base/json.h"
+#include "base/problem.h"
 #include "vault/note/value.h"
-#include "vault/problem.h"
 #include "vault/schema/view_query.h"
 #include "vault/yaml/editor.h"
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "base/path.h"
 #include "vault/note/note.h"
-#include "vault/path.h"
 #include "vault/schema/schema.h"
 
 namespace datanotes {

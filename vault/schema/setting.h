@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vault/note/value.h"
 #include "vault/yaml/node.h"
 

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <utility>
 
-#include "vault/path.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/schema/generated.h"
 #include "vault/schema/placeholders.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "vault/text.h"
+#include "base/text.h"
 
 namespace datanotes {
 namespace {

@@ -7,8 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "vault/error.h"
-#include "vault/limits.h"
+#include "base/error.h"
+#include "base/limits.h"
 #include "vault/yaml/entries.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/node.h"

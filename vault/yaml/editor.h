@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/json.h"
+#include "base/json.h"
 
 // The one editor of notes and the metastore. It splices bytes, so comments, quoting, order and line
 // ends outside the entry that changes all stay. It then parses its result, and refuses

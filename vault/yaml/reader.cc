@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
-#include "vault/limits.h"
-#include "vault/text.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "vault/yaml/events.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/source.h"

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "vault/json.h"
-#include "vault/text.h"
+#include "base/json.h"
+#include "base/text.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes::yaml {

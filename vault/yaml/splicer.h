@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vault/yaml/editor.h"
 #include "vault/yaml/entries.h"
 #include "vault/yaml/lines.h"

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "vault/error.h"
-#include "vault/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes::yaml {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vault/yaml/editor.h"
 
 // New YAML text, which reads the same in YAML 1.1 and 1.2.

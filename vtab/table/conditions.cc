@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "journal/snapshot/keys.h"
 #include "vault/sql_tokens.h"
-#include "vault/text.h"
 #include "vtab/in_list.h"
 #include "vtab/values.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "vault/text.h"
+#include "base/text.h"
 #include "vtab/host_sql.h"
 
 namespace datanotes {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vault/sql_tokens.h"
 #include "vtab/host_sql.h"
 #include "vtab/session.h"

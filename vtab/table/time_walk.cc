@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
-#include "vault/text.h"
 #include "vtab/in_list.h"
 #include "vtab/values.h"
 

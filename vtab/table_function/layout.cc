@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "journal/snapshot/table_history.h"
 #include "journal/store/log.h"
-#include "vault/text.h"
 #include "vtab/collations.h"
 #include "vtab/host_sql.h"
 

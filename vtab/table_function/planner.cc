@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vtab/given_values.h"
 #include "vtab/in_list.h"
 #include "vtab/values.h"

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <string_view>
 
+#include "base/text.h"
 #include "journal/snapshot/table_history.h"
-#include "vault/text.h"
 #include "vtab/collations.h"
 #include "vtab/host_sql.h"
 

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/filter/operand.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

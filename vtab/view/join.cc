@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/filter/filter.h"
 #include "vault/filter/operand.h"
 #include "vault/note/links.h"
-#include "vault/text.h"
 #include "vtab/view/values.h"
 
 namespace datanotes {

@@ -5,10 +5,10 @@
 #include <memory>
 #include <new>
 
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/store/connection.h"
 #include "journal/store/sqlite_api.h"
-#include "vault/error.h"
-#include "vault/progress.h"
 #include "vtab/guest.h"
 #include "vtab/values.h"
 

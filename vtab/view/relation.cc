@@ -6,10 +6,10 @@
 #include <memory>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/filter/filter.h"
 #include "vault/filter/operand.h"
-#include "vault/text.h"
 #include "vtab/view/values.h"
 
 namespace datanotes {

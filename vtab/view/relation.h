@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vtab/view/program.h"
 
 namespace datanotes {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vtab/view/group.h"
 #include "vtab/view/join.h"
 #include "vtab/view/relation.h"

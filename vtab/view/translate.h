@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vault/error.h"
+#include "base/error.h"
 #include "vault/schema/schema.h"
 #include "vtab/view/program.h"
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "vault/note/dates.h"
 #include "vault/note/links.h"
 #include "vault/schema/expression.h"
 #include "vault/schema/reading.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -7,6 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/path.h"
+#include "base/progress.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/history/past_table.h"
 #include "journal/operations/keep_links.h"
@@ -18,10 +21,7 @@
 #include "journal/snapshot/past_vault.h"
 #include "journal/snapshot/resolve.h"
 #include "journal/store/log.h"
-#include "vault/error.h"
 #include "vault/note/ids.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 #include "vault/schema/pattern.h"
 #include "vault/schema/reading.h"
 

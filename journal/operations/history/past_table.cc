@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/operations/tables/renaming.h"
 #include "journal/snapshot/past_catalog.h"
-#include "vault/error.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/path.h"
+#include "base/progress.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/history/past_table.h"
 #include "journal/operations/history/rewind.h"
@@ -16,8 +18,6 @@
 #include "journal/snapshot/derived_id.h"
 #include "journal/snapshot/past.h"
 #include "journal/store/log.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

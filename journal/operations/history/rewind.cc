@@ -5,14 +5,14 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/operations/keep_links.h"
 #include "journal/operations/link_text.h"
 #include "journal/rules/check.h"
 #include "journal/rules/reach.h"
 #include "journal/snapshot/past_vault.h"
 #include "journal/snapshot/resolve.h"
-#include "vault/error.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

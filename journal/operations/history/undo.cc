@@ -5,6 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/link_files.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/history/rewind.h"
 #include "journal/rules/check.h"
@@ -15,12 +19,8 @@
 #include "journal/store/migrations.h"
 #include "journal/store/retention.h"
 #include "journal/store/texts.h"
-#include "vault/error.h"
-#include "vault/link_files.h"
 #include "vault/note/revert.h"
-#include "vault/progress.h"
 #include "vault/schema/reading.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -5,6 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/empty_json.h"
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/rows.h"
 #include "journal/operations/tables/mentions.h"
@@ -14,9 +17,6 @@
 #include "journal/operations/tables/rewrite_notes.h"
 #include "journal/operations/tables/table_options.h"
 #include "journal/store/log.h"
-#include "vault/empty_json.h"
-#include "vault/error.h"
-#include "vault/progress.h"
 #include "vault/schema/reading.h"
 
 namespace datanotes {

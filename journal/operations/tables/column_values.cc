@@ -8,12 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/progress.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/link_text.h"
 #include "journal/operations/tables/rewrite_notes.h"
 #include "journal/rules/check.h"
 #include "journal/rules/link_graph.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/tables/column_values.h"
 #include "journal/operations/tables/definition/column_definition.h"
@@ -14,8 +16,6 @@
 #include "journal/operations/tables/relocation.h"
 #include "journal/operations/tables/renaming.h"
 #include "journal/operations/tables/rewrite_notes.h"
-#include "vault/error.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/json.h"
 #include "journal/commit/edits.h"
-#include "vault/json.h"
 
 // Each changes the metastore and the notes together. Edits::Finish then refuses what breaks a row.
 // `table` is of edits.before().

@@ -3,10 +3,10 @@
 #include <string>
 #include <utility>
 
+#include "base/error.h"
+#include "base/path.h"
 #include "journal/operations/tables/metastore_edit.h"
-#include "vault/error.h"
 #include "vault/note/dates.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

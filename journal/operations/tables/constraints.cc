@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "journal/operations/tables/metastore_edit.h"
-#include "vault/error.h"
 #include "vault/filter/filter.h"
 
 namespace datanotes {

@@ -4,12 +4,12 @@
 #include <string>
 #include <utility>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
 #include "journal/operations/tables/definition/infer_columns.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/operations/tables/table_options.h"
-#include "vault/error.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

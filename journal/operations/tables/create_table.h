@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "base/json.h"
 #include "journal/commit/edits.h"
-#include "vault/json.h"
 
 namespace datanotes {
 

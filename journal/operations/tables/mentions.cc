@@ -6,14 +6,14 @@
 #include <set>
 #include <utility>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/operations/tables/view_mentions.h"
-#include "vault/error.h"
 #include "vault/filter/filter.h"
 #include "vault/schema/generated.h"
 #include "vault/schema/pattern.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

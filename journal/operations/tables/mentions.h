@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vault/schema/schema.h"
 #include "vault/yaml/editor.h"
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <unordered_set>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/rules/rulebook.h"
-#include "vault/error.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

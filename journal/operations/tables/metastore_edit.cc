@@ -5,12 +5,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/operations/tables/metastore_checks.h"
-#include "vault/error.h"
 #include "vault/note/ids.h"
-#include "vault/path.h"
 #include "vault/schema/reading.h"
-#include "vault/text.h"
 #include "vault/yaml/node.h"
 
 namespace datanotes {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/json.h"
 #include "journal/commit/edits.h"
-#include "vault/json.h"
 #include "vault/schema/schema.h"
 #include "vault/yaml/editor.h"
 

@@ -8,13 +8,13 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/path.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/placement.h"
 #include "vault/note/file_name.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 #include "vault/schema/pattern.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

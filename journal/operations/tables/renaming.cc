@@ -4,10 +4,10 @@
 #include <set>
 #include <vector>
 
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/operations/tables/definition/column_definition.h"
 #include "journal/operations/tables/mentions.h"
-#include "vault/error.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

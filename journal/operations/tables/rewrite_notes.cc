@@ -3,10 +3,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/progress.h"
 #include "journal/operations/cells.h"
-#include "vault/error.h"
 #include "vault/parallel.h"
-#include "vault/progress.h"
 
 namespace datanotes {
 namespace {

@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "vault/note/file_name.h"
-#include "vault/path.h"
 #include "vault/schema/placeholders.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

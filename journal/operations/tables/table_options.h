@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "base/json.h"
 #include "vault/files/files.h"
-#include "vault/json.h"
 
 namespace datanotes {
 

@@ -6,11 +6,11 @@
 #include <string_view>
 #include <utility>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/operations/tables/metastore_edit.h"
-#include "vault/error.h"
 #include "vault/filter/filter.h"
 #include "vault/schema/expression.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 #include <string_view>
 
-#include "vault/path.h"
+#include "base/path.h"
 
 namespace datanotes {
 

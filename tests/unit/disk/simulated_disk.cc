@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/path.h"
 #include "journal/capture/journal.h"
-#include "vault/path.h"
 
 namespace datanotes {
 

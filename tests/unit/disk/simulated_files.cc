@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/limits.h"
+#include "base/path.h"
 #include "tests/unit/disk/simulated_disk.h"
 #include "vault/files/descriptor.h"
-#include "vault/limits.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

@@ -6,9 +6,9 @@
 #include <memory>
 #include <string>
 
+#include "base/path.h"
 #include "journal/store/vfs.h"
 #include "tests/unit/disk/simulated_disk.h"
-#include "vault/path.h"
 
 namespace datanotes {
 namespace {

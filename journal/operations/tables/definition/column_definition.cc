@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/operations/tables/definition/sql_columns.h"
-#include "vault/error.h"
 #include "vault/schema/column_entry.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

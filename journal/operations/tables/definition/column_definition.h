@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.h"
 #include "journal/operations/tables/metastore_edit.h"
-#include "vault/json.h"
 #include "vault/note/value.h"
 #include "vault/schema/schema.h"
 

@@ -6,13 +6,13 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/error.h"
+#include "base/path.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
 #include "journal/operations/tables/definition/infer_type.h"
-#include "vault/error.h"
-#include "vault/path.h"
-#include "vault/progress.h"
 #include "vault/schema/reading.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.h"
 #include "journal/snapshot/snapshot.h"
-#include "vault/json.h"
 
 namespace datanotes {
 

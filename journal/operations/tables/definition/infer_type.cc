@@ -4,9 +4,9 @@
 #include <numeric>
 #include <string>
 
-#include "vault/empty_json.h"
+#include "base/empty_json.h"
+#include "base/text.h"
 #include "vault/note/links.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "vault/json.h"
+#include "base/json.h"
 #include "vault/note/value.h"
 
 namespace datanotes {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "base/error.h"
 #include "journal/store/connection.h"
 #include "journal/store/sqlite_api.h"
-#include "vault/error.h"
 
 namespace datanotes {
 namespace {

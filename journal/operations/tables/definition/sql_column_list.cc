@@ -2,8 +2,8 @@
 
 #include <initializer_list>
 
+#include "base/error.h"
 #include "journal/operations/tables/definition/sql_types.h"
-#include "vault/error.h"
 #include "vault/sql_tokens.h"
 
 namespace datanotes {

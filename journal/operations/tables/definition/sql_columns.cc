@@ -6,12 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
 #include "journal/operations/tables/definition/scratch_database.h"
 #include "journal/operations/tables/definition/sql_column_list.h"
-#include "vault/error.h"
 #include "vault/sql_tokens.h"
-#include "vault/text.h"
 
 namespace datanotes {
 namespace {

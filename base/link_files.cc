@@ -1,6 +1,6 @@
-#include "vault/link_files.h"
+#include "base/link_files.h"
 
-#include "vault/text.h"
+#include "base/text.h"
 
 namespace datanotes {
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "vault/progress.h"
+#include "base/progress.h"
 
 // Waits that an interrupt ends.
 namespace datanotes {

@@ -1,4 +1,4 @@
-#include "vault/text.h"
+#include "base/text.h"
 
 #include <utf8proc.h>
 #define XXH_INLINE_ALL  // Most of what we hash is a few bytes long.

@@ -1,9 +1,9 @@
-#include "vault/path.h"
+#include "base/path.h"
 
 #include <algorithm>
 
-#include "vault/error.h"
-#include "vault/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace datanotes {
 

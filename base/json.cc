@@ -1,12 +1,12 @@
-#include "vault/json.h"
+#include "base/json.h"
 
 #include <cstddef>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "vault/error.h"
-#include "vault/limits.h"
+#include "base/error.h"
+#include "base/limits.h"
 
 namespace datanotes {
 namespace {

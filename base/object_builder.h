@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "vault/json.h"
+#include "base/json.h"
 
 namespace datanotes {
 

@@ -1,9 +1,9 @@
-#include "vault/progress.h"
+#include "base/progress.h"
 
 #include <chrono>
 #include <utility>
 
-#include "vault/error.h"
+#include "base/error.h"
 
 namespace datanotes {
 namespace {
