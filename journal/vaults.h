@@ -6,7 +6,7 @@
 
 #include "journal/capture/journal.h"
 #include "journal/feed/delivery.h"
-#include "vault/files/fork.h"
+#include "platform/linux/fork.h"
 
 namespace datanotes {
 

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/commit/plan.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 

@@ -8,7 +8,7 @@
 
 #include "journal/capture/survey.h"
 #include "journal/store/home.h"
-#include "vault/files/shared_file.h"
+#include "platform/shared_file.h"
 
 namespace datanotes {
 

@@ -13,7 +13,7 @@
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
 #include "journal/capture/tables_unknown.h"
-#include "vault/test_control.h"
+#include "platform/test_control.h"
 
 namespace datanotes {
 namespace {

@@ -13,9 +13,9 @@
 #include "journal/commit/prepared_commit.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/store/home.h"
-#include "vault/files/files.h"
-#include "vault/files/lock.h"
-#include "vault/files/watcher.h"
+#include "platform/files.h"
+#include "platform/lock.h"
+#include "platform/watcher.h"
 
 namespace datanotes {
 

@@ -4,7 +4,7 @@
 #include <exception>
 #include <utility>
 
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "base/progress.h"
-#include "vault/files/watcher.h"
+#include "platform/watcher.h"
 
 namespace datanotes {
 

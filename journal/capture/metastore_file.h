@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "vault/files/files.h"
+#include "platform/files.h"
 #include "vault/schema/metastore_paths.h"
 
 namespace datanotes {

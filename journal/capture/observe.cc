@@ -15,9 +15,9 @@
 #include "journal/capture/table_renames.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/snapshot/derived_id.h"
-#include "vault/files/sweep.h"
+#include "platform/parallel.h"
+#include "platform/sweep.h"
 #include "vault/note/file_name.h"
-#include "vault/parallel.h"
 
 namespace datanotes {
 namespace {

@@ -9,9 +9,9 @@
 #include "base/text.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/roll_call.h"
-#include "vault/files/spelling.h"
-#include "vault/files/sweep.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
+#include "platform/spelling.h"
+#include "platform/sweep.h"
 
 namespace datanotes {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "journal/snapshot/snapshot.h"
-#include "vault/files/watcher.h"
+#include "platform/watcher.h"
 
 namespace datanotes {
 

@@ -10,7 +10,7 @@
 #include "base/progress.h"
 #include "journal/commit/changeset.h"
 #include "journal/snapshot/derived_id.h"
-#include "vault/files/spelling.h"
+#include "platform/spelling.h"
 #include "vault/note/file_name.h"
 #include "vault/schema/metastore_paths.h"
 

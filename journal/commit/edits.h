@@ -6,7 +6,7 @@
 
 #include "journal/commit/draft.h"
 #include "journal/rules/enforce.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 
 namespace datanotes {
 

@@ -10,8 +10,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "journal/commit/vault_mark.h"
-#include "vault/parallel.h"
-#include "vault/test_control.h"
+#include "platform/parallel.h"
+#include "platform/test_control.h"
 
 namespace datanotes {
 namespace {

@@ -6,7 +6,7 @@
 #include "journal/commit/plan.h"
 #include "journal/commit/rewrite.h"
 #include "journal/commit/step_files.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 
 // A plan's work on the vault's files. Nothing here overwrites or deletes a text but the one that
 // the plan expects: where it meets a hand edit, both texts are kept and the other notes go on.

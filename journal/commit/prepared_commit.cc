@@ -10,7 +10,7 @@
 #include "journal/commit/vault_mark.h"
 #include "journal/commit/verdict_mark.h"
 #include "journal/store/prepared.h"
-#include "vault/test_control.h"
+#include "platform/test_control.h"
 
 namespace datanotes {
 namespace {

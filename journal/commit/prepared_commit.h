@@ -9,8 +9,8 @@
 #include "journal/commit/recorder.h"
 #include "journal/commit/step_files.h"
 #include "journal/store/home.h"
-#include "vault/files/lock.h"
-#include "vault/files/presence.h"
+#include "platform/lock.h"
+#include "platform/presence.h"
 
 namespace datanotes {
 

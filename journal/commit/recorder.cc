@@ -10,7 +10,7 @@
 #include "journal/rules/census.h"
 #include "journal/store/prepared.h"
 #include "journal/store/webhooks.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 #include "vault/sql_tokens.h"
 
 namespace datanotes {

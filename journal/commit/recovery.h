@@ -2,7 +2,7 @@
 
 #include "journal/commit/plan.h"
 #include "journal/store/home.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 
 namespace datanotes {
 

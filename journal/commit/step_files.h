@@ -11,7 +11,7 @@
 
 #include "journal/commit/plan.h"
 #include "journal/commit/recorder.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 
 namespace datanotes {
 

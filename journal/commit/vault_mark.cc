@@ -11,8 +11,8 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "platform/test_control.h"
 #include "vault/note/ids.h"
-#include "vault/test_control.h"
 
 namespace datanotes {
 namespace {

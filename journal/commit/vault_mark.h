@@ -4,8 +4,8 @@
 
 #include "journal/commit/plan.h"
 #include "journal/store/home.h"
-#include "vault/files/files.h"
-#include "vault/files/presence.h"
+#include "platform/files.h"
+#include "platform/presence.h"
 
 // A vault may have several stores, as when two users share it. Their locks and plans are unknown to
 // each other, so a commit that could be seen half done marks the vault itself while it is under

@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "journal/commit/plan.h"
 #include "journal/store/home.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 
 namespace datanotes {
 

@@ -10,7 +10,7 @@
 #include "journal/feed/http.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/store/webhooks.h"
-#include "vault/files/lock.h"
+#include "platform/lock.h"
 
 namespace datanotes {
 

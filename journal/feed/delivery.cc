@@ -12,8 +12,8 @@
 
 #include "journal/feed/courier.h"
 #include "journal/store/webhooks.h"
-#include "vault/files/lock.h"
-#include "vault/parallel.h"
+#include "platform/lock.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 namespace {

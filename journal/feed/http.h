@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "journal/feed/url.h"
-#include "vault/files/doorbell.h"
+#include "platform/linux/doorbell.h"
 
 namespace datanotes {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "journal/snapshot/resolve.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 
 // How a link is spelled so that it names a given file, to us, to an editor that knows nothing of
 // `ref`, and to a browser, for which a URL is relative. Each refuses a file that no link can name.

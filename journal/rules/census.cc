@@ -5,7 +5,7 @@
 #include "journal/rules/check.h"
 #include "journal/rules/findings.h"
 #include "journal/rules/reach.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 

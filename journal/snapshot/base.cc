@@ -4,7 +4,7 @@
 #include <bit>
 #include <numeric>
 
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 namespace {

@@ -3,7 +3,7 @@
 #include <unordered_set>
 
 #include "journal/store/log.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 namespace {

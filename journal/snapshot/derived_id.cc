@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/text.h"
+#include "platform/parallel.h"
 #include "vault/note/ids.h"
 #include "vault/note/note.h"
-#include "vault/parallel.h"
 
 namespace datanotes {
 namespace {

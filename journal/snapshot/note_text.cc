@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "journal/store/texts.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 #include "vault/note/note.h"
 
 namespace datanotes {

@@ -13,7 +13,7 @@
 #include "journal/snapshot/table_view.h"
 #include "journal/store/commit_times.h"
 #include "journal/store/log.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 namespace {

@@ -7,7 +7,7 @@
 #include "journal/snapshot/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/past_states.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 

@@ -8,7 +8,7 @@
 #include "base/problem.h"
 #include "journal/snapshot/catalog.h"
 #include "journal/store/records.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 #include "vault/note/links.h"
 #include "vault/note/value.h"
 

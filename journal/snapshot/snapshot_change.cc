@@ -8,7 +8,7 @@
 #include "journal/snapshot/derived_id.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/snapshot/snapshot_data.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 #include "vault/schema/reading.h"
 
 namespace datanotes {

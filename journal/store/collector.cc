@@ -14,7 +14,7 @@
 #include "journal/store/prepared.h"
 #include "journal/store/retention.h"
 #include "journal/store/statement.h"
-#include "vault/test_control.h"
+#include "platform/test_control.h"
 
 namespace datanotes {
 namespace {

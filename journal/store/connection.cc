@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "journal/store/sqlite_api.h"
 #include "journal/store/store.h"
-#include "vault/files/fork.h"
+#include "platform/linux/fork.h"
 
 namespace datanotes {
 namespace {

@@ -19,8 +19,8 @@
 
 #include "base/error.h"
 #include "journal/store/home_owner.h"
-#include "vault/files/files.h"
-#include "vault/files/lock.h"
+#include "platform/files.h"
+#include "platform/lock.h"
 #include "vault/note/ids.h"
 
 // Each home is a folder whose `owner` file says which vault it belongs to. That file is the truth.

@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 #include "vault/schema/metastore_paths.h"
 
 namespace datanotes {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "journal/store/store.h"
-#include "vault/files/fork.h"
+#include "platform/linux/fork.h"
 
 struct sqlite3_stmt;
 

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "vault/files/fork.h"
+#include "platform/linux/fork.h"
 
 namespace datanotes {
 

@@ -7,7 +7,7 @@
 #include "journal/store/pack_cache.h"
 #include "journal/store/pack_table.h"
 #include "journal/store/statement.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 namespace {

@@ -13,7 +13,7 @@
 
 #include "base/error.h"
 #include "journal/store/sqlite_api.h"
-#include "vault/files/shared_file.h"
+#include "platform/shared_file.h"
 
 // The bytes that are locked are part of SQLite's file format: https://sqlite.org/walformat.html
 namespace datanotes {

@@ -1,4 +1,4 @@
-"""The tests' side of vault/test_control.h: the clock and the pause points."""
+"""The tests' side of platform/test_control.h: the clock and the pause points."""
 
 from contextlib import contextmanager
 from datetime import timedelta

@@ -1,6 +1,6 @@
 // What the real disk and its lock promise.
 
-#include "vault/files/files.h"
+#include "platform/files.h"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
@@ -21,9 +21,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "platform/linux/descriptor.h"
+#include "platform/lock.h"
 #include "tests/unit/disk/scratch.h"
-#include "vault/files/descriptor.h"
-#include "vault/files/lock.h"
 
 namespace datanotes {
 namespace {

@@ -1,6 +1,6 @@
 // Which of a vault's file systems can be trusted to tell of changes.
 
-#include "vault/files/mounts.h"
+#include "platform/linux/mounts.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

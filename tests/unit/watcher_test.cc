@@ -1,6 +1,6 @@
 // What the sweep and the watcher promise.
 
-#include "vault/files/watcher.h"
+#include "platform/watcher.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -11,8 +11,8 @@
 #include <map>
 
 #include "base/path.h"
+#include "platform/sweep.h"
 #include "tests/unit/disk/scratch.h"
-#include "vault/files/sweep.h"
 
 namespace datanotes {
 namespace {

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "platform/test_control.h"
 #include "vault/note/written_time.h"
-#include "vault/test_control.h"
 
 namespace datanotes {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/files/files.h"
+#include "platform/files.h"
 
 // Where a vault's metastore lies.
 namespace datanotes {

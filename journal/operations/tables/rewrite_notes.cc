@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "journal/operations/cells.h"
-#include "vault/parallel.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 namespace {

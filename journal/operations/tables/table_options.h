@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/json.h"
-#include "vault/files/files.h"
+#include "platform/files.h"
 
 namespace datanotes {
 

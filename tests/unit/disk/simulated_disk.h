@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "platform/files.h"
 #include "tests/unit/disk/recording.h"
 #include "tests/unit/disk/scratch.h"
-#include "vault/files/files.h"
 
 namespace datanotes {
 

@@ -5,8 +5,8 @@
 
 #include "base/limits.h"
 #include "base/path.h"
+#include "platform/linux/descriptor.h"
 #include "tests/unit/disk/simulated_disk.h"
-#include "vault/files/descriptor.h"
 
 namespace datanotes {
 namespace {
