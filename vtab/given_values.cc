@@ -10,9 +10,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "journal/operations/tables/definition/scratch_database.h"
+#include "journal/sqlite/scratch_database.h"
+#include "journal/sqlite/values.h"
 #include "vault/note/scalar.h"
-#include "vtab/values.h"
 
 namespace datanotes {
 namespace {

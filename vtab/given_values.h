@@ -3,7 +3,7 @@
 #include <forward_list>
 #include <string_view>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 #include "vault/note/value.h"
 
 namespace datanotes {

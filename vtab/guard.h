@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 
 // The one boundary between our exceptions and SQLite's result codes.
 namespace datanotes {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 
 // A guest is a connection that serves other people. This is what a process knows of its guests.
 namespace datanotes {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 #include "vtab/hidden_use/host_schema.h"
 #include "vtab/hidden_use/running_sql.h"
 #include "vtab/hidden_use/time_flow.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 
 namespace datanotes {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 
 // SQL on the host's own connection. Failures throw HostError.
 namespace datanotes {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 #include "vault/schema/schema.h"
 #include "vtab/publication.h"
 

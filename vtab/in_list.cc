@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 #include "vtab/guard.h"
 #include "vtab/hidden_use/host_schema.h"
 #include "vtab/hidden_use/running_sql.h"

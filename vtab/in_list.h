@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 
 // An IN whose whole list xFilter gets. Taken item by item, SQLite would test each row again without
 // the list's affinity and collation, and drop some.

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 #include "vault/schema/schema.h"
 #include "vtab/function.h"
 

@@ -1,8 +1,8 @@
 #include "vtab/scalar_function.h"
 
+#include "journal/sqlite/values.h"
 #include "vtab/given_values.h"
 #include "vtab/module.h"
-#include "vtab/values.h"
 
 namespace datanotes {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "base/progress.h"
 #include "journal/database.h"
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 #include "vtab/grant.h"
 #include "vtab/guest.h"
 #include "vtab/publication.h"

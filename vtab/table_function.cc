@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/text.h"
+#include "journal/sqlite/values.h"
 #include "vtab/given_values.h"
 #include "vtab/module.h"
 #include "vtab/table_function/guest_rows.h"
@@ -11,7 +12,6 @@
 #include "vtab/table_function/listed_rows.h"
 #include "vtab/table_function/planner.h"
 #include "vtab/table_function/type_check.h"
-#include "vtab/values.h"
 
 namespace datanotes {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "journal/commit/answer.h"
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 #include "vtab/host_sql.h"
 #include "vtab/module.h"
 

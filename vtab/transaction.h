@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "journal/commit/edits.h"
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 #include "vtab/anchor.h"
 
 namespace datanotes {

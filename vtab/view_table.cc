@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "base/text.h"
+#include "journal/sqlite/values.h"
 #include "vtab/collations.h"
 #include "vtab/host_sql.h"
-#include "vtab/values.h"
 #include "vtab/vault_table.h"
 #include "vtab/view/relation.h"
 #include "vtab/view/translate.h"

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 #include "vault/schema/schema.h"
 #include "vtab/grant.h"
 

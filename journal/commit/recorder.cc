@@ -8,10 +8,10 @@
 #include "journal/commit/events.h"
 #include "journal/commit/versions.h"
 #include "journal/rules/census.h"
+#include "journal/sqlite/tokens.h"
 #include "journal/store/prepared.h"
 #include "journal/store/webhooks.h"
 #include "platform/parallel.h"
-#include "vault/sql_tokens.h"
 
 namespace datanotes {
 namespace {

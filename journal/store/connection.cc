@@ -5,7 +5,7 @@
 
 #include "base/await.h"
 #include "base/error.h"
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 #include "journal/store/store.h"
 #include "platform/linux/fork.h"
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "journal/store/vfs.h"
+#include "journal/sqlite/vfs.h"
 
 struct sqlite3;
 struct sqlite3_stmt;

@@ -1,7 +1,7 @@
 #include "journal/store/statement.h"
 
+#include "journal/sqlite/api.h"
 #include "journal/store/connection.h"
-#include "journal/store/sqlite_api.h"
 
 namespace datanotes {
 

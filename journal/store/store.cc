@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "base/await.h"
+#include "journal/sqlite/api.h"
 #include "journal/store/connection.h"
 #include "journal/store/pack_cache.h"
-#include "journal/store/sqlite_api.h"
 #include "journal/store/statement.h"
 
 namespace datanotes {

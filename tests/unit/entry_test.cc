@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 
 extern "C" int sqlite3_datanotes_init(sqlite3* connection, char** message,
                                       const sqlite3_api_routines* api);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 #include "vtab/host_sql.h"
 
 namespace datanotes {

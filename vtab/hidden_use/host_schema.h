@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 
 namespace datanotes {
 

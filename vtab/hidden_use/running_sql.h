@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 #include "vtab/hidden_use/host_schema.h"
 
 // The text of what a connection is running, since SQLite tells a table little of it.

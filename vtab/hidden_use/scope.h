@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 
 // What the names in a query mean.
 namespace datanotes {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 #include "vtab/hidden_use.h"
 #include "vtab/hidden_use/host_schema.h"
 #include "vtab/hidden_use/scope.h"

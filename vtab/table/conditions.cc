@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "journal/snapshot/keys.h"
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
+#include "journal/sqlite/values.h"
 #include "vtab/in_list.h"
-#include "vtab/values.h"
 
 namespace datanotes {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "journal/snapshot/row_order.h"
 #include "journal/snapshot/scan.h"
+#include "journal/sqlite/values.h"
 #include "vtab/table/conditions.h"
 #include "vtab/table/planner.h"
 #include "vtab/table/time_walk.h"
-#include "vtab/values.h"
 
 namespace datanotes {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 
 namespace datanotes {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 #include "vtab/host_sql.h"
 #include "vtab/session.h"
 #include "vtab/table/layout.h"

@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "journal/snapshot/past.h"
+#include "journal/sqlite/values.h"
 #include "journal/store/log.h"
 #include "vtab/in_list.h"
-#include "vtab/values.h"
 
 namespace datanotes {
 namespace {

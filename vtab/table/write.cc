@@ -5,9 +5,9 @@
 
 #include "journal/operations/cells.h"
 #include "journal/operations/rows.h"
+#include "journal/sqlite/values.h"
 #include "vtab/given_values.h"
 #include "vtab/table/cursor.h"
-#include "vtab/values.h"
 
 namespace datanotes {
 namespace {

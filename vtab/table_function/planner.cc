@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "base/error.h"
+#include "journal/sqlite/values.h"
 #include "vtab/given_values.h"
 #include "vtab/in_list.h"
-#include "vtab/values.h"
 
 namespace datanotes {
 namespace {

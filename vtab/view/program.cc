@@ -7,10 +7,10 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "journal/sqlite/api.h"
+#include "journal/sqlite/values.h"
 #include "journal/store/connection.h"
-#include "journal/store/sqlite_api.h"
 #include "vtab/guest.h"
-#include "vtab/values.h"
 
 namespace datanotes {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/path.h"
-#include "journal/store/vfs.h"
+#include "journal/sqlite/vfs.h"
 #include "tests/unit/disk/simulated_disk.h"
 
 namespace datanotes {

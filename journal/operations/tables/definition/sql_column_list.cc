@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "journal/operations/tables/definition/sql_types.h"
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 
 namespace datanotes {
 namespace {

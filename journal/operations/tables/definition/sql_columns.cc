@@ -9,9 +9,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
-#include "journal/operations/tables/definition/scratch_database.h"
 #include "journal/operations/tables/definition/sql_column_list.h"
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/scratch_database.h"
+#include "journal/sqlite/tokens.h"
 
 namespace datanotes {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "journal/sqlite/tokens.h"
 #include "vault/note/value.h"
-#include "vault/sql_tokens.h"
 
 namespace datanotes {
 

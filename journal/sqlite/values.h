@@ -3,7 +3,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 #include "vault/note/value.h"
 
 // Between SQLite's values and ours.

@@ -1,10 +1,10 @@
-#include "journal/operations/tables/definition/scratch_database.h"
+#include "journal/sqlite/scratch_database.h"
 
 #include <cstdint>
 
 #include "base/error.h"
+#include "journal/sqlite/api.h"
 #include "journal/store/connection.h"
-#include "journal/store/sqlite_api.h"
 
 namespace datanotes {
 namespace {

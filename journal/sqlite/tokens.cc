@@ -1,4 +1,4 @@
-#include "vault/sql_tokens.h"
+#include "journal/sqlite/tokens.h"
 
 #include <utility>
 

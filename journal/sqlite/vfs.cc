@@ -1,4 +1,4 @@
-#include "journal/store/vfs.h"
+#include "journal/sqlite/vfs.h"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "journal/store/sqlite_api.h"
+#include "journal/sqlite/api.h"
 #include "platform/shared_file.h"
 
 // The bytes that are locked are part of SQLite's file format: https://sqlite.org/walformat.html

@@ -1,4 +1,4 @@
-#include "vtab/values.h"
+#include "journal/sqlite/values.h"
 
 namespace datanotes {
 
