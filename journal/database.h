@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "journal/capture/journal.h"
 #include "journal/commit/draft.h"
 #include "journal/commit/edits.h"
+#include "journal/engine/journal.h"
 #include "journal/read_set.h"
 
 namespace datanotes {

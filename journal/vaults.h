@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "journal/capture/journal.h"
+#include "journal/engine/journal.h"
 #include "journal/feed/delivery.h"
 #include "platform/linux/fork.h"
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "journal/capture/journal.h"
+#include "journal/engine/journal.h"
 
 namespace datanotes {
 

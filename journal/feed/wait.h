@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/json.h"
-#include "journal/capture/journal.h"
+#include "journal/engine/journal.h"
 #include "journal/feed/reader.h"
 
 // Waits that an interrupt ends.

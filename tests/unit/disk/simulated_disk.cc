@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/path.h"
-#include "journal/capture/journal.h"
+#include "journal/engine/journal.h"
 
 namespace datanotes {
 

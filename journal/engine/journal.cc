@@ -1,4 +1,4 @@
-#include "journal/capture/journal.h"
+#include "journal/engine/journal.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -9,10 +9,10 @@
 #include "base/await.h"
 #include "base/error.h"
 #include "base/progress.h"
-#include "journal/capture/ledger.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
 #include "journal/capture/tables_unknown.h"
+#include "journal/engine/ledger.h"
 #include "platform/test_control.h"
 
 namespace datanotes {

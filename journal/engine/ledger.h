@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "journal/capture/commit_under_way.h"
 #include "journal/capture/observe.h"
 #include "journal/commit/prepared_commit.h"
+#include "journal/engine/commit_under_way.h"
 #include "journal/store/home.h"
 
 namespace datanotes {

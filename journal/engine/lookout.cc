@@ -1,4 +1,4 @@
-#include "journal/capture/lookout.h"
+#include "journal/engine/lookout.h"
 
 #include <chrono>
 #include <exception>

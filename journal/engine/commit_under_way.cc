@@ -1,4 +1,4 @@
-#include "journal/capture/commit_under_way.h"
+#include "journal/engine/commit_under_way.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "journal/capture/ledger.h"
+#include "journal/engine/ledger.h"
 
 #include <sys/stat.h>
 

@@ -8,9 +8,9 @@
 #include <optional>
 #include <string>
 
-#include "journal/capture/listeners.h"
-#include "journal/capture/lookout.h"
 #include "journal/commit/prepared_commit.h"
+#include "journal/engine/listeners.h"
+#include "journal/engine/lookout.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/store/home.h"
 #include "platform/files.h"
