@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "journal/commit/draft.h"
-#include "journal/commit/edits.h"
+#include "journal/draft/draft.h"
+#include "journal/draft/edits.h"
 #include "journal/engine/journal.h"
 #include "journal/read_set.h"
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 #include "vtab/arguments.h"
 #include "vtab/grant.h"
 

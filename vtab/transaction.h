@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 #include "journal/sqlite/api.h"
 #include "vtab/anchor.h"
 

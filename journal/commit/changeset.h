@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/commit/draft.h"
+#include "journal/draft/draft.h"
 
 namespace datanotes {
 

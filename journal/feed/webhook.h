@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/json.h"
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 #include "journal/store/webhooks.h"
 
 // Making, showing and deleting webhooks.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 #include "vault/note/dates.h"
 #include "vault/note/edit.h"
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 #include "journal/snapshot/resolve.h"
 
 // Keeping links on their files while notes move, appear and come back.

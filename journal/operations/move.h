@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 namespace datanotes {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 namespace datanotes {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 #include "journal/operations/placement.h"
 
 // INSERT, UPDATE and DELETE of one row, with all that follows from it: defaults, identities,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 namespace datanotes {
 

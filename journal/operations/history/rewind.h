@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 // What restoring a table and undoing a migration share: putting notes back as they were.
 namespace datanotes {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 namespace datanotes {
 

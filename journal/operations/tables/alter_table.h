@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 // `table` is of edits.before().
 namespace datanotes {

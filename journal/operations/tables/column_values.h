@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 // Brings the rows of a table in step with columns that have just been declared or changed. `table`
 // is of edits.now().

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/json.h"
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 // Each changes the metastore and the notes together. Edits::Finish then refuses what breaks a row.
 // `table` is of edits.before().

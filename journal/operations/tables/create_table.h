@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "base/json.h"
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 namespace datanotes {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/json.h"
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 #include "vault/schema/schema.h"
 #include "vault/yaml/editor.h"
 

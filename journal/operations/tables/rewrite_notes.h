@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 namespace datanotes {
 

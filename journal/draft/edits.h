@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/commit/draft.h"
+#include "journal/draft/draft.h"
 #include "journal/rules/enforce.h"
 #include "platform/files.h"
 

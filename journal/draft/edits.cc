@@ -1,4 +1,4 @@
-#include "journal/commit/edits.h"
+#include "journal/draft/edits.h"
 
 #include <algorithm>
 #include <memory>

@@ -1,4 +1,4 @@
-#include "journal/commit/draft.h"
+#include "journal/draft/draft.h"
 
 #include <fmt/core.h>
 
