@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "journal/snapshot/coded_column.h"
+#include "journal/columns/coded_column.h"
 #include "vault/schema/schema.h"
 
 namespace datanotes {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/snapshot/coded_column.h"
+#include "journal/columns/coded_column.h"
 #include "journal/snapshot/keys.h"
 #include "journal/snapshot/note_ref.h"
 

@@ -1,4 +1,4 @@
-#include "journal/snapshot/coded_column.h"
+#include "journal/columns/coded_column.h"
 
 #include <algorithm>
 #include <numeric>

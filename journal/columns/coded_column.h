@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "journal/snapshot/arrays.h"
+#include "journal/columns/arrays.h"
 #include "vault/note/value.h"
 
 namespace datanotes {
