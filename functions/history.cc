@@ -12,7 +12,7 @@
 #include "functions/families.h"
 #include "functions/history_rows.h"
 #include "functions/table_with_history.h"
-#include "journal/snapshot/past.h"
+#include "journal/history/past.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
 #include "vtab/session.h"

@@ -8,7 +8,7 @@
 
 #include "functions/history_rows.h"
 #include "functions/json_value.h"
-#include "journal/snapshot/migration_scope.h"
+#include "journal/history/migration_scope.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
 #include "journal/store/retention.h"

@@ -8,10 +8,10 @@
 
 #include "base/error.h"
 #include "functions/history_rows.h"
-#include "journal/snapshot/past.h"
-#include "journal/snapshot/past_catalog.h"
+#include "journal/history/past.h"
+#include "journal/history/past_catalog.h"
+#include "journal/history/version_states.h"
 #include "journal/store/log.h"
-#include "journal/store/version_states.h"
 
 namespace datanotes {
 namespace {

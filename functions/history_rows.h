@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/snapshot/table_history.h"
+#include "journal/history/table_history.h"
 #include "vtab/function.h"
 
 // The columns and rows of the functions that read history.

@@ -4,12 +4,12 @@
 
 #include "functions/families.h"
 #include "functions/table_with_history.h"
+#include "journal/history/past.h"
 #include "journal/operations/history/clone.h"
 #include "journal/operations/history/restore.h"
 #include "journal/operations/history/undo.h"
 #include "journal/rules/census.h"
 #include "journal/snapshot/cache.h"
-#include "journal/snapshot/past.h"
 #include "journal/store/collector.h"
 #include "vtab/session.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "journal/snapshot/past.h"
+#include "journal/history/past.h"
 #include "journal/store/log.h"
 #include "vault/note/dates.h"
 #include "vtab/collations.h"

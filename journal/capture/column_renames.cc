@@ -17,7 +17,7 @@
 
 #include "base/progress.h"
 #include "base/text.h"
-#include "journal/snapshot/past_catalog.h"
+#include "journal/history/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/texts.h"
 #include "vault/note/note.h"

@@ -9,7 +9,7 @@
 
 #include "base/path.h"
 #include "base/progress.h"
-#include "journal/snapshot/past_columns.h"
+#include "journal/history/past_columns.h"
 #include "journal/store/log.h"
 #include "journal/store/past_states.h"
 #include "vault/note/ids.h"

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "journal/snapshot/past_catalog.h"
-#include "journal/snapshot/past_columns.h"
+#include "journal/history/past_catalog.h"
+#include "journal/history/past_columns.h"
 #include "journal/snapshot/record.h"
 #include "journal/snapshot/resolve.h"
 

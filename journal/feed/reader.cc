@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "journal/snapshot/past_catalog.h"
+#include "journal/history/past_catalog.h"
 #include "journal/store/events.h"
 #include "journal/store/log.h"
 #include "journal/store/retention.h"

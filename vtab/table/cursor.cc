@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "journal/history/past.h"
 #include "journal/snapshot/keys.h"
-#include "journal/snapshot/past.h"
 #include "journal/store/log.h"
 #include "vtab/in_list.h"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "journal/snapshot/past.h"
+#include "journal/history/past.h"
 #include "journal/sqlite/values.h"
 #include "journal/store/log.h"
 #include "vtab/in_list.h"

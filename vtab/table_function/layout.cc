@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "journal/snapshot/table_history.h"
+#include "journal/history/table_history.h"
 #include "journal/store/log.h"
 #include "vtab/collations.h"
 #include "vtab/host_sql.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/text.h"
-#include "journal/snapshot/table_history.h"
+#include "journal/history/table_history.h"
 #include "vtab/collations.h"
 #include "vtab/host_sql.h"
 

@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/history/past_catalog.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/operations/tables/renaming.h"
-#include "journal/snapshot/past_catalog.h"
 
 namespace datanotes {
 namespace {

@@ -9,6 +9,7 @@
 
 #include "base/path.h"
 #include "base/progress.h"
+#include "journal/history/past.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/history/past_table.h"
 #include "journal/operations/history/rewind.h"
@@ -16,7 +17,6 @@
 #include "journal/operations/rows.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/snapshot/derived_id.h"
-#include "journal/snapshot/past.h"
 #include "journal/store/log.h"
 
 namespace datanotes {

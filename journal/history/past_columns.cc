@@ -1,6 +1,6 @@
-#include "journal/snapshot/past_columns.h"
+#include "journal/history/past_columns.h"
 
-#include "journal/snapshot/past_catalog.h"
+#include "journal/history/past_catalog.h"
 #include "journal/store/log.h"
 #include "vault/schema/reading.h"
 

@@ -1,6 +1,6 @@
-#include "journal/snapshot/migration_scope.h"
+#include "journal/history/migration_scope.h"
 
-#include "journal/snapshot/past_catalog.h"
+#include "journal/history/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
 

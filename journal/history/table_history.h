@@ -9,9 +9,9 @@
 #include <tuple>
 #include <utility>
 
-#include "journal/snapshot/past_columns.h"
+#include "journal/history/past_columns.h"
+#include "journal/history/version_changes.h"
 #include "journal/snapshot/snapshot.h"
-#include "journal/snapshot/version_changes.h"
 
 // Readings of tables' histories. Each gives one item at a time, at a cost that follows the items
 // given, and sees the commits of its snapshot.

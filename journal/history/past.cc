@@ -1,4 +1,4 @@
-#include "journal/snapshot/past.h"
+#include "journal/history/past.h"
 
 #include <algorithm>
 #include <charconv>
@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "journal/snapshot/past_columns.h"
+#include "journal/history/past_columns.h"
 #include "journal/snapshot/table_view.h"
 #include "journal/store/commit_times.h"
 #include "journal/store/log.h"

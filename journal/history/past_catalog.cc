@@ -1,4 +1,4 @@
-#include "journal/snapshot/past_catalog.h"
+#include "journal/history/past_catalog.h"
 
 #include <deque>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include "journal/snapshot/table_history.h"
+#include "journal/history/table_history.h"
 
 #include <algorithm>
 #include <span>
@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "journal/snapshot/past.h"
-#include "journal/snapshot/past_catalog.h"
+#include "journal/history/past.h"
+#include "journal/history/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/texts.h"
 #include "vault/schema/row_json.h"

@@ -1,4 +1,4 @@
-#include "journal/store/version_states.h"
+#include "journal/history/version_states.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,10 +1,10 @@
-#include "journal/snapshot/past_vault.h"
+#include "journal/history/past_vault.h"
 
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "journal/snapshot/past_catalog.h"
+#include "journal/history/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/past_states.h"
 #include "platform/parallel.h"

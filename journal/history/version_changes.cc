@@ -1,4 +1,4 @@
-#include "journal/snapshot/version_changes.h"
+#include "journal/history/version_changes.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "journal/snapshot/past.h"
+#include "journal/history/past.h"
 #include "journal/store/log.h"
 #include "journal/store/past_states.h"
 
