@@ -9,10 +9,10 @@
 #include "base/path.h"
 #include "base/progress.h"
 #include "functions/families.h"
+#include "journal/links/resolve.h"
 #include "journal/operations/note_update.h"
 #include "journal/rules/check.h"
 #include "journal/rules/findings.h"
-#include "journal/snapshot/resolve.h"
 #include "vtab/session.h"
 
 namespace datanotes {

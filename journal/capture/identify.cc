@@ -8,7 +8,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
-#include "journal/snapshot/resolve.h"
+#include "journal/links/resolve.h"
 
 namespace datanotes {
 namespace {

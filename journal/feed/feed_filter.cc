@@ -10,8 +10,8 @@
 #include "base/text.h"
 #include "journal/history/past_catalog.h"
 #include "journal/history/past_columns.h"
+#include "journal/links/resolve.h"
 #include "journal/snapshot/record.h"
-#include "journal/snapshot/resolve.h"
 
 namespace datanotes {
 namespace {

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "base/progress.h"
+#include "journal/links/link_graph.h"
+#include "journal/links/link_text.h"
 #include "journal/operations/cells.h"
-#include "journal/operations/link_text.h"
 #include "journal/operations/rows.h"
 #include "journal/rules/check.h"
-#include "journal/rules/link_graph.h"
 
 namespace datanotes {
 namespace {

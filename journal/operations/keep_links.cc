@@ -7,8 +7,8 @@
 
 #include "base/path.h"
 #include "base/progress.h"
+#include "journal/links/link_text.h"
 #include "journal/operations/cells.h"
-#include "journal/operations/link_text.h"
 #include "journal/rules/enforce.h"
 #include "vault/note/link_names.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "journal/draft/edits.h"
-#include "journal/snapshot/resolve.h"
+#include "journal/links/resolve.h"
 
 // Keeping links on their files while notes move, appear and come back.
 namespace datanotes {

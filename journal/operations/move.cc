@@ -7,10 +7,10 @@
 
 #include "base/path.h"
 #include "base/progress.h"
+#include "journal/links/link_text.h"
+#include "journal/links/resolve.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/keep_links.h"
-#include "journal/operations/link_text.h"
-#include "journal/snapshot/resolve.h"
 #include "vault/note/file_name.h"
 
 namespace datanotes {

@@ -9,8 +9,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "journal/links/link_text.h"
 #include "journal/operations/inverse.h"
-#include "journal/operations/link_text.h"
 #include "journal/operations/move.h"
 #include "journal/operations/placement.h"
 #include "journal/rules/check.h"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/problem.h"
-#include "journal/rules/link_graph.h"
+#include "journal/links/link_graph.h"
 #include "journal/rules/rulebook.h"
 #include "journal/snapshot/snapshot.h"
 

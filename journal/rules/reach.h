@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "journal/links/link_graph.h"
 #include "journal/rules/check.h"
-#include "journal/rules/link_graph.h"
 #include "journal/snapshot/snapshot.h"
 
 namespace datanotes {

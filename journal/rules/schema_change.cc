@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "journal/links/resolve.h"
 #include "journal/rules/rulebook.h"
-#include "journal/snapshot/resolve.h"
 
 namespace datanotes {
 

@@ -10,7 +10,7 @@
 #include "vault/markdown/wikilink.h"
 #include "vault/note/note.h"
 
-// The links in a file. Which file a link names is for journal/snapshot/resolve.h.
+// The links in a file. Which file a link names is for journal/links/resolve.h.
 namespace datanotes {
 
 // "Ada" for [[people/Ada|her]], for people/Ada.md and for Ada.

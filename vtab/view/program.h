@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/snapshot/resolve.h"
+#include "journal/links/resolve.h"
 #include "journal/snapshot/snapshot.h"
 #include "vault/schema/schema.h"
 #include "vtab/grant.h"

@@ -8,11 +8,11 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "journal/history/past_vault.h"
+#include "journal/links/link_text.h"
+#include "journal/links/resolve.h"
 #include "journal/operations/keep_links.h"
-#include "journal/operations/link_text.h"
 #include "journal/rules/check.h"
 #include "journal/rules/reach.h"
-#include "journal/snapshot/resolve.h"
 
 namespace datanotes {
 namespace {

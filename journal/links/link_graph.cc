@@ -1,4 +1,4 @@
-#include "journal/rules/link_graph.h"
+#include "journal/links/link_graph.h"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "journal/snapshot/resolve.h"
+#include "journal/links/resolve.h"
 #include "platform/files.h"
 
 // How a link is spelled so that it names a given file, to us, to an editor that knows nothing of

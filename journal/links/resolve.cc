@@ -1,4 +1,4 @@
-#include "journal/snapshot/resolve.h"
+#include "journal/links/resolve.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "journal/snapshot/resolve.h"
+#include "journal/links/resolve.h"
 
 namespace datanotes {
 

@@ -1,4 +1,4 @@
-#include "journal/operations/link_text.h"
+#include "journal/links/link_text.h"
 
 #include <cstdint>
 #include <filesystem>
