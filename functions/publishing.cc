@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "functions/families.h"
-#include "journal/store/home.h"
+#include "journal/home/home.h"
 #include "vtab/export.h"
 #include "vtab/publication.h"
 #include "vtab/publish.h"

@@ -9,8 +9,8 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "journal/capture/metastore_file.h"
-#include "journal/store/home.h"
-#include "journal/store/home_owner.h"
+#include "journal/home/home.h"
+#include "journal/home/home_owner.h"
 
 namespace datanotes {
 namespace {

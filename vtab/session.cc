@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 #include "journal/capture/metastore_file.h"
+#include "journal/home/home.h"
+#include "journal/home/home_owner.h"
 #include "journal/store/connection.h"
-#include "journal/store/home.h"
-#include "journal/store/home_owner.h"
 #include "vtab/host_sql.h"
 #include "vtab/host_tables.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "journal/store/home_owner.h"
+#include "journal/home/home_owner.h"
 #include "vtab/guest.h"
 #include "vtab/host_sql.h"
 #include "vtab/publication.h"

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/path.h"
-#include "journal/store/home.h"
+#include "journal/home/home.h"
 
 namespace datanotes {
 namespace {

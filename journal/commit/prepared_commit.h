@@ -8,7 +8,7 @@
 #include "journal/commit/plan.h"
 #include "journal/commit/recorder.h"
 #include "journal/commit/step_files.h"
-#include "journal/store/home.h"
+#include "journal/home/home.h"
 #include "platform/lock.h"
 #include "platform/presence.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "journal/commit/plan.h"
-#include "journal/store/home.h"
+#include "journal/home/home.h"
 #include "platform/files.h"
 
 namespace datanotes {

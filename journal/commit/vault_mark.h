@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "journal/commit/plan.h"
-#include "journal/store/home.h"
+#include "journal/home/home.h"
 #include "platform/files.h"
 #include "platform/presence.h"
 

@@ -7,7 +7,7 @@
 
 #include "base/path.h"
 #include "journal/commit/plan.h"
-#include "journal/store/home.h"
+#include "journal/home/home.h"
 #include "platform/files.h"
 
 namespace datanotes {

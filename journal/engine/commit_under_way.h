@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "journal/capture/survey.h"
-#include "journal/store/home.h"
+#include "journal/home/home.h"
 #include "platform/shared_file.h"
 
 namespace datanotes {

@@ -15,7 +15,7 @@
 #include "journal/capture/observe.h"
 #include "journal/commit/prepared_commit.h"
 #include "journal/engine/commit_under_way.h"
-#include "journal/store/home.h"
+#include "journal/home/home.h"
 
 namespace datanotes {
 

@@ -1,4 +1,4 @@
-#include "journal/store/home_owner.h"
+#include "journal/home/home_owner.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "journal/store/home.h"
+#include "journal/home/home.h"
 
 #include <fcntl.h>
 #include <pwd.h>
@@ -18,7 +18,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "journal/store/home_owner.h"
+#include "journal/home/home_owner.h"
 #include "platform/files.h"
 #include "platform/lock.h"
 #include "vault/note/ids.h"
