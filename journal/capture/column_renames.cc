@@ -19,7 +19,7 @@
 #include "base/text.h"
 #include "journal/history/past_catalog.h"
 #include "journal/store/log.h"
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 #include "vault/note/note.h"
 
 namespace datanotes {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "journal/store/log.h"
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 
 namespace datanotes {
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "journal/snapshot/derived_id.h"
 #include "journal/store/log.h"
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 #include "vault/note/ids.h"
 
 namespace datanotes {

@@ -9,7 +9,7 @@
 #include "journal/store/events.h"
 #include "journal/store/log.h"
 #include "journal/store/retention.h"
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 
 namespace datanotes {
 namespace {

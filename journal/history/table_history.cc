@@ -11,7 +11,7 @@
 #include "journal/history/past.h"
 #include "journal/history/past_catalog.h"
 #include "journal/store/log.h"
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 #include "vault/schema/row_json.h"
 
 namespace datanotes {

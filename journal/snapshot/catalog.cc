@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "journal/store/log.h"
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 
 namespace datanotes {
 

@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 #include "platform/files.h"
 #include "vault/note/note.h"
 

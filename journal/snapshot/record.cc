@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "journal/history/past_columns.h"
 #include "journal/snapshot/derived_id.h"
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 #include "vault/note/front_matter.h"
 #include "vault/note/link_names.h"
 #include "vault/schema/reading.h"

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "base/error.h"
-#include "journal/store/free_texts.h"
 #include "journal/store/log.h"
-#include "journal/store/pack_cache.h"
 #include "journal/store/prepared.h"
 #include "journal/store/retention.h"
 #include "journal/store/statement.h"
+#include "journal/store/texts/free_texts.h"
+#include "journal/store/texts/pack_cache.h"
 #include "platform/test_control.h"
 
 namespace datanotes {

@@ -1,7 +1,7 @@
 #include "journal/store/prepared.h"
 
-#include "journal/store/pack_table.h"
 #include "journal/store/statement.h"
+#include "journal/store/texts/pack_table.h"
 
 namespace datanotes {
 

@@ -12,8 +12,8 @@
 #include "base/await.h"
 #include "journal/sqlite/api.h"
 #include "journal/store/connection.h"
-#include "journal/store/pack_cache.h"
 #include "journal/store/statement.h"
+#include "journal/store/texts/pack_cache.h"
 
 namespace datanotes {
 namespace {

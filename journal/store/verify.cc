@@ -11,8 +11,8 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "journal/store/decode.h"
-#include "journal/store/pack_table.h"
 #include "journal/store/statement.h"
+#include "journal/store/texts/pack_table.h"
 
 namespace datanotes {
 namespace {

@@ -18,7 +18,7 @@
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
 #include "journal/store/retention.h"
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 #include "vault/note/revert.h"
 #include "vault/schema/reading.h"
 

@@ -1,12 +1,12 @@
-#include "journal/store/texts.h"
+#include "journal/store/texts/texts.h"
 
 #include <cstdint>
 #include <utility>
 
 #include "base/error.h"
-#include "journal/store/pack_cache.h"
-#include "journal/store/pack_table.h"
 #include "journal/store/statement.h"
+#include "journal/store/texts/pack_cache.h"
+#include "journal/store/texts/pack_table.h"
 #include "platform/parallel.h"
 
 namespace datanotes {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string_view>
 
-#include "journal/store/pack.h"
 #include "journal/store/store.h"
+#include "journal/store/texts/pack.h"
 
 // Reading the `packs` table, through the cache.
 namespace datanotes {

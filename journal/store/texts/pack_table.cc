@@ -1,4 +1,4 @@
-#include "journal/store/pack_table.h"
+#include "journal/store/texts/pack_table.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "journal/store/pack_cache.h"
 #include "journal/store/statement.h"
+#include "journal/store/texts/pack_cache.h"
 
 namespace datanotes {
 namespace {

@@ -1,4 +1,4 @@
-#include "journal/store/pack.h"
+#include "journal/store/texts/pack.h"
 
 #include <endian.h>
 #include <zstd.h>

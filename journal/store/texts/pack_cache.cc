@@ -1,4 +1,4 @@
-#include "journal/store/pack_cache.h"
+#include "journal/store/texts/pack_cache.h"
 
 #include <utility>
 

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "journal/store/pack.h"
+#include "journal/store/texts/pack.h"
 
 namespace datanotes {
 

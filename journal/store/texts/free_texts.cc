@@ -1,4 +1,4 @@
-#include "journal/store/free_texts.h"
+#include "journal/store/texts/free_texts.h"
 
 #include <fmt/core.h>
 
@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/progress.h"
-#include "journal/store/pack_table.h"
 #include "journal/store/statement.h"
+#include "journal/store/texts/pack_table.h"
 
 namespace datanotes {
 namespace {
