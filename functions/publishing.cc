@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "functions/families.h"
+#include "journal/export/export.h"
 #include "journal/home/home.h"
-#include "vtab/export.h"
 #include "vtab/publication.h"
 #include "vtab/publish.h"
 #include "vtab/session.h"

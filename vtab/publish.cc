@@ -6,11 +6,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/views/translate.h"
 #include "vtab/host_sql.h"
 #include "vtab/host_tables.h"
 #include "vtab/publication.h"
 #include "vtab/session.h"
-#include "vtab/view/translate.h"
 #include "vtab/view_table.h"
 
 namespace datanotes {

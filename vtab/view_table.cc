@@ -12,11 +12,11 @@
 
 #include "base/text.h"
 #include "journal/sqlite/values.h"
+#include "journal/views/relation.h"
+#include "journal/views/translate.h"
 #include "vtab/collations.h"
 #include "vtab/host_sql.h"
 #include "vtab/vault_table.h"
-#include "vtab/view/relation.h"
-#include "vtab/view/translate.h"
 
 namespace datanotes {
 namespace {

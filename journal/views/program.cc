@@ -1,4 +1,4 @@
-#include "vtab/view/program.h"
+#include "journal/views/program.h"
 
 #include <algorithm>
 #include <exception>

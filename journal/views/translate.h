@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "journal/views/program.h"
 #include "vault/schema/schema.h"
-#include "vtab/view/program.h"
 
 namespace datanotes {
 

@@ -1,4 +1,4 @@
-#include "vtab/view/group.h"
+#include "journal/views/group.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "vtab/view/relation.h"
+#include "journal/views/relation.h"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/views/values.h"
 #include "vault/filter/filter.h"
 #include "vault/filter/operand.h"
-#include "vtab/view/values.h"
 
 namespace datanotes {
 namespace {

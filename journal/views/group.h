@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "vtab/view/join.h"
-#include "vtab/view/relation.h"
+#include "journal/views/join.h"
+#include "journal/views/relation.h"
 
 namespace datanotes {
 

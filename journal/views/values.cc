@@ -1,4 +1,4 @@
-#include "vtab/view/values.h"
+#include "journal/views/values.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "vtab/view/join.h"
+#include "journal/views/join.h"
 
 #include <fmt/format.h>
 
@@ -11,10 +11,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/views/values.h"
 #include "vault/filter/filter.h"
 #include "vault/filter/operand.h"
 #include "vault/note/links.h"
-#include "vtab/view/values.h"
 
 namespace datanotes {
 namespace {

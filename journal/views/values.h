@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "journal/views/program.h"
 #include "vault/filter/key.h"
-#include "vtab/view/program.h"
 
 // The values that a view reads from a note.
 namespace datanotes {

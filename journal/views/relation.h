@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/json.h"
-#include "vtab/view/program.h"
+#include "journal/views/program.h"
 
 namespace datanotes {
 

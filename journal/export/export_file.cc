@@ -1,4 +1,4 @@
-#include "vtab/export_file.h"
+#include "journal/export/export_file.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "vtab/view/translate.h"
+#include "journal/views/translate.h"
 
 #include <fmt/format.h>
 
@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "base/error.h"
-#include "vtab/view/group.h"
-#include "vtab/view/join.h"
-#include "vtab/view/relation.h"
-#include "vtab/view/values.h"
+#include "journal/views/group.h"
+#include "journal/views/join.h"
+#include "journal/views/relation.h"
+#include "journal/views/values.h"
 
 namespace datanotes {
 namespace {

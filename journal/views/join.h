@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "vtab/view/relation.h"
+#include "journal/views/relation.h"
 
 namespace datanotes {
 

@@ -1,15 +1,15 @@
-#include "vtab/export.h"
+#include "journal/export/export.h"
 
 #include <algorithm>
 #include <span>
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "journal/export/export_file.h"
 #include "journal/history/past.h"
 #include "journal/store/log.h"
 #include "vault/note/dates.h"
 #include "vtab/collations.h"
-#include "vtab/export_file.h"
 #include "vtab/host_sql.h"
 #include "vtab/module.h"
 #include "vtab/session.h"
