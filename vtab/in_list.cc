@@ -7,9 +7,9 @@
 
 #include "journal/sqlite/tokens.h"
 #include "vtab/guard.h"
-#include "vtab/hidden_use/host_schema.h"
-#include "vtab/hidden_use/running_sql.h"
 #include "vtab/host_sql.h"
+#include "vtab/time_guard/host_schema.h"
+#include "vtab/time_guard/running_sql.h"
 
 namespace datanotes {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "tests/fuzz/fuzzing.h"
 #include "vtab/guard.h"
-#include "vtab/hidden_use/time_flow.h"
 #include "vtab/host_sql.h"
+#include "vtab/time_guard/time_flow.h"
 
 extern const sqlite3_api_routines* sqlite3_api;
 

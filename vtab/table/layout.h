@@ -8,8 +8,8 @@
 
 #include "journal/snapshot/snapshot.h"
 #include "vtab/collations.h"
-#include "vtab/hidden_use.h"
 #include "vtab/table/returning.h"
+#include "vtab/time_guard/time_guard.h"
 #include "vtab/vault_table.h"
 
 namespace datanotes {

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "vtab/hidden_use.h"
 #include "vtab/table_function/layout.h"
+#include "vtab/time_guard/time_guard.h"
 
 namespace datanotes {
 

@@ -1,4 +1,4 @@
-#include "vtab/hidden_use/host_schema.h"
+#include "vtab/time_guard/host_schema.h"
 
 #include <fmt/core.h>
 

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "journal/sqlite/tokens.h"
-#include "vtab/hidden_use.h"
-#include "vtab/hidden_use/host_schema.h"
-#include "vtab/hidden_use/scope.h"
+#include "vtab/time_guard/host_schema.h"
+#include "vtab/time_guard/scope.h"
+#include "vtab/time_guard/time_guard.h"
 
 namespace datanotes {
 

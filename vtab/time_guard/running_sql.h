@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "journal/sqlite/tokens.h"
-#include "vtab/hidden_use/host_schema.h"
+#include "vtab/time_guard/host_schema.h"
 
 // The text of what a connection is running, since SQLite tells a table little of it.
 namespace datanotes {

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "vtab/hidden_use/time_flow.h"
+#include "vtab/time_guard/time_flow.h"
 
 namespace datanotes {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "vtab/hidden_use/time_flow.h"
+#include "vtab/time_guard/time_flow.h"
 
 namespace datanotes {
 namespace {

@@ -1,4 +1,4 @@
-#include "vtab/hidden_use/running_sql.h"
+#include "vtab/time_guard/running_sql.h"
 
 #include <algorithm>
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "vtab/hidden_use/time_flow.h"
 #include "vtab/host_sql.h"
+#include "vtab/time_guard/time_flow.h"
 
 namespace datanotes {
 

@@ -1,4 +1,4 @@
-#include "vtab/hidden_use/scope.h"
+#include "vtab/time_guard/scope.h"
 
 namespace datanotes {
 namespace {

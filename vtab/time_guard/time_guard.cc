@@ -1,4 +1,4 @@
-#include "vtab/hidden_use.h"
+#include "vtab/time_guard/time_guard.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,10 +6,10 @@
 
 #include "base/error.h"
 #include "journal/sqlite/tokens.h"
-#include "vtab/hidden_use/host_schema.h"
-#include "vtab/hidden_use/running_sql.h"
-#include "vtab/hidden_use/time_flow.h"
 #include "vtab/host_sql.h"
+#include "vtab/time_guard/host_schema.h"
+#include "vtab/time_guard/running_sql.h"
+#include "vtab/time_guard/time_flow.h"
 
 namespace datanotes {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "vtab/hidden_use/time_flow.h"
+#include "vtab/time_guard/time_flow.h"
 
 namespace datanotes {
 namespace {
