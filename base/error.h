@@ -8,7 +8,7 @@
 
 namespace datanotes {
 
-// Why something failed. vtab/guard.h turns each into an SQLite result code.
+// Why something failed. vtab/host/guard.h turns each into an SQLite result code.
 enum class Code {
   kInvalid,      // The request cannot be answered as asked.
   kConstraint,   // A write was refused by a rule or by a conflicting edit.

@@ -7,8 +7,8 @@
 
 #include "functions/families.h"
 #include "journal/store/store.h"
-#include "vtab/guard.h"
-#include "vtab/session.h"
+#include "vtab/host/guard.h"
+#include "vtab/host/session.h"
 
 SQLITE_EXTENSION_INIT1
 

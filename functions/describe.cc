@@ -11,7 +11,7 @@
 #include "journal/operations/tables/definition/infer_columns.h"
 #include "journal/rules/census.h"
 #include "journal/store/log.h"
-#include "vtab/session.h"
+#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vtab/function.h"
+#include "vtab/function/function.h"
 
 namespace datanotes {
 

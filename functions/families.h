@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vtab/function.h"
+#include "vtab/function/function.h"
 
 // Each file of this folder adds one family of functions.
 namespace datanotes {

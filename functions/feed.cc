@@ -20,7 +20,7 @@
 #include "journal/feed/wait.h"
 #include "journal/feed/webhook.h"
 #include "journal/store/connection.h"
-#include "vtab/session.h"
+#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {

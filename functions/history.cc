@@ -15,7 +15,7 @@
 #include "journal/history/past.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
-#include "vtab/session.h"
+#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "journal/history/table_history.h"
-#include "vtab/function.h"
+#include "vtab/function/function.h"
 
 // The columns and rows of the functions that read history.
 namespace datanotes {

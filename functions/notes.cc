@@ -13,7 +13,7 @@
 #include "journal/operations/note_update.h"
 #include "journal/rules/check.h"
 #include "journal/rules/findings.h"
-#include "vtab/session.h"
+#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {

@@ -10,9 +10,9 @@
 #include "functions/families.h"
 #include "journal/export/export.h"
 #include "journal/home/home.h"
-#include "vtab/publication.h"
-#include "vtab/publish.h"
-#include "vtab/session.h"
+#include "vtab/host/publication.h"
+#include "vtab/host/session.h"
+#include "vtab/table/publish.h"
 
 namespace datanotes {
 namespace {

@@ -11,7 +11,7 @@
 #include "journal/rules/census.h"
 #include "journal/snapshot/cache.h"
 #include "journal/store/collector.h"
-#include "vtab/session.h"
+#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {

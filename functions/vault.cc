@@ -12,7 +12,7 @@
 #include "journal/commit/answer.h"
 #include "journal/rules/census.h"
 #include "journal/store/verify.h"
-#include "vtab/session.h"
+#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {

@@ -9,10 +9,10 @@
 #include "journal/history/past.h"
 #include "journal/store/log.h"
 #include "vault/note/dates.h"
-#include "vtab/collations.h"
-#include "vtab/host_sql.h"
-#include "vtab/module.h"
-#include "vtab/session.h"
+#include "vtab/host/collations.h"
+#include "vtab/host/host_sql.h"
+#include "vtab/host/module.h"
+#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {

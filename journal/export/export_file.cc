@@ -14,8 +14,8 @@
 #include "base/await.h"
 #include "base/error.h"
 #include "journal/store/connection.h"
-#include "vtab/guard.h"
-#include "vtab/host_sql.h"
+#include "vtab/host/guard.h"
+#include "vtab/host/host_sql.h"
 
 namespace datanotes {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "vault/note/value.h"
-#include "vtab/host_sql.h"
+#include "vtab/host/host_sql.h"
 
 namespace datanotes {
 

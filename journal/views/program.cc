@@ -10,7 +10,7 @@
 #include "journal/sqlite/api.h"
 #include "journal/sqlite/values.h"
 #include "journal/store/connection.h"
-#include "vtab/guest.h"
+#include "vtab/host/guest.h"
 
 namespace datanotes {
 namespace {

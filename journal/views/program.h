@@ -9,7 +9,7 @@
 #include "journal/links/resolve.h"
 #include "journal/snapshot/snapshot.h"
 #include "vault/schema/schema.h"
-#include "vtab/grant.h"
+#include "vtab/host/grant.h"
 
 namespace datanotes {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "tests/fuzz/fuzzing.h"
-#include "vtab/guard.h"
-#include "vtab/host_sql.h"
+#include "vtab/host/guard.h"
+#include "vtab/host/host_sql.h"
 #include "vtab/time_guard/time_flow.h"
 
 extern const sqlite3_api_routines* sqlite3_api;

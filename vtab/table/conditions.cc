@@ -6,7 +6,7 @@
 #include "journal/snapshot/keys.h"
 #include "journal/sqlite/tokens.h"
 #include "journal/sqlite/values.h"
-#include "vtab/in_list.h"
+#include "vtab/time_guard/in_list.h"
 
 namespace datanotes {
 namespace {

@@ -6,7 +6,7 @@
 #include "journal/history/past.h"
 #include "journal/snapshot/keys.h"
 #include "journal/store/log.h"
-#include "vtab/in_list.h"
+#include "vtab/time_guard/in_list.h"
 
 namespace datanotes {
 namespace {

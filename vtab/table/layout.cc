@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "vtab/host_sql.h"
+#include "vtab/host/host_sql.h"
 
 namespace datanotes {
 namespace {

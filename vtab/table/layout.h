@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "journal/snapshot/snapshot.h"
-#include "vtab/collations.h"
+#include "vtab/host/collations.h"
 #include "vtab/table/returning.h"
+#include "vtab/table/vault_table.h"
 #include "vtab/time_guard/time_guard.h"
-#include "vtab/vault_table.h"
 
 namespace datanotes {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <new>
 
-#include "vtab/in_list.h"
+#include "vtab/time_guard/in_list.h"
 
 namespace datanotes {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "journal/sqlite/tokens.h"
-#include "vtab/host_sql.h"
-#include "vtab/session.h"
+#include "vtab/host/host_sql.h"
+#include "vtab/host/session.h"
 #include "vtab/table/layout.h"
 
 namespace datanotes {

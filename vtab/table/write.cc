@@ -6,7 +6,7 @@
 #include "journal/operations/cells.h"
 #include "journal/operations/rows.h"
 #include "journal/sqlite/values.h"
-#include "vtab/given_values.h"
+#include "vtab/host/given_values.h"
 #include "vtab/table/cursor.h"
 
 namespace datanotes {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "journal/sqlite/tokens.h"
-#include "vtab/host_sql.h"
+#include "vtab/host/host_sql.h"
 
 namespace datanotes {
 

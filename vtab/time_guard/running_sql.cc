@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "vtab/guard.h"
-#include "vtab/host_sql.h"
+#include "vtab/host/guard.h"
+#include "vtab/host/host_sql.h"
 
 namespace datanotes {
 

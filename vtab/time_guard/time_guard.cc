@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "journal/sqlite/tokens.h"
-#include "vtab/host_sql.h"
+#include "vtab/host/host_sql.h"
 #include "vtab/time_guard/host_schema.h"
 #include "vtab/time_guard/running_sql.h"
 #include "vtab/time_guard/time_flow.h"

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "journal/draft/edits.h"
+#include "vtab/function/arguments.h"
+#include "vtab/host/grant.h"
+
+// The three kinds of SQL function. Each is a declaration and a body that never sees SQLite's
+// protocols. A body throws Error, and the adapter puts the function's name before the message.
+//
+// A function is closed to guests unless its `share` says what opens it. An open table-valued one
+// that takes an argument `table` answers them only for a granted table, and must tell nothing of
+// any other.
+namespace datanotes {
+
+class Session;
+
+// Who may call a function.
+enum class Access : uint8_t {
+  kPure,     // Anyone. It depends on its arguments alone.
+  kReads,    // Anyone, from a view or trigger too.
+  kDirect,   // Any connection, but no stored view or trigger.
+  kTrusted,  // Likewise, and no read-only connection.
+};
+
+struct ScalarFunction {
+  Declaration declaration;
+  Access access = Access::kReads;
+  Share share = Share::kOwner;
+  Value (*call)(Session& session, const Arguments& arguments) = nullptr;
+};
+
+// A scalar that runs as one atomic step of the open transaction, or else as its own commit. The
+// adapter adds the `dry_run` option, enforces the rules, and makes the answer.
+struct WritingFunction {
+  Declaration declaration;
+  Operation (*call)(Edits& edits, const Arguments& arguments) = nullptr;
+  bool bare_answer = false;       // The answer is the Operation's alone, without `ok` and the rest.
+  bool secret_statement = false;  // The statement may hold a password, so history omits it.
+};
+
+// The rows of one call of a table-valued function, made as they are asked for.
+class Rows {
+ public:
+  virtual ~Rows() = default;
+  // Moves to the first row, or the next. False at the end.
+  virtual bool Next() = 0;
+  // An index into the declared columns.
+  virtual Value Get(size_t column) = 0;
+  // For a function with `table_columns`: the column of this name, of the table that was asked for.
+  virtual Value GetNamed(const std::string& name);
+  // For a function with `update`: what tells its rows apart.
+  virtual std::optional<int64_t> rowid() { return std::nullopt; }
+};
+
+// Rows that are all known at once.
+std::unique_ptr<Rows> ListRows(std::vector<std::vector<Value>> rows);
+
+struct FunctionColumn {
+  std::string name;
+  std::string type;  // TEXT, INTEGER, REAL or "".
+  bool hidden = false;
+  // A condition `name = value` is passed on as a hint, so that a lookup or a join need not scan.
+  // SQLite still tests it, so the function may give more rows.
+  bool lookup = false;
+  bool instant = false;
+  Share share = Share::kRows;  // What a guest needs for it, beside what the function needs.
+  // It is a row's front matter as JSON, of which a guest sees the declared columns.
+  bool front_matter = false;
+};
+
+// A time, as text that compares and sorts as a datetime column does.
+inline FunctionColumn InstantColumn(std::string name) {
+  return {.name = std::move(name), .type = "TEXT", .instant = true};
+}
+
+// The hints, by column name. Each has its column's type.
+using Lookups = std::map<std::string, Value, std::less<>>;
+
+// The columns that an UPDATE changes, by name.
+using Assignments = std::map<std::string, Cell, std::less<>>;
+
+struct TableFunction {
+  Declaration declaration;
+  Access access = Access::kReads;
+  Share share = Share::kOwner;
+  std::vector<FunctionColumn> columns;
+  // The columns of every table can be selected by name too.
+  bool table_columns = false;
+  // Null `rows` are not allowed; the result may keep `session`, but not the other two.
+  std::unique_ptr<Rows> (*rows)(Session& session, const Arguments& arguments,
+                                const Lookups& lookups) = nullptr;
+  // `read` is the state from which the statement computed the assignments.
+  Operation (*update)(Edits& edits, const Snapshot& read, int64_t rowid,
+                      const Assignments& assignments) = nullptr;
+};
+
+// Functions that belong together, as each file of functions/ declares them.
+struct Functions {
+  std::vector<ScalarFunction> scalars;
+  std::vector<WritingFunction> writers;
+  std::vector<TableFunction> tables;
+};
+
+}  // namespace datanotes

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "vtab/function/layout.h"
+
+namespace datanotes {
+
+// Answers xBestIndex. The plan lists the columns whose values xFilter gets, and whether each is the
+// list of an IN.
+int PlanFunction(const FunctionTable& table, sqlite3_index_info& info);
+
+struct FunctionCall {
+  std::vector<Value> arguments;
+  Lookups lookups;
+  // If set, only the rows are wanted in which this declared column is one of `listed`.
+  std::optional<size_t> listed_column;
+  std::vector<Value> listed;
+};
+
+// What the values that xFilter gets mean under a plan. Throws if it lacks given arguments.
+FunctionCall ReadFunctionCall(const FunctionTable& table, int number, const char* plan,
+                              sqlite3_value** values);
+
+}  // namespace datanotes

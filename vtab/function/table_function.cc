@@ -1,0 +1,201 @@
+#include "vtab/function/table_function.h"
+
+#include <map>
+#include <span>
+
+#include "base/text.h"
+#include "journal/sqlite/values.h"
+#include "vtab/function/guest_rows.h"
+#include "vtab/function/layout.h"
+#include "vtab/function/listed_rows.h"
+#include "vtab/function/planner.h"
+#include "vtab/function/type_check.h"
+#include "vtab/host/given_values.h"
+#include "vtab/host/module.h"
+
+namespace datanotes {
+namespace {
+
+struct FunctionCursor : sqlite3_vtab_cursor {
+  explicit FunctionCursor(FunctionTable& owner)
+      : sqlite3_vtab_cursor{}, table(owner), hold(*owner.session) {}
+
+  FunctionTable& table;
+  ReadHold hold;
+  TypeCheck type_check{table};
+  std::vector<Value> arguments;
+  std::unique_ptr<Rows> rows;
+  bool eof = true;
+  std::optional<int64_t> rowid;
+  std::map<uint64_t, uint64_t> alike;
+};
+
+FunctionTable& FunctionTableOf(sqlite3_vtab* table) { return *static_cast<FunctionTable*>(table); }
+
+FunctionCursor& FunctionCursorOf(sqlite3_vtab_cursor* cursor) {
+  return *static_cast<FunctionCursor*>(cursor);
+}
+
+uint64_t DigestCell(const Cell& cell) { return Digest(ToText(cell), cell.index()); }
+
+std::unique_ptr<Rows> CallForRows(const FunctionCursor& cursor, const Lookups& lookups) {
+  Session& session = *cursor.table.session;
+  const TableFunction& function = cursor.table.function;
+  const Arguments arguments(function.declaration, cursor.arguments);
+  return session.is_guest() ? GuestRows(session, function, arguments, lookups)
+                            : function.rows(session, arguments, lookups);
+}
+
+void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite3_value** values) {
+  const FunctionTable& table = cursor.table;
+  if (table.function.access == Access::kTrusted) table.session->RequireWritable("the call");
+  FunctionCall call = ReadFunctionCall(table, number, plan, values);
+  cursor.arguments = std::move(call.arguments);
+  cursor.eof = true;
+  if (const std::optional<size_t> column = call.listed_column) {
+    const std::string& name = table.function.columns[*column].name;
+    const auto look_up = [&cursor, &name, others = call.lookups](const Value& value) {
+      Lookups lookups = others;
+      lookups[name] = value;
+      return CallForRows(cursor, lookups);
+    };
+    cursor.rows = RowsWithListed(*column, std::move(call.listed), look_up);
+  } else {
+    cursor.rows = CallForRows(cursor, call.lookups);
+  }
+  cursor.eof = !cursor.rows->Next();
+  cursor.rowid.reset();
+  cursor.alike.clear();
+}
+
+Value ReadFunctionColumn(FunctionCursor& cursor, size_t column) {
+  FunctionTable& table = cursor.table;
+  if (column < table.argument_count) {
+    return column < cursor.arguments.size() ? cursor.arguments[column] : Value();
+  }
+  if (!table.named[column].empty()) {
+    Value value = cursor.rows->GetNamed(table.named[column]);
+    cursor.type_check.Require(cursor.arguments.at(0), column, value);
+    return value;
+  }
+  Value value = cursor.rows->Get(column - table.argument_count);
+  if (table.function.update != nullptr && table.session->database().draft() != nullptr) {
+    table.read[{cursor.rows->rowid().value(), column}] = DigestCell(View(value));
+  }
+  return value;
+}
+
+// SQLite drops rows of equal rowids from an OR, whose branches may be given different hints. So a
+// row without an identity is known by what it holds, and by how many like it came before.
+int64_t FunctionRowid(FunctionCursor& cursor) {
+  if (const auto rowid = cursor.rows->rowid()) return *rowid;
+  if (!cursor.rowid) {
+    uint64_t digest = 0;
+    for (size_t i = 0; i < cursor.table.function.columns.size(); ++i) {
+      const FunctionColumn& column = cursor.table.function.columns[i];
+      if (column.hidden || !cursor.table.session->grant().Has(column.share)) continue;
+      digest = Digest(ToText(View(cursor.rows->Get(i))), digest + i);
+    }
+    cursor.rowid = static_cast<int64_t>(digest + cursor.alike[digest]++);
+  }
+  return *cursor.rowid;
+}
+
+void UpdateFunctionRow(FunctionTable& table, std::span<sqlite3_value*> values) {
+  if (values.size() == 1 || sqlite3_value_type(values[0]) == SQLITE_NULL ||
+      CellOf(values[0]) != CellOf(values[1])) {
+    Fail(Code::kInvalid, "it takes only UPDATE of its columns; insert and delete through a table");
+  }
+  const int64_t rowid = sqlite3_value_int64(values[0]);
+  GivenValues given;
+  Assignments assignments;
+  for (size_t column = table.argument_count; table.Declared(column) != nullptr; ++column) {
+    sqlite3_value* value = values[column + 2];
+    if (sqlite3_value_nochange(value) != 0) continue;
+    const std::string& name = table.Declared(column)->name;
+    const Cell cell = given.Read(value, name);
+    const auto read = table.read.find({rowid, column});
+    if (read == table.read.end() || read->second != DigestCell(cell)) assignments[name] = cell;
+  }
+  table.session->transaction().WriteRow(
+      Transaction::RowChange::kUpdate, [&](Edits& edits, const Snapshot& start) {
+        return table.function.update(edits, start, rowid, assignments);
+      });
+}
+
+void AddFunctionCursor(sqlite3_module& module) {
+  module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) noexcept {
+    return Guard(table, [&] {
+      FunctionTable& function = FunctionTableOf(table);
+      function.session->RequireShared(function.function.share);
+      if (function.session->has_vault() && !function.session->database().held())
+        function.read.clear();
+      *cursor = new FunctionCursor(function);
+    });
+  };
+  module.xClose = [](sqlite3_vtab_cursor* cursor) noexcept {
+    delete &FunctionCursorOf(cursor);
+    return SQLITE_OK;
+  };
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int number, const char* plan, int /*count*/,
+                      sqlite3_value** values) noexcept {
+    return Guard(cursor->pVtab,
+                 [&] { FilterFunction(FunctionCursorOf(cursor), number, plan, values); });
+  };
+  module.xNext = [](sqlite3_vtab_cursor* cursor) noexcept {
+    FunctionCursor& ours = FunctionCursorOf(cursor);
+    ours.rowid.reset();
+    return Guard(cursor->pVtab, [&] { ours.eof = !ours.rows->Next(); });
+  };
+  module.xEof = [](sqlite3_vtab_cursor* cursor) noexcept {
+    return FunctionCursorOf(cursor).eof ? 1 : 0;
+  };
+  module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int column) noexcept {
+    if (sqlite3_vtab_nochange(context) != 0) return SQLITE_OK;
+    return Guard(cursor->pVtab, [&] {
+      SetResult(context,
+                View(ReadFunctionColumn(FunctionCursorOf(cursor), static_cast<size_t>(column))));
+    });
+  };
+  module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) noexcept {
+    return Guard(cursor->pVtab, [&] { *rowid = FunctionRowid(FunctionCursorOf(cursor)); });
+  };
+}
+
+sqlite3_module MakeFunctionModule(bool writes) {
+  sqlite3_module module = BasicModule(writes);
+  module.xConnect = [](sqlite3* /*connection*/, void* registered, int /*count*/,
+                       const char* const* /*arguments*/, sqlite3_vtab** connected,
+                       char** message) noexcept {
+    const auto& registration = *static_cast<Registration*>(registered);
+    return Guard(*registration.session, *message, [&] {
+      *connected = new FunctionTable(registration.session,
+                                     *static_cast<const TableFunction*>(registration.declared));
+    });
+  };
+  module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) noexcept {
+    int verdict = SQLITE_OK;
+    const int result = Guard(table, [&] { verdict = PlanFunction(FunctionTableOf(table), *info); });
+    return result != SQLITE_OK ? result : verdict;
+  };
+  AddFunctionCursor(module);
+  if (!writes) return module;
+  module.xUpdate = [](sqlite3_vtab* table, int count, sqlite3_value** values,
+                      sqlite3_int64* /*rowid*/) noexcept {
+    return Guard(table, [&] {
+      UpdateFunctionRow(FunctionTableOf(table), {values, static_cast<size_t>(count)});
+    });
+  };
+  return module;
+}
+
+}  // namespace
+
+void RegisterTableFunction(Session& session, const TableFunction& function) {
+  static const sqlite3_module reading = MakeFunctionModule(false);
+  static const sqlite3_module writing = MakeFunctionModule(true);
+  CreateModule(session, function.declaration.name, function.update != nullptr ? writing : reading,
+               &function);
+}
+
+}  // namespace datanotes

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vtab/host/grant.h"
+
+namespace datanotes {
+
+// What a published table keeps in its file beside its full name:
+//   CREATE VIRTUAL TABLE main."film" USING datanotes('<full name>', '<publication>')
+// Guests can read that text, so it holds no path of the machine.
+struct Publication {
+  static Publication Parse(const std::string& text);
+  // Of the vault at the canonical path `root`, whose metastore is at `metastore`, in `file`.
+  static Publication Of(const std::string& root, const std::string& metastore,
+                        const std::filesystem::path& file);
+
+  std::string Text() const;
+  // The canonical path of the vault, if it is around `file`, known to this user, or one of `hints`.
+  std::optional<std::string> FindVault(const std::filesystem::path& file,
+                                       std::vector<std::string> hints) const;
+
+  std::string vault_key;  // The PathKey of the vault.
+  // Of a file inside its vault, which a copy of that takes along: the way from its folder to the
+  // vault's top, and from there to the metastore.
+  std::string top;
+  std::string metastore;
+  std::string path;  // Files of 0.1.0 give the vault's path alone.
+  Grant grant;       // Only a view's names the tables.
+};
+
+// What `share` in datanotes_publish calls `name`. Throws, listing the names.
+Share ShareNamed(std::string_view name);
+
+}  // namespace datanotes

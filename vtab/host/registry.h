@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "journal/sqlite/api.h"
+#include "vault/schema/schema.h"
+#include "vtab/function/function.h"
+
+namespace datanotes {
+
+// Keeps the tables that a connection knows in step with the metastore. Each is a virtual table in
+// `main` if that is in memory, else in `temp`. A host may refuse that, or roll it back, so each
+// name is an eponymous module too.
+class Registry {
+ public:
+  Registry(Session& session, const Functions& functions)
+      : session_(session), functions_(functions) {}
+
+  const Functions& functions() const { return functions_; }
+  // Registers the functions and modules, or those that an earlier call failed to.
+  void Install();
+  // Has the table-valued functions declare their columns anew.
+  void RegisterTableFunctions();
+
+  // Follows the vault as it is now. If it cannot be read, throws, and leaves tables that say why.
+  void Refresh();
+  void Follow(const Schema& schema);
+  // The part of Follow that runs no SQL, and that SQLite does not roll back.
+  void FollowModules(const Schema& schema);
+
+  // Takes away every table that is not published, and has all else declared anew.
+  void Forget();
+
+  // While it lives, DROP TABLE may drop the vault's tables.
+  class Dropping {
+   public:
+    explicit Dropping(Registry& registry) : registry_(registry) { ++registry_.droppers_; }
+    ~Dropping() { --registry_.droppers_; }
+    Dropping(const Dropping&) = delete;
+    Dropping& operator=(const Dropping&) = delete;
+
+   private:
+    Registry& registry_;
+  };
+  bool dropping() const { return droppers_ > 0; }
+
+  // The name under which a table or view is listed.
+  std::string SqlName(const std::string& full_name) const;
+
+  // A table has been declared to SQLite with this layout.
+  void Connected(const std::string& name, uint64_t layout) { layouts_[name] = layout; }
+
+ private:
+  struct Wanted;
+  std::vector<Wanted> WantedBy(const Schema& schema) const;
+  void FollowTables(const std::vector<Wanted>& wanted);
+  void AddModule(const std::string& name, const sqlite3_module& module, uint64_t layout);
+  void StandInForUnknownTables();
+
+  Session& session_;
+  const Functions& functions_;
+  size_t scalars_installed_ = 0;
+  bool installed_ = false;
+  int droppers_ = 0;
+  std::set<std::string> foreign_modules_;
+  std::map<std::string, uint64_t> modules_;       // Ours, by name, with their layouts.
+  std::map<std::string, uint64_t> layouts_;       // Of the connected tables.
+  std::map<std::string, std::string> sql_names_;  // By full name, of former tables too.
+};
+
+}  // namespace datanotes

@@ -1,0 +1,283 @@
+#include "vtab/host/transaction.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "base/text.h"
+#include "journal/commit/answer.h"
+#include "journal/sqlite/tokens.h"
+#include "vtab/host/host_sql.h"
+#include "vtab/host/module.h"
+
+namespace datanotes {
+namespace {
+
+// Judged by the text, since a statement may call several functions.
+bool MayHoldSecret(sqlite3_stmt* statement, const Functions& functions) {
+  const char* sql = sqlite3_sql(statement);
+  if (sql == nullptr) return true;
+  const std::string lower = LowerSqlName(sql);
+  return std::any_of(functions.writers.begin(), functions.writers.end(), [&](const auto& writer) {
+    return writer.secret_statement && lower.find(writer.declaration.name) != std::string::npos;
+  });
+}
+
+}  // namespace
+
+bool Transaction::open() { return session_.has_vault() && session_.database().draft() != nullptr; }
+
+bool Transaction::in_autocommit() const {
+  return sqlite3_get_autocommit(session_.connection()) != 0;
+}
+
+void Transaction::Begin() {
+  if (open()) return;
+  session_.RequireWritable("writing");
+  if (in_autocommit()) session_.database().Keep(Database::Kept::kNothing);
+  session_.database().Begin(session_.BusyTimeout());
+}
+
+void Transaction::Sync(const sqlite3_vtab* table) {
+  if (!open()) return;
+  Database& database = session_.database();
+  // A COMMIT that SQLite had put off is being tried again, and the notes may have changed since.
+  if (!synced_.insert(table).second) {
+    synced_ = {table};
+    database.Revert(*database.draft());
+  }
+  database.Prepare(session_.signature());
+}
+
+void Transaction::Commit() {
+  if (open()) {
+    Database& database = session_.database();
+    const int64_t commits = database.commit_count();
+    database.Commit();
+    if (database.commit_count() != commits) session_.signature().summary.clear();
+  }
+  End();
+}
+
+void Transaction::Rollback() {
+  End();
+  if (!open()) return;
+  Database& database = session_.database();
+  const Snapshot abandoned = database.draft()->now;
+  const Snapshot restored = database.draft()->start;
+  database.Rollback();
+  FollowBack(abandoned, restored);
+}
+
+// SQLite rolls back the tables that were made again, but not their modules, nor those that have
+// only connected again.
+void Transaction::FollowBack(const Snapshot& abandoned, const Snapshot& restored) {
+  if (abandoned.shared_catalog() != restored.shared_catalog()) {
+    FollowWithoutSql(restored.schema());
+  }
+}
+
+void Transaction::FollowWithoutSql(const Schema& schema) {
+  ReconnectTables(session_.connection());
+  session_.registry().FollowModules(schema);
+}
+
+void Transaction::End() {
+  anchor_.End();
+  if (session_.has_vault()) session_.database().Keep(Database::Kept::kNothing);
+  immediate_ = false;
+  synced_.clear();
+  savepoints_.clear();
+  statement_.reset();
+}
+
+// A table that joins late is told of the innermost savepoint again, which must stay as it was.
+void Transaction::Savepoint(int level) {
+  while (std::ssize(savepoints_) <= level) {
+    savepoints_.push_back(open() ? std::optional(*session_.database().draft()) : std::nullopt);
+  }
+}
+
+void Transaction::Release(int level) {
+  if (level < std::ssize(savepoints_)) savepoints_.resize(static_cast<size_t>(std::max(level, 0)));
+}
+
+// The savepoint that began the transaction has the level -1.
+void Transaction::RollbackTo(int level) {
+  if (level >= std::ssize(savepoints_)) return;
+  Release(level + 1);
+  statement_.reset();
+  if (!open()) return;
+  Database& database = session_.database();
+  const bool saved = level >= 0 && savepoints_.back();
+  const Snapshot abandoned = database.draft()->now;
+  database.Revert(saved ? *savepoints_.back() : Draft(database.draft()->start));
+  FollowBack(abandoned, database.draft()->now);
+}
+
+void Transaction::BeforeDrop() {
+  if (!in_autocommit() && (open() || anchor_.listening())) anchor_.Join();
+}
+
+// It starts a write in every database that is open, which `temp` is unless a pragma has closed it.
+bool Transaction::BeganImmediate() {
+  sqlite3* connection = session_.connection();
+  const bool main_writes = sqlite3_txn_state(connection, "main") == SQLITE_TXN_WRITE;
+  if (sqlite3_db_filename(connection, "temp") != nullptr) {
+    return main_writes && sqlite3_txn_state(connection, "temp") == SQLITE_TXN_WRITE;
+  }
+  TrySql(connection, "SELECT 1 FROM temp.sqlite_master LIMIT 0");
+  return main_writes;
+}
+
+void Transaction::BeforeRead() {
+  Database& database = session_.database();
+  if (in_autocommit()) return database.Keep(Database::Kept::kNothing);
+  if (open()) return;
+  if (!anchor_.listening()) {
+    immediate_ = BeganImmediate() && !session_.IsReadOnly();
+    if (!anchor_.Listen()) return database.Keep(Database::Kept::kReads);
+  }
+  database.Keep(Database::Kept::kState);
+  if (immediate_) Begin();
+}
+
+std::string Transaction::SqlToRecord(sqlite3_stmt* statement) {
+  if (session_.database().draft()->statements.size() + 4 > kMostStatementBytes) return "";
+  if (statement == nullptr || MayHoldSecret(statement, session_.registry().functions())) return "";
+  const std::unique_ptr<char, void (*)(void*)> sql(sqlite3_expanded_sql(statement), sqlite3_free);
+  return sql ? std::string(CutUtf8(Trim(sql.get()), kMostStatementBytes)) : "";
+}
+
+void Transaction::WriteRow(RowChange change,
+                           const std::function<Operation(Edits&, const Snapshot&)>& step) {
+  Database& database = session_.database();
+  if (!open()) {
+    // A table that was registered inside this transaction gets no xBegin, and hears no savepoint
+    // that is older.
+    anchor_.Join();
+    Begin();
+  }
+  // UPDATE … FROM gets no savepoint, and OR FAIL keeps what came before, so we mark the start
+  // ourselves. SQLite adds a statement's rows to this count as it ends, which one with RETURNING
+  // may not have done before the next begins.
+  sqlite3_stmt* handle = SteppedStatement(session_.connection(), true);
+  const int64_t total_changes = sqlite3_total_changes64(session_.connection());
+  if (!statement_ || statement_->handle != handle || statement_->total_changes != total_changes) {
+    statement_ = {*database.draft(), handle, total_changes, SqlToRecord(handle)};
+  }
+  try {
+    database.Apply([&](Edits& edits) {
+      Operation operation = step(edits, statement_->start.now);
+      if (edits.now() != edits.before()) operation.statement = statement_->sql;
+      return operation;
+    });
+    if (database.draft()->steps != statement_->start.steps) statement_->sql.clear();
+  } catch (const Error& error) {
+    const bool refused = error.code() == Code::kConstraint;
+    const bool ignored =
+        refused && sqlite3_vtab_on_conflict(session_.connection()) == SQLITE_IGNORE;
+    const bool follows_others = database.draft()->steps != statement_->start.steps;
+    if (ignored && follows_others) throw;
+    database.Revert(std::exchange(statement_, std::nullopt)->start);
+    const bool may_be_many =
+        change == RowChange::kUpdate || (change == RowChange::kInsert && follows_others);
+    if (!refused || !may_be_many) throw;
+    Fail(Code::kConstraint, "{}. To skip the rows that are refused, write OR IGNORE", error.what());
+  } catch (...) {
+    database.Revert(std::exchange(statement_, std::nullopt)->start);
+    throw;
+  }
+}
+
+Json Transaction::CallFunction(const Call& call, const std::function<Operation(Edits&)>& step) {
+  if (SteppedStatement(session_.connection(), true) != nullptr) {
+    Fail(Code::kInvalid, "call it as a bare SELECT, outside any statement that writes");
+  }
+  anchor_.RequireWritesAllowed();
+  return in_autocommit() ? CallAsCommit(call, step) : CallAsStep(call, step);
+}
+
+Json Transaction::CallAsCommit(const Call& call, const std::function<Operation(Edits&)>& step) {
+  Database& database = session_.database();
+  Begin();
+  Json answer;
+  try {
+    answer = RunCall(call, step);
+    const Draft& draft = *database.draft();
+    if (call.dry_run) {
+      EnforceAtCommit(draft.start, draft.now, draft.loose_ends);
+      database.Rollback();
+      return answer;
+    }
+    database.Prepare(session_.signature());
+  } catch (...) {
+    database.Rollback();
+    throw;
+  }
+  const bool redefined =
+      database.draft()->now.shared_catalog() != database.draft()->start.shared_catalog();
+  const int64_t commits = database.commit_count();
+  Commit();
+  if (redefined) FollowTablesAnyway();
+  if (database.commit_count() == commits || call.bare_answer) return answer;
+  for (const char* field : {"commits", "migration_id", "conflicts"}) {
+    if (database.last_commit().contains(field)) answer[field] = database.last_commit()[field];
+  }
+  return answer;
+}
+
+Json Transaction::CallAsStep(const Call& call, const std::function<Operation(Edits&)>& step) {
+  Database& database = session_.database();
+  anchor_.Join();
+  Begin();
+  statement_.reset();
+  Draft before = *database.draft();
+  Json answer = RunCall(call, step);
+  if (call.dry_run) {
+    database.Revert(std::move(before));
+  } else if (database.draft()->now.shared_catalog() != before.now.shared_catalog()) {
+    try {
+      session_.registry().Follow(database.State().schema());
+    } catch (...) {
+      if (open()) database.Revert(std::move(before));
+      FollowTablesAnyway();
+      throw;
+    }
+  }
+  return answer;
+}
+
+// For when the outcome is settled, and no failure may be reported in its place.
+void Transaction::FollowTablesAnyway() noexcept {
+  const CallerScope uninterrupted(nullptr);
+  const auto follow = [&] {
+    // After a commit, a fresh state would cost reading every note that it wrote.
+    Database& database = session_.database();
+    session_.registry().Follow((in_autocommit() ? database.Peek() : database.State()).schema());
+  };
+  char* message = nullptr;
+  if (Guard(message, follow) != SQLITE_OK) {
+    Guard(message, [&] { FollowWithoutSql(session_.database().Peek().schema()); });
+  }
+  sqlite3_free(message);
+}
+
+Json Transaction::RunCall(const Call& call, const std::function<Operation(Edits&)>& step) {
+  Database& database = session_.database();
+  const Snapshot before = database.draft()->now;
+  Json answer = Json::object();
+  database.Apply([&](Edits& edits) {
+    Operation operation = step(edits);
+    operation.statement = SqlToRecord(SteppedStatement(session_.connection(), false));
+    if (!call.bare_answer) {
+      answer = DescribeChanges(operation.op, before, edits.now(), edits.changed());
+    }
+    if (call.dry_run) answer["dry_run"] = true;
+    answer.update(operation.answer);
+    return operation;
+  });
+  return answer;
+}
+
+}  // namespace datanotes

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "journal/draft/edits.h"
+#include "journal/sqlite/api.h"
+#include "vtab/host/anchor.h"
+
+namespace datanotes {
+
+class Session;
+
+// Ties a Database's transaction to the host's. SQLite calls each table that has joined, so every
+// callback here may come several times, or without Begin.
+class Transaction {
+ public:
+  explicit Transaction(Session& session) : session_(session), anchor_(session) {}
+
+  void Register() { anchor_.Register(); }
+  Anchor& anchor() { return anchor_; }
+
+  void Begin();
+  void Sync(const sqlite3_vtab* table);
+  void Commit();
+  void Rollback();
+  void Savepoint(int level);
+  void Release(int level);
+  void RollbackTo(int level);
+  // A dropped table hears no more, so the transaction moves to the anchor.
+  void BeforeDrop();
+  // In a transaction, has the state that is read next last until its end. Under BEGIN IMMEDIATE,
+  // of which no table hears, it takes the writer's turn.
+  void BeforeRead();
+
+  // Runs the change of one row by the running statement. A refusal takes back the statement's
+  // earlier rows too, unless it is under OR IGNORE.
+  enum class RowChange : uint8_t { kInsert, kUpdate, kDelete };
+  void WriteRow(RowChange change,
+                const std::function<Operation(Edits&, const Snapshot& statement_start)>& step);
+
+  struct Call {
+    bool dry_run = false;
+    bool bare_answer = false;
+  };
+  // Runs a function's step in the open transaction, or else as its own commit, and gives its
+  // answer. It opens no transaction of the host's, since an interrupt would stop the SQL to end it.
+  Json CallFunction(const Call& call, const std::function<Operation(Edits&)>& step);
+
+ private:
+  void End();
+  bool open();
+  bool in_autocommit() const;
+  bool BeganImmediate();
+  Json CallAsCommit(const Call& call, const std::function<Operation(Edits&)>& step);
+  Json CallAsStep(const Call& call, const std::function<Operation(Edits&)>& step);
+  Json RunCall(const Call& call, const std::function<Operation(Edits&)>& step);
+  void FollowWithoutSql(const Schema& schema);
+  void FollowTablesAnyway() noexcept;
+  std::string SqlToRecord(sqlite3_stmt* statement);
+  void FollowBack(const Snapshot& abandoned, const Snapshot& restored);
+
+  Session& session_;
+  Anchor anchor_;
+  bool immediate_ = false;
+  std::set<const sqlite3_vtab*> synced_;  // By the latest COMMIT.
+  // By level; nullopt is the transaction's start.
+  std::vector<std::optional<Draft>> savepoints_;
+
+  // The statement that is writing rows.
+  struct Statement {
+    Draft start;
+    const sqlite3_stmt* handle = nullptr;
+    int64_t total_changes = 0;
+    std::string sql;  // Until it has changed something.
+  };
+  std::optional<Statement> statement_;
+};
+
+}  // namespace datanotes
