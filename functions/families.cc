@@ -11,7 +11,7 @@ Functions Gather() {
   AddTableFunctions(functions);
   AddNoteFunctions(functions);
   AddHistoryFunctions(functions);
-  AddRecoveryFunctions(functions);
+  AddRestoreFunctions(functions);
   AddFeedFunctions(functions);
   AddPublishingFunctions(functions);
   for (WritingFunction& writer : functions.writers) {

@@ -9,7 +9,7 @@ void AddVaultFunctions(Functions& functions);       // Opening, the transaction,
 void AddTableFunctions(Functions& functions);       // Making, changing and describing tables.
 void AddNoteFunctions(Functions& functions);        // Notes, links and problems.
 void AddHistoryFunctions(Functions& functions);     // Reading history.
-void AddRecoveryFunctions(Functions& functions);    // Clone, restore, undo, vacuum.
+void AddRestoreFunctions(Functions& functions);     // Clone, restore, undo, vacuum.
 void AddFeedFunctions(Functions& functions);        // The feed and webhooks.
 void AddPublishingFunctions(Functions& functions);  // Publish and export.
 

@@ -1,12 +1,13 @@
 // Acting on history: clone, restore, undo and vacuum.
 
+#include "journal/operations/history/restore.h"
+
 #include <string_view>
 
 #include "functions/families.h"
 #include "functions/table_with_history.h"
 #include "journal/history/past.h"
 #include "journal/operations/history/clone.h"
-#include "journal/operations/history/restore.h"
 #include "journal/operations/history/undo.h"
 #include "journal/rules/census.h"
 #include "journal/snapshot/cache.h"
@@ -69,7 +70,7 @@ Value CallVacuumTable(Session& session, const Arguments& arguments) {
 
 }  // namespace
 
-void AddRecoveryFunctions(Functions& functions) {
+void AddRestoreFunctions(Functions& functions) {
   functions.writers.push_back(
       {.declaration = {.name = "clone_table",
                        .required = {"source", "target"},
