@@ -36,7 +36,7 @@ class TableListing final : public Rows {
         return table.unreadable.empty() ? Value(static_cast<int64_t>(snapshot_.RowCount(id)))
                                         : Value();
       case kVersion:
-        return table.history && session_.database().journal().has_store() ? VersionOf(id) : Value();
+        return table.history && session_.database().engine().has_store() ? VersionOf(id) : Value();
       case kHistory:
         return int64_t{table.history ? 1 : 0};
       case kProblems:

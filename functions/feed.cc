@@ -129,7 +129,7 @@ std::unique_ptr<Rows> ListChanges(Session& session, const Arguments& arguments,
   Database& database = session.database();
   std::optional<FeedReader> reader;
   if (waits && !database.in_transaction()) {
-    reader = AwaitEvent(database.journal(), since, arguments.options(),
+    reader = AwaitEvent(database.engine(), since, arguments.options(),
                         std::chrono::milliseconds(*wait_ms));
   } else {
     const Snapshot state = database.ReadWithStore();
@@ -160,9 +160,9 @@ Value Watch(Session& session, const Arguments& arguments) {
   RequireThreads("hand edits are recorded");
   Database& database = session.database();
   RefuseToWaitWhileWriting(database);
-  database.journal().RefreshWithStore();
+  database.engine().RefreshWithStore();
   StayOpen(span);
-  return database.journal().RefreshWithStore().head().last_seq;
+  return database.engine().RefreshWithStore().head().last_seq;
 }
 
 std::unique_ptr<Rows> ListWebhooks(Session& session, const Arguments& /*arguments*/,

@@ -36,7 +36,7 @@ Value CallPublish(Session& session, const Arguments& arguments) {
   const auto tables = Publish(session, options);
   return Dump({{"ok", true},
                {"op", "datanotes_publish"},
-               {"vault", session.database().journal().root()},
+               {"vault", session.database().engine().root()},
                {"tables", tables},
                {"share", shared},
                {"dry_run", options.dry_run}});

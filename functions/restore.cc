@@ -43,10 +43,10 @@ Operation CallUndoMigration(Edits& edits, const Arguments& arguments) {
 Value CallVacuumTable(Session& session, const Arguments& arguments) {
   session.RequireNoTransaction("a vacuum");
   const bool dry_run = arguments.Flag("dry_run");
-  Journal& journal = session.database().journal();
-  journal.RequireStore();
+  Engine& engine = session.database().engine();
+  engine.RequireStore();
   Json answer;
-  journal.Exclusively(session.BusyTimeout(), [&](const Snapshot& snapshot) {
+  engine.Exclusively(session.BusyTimeout(), [&](const Snapshot& snapshot) {
     const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
     const Version kept = GetPointOrFirst(snapshot, table, arguments.Get("point"));
     Vacuumed vacuumed = PlanVacuum(snapshot.store(), kept);
@@ -54,8 +54,8 @@ Value CallVacuumTable(Session& session, const Arguments& arguments) {
     if (!dry_run && vacuumed.versions > 0) {
       vacuumed = Vacuum(snapshot.store(), kept);
       // The cache may be of an earlier commit, and so hold values and links that are now freed.
-      SaveCache(journal.home().cache, snapshot.Rebuilt(snapshot.head(), snapshot.shared_catalog(),
-                                                       {}, CountNoteProblems));
+      SaveCache(engine.home().cache, snapshot.Rebuilt(snapshot.head(), snapshot.shared_catalog(),
+                                                      {}, CountNoteProblems));
     }
     answer = {{"ok", true},
               {"op", "vacuum_table"},

@@ -24,7 +24,7 @@ Value OpenVaultAt(Session& session, const Arguments& arguments) {
   }
   if (arguments.Flag("forget_tables")) {
     session.RequireWritable("forget_tables");
-    session.database().journal().ForgetTables();
+    session.database().engine().ForgetTables();
   }
   std::string tables_error;
   try {
@@ -40,16 +40,16 @@ Value OpenVaultAt(Session& session, const Arguments& arguments) {
   snapshot.ForEach([&](const NoteRef& note) {
     if (note.kind() == NoteKind::kNote || note.kind() == NoteKind::kUnreadable) ++notes;
   });
-  Journal& journal = session.database().journal();
+  Engine& engine = session.database().engine();
   Json answer = {{"ok", true},
-                 {"vault", journal.root()},
+                 {"vault", engine.root()},
                  {"tables", std::move(tables)},
                  {"notes", notes},
                  {"problems", CountProblems(snapshot).total()},
-                 {"store", journal.home().store}};
+                 {"store", engine.home().store}};
   if (!tables_error.empty()) answer["tables_error"] = tables_error;
   try {
-    journal.RequireStore();
+    engine.RequireStore();
   } catch (const Error& error) {
     answer["store_error"] = error.what();
   }
@@ -60,9 +60,9 @@ std::string StoreToVerify(Session& session, const Arguments& arguments) {
   if (arguments.Has("path")) {
     return std::filesystem::absolute(ExpandUserFolder(arguments.Text("path")));
   }
-  Journal& journal = session.database().journal();
-  journal.RequireStore();
-  return journal.home().store;
+  Engine& engine = session.database().engine();
+  engine.RequireStore();
+  return engine.home().store;
 }
 
 Value Verify(Session& session, const Arguments& arguments) {

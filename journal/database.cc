@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"
-#include "journal/vaults.h"
+#include "journal/shared_vault.h"
 
 namespace datanotes {
 namespace {
@@ -34,23 +34,23 @@ Authorship AuthorshipOf(const Draft& draft, const Signature& signature) {
 }  // namespace
 
 Database::Database(const std::string& path, bool threads)
-    : vault_(OpenVault::At(path, threads)), threads_(threads) {}
+    : vault_(SharedVault::At(path, threads)), threads_(threads) {}
 
 Database::~Database() { Rollback(); }
 
-OpenVault& Database::vault() {
+SharedVault& Database::vault() {
   if (vault_->inherited()) {
     const bool was_writing = draft_.has_value();
     Rollback();
     held_.reset();
-    vault_ = OpenVault::At(vault_->journal().root(), threads_);
+    vault_ = SharedVault::At(vault_->engine().root(), threads_);
     if (delivers_) vault_->Deliver();
     if (was_writing) Fail(Code::kInvalid, "a transaction cannot cross a fork; roll it back");
   }
   return *vault_;
 }
 
-Journal& Database::journal() { return vault().journal(); }
+Engine& Database::engine() { return vault().engine(); }
 
 void Database::Deliver() {
   delivers_ = true;
@@ -71,14 +71,14 @@ Snapshot Database::ReadNotes() {
 }
 
 Snapshot Database::ReadWithStore() {
-  Journal& source = journal();
+  Engine& source = engine();
   if (!draft_ && !held_) return DependOnAll(Retain(source.RefreshWithStore()));
   source.RequireStore();
   return Read();
 }
 
 Snapshot Database::State() {
-  Journal& source = journal();
+  Engine& source = engine();
   if (draft_) return Retain(draft_->now);
   return Retain(held_ ? *held_ : source.Refresh());
 }
@@ -93,7 +93,7 @@ Snapshot Database::DependOnAll(Snapshot state) {
 }
 
 Snapshot Database::Peek() {
-  Journal& source = journal();
+  Engine& source = engine();
   return draft_ ? draft_->now : source.Latest();
 }
 
@@ -120,7 +120,7 @@ const Snapshot& Database::Retain(const Snapshot& snapshot) {
 }
 
 void Database::Begin(std::chrono::milliseconds timeout) {
-  Journal& source = journal();
+  Engine& source = engine();
   if (draft_) return;
   FileLock turn = source.TakeTurn(timeout);
   const Snapshot fresh = source.RefreshWithStore();
@@ -136,7 +136,7 @@ void Database::Begin(std::chrono::milliseconds timeout) {
 }
 
 void Database::Apply(const std::function<Operation(Edits&)>& step) {
-  Files& files = journal().files();
+  Files& files = engine().files();
   DiscardPrepared();
   Edits edits(draft_.value(), files);
   const Operation operation = step(edits);
@@ -149,7 +149,7 @@ void Database::Revert(Draft draft) {
 }
 
 void Database::Prepare(const Signature& signature) {
-  Journal& target = journal();
+  Engine& target = engine();
   if (!draft_ || prepared_) return;
   Changeset changeset = NetChanges(*draft_);
   if (!ChangesLog(draft_->start, changeset)) return;
@@ -167,7 +167,7 @@ void Database::Commit() noexcept {
     // Not the recorded state, which may hold a hand edit that an unfinished SELECT has not seen.
     reads_.MoveTo(draft_->now);
     try {
-      const Recorded recorded = vault_->journal().Finish(std::move(prepared_));
+      const Recorded recorded = vault_->engine().Finish(std::move(prepared_));
       last_commit_.update(DescribeRecorded(recorded));
       if (!draft_->webhook_changes.empty()) Deliver();
       draft_.reset();
@@ -190,7 +190,7 @@ void Database::Rollback() noexcept {
 
 void Database::DiscardPrepared() {
   // A commit that was prepared before a fork is the parent's to end.
-  if (prepared_ && !vault_->inherited()) vault_->journal().Discard(std::move(prepared_));
+  if (prepared_ && !vault_->inherited()) vault_->engine().Discard(std::move(prepared_));
   prepared_ = nullptr;
 }
 

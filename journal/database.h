@@ -10,12 +10,12 @@
 
 #include "journal/draft/draft.h"
 #include "journal/draft/edits.h"
-#include "journal/engine/journal.h"
+#include "journal/engine/engine.h"
 #include "journal/read_set.h"
 
 namespace datanotes {
 
-class OpenVault;
+class SharedVault;
 
 // Who writes, as history and the feed will tell it.
 struct Signature {
@@ -27,13 +27,13 @@ struct Signature {
 // One thread at a time.
 class Database {
  public:
-  // As for OpenVault::At.
+  // As for SharedVault::At.
   Database(const std::string& path, bool threads);
   ~Database();
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
-  Journal& journal();
+  Engine& engine();
   // Has this process deliver the vault's webhooks.
   void Deliver();
 
@@ -86,13 +86,13 @@ class Database {
   int64_t commit_count() const { return commit_count_; }
 
  private:
-  OpenVault& vault();
+  SharedVault& vault();
   const Snapshot& Retain(const Snapshot& snapshot);
   Snapshot DependOnAll(Snapshot state);
   bool keeps_reads() const { return holders_ > 0 || kept_ != Kept::kNothing; }
   void DiscardPrepared();
 
-  std::shared_ptr<OpenVault> vault_;
+  std::shared_ptr<SharedVault> vault_;
   bool threads_;
   bool delivers_ = false;
 

@@ -19,7 +19,7 @@ class TablesUnknown : public Error {
         read_notes_(std::make_shared<std::function<Snapshot()>>(std::move(read_notes))) {}
 
   bool vanished() const { return vanished_; }
-  // The vault as it is now, with no tables and unrecorded. Its Journal must still be open.
+  // The vault as it is now, with no tables and unrecorded. Its Engine must still be open.
   Snapshot ReadNotes() const { return (*read_notes_)(); }
 
  private:

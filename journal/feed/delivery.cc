@@ -68,8 +68,8 @@ class Delivery::Bell {
 // The thread's work. It owns all of libcurl's state, so no other thread can meet a SIGPIPE.
 class Delivery::Worker {
  public:
-  Worker(std::shared_ptr<Journal> journal, std::shared_ptr<Bell> bell)
-      : journal_(std::move(journal)), bell_(std::move(bell)) {}
+  Worker(std::shared_ptr<Engine> engine, std::shared_ptr<Bell> bell)
+      : engine_(std::move(engine)), bell_(std::move(bell)) {}
 
   void Run() noexcept {
     while (!bell_->closing()) {
@@ -91,8 +91,8 @@ class Delivery::Worker {
  private:
   // One round, which sends nothing past `last`. Gives the longest pause before the next.
   std::chrono::milliseconds Step(std::optional<int64_t> last) {
-    journal_->RequireStore();
-    const Snapshot snapshot = journal_->Latest();
+    engine_->RequireStore();
+    const Snapshot snapshot = engine_->Latest();
     Store& store = snapshot.store();
     if (courier_) courier_->Settle(store);
     webhooks_ = ReadWebhooks(store);
@@ -106,7 +106,7 @@ class Delivery::Worker {
   }
 
   bool TakeOver() {
-    auto lock = FileLock::Take(journal_->home().delivery_lock, std::chrono::milliseconds::zero());
+    auto lock = FileLock::Take(engine_->home().delivery_lock, std::chrono::milliseconds::zero());
     if (lock) courier_.emplace(std::move(*lock));
     return courier_.has_value();
   }
@@ -117,13 +117,13 @@ class Delivery::Worker {
     if (!courier_ || std::none_of(webhooks_.begin(), webhooks_.end(), healthy)) {
       subscription_.reset();
     } else if (!subscription_) {
-      subscription_ = journal_->Subscribe([bell = bell_] { bell->Ring(); });
+      subscription_ = engine_->Subscribe([bell = bell_] { bell->Ring(); });
     }
   }
 
   void Finish() {
     const auto deadline = std::chrono::steady_clock::now() + kClosingPatience;
-    const Snapshot snapshot = journal_->Latest();
+    const Snapshot snapshot = engine_->Latest();
     const int64_t last = snapshot.head().last_seq;
     const auto awaited = [&](const Webhook& webhook) {
       if (webhook.cursor >= last) return false;
@@ -137,17 +137,17 @@ class Delivery::Worker {
     if (courier_) courier_->Abandon(snapshot.store());
   }
 
-  std::shared_ptr<Journal> journal_;
+  std::shared_ptr<Engine> engine_;
   std::shared_ptr<Bell> bell_;
   std::vector<Webhook> webhooks_;
   std::optional<Courier> courier_;  // While this process is the one that delivers.
   std::shared_ptr<void> subscription_;
 };
 
-Delivery::Delivery(std::shared_ptr<Journal> journal) : bell_(std::make_shared<Bell>()) {
+Delivery::Delivery(std::shared_ptr<Engine> engine) : bell_(std::make_shared<Bell>()) {
   try {
     thread_ =
-        StartThread([journal = std::move(journal), bell = bell_] { Worker(journal, bell).Run(); });
+        StartThread([engine = std::move(engine), bell = bell_] { Worker(engine, bell).Run(); });
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the next process delivers.
   }
 }

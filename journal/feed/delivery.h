@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "journal/engine/journal.h"
+#include "journal/engine/engine.h"
 
 namespace datanotes {
 
@@ -13,7 +13,7 @@ namespace datanotes {
 // no webhook it does not start libcurl, and with no usable store it does nothing. Thread-safe.
 class Delivery {
  public:
-  explicit Delivery(std::shared_ptr<Journal> journal);
+  explicit Delivery(std::shared_ptr<Engine> engine);
   // Stops.
   ~Delivery();
   Delivery(const Delivery&) = delete;

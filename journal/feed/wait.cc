@@ -48,14 +48,14 @@ class Alarm {
 
 }  // namespace
 
-std::optional<FeedReader> AwaitEvent(Journal& journal, int64_t since, const Json& options,
+std::optional<FeedReader> AwaitEvent(Engine& engine, int64_t since, const Json& options,
                                      WaitSpan patience) {
   const auto alarm = std::make_shared<Alarm>(patience);
-  const auto subscription = journal.Subscribe([alarm] { alarm->Ring(); });
+  const auto subscription = engine.Subscribe([alarm] { alarm->Ring(); });
   const bool can_ring = SqliteAllowsThreads();
   std::optional<CommitId> as_of;
   for (bool last_look = false;; last_look = !alarm->Wait(can_ring)) {
-    const Snapshot now = journal.RefreshWithStore();
+    const Snapshot now = engine.RefreshWithStore();
     if (!as_of) as_of = now.head().commit;
     FeedReader reader(now, options, *as_of, since, now.head().last_seq);
     if (reader.Next()) return reader;

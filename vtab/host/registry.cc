@@ -109,7 +109,7 @@ void Registry::Refresh() {
 // A broken metastore cannot tell us its tables, and "no such table" would hide the cause. So each
 // key that may be one gets a module, which fails to connect with the real error.
 void Registry::StandInForUnknownTables() {
-  const auto file = ReadMetastoreFile(session_.database().journal().files());
+  const auto file = ReadMetastoreFile(session_.database().engine().files());
   std::istringstream lines(file ? file->contents.bytes : "");
   for (std::string line; std::getline(lines, line);) {
     const std::string name(Trim(line.substr(0, line.find(':'))));

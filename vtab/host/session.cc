@@ -77,7 +77,7 @@ void Session::ReadGrant() {
   const std::optional<Publication> publication = ReadPublication(connection_);
   if (publication) ServePublishedFile();
   const bool stands =
-      publication && ReachPublished(*publication, "main") == PathKey(database().journal().root());
+      publication && ReachPublished(*publication, "main") == PathKey(database().engine().root());
   const Grant now = stands ? publication->grant : Grant();
   if (std::exchange(grant_, now) != now) registry_.RegisterTableFunctions();
 }
@@ -108,7 +108,7 @@ std::optional<std::string> Session::FindPublished(const Publication& publication
   std::error_code error;
   return publication.FindVault(
       sqlite3_db_filename(connection_, schema),
-      {database_ ? database_->journal().root() : ExpandUserFolder(Environment(kVaultVariable)),
+      {database_ ? database_->engine().root() : ExpandUserFolder(Environment(kVaultVariable)),
        FindVaultAbove(std::filesystem::current_path(error)).value_or("")});
 }
 
@@ -136,7 +136,7 @@ std::string Session::ReachPublished(const Publication& publication, const char* 
 
 void Session::Open(const std::string& path) {
   auto opened = std::make_unique<Database>(path, SqliteAllowsThreads());
-  if (database_ && &database_->journal() == &opened->journal()) return;
+  if (database_ && &database_->engine() == &opened->engine()) return;
   if (database_ && (database_->draft() != nullptr || database_->held())) {
     Fail(Code::kInvalid,
          "cannot turn to another vault while this one is in use; end the transaction and every "

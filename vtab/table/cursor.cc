@@ -110,7 +110,7 @@ Value ReadField(const NoteTable& table, const Binding& binding, const Snapshot& 
 
 Value ReadPresentTime(NoteTable& table, const Binding& binding, const Snapshot& snapshot,
                       Field::Role role) {
-  if (!binding.table->history || !table.session->database().journal().has_store()) return {};
+  if (!binding.table->history || !table.session->database().engine().has_store()) return {};
   const auto last = LastVersion(snapshot.store(), binding.id, snapshot.head().commit);
   if (!last) return {};
   return role == Field::Role::kVersion ? Value(last->number) : Value(FormatInstant(last->at));

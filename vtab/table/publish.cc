@@ -114,7 +114,7 @@ std::vector<std::string> Publish(Session& session, const PublishOptions& options
   for (const Published& each : chosen) names.push_back(each.name);
   if (options.dry_run) return names;
 
-  Publication publication = Publication::Of(session.database().journal().root(), schema.path,
+  Publication publication = Publication::Of(session.database().engine().root(), schema.path,
                                             sqlite3_db_filename(connection, "main"));
   publication.grant.shares = options.shares;
   DropPlaceholders(connection, chosen);

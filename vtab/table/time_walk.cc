@@ -59,7 +59,7 @@ void RefuseBadPlan(const NoteTable& table, ScanPlan::Time time) {
 void TimeWalk::Start(const NoteTable& table, const Snapshot& snapshot, TableId id,
                      const ScanPlan& plan, sqlite3_value** operands) {
   RefuseBadPlan(table, plan.time);
-  table.session->database().journal().RequireStore();
+  table.session->database().engine().RequireStore();
   table_ = id;
   // The terms on time come first.
   size_t count = 0;

@@ -31,7 +31,7 @@ void VaultTable::Identify(std::span<const char* const> arguments, bool creating)
 }
 
 bool VaultTable::IsOfOpenVault() const {
-  return !published() || vault_key == PathKey(session->database().journal().root());
+  return !published() || vault_key == PathKey(session->database().engine().root());
 }
 
 void VaultTable::RequireGranted() const {

@@ -3,16 +3,16 @@
 #include <utility>
 
 #include "base/path.h"
-#include "journal/engine/journal.h"
+#include "journal/engine/engine.h"
 
 namespace datanotes {
 
 SimulatedDisk::SimulatedDisk(const Scratch& scratch)
-    : scratch_(scratch), real_files_(Journal::open_files), vfs_(SimulateVfs(*this)) {
-  Journal::open_files = [this](const std::string& root) { return SimulateFiles(*this, root); };
+    : scratch_(scratch), real_files_(Engine::open_files), vfs_(SimulateVfs(*this)) {
+  Engine::open_files = [this](const std::string& root) { return SimulateFiles(*this, root); };
 }
 
-SimulatedDisk::~SimulatedDisk() { Journal::open_files = real_files_; }
+SimulatedDisk::~SimulatedDisk() { Engine::open_files = real_files_; }
 
 void SimulatedDisk::SetHook(Hook hook) {
   const std::lock_guard lock(mutex_);

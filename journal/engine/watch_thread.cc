@@ -1,4 +1,4 @@
-#include "journal/engine/lookout.h"
+#include "journal/engine/watch_thread.h"
 
 #include <chrono>
 #include <exception>
@@ -8,19 +8,20 @@
 
 namespace datanotes {
 
-Lookout::Lookout(Watcher& watcher, std::function<void()> glance, std::function<void()> record)
+WatchThread::WatchThread(Watcher& watcher, std::function<void()> take_activity,
+                         std::function<void()> record)
     : watcher_(watcher),
-      glance_(std::move(glance)),
+      take_activity_(std::move(take_activity)),
       record_(std::move(record)),
       thread_(StartThread([this] { Run(); })) {}
 
-Lookout::~Lookout() {
+WatchThread::~WatchThread() {
   stopping_ = true;
   watcher_.Wake();
   thread_.join();
 }
 
-void Lookout::Run() {
+void WatchThread::Run() {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kQuiet{50};
   constexpr std::chrono::milliseconds kLongestBurst{400};
@@ -32,7 +33,7 @@ void Lookout::Run() {
     try {
       for (const auto end = Clock::now() + kLongestBurst; active && Clock::now() < end;) {
         failing = false;
-        glance_();
+        take_activity_();
         active = !stopping_ && watcher_.Wait(kQuiet);
       }
       if (!stopping_ && !failing) record_();

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "journal/engine/journal.h"
+#include "journal/engine/engine.h"
 #include "journal/feed/delivery.h"
 #include "platform/linux/fork.h"
 
@@ -12,15 +12,15 @@ namespace datanotes {
 
 // What the connections of one process share for one vault. Its threads end with the last of them,
 // or else as the process exits. Thread-safe.
-class OpenVault {
+class SharedVault {
  public:
   // The vault in the folder `path`, where "~" is the user's. Without `threads`, nothing runs in the
   // background.
-  static std::shared_ptr<OpenVault> At(const std::string& path, bool threads);
+  static std::shared_ptr<SharedVault> At(const std::string& path, bool threads);
 
-  OpenVault(const std::string& root, bool threads);
+  SharedVault(const std::string& root, bool threads);
 
-  Journal& journal() const { return *journal_; }
+  Engine& engine() const { return *engine_; }
   // Starts to deliver webhooks, unless that is under way, and has it look for new ones.
   void Deliver();
   // Whether this object was made by the process that forked ours, and so must not be used.
@@ -30,7 +30,7 @@ class OpenVault {
   struct Registry;
   static Registry& registry();
 
-  std::shared_ptr<Journal> journal_;
+  std::shared_ptr<Engine> engine_;
   bool threads_;
   ProcessMark process_;
   std::mutex mutex_;

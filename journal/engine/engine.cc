@@ -1,4 +1,4 @@
-#include "journal/engine/journal.h"
+#include "journal/engine/engine.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -12,7 +12,7 @@
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
 #include "journal/capture/tables_unknown.h"
-#include "journal/engine/ledger.h"
+#include "journal/engine/tracker.h"
 #include "platform/test_control.h"
 
 namespace datanotes {
@@ -49,9 +49,9 @@ Clock::time_point RetryTime(const Error& error, Clock::time_point tried_at) {
 
 }  // namespace
 
-std::function<std::unique_ptr<Files>(const std::string& root)> Journal::open_files = OpenDisk;
+std::function<std::unique_ptr<Files>(const std::string& root)> Engine::open_files = OpenDisk;
 
-Journal::Journal(std::string root)
+Engine::Engine(std::string root)
     : files_(open_files(root)), watcher_(OpenWatcher(root)), last_root_(std::move(root)) {
   try {
     OpenStore();
@@ -61,7 +61,7 @@ Journal::Journal(std::string root)
   Publish();
 }
 
-Journal::~Journal() {
+Engine::~Engine() {
   StopWatching();
   try {
     if (real_ && !stand_in_) real_->Close();
@@ -69,30 +69,30 @@ Journal::~Journal() {
   }
 }
 
-void Journal::OpenStore() {
+void Engine::OpenStore() {
   try {
     if (!has_home_) home_ = FindHome(last_root_, VaultId(*files_));
     has_home_ = true;
-    real_ = std::make_unique<Ledger>(*files_, *watcher_, home_);
+    real_ = std::make_unique<Tracker>(*files_, *watcher_, home_);
   } catch (const Error& error) {
     if (error.code() == Code::kInterrupted) throw;
     throw StoreError(error.code(), error.what());
   }
 }
 
-const Home& Journal::home() const {
+const Home& Engine::home() const {
   static const Home& none = *new Home;  // Never destroyed, since threads outlive static objects.
   return has_home_ ? home_ : none;
 }
 
-void Journal::LoseStore(Clock::time_point retry_at) {
+void Engine::LoseStore(Clock::time_point retry_at) {
   retry_store_at_ = retry_at;
-  if (!stand_in_) stand_in_ = std::make_unique<Ledger>(*files_, *watcher_, std::nullopt);
+  if (!stand_in_) stand_in_ = std::make_unique<Tracker>(*files_, *watcher_, std::nullopt);
   const std::lock_guard lock(published_mutex_);
   store_failure_ = std::current_exception();
 }
 
-Activity Journal::Drain() {
+Activity Engine::Drain() {
   Activity activity = watcher_->Drain();
   if (!activity.empty()) ++activity_;
   if (real_) real_->Hear(activity);
@@ -100,8 +100,8 @@ Activity Journal::Drain() {
   return activity;
 }
 
-void Journal::Publish() {
-  const Snapshot& snapshot = ledger().snapshot();
+void Engine::Publish() {
+  const Snapshot& snapshot = tracker().snapshot();
   std::unique_lock lock(published_mutex_);
   if (!stand_in_) store_failure_ = nullptr;
   const bool new_commit = published_ && published_->head().commit != snapshot.head().commit;
@@ -114,16 +114,16 @@ void Journal::Publish() {
 }
 
 // A copy put at the vault's old path must not be given its store.
-void Journal::FollowRoot() {
+void Engine::FollowRoot() {
   std::string root = files_->Root();
   if (root == last_root_) return;
   if (real_ && !stand_in_) FindHome(root, real_->snapshot().schema().id);
   last_root_ = std::move(root);
 }
 
-Outcome Journal::Capture(Need need, IfLocked if_locked, bool patient,
-                         std::optional<StoreLock> held) {
-  const Ledger::Manner manner{patient, [this] { return Drain(); }};
+Outcome Engine::Capture(Need need, IfLocked if_locked, bool patient,
+                        std::optional<StoreLock> held) {
+  const Tracker::Manner manner{patient, [this] { return Drain(); }};
   FollowRoot();
   const auto start = Clock::now();
   if (!stand_in_ || need == Need::kStore || start >= retry_store_at_) {
@@ -149,14 +149,14 @@ Outcome Journal::Capture(Need need, IfLocked if_locked, bool patient,
   return stand_in_->Capture(StoreLock::Take(nullptr, milliseconds(0)).value(), manner);
 }
 
-Snapshot Journal::Settle(Need need, IfLocked if_locked) {
+Snapshot Engine::Settle(Need need, IfLocked if_locked) {
   std::optional<StoreLock> held;
   milliseconds lock_patience{4};
   for (auto deadline = Clock::time_point::max();;) {
     auto lock = AwaitMutex(mutex_);
     Drain();
     const bool store_is_due = stand_in_ ? Clock::now() >= retry_store_at_ : real_->damaged();
-    if (need == Need::kNotes && ledger().settled() && !store_is_due) return ledger().snapshot();
+    if (need == Need::kNotes && tracker().settled() && !store_is_due) return tracker().snapshot();
     Outcome outcome =
         Capture(need, if_locked, Clock::now() < deadline, std::exchange(held, std::nullopt));
     if (outcome.snapshot) {
@@ -176,14 +176,14 @@ Snapshot Journal::Settle(Need need, IfLocked if_locked) {
   }
 }
 
-StoreLock Journal::AwaitStoreLock() const {
+StoreLock Engine::AwaitStoreLock() const {
   auto lock = StoreLock::Take(&home_, kStoreLockPatience);
   if (!lock) FailStoreHeld(home_);
   return *std::move(lock);
 }
 
 // Another thread may drain what we wait for, so this looks at the count and not at the watcher.
-void Journal::AwaitActivity(int64_t until) {
+void Engine::AwaitActivity(int64_t until) {
   for (const uint64_t seen = activity_; seen == activity_ && FileTimeNow() <= until;) {
     Heed();
     std::this_thread::sleep_for(milliseconds(1));
@@ -192,46 +192,46 @@ void Journal::AwaitActivity(int64_t until) {
   }
 }
 
-Snapshot Journal::Refresh() { return Settle(Need::kNotes, IfLocked::kPreview); }
+Snapshot Engine::Refresh() { return Settle(Need::kNotes, IfLocked::kPreview); }
 
-Snapshot Journal::RefreshWithStore() { return Settle(Need::kStore, IfLocked::kPreview); }
+Snapshot Engine::RefreshWithStore() { return Settle(Need::kStore, IfLocked::kPreview); }
 
-void Journal::ForgetTables() {
-  const auto tell_ledgers = [this](bool forget) {
+void Engine::ForgetTables() {
+  const auto tell_trackers = [this](bool forget) {
     const std::lock_guard lock(mutex_);
     if (real_) real_->ForgetTables(forget);
     if (stand_in_) stand_in_->ForgetTables(forget);
   };
-  tell_ledgers(true);
+  tell_trackers(true);
   try {
     Refresh();
   } catch (...) {
-    tell_ledgers(false);
+    tell_trackers(false);
     throw;
   }
-  tell_ledgers(false);
+  tell_trackers(false);
 }
 
-Snapshot Journal::Latest() {
+Snapshot Engine::Latest() {
   const std::lock_guard lock(published_mutex_);
   return *published_;
 }
 
-std::shared_ptr<void> Journal::Subscribe(std::function<void()> listener) {
+std::shared_ptr<void> Engine::Subscribe(std::function<void()> listener) {
   return listeners_.Add(std::move(listener));
 }
 
-void Journal::RequireStore() const {
+void Engine::RequireStore() const {
   const std::lock_guard lock(published_mutex_);
   if (store_failure_) std::rethrow_exception(store_failure_);
 }
 
-bool Journal::has_store() const {
+bool Engine::has_store() const {
   const std::lock_guard lock(published_mutex_);
   return !store_failure_;
 }
 
-FileLock Journal::TakeTurn(milliseconds timeout) {
+FileLock Engine::TakeTurn(milliseconds timeout) {
   // The queue lies beside the store, so make that first, or learn why there is none.
   if (std::error_code unknown; !std::filesystem::exists(home().store, unknown)) RefreshWithStore();
   // Whoever has just had the turn must pass the one who waits, or a busy writer would keep it.
@@ -252,7 +252,7 @@ FileLock Journal::TakeTurn(milliseconds timeout) {
   return *std::move(turn);
 }
 
-std::unique_ptr<PreparedCommit> Journal::Prepare(const Snapshot& start, Changeset changeset) {
+std::unique_ptr<PreparedCommit> Engine::Prepare(const Snapshot& start, Changeset changeset) {
   const Snapshot head = Settle(Need::kNotes, IfLocked::kWait);
   RequireStore();
   AwaitStoreLock();  // Finish needs it, and a wait is better ended while the commit can still fail.
@@ -277,7 +277,7 @@ std::unique_ptr<PreparedCommit> Journal::Prepare(const Snapshot& start, Changese
   }
 }
 
-Recorded Journal::Finish(std::unique_ptr<PreparedCommit> commit) {
+Recorded Engine::Finish(std::unique_ptr<PreparedCommit> commit) {
   PausePoint("prepared");
   real_->MarkBehind();
   const Installing installing(home_);
@@ -298,7 +298,7 @@ Recorded Journal::Finish(std::unique_ptr<PreparedCommit> commit) {
   return recorded;
 }
 
-void Journal::Discard(std::unique_ptr<PreparedCommit> commit) {
+void Engine::Discard(std::unique_ptr<PreparedCommit> commit) {
   try {
     commit->Discard();
   } catch (...) {
@@ -307,7 +307,7 @@ void Journal::Discard(std::unique_ptr<PreparedCommit> commit) {
   }
 }
 
-void Journal::Exclusively(milliseconds timeout, const std::function<void(const Snapshot&)>& work) {
+void Engine::Exclusively(milliseconds timeout, const std::function<void(const Snapshot&)>& work) {
   const FileLock turn = TakeTurn(timeout);
   RefreshWithStore();
   const StoreLock store_lock = AwaitStoreLock();
@@ -316,14 +316,14 @@ void Journal::Exclusively(milliseconds timeout, const std::function<void(const S
   work(real_->snapshot());
 }
 
-void Journal::StartWatching() {
-  lookout_ = std::make_unique<Lookout>(
-      *watcher_, [this] { Glance(); }, [this] { Settle(Need::kNotes, IfLocked::kWait); });
+void Engine::StartWatching() {
+  watch_thread_ = std::make_unique<WatchThread>(
+      *watcher_, [this] { TakeActivity(); }, [this] { Settle(Need::kNotes, IfLocked::kWait); });
 }
 
-void Journal::StopWatching() { lookout_ = nullptr; }
+void Engine::StopWatching() { watch_thread_ = nullptr; }
 
-void Journal::Glance() {
+void Engine::TakeActivity() {
   auto lock = AwaitMutex(mutex_);
   Drain();
   if (stand_in_) return;

@@ -1,4 +1,4 @@
-#include "journal/vaults.h"
+#include "journal/shared_vault.h"
 
 #include <pthread.h>
 #include <sys/stat.h>
@@ -29,16 +29,16 @@ std::string CanonicalFolder(const std::string& path) {
 
 }  // namespace
 
-struct OpenVault::Registry {
+struct SharedVault::Registry {
   std::mutex mutex;
   // By the folder itself, since another may take its path.
-  std::map<std::pair<dev_t, ino_t>, std::weak_ptr<OpenVault>> vaults;
-  std::vector<std::shared_ptr<OpenVault>> forking;
+  std::map<std::pair<dev_t, ino_t>, std::weak_ptr<SharedVault>> vaults;
+  std::vector<std::shared_ptr<SharedVault>> forking;
   // Never destroyed: their threads and locks are the parent's.
-  std::vector<std::shared_ptr<OpenVault>> inherited;
+  std::vector<std::shared_ptr<SharedVault>> inherited;
 
-  std::vector<std::shared_ptr<OpenVault>> Living() {
-    std::vector<std::shared_ptr<OpenVault>> living;
+  std::vector<std::shared_ptr<SharedVault>> Living() {
+    std::vector<std::shared_ptr<SharedVault>> living;
     std::erase_if(vaults, [&](const auto& entry) {
       auto vault = entry.second.lock();
       if (vault) living.push_back(vault);
@@ -67,24 +67,24 @@ struct OpenVault::Registry {
     for (const auto& vault : Living()) {
       const std::lock_guard vault_lock(vault->mutex_);
       if (vault->delivery_) vault->delivery_->Stop();
-      vault->journal_->StopWatching();
+      vault->engine_->StopWatching();
     }
   }
 };
 
-OpenVault::Registry& OpenVault::registry() {
+SharedVault::Registry& SharedVault::registry() {
   // Never destroyed, since a connection may close after the static objects are gone.
   static Registry* const registry = [] {
-    pthread_atfork([] { OpenVault::registry().BeforeFork(); },
-                   [] { OpenVault::registry().AfterFork(false); },
-                   [] { OpenVault::registry().AfterFork(true); });
-    std::atexit([] { OpenVault::registry().AtExit(); });
+    pthread_atfork([] { SharedVault::registry().BeforeFork(); },
+                   [] { SharedVault::registry().AfterFork(false); },
+                   [] { SharedVault::registry().AfterFork(true); });
+    std::atexit([] { SharedVault::registry().AtExit(); });
     return new Registry;
   }();
   return *registry;
 }
 
-std::shared_ptr<OpenVault> OpenVault::At(const std::string& path, bool threads) {
+std::shared_ptr<SharedVault> SharedVault::At(const std::string& path, bool threads) {
   const std::string root = CanonicalFolder(path);
   struct stat folder {};
   stat(root.c_str(), &folder);
@@ -93,7 +93,7 @@ std::shared_ptr<OpenVault> OpenVault::At(const std::string& path, bool threads) 
   if (auto open = registry().vaults[key].lock()) return open;
   // Opening may wait for another process, which no other thread and no fork should.
   lock.unlock();
-  auto opened = std::make_shared<OpenVault>(root, threads);
+  auto opened = std::make_shared<SharedVault>(root, threads);
   lock.lock();
   auto first = registry().vaults[key].lock();
   if (!first) registry().vaults[key] = first = opened;
@@ -101,17 +101,17 @@ std::shared_ptr<OpenVault> OpenVault::At(const std::string& path, bool threads) 
   return first;
 }
 
-OpenVault::OpenVault(const std::string& root, bool threads)
-    : journal_(std::make_shared<Journal>(root)), threads_(threads) {
-  if (threads_) journal_->StartWatching();
+SharedVault::SharedVault(const std::string& root, bool threads)
+    : engine_(std::make_shared<Engine>(root)), threads_(threads) {
+  if (threads_) engine_->StartWatching();
 }
 
-void OpenVault::Deliver() {
+void SharedVault::Deliver() {
   const std::lock_guard lock(mutex_);
   if (delivery_) {
     delivery_->Wake();
   } else if (threads_) {
-    delivery_ = std::make_unique<Delivery>(journal_);
+    delivery_ = std::make_unique<Delivery>(engine_);
   }
 }
 

@@ -10,7 +10,7 @@
 
 #include "journal/commit/prepared_commit.h"
 #include "journal/engine/listeners.h"
-#include "journal/engine/lookout.h"
+#include "journal/engine/watch_thread.h"
 #include "journal/home/home.h"
 #include "journal/snapshot/snapshot.h"
 #include "platform/files.h"
@@ -19,23 +19,23 @@
 
 namespace datanotes {
 
-class Ledger;
+class Tracker;
 class StoreLock;
 struct Outcome;
 
 // One vault and its store, kept in step. A process has one for each vault, which its connections
 // share. Thread-safe, and every wait heeds interrupts. In a forked child it may only be asked for
 // its root.
-class Journal {
+class Engine {
  public:
   // Tests replace this to put a simulated disk under the vaults that are opened afterwards.
   static std::function<std::unique_ptr<Files>(const std::string& root)> open_files;
 
   // `root` is a canonical path. Reads no note yet.
-  explicit Journal(std::string root);
-  ~Journal();
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
+  explicit Engine(std::string root);
+  ~Engine();
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
 
   // Records hand edits in the background from here on.
   void StartWatching();
@@ -96,20 +96,20 @@ class Journal {
   void OpenStore();
   // Call it while handling the store's failure.
   void LoseStore(std::chrono::steady_clock::time_point retry_at);
-  Ledger& ledger() { return stand_in_ ? *stand_in_ : *real_; }
+  Tracker& tracker() { return stand_in_ ? *stand_in_ : *real_; }
   void Publish();
-  void Glance();
+  void TakeActivity();
 
   const std::unique_ptr<Files> files_;
   const std::unique_ptr<Watcher> watcher_;
   Home home_;  // Never changed once `has_home_` is set.
   std::atomic<bool> has_home_ = false;
 
-  // Over the ledgers. Whoever holds it may try the store's lock, but not wait for it.
+  // Over the trackers. Whoever holds it may try the store's lock, but not wait for it.
   std::timed_mutex mutex_;
   std::string last_root_;
-  std::unique_ptr<Ledger> real_;
-  std::unique_ptr<Ledger> stand_in_;  // While the real store cannot be used.
+  std::unique_ptr<Tracker> real_;
+  std::unique_ptr<Tracker> stand_in_;  // While the real store cannot be used.
   std::chrono::steady_clock::time_point retry_store_at_;
   std::atomic<uint64_t> activity_ = 0;  // Counts the drains that found something.
 
@@ -118,7 +118,7 @@ class Journal {
   std::exception_ptr store_failure_;
 
   Listeners listeners_;
-  std::unique_ptr<Lookout> lookout_;
+  std::unique_ptr<WatchThread> watch_thread_;
 };
 
 }  // namespace datanotes

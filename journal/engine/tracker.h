@@ -39,16 +39,16 @@ struct Outcome {
 
 // One store, the snapshot at the end of its log, and where the disk may differ from that. One
 // thread at a time.
-class Ledger {
+class Tracker {
  public:
-  // Only a `patient` look waits for a save. `drain` has the ledger Hear the watcher.
+  // Only a `patient` look waits for a save. `drain` has the tracker Hear the watcher.
   struct Manner {
     bool patient;
     std::function<Activity()> drain;
   };
 
   // Without a home, the store is in memory and for this process alone.
-  Ledger(Files& files, Watcher& watcher, std::optional<Home> home);
+  Tracker(Files& files, Watcher& watcher, std::optional<Home> home);
 
   const Snapshot& snapshot() const { return snapshot_; }
   bool damaged() const { return store_->damaged(); }

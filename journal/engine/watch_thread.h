@@ -12,16 +12,16 @@ namespace datanotes {
 
 // The thread that has hand edits recorded while no statement runs. Edits that come in a burst, as a
 // checkout's do, should be one commit, so it waits for a quiet moment, but not for long.
-class Lookout : private Caller {
+class WatchThread : private Caller {
  public:
-  // Calls `glance`, which must drain `watcher`, whenever that has something, and `record` after
-  // each burst and about once a second. What they throw is dropped: the next statement meets the
-  // same failure, and can report it.
-  Lookout(Watcher& watcher, std::function<void()> glance, std::function<void()> record);
+  // Calls `take_activity`, which must drain `watcher`, whenever that has something, and `record`
+  // after each burst and about once a second. What they throw is dropped: the next statement meets
+  // the same failure, and can report it.
+  WatchThread(Watcher& watcher, std::function<void()> take_activity, std::function<void()> record);
   // Interrupts those two, at work or waiting.
-  ~Lookout() override;
-  Lookout(const Lookout&) = delete;
-  Lookout& operator=(const Lookout&) = delete;
+  ~WatchThread() override;
+  WatchThread(const WatchThread&) = delete;
+  WatchThread& operator=(const WatchThread&) = delete;
 
  private:
   bool Interrupted() override { return stopping_; }
@@ -29,7 +29,7 @@ class Lookout : private Caller {
   void Run();
 
   Watcher& watcher_;
-  std::function<void()> glance_;
+  std::function<void()> take_activity_;
   std::function<void()> record_;
   std::atomic<bool> stopping_ = false;
   std::thread thread_;

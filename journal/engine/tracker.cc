@@ -1,4 +1,4 @@
-#include "journal/engine/ledger.h"
+#include "journal/engine/tracker.h"
 
 #include <sys/stat.h>
 
@@ -41,7 +41,7 @@ std::optional<StoreLock> StoreLock::Take(const Home* home, std::chrono::millisec
   }
 }
 
-Ledger::Ledger(Files& files, Watcher& watcher, std::optional<Home> home)
+Tracker::Tracker(Files& files, Watcher& watcher, std::optional<Home> home)
     : files_(files),
       watcher_(watcher),
       home_(std::move(home)),
@@ -52,7 +52,7 @@ Ledger::Ledger(Files& files, Watcher& watcher, std::optional<Home> home)
   if (auto cached = home_ ? LoadCache(home_->cache, store_) : std::nullopt) snapshot_ = *cached;
 }
 
-void Ledger::RequireSound() const {
+void Tracker::RequireSound() const {
   if (home_ && InodeAt(home_->store) != store_inode_) {
     throw StoreError(
         Code::kCorrupt,
@@ -64,7 +64,7 @@ void Ledger::RequireSound() const {
   if (damaged()) store_->FailDamaged("it could not be read");
 }
 
-void Ledger::Hear(const Activity& activity) {
+void Tracker::Hear(const Activity& activity) {
   doubt_.Add(activity);
   unclosed_ = activity.writing;
   if (activity.files.empty()) return;
@@ -75,7 +75,7 @@ void Ledger::Hear(const Activity& activity) {
 
 // A caller that is out of patience has waited for kSettleTime, so the latest saves began after it
 // did.
-Saves::Paths Ledger::LatestSaves() const {
+Saves::Paths Tracker::LatestSaves() const {
   Saves::Paths latest;
   const auto now = std::chrono::steady_clock::now();
   for (const Heard& heard : heard_) {
@@ -84,7 +84,7 @@ Saves::Paths Ledger::LatestSaves() const {
   return latest;
 }
 
-void Ledger::TakeIn(const Advance& advance) {
+void Tracker::TakeIn(const Advance& advance) {
   const Head& head = snapshot_.head();
   if (advance.head.commit == head.commit) {
     // A cached head does not know where the feed ends, and its time may have been mended.
@@ -100,7 +100,7 @@ void Ledger::TakeIn(const Advance& advance) {
 }
 
 // Only a commit does this: a process that merely reads, under a wrong clock, changes nothing.
-void Ledger::MendTimes() {
+void Tracker::MendTimes() {
   const Instant now = Now();
   if (snapshot_.head().at <= now + kClockSlackMs) return;
   const std::chrono::nanoseconds birth(files_.Birth("").value_or(0));
@@ -108,7 +108,7 @@ void Ledger::MendTimes() {
   TakeIn(ReadAdvance(snapshot_));
 }
 
-void Ledger::CatchUp(const StoreLock& lock) {
+void Tracker::CatchUp(const StoreLock& lock) {
   under_way_.reset();
   doubt_.files.merge(std::exchange(set_aside_, {}));
   TakeIn(ReadAdvance(snapshot_));
@@ -124,7 +124,7 @@ void Ledger::CatchUp(const StoreLock& lock) {
 }
 
 // Whether a commit is still prepared, by a writer who is at work.
-bool Ledger::Recover() {
+bool Tracker::Recover() {
   const Leftover leftover = FindLeftover(files_, *home_, *store_);
   torn_ = false;
   if (!leftover.plan) return leftover.has_writer;
@@ -139,14 +139,14 @@ bool Ledger::Recover() {
   return false;
 }
 
-void Ledger::DoubtPathsOf(const Plan& plan) {
+void Tracker::DoubtPathsOf(const Plan& plan) {
   for (const FileStep& step : plan.steps) {
     if (!step.from.empty()) doubt_.files.insert(step.from);
     if (!step.to.empty()) doubt_.files.insert(step.to);
   }
 }
 
-Ledger::Look Ledger::LookAtDoubt(const Manner& manner) {
+Tracker::Look Tracker::LookAtDoubt(const Manner& manner) {
   Saves saves{.unclosed = {unclosed_.begin(), unclosed_.end()}};
   Activity while_reading;
   if (!manner.patient) {
@@ -173,7 +173,7 @@ Ledger::Look Ledger::LookAtDoubt(const Manner& manner) {
 }
 
 // Whatever `look` has changed is in the log by now.
-void Ledger::ClearDoubt(Look& look) {
+void Tracker::ClearDoubt(Look& look) {
   const Changeset& changeset = look.seen.changeset;
   if (!look.changed && !changeset.unlogged.empty()) {
     Adopt(Advanced(snapshot_, {snapshot_.head(), changeset.catalog, changeset.unlogged}));
@@ -182,7 +182,7 @@ void Ledger::ClearDoubt(Look& look) {
   doubt_.Add(look.meanwhile);
 }
 
-Outcome Ledger::Capture(const StoreLock& lock, const Manner& manner) {
+Outcome Tracker::Capture(const StoreLock& lock, const Manner& manner) {
   CatchUp(lock);
   if (home_) CollectIfDue(*store_, Now());
   if (doubt_.empty()) return {.snapshot = snapshot_};
@@ -208,7 +208,7 @@ Outcome Ledger::Capture(const StoreLock& lock, const Manner& manner) {
 }
 
 // Leaves in doubt only what is not the work of `plan`. False if that cannot be told.
-bool Ledger::SetAsideCommit(std::string plan) {
+bool Tracker::SetAsideCommit(std::string plan) {
   torn_ = true;
   if (!under_way_ || under_way_->plan() != plan) under_way_.emplace(std::move(plan));
   if (doubt_.empty()) return true;
@@ -222,7 +222,7 @@ bool Ledger::SetAsideCommit(std::string plan) {
   return true;
 }
 
-Outcome Ledger::Preview(bool with_unrecorded, const Manner& manner) {
+Outcome Tracker::Preview(bool with_unrecorded, const Manner& manner) {
   // Asked first, so that a plan which is read afterwards had not been acknowledged by now.
   const bool installing = Installing::IsShown(home_.value());
   const Advance advance = ReadAdvance(snapshot_);
@@ -254,7 +254,7 @@ Outcome Ledger::Preview(bool with_unrecorded, const Manner& manner) {
   return {.snapshot = WithUnrecorded(snapshot_, edits)};
 }
 
-Recorded Ledger::Finish(const StoreLock& lock, PreparedCommit& commit) {
+Recorded Tracker::Finish(const StoreLock& lock, PreparedCommit& commit) {
   torn_ = false;
   DoubtPathsOf(commit.plan());
   TakeIn(ReadAdvance(snapshot_));
@@ -266,16 +266,16 @@ Recorded Ledger::Finish(const StoreLock& lock, PreparedCommit& commit) {
   return recorded;
 }
 
-void Ledger::Adopt(Snapshot snapshot) {
+void Tracker::Adopt(Snapshot snapshot) {
   if (&snapshot.base() != &snapshot_.base()) columns_unsaved_ = true;
   snapshot_ = std::move(snapshot);
 }
 
-void Ledger::SaveNewColumns(const StoreLock& /*lock*/) {
+void Tracker::SaveNewColumns(const StoreLock& /*lock*/) {
   if (std::exchange(columns_unsaved_, false) && home_) SaveCache(home_->cache, snapshot_);
 }
 
-void Ledger::Close() {
+void Tracker::Close() {
   // Each start reads the overlay's notes again, and under another metastore looks at every note.
   // Those that this start found are left to the next, so that its answer is not held up.
   constexpr size_t kLeastNotes = 64;
