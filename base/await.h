@@ -21,7 +21,7 @@ bool Await(std::chrono::milliseconds timeout, const Attempt& attempt) {
   for (auto pause = kFirstPause;; pause = std::min(pause * 2, kLongestPause)) {
     const auto waited = std::chrono::steady_clock::now() - start;
     if (std::chrono::floor<std::chrono::milliseconds>(waited) >= timeout) return false;
-    Heed();
+    CheckInterrupt();
     std::this_thread::sleep_for(pause);
     if (attempt()) return true;
   }
@@ -33,7 +33,8 @@ std::unique_lock<Mutex> AwaitMutex(Mutex& mutex) {
   constexpr std::chrono::milliseconds kBetweenLooks(10);
   std::unique_lock lock(mutex, std::try_to_lock);
   // By the system's clock, since ThreadSanitizer does not know the call that takes a steady one.
-  while (!lock && !lock.try_lock_until(std::chrono::system_clock::now() + kBetweenLooks)) Heed();
+  while (!lock && !lock.try_lock_until(std::chrono::system_clock::now() + kBetweenLooks))
+    CheckInterrupt();
   return lock;
 }
 

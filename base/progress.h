@@ -6,8 +6,8 @@
 
 namespace datanotes {
 
-// Whoever waits for the work of this thread. Long work and every wait call Heed or Report, so that
-// no layer has to pass the caller along.
+// Whoever waits for the work of this thread. Long work and every wait call CheckInterrupt or
+// Report, so that no layer has to pass the caller along.
 class Caller {
  public:
   virtual ~Caller() = default;
@@ -28,12 +28,13 @@ class CallerScope {
 };
 
 // Throws kInterrupted if the caller has asked to stop. Cheap enough to call once a note.
-void Heed();
+void CheckInterrupt();
 
-// Heed asks the caller no more often than this. Tests set it, to stop work at each such point.
-extern std::chrono::milliseconds heed_period;
+// CheckInterrupt asks the caller no more often than this. Tests set it, to stop work at each such
+// point.
+extern std::chrono::milliseconds check_period;
 
-// How often Heed has asked the caller before, in this scope.
+// How often CheckInterrupt has asked the caller before, in this scope.
 size_t TimesAsked();
 
 // Heeds, and tells the caller about once a second how far `work` has come.

@@ -9,7 +9,7 @@
 
 #include "base/empty_json.h"
 #include "journal/operations/tables/definition/infer_columns.h"
-#include "journal/rules/census.h"
+#include "journal/rules/problem_counts.h"
 #include "journal/store/log.h"
 #include "vtab/host/session.h"
 
@@ -40,8 +40,8 @@ class TableListing final : public Rows {
       case kHistory:
         return int64_t{table.history ? 1 : 0};
       case kProblems:
-        if (!census_) census_ = CountProblems(snapshot_);
-        return census_->Of(id);
+        if (!problem_counts_) problem_counts_ = CountProblems(snapshot_);
+        return problem_counts_->Of(id);
       default:
         return TextUnlessEmpty(table.description);
     }
@@ -57,7 +57,7 @@ class TableListing final : public Rows {
 
   Session& session_;
   Snapshot snapshot_;
-  std::optional<Census> census_;
+  std::optional<ProblemCounts> problem_counts_;
   size_t shown_ = 0;
 };
 

@@ -29,7 +29,7 @@ class RowsByFile : public Rows {
   bool Next() final {
     for (++item_; item_ >= count_; item_ = 0) {
       if (opened_ == files_.size()) return false;
-      Heed();
+      CheckInterrupt();
       ++opened_;
       count_ = Open();
     }

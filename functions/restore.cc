@@ -9,7 +9,7 @@
 #include "journal/history/past.h"
 #include "journal/operations/history/clone.h"
 #include "journal/operations/history/undo.h"
-#include "journal/rules/census.h"
+#include "journal/rules/problem_counts.h"
 #include "journal/snapshot/cache.h"
 #include "journal/store/collector.h"
 #include "vtab/host/session.h"

@@ -10,7 +10,7 @@
 #include "functions/families.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"
-#include "journal/rules/census.h"
+#include "journal/rules/problem_counts.h"
 #include "journal/store/verify.h"
 #include "vtab/host/session.h"
 

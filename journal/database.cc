@@ -154,7 +154,7 @@ void Database::Prepare(const Signature& signature) {
   Changeset changeset = NetChanges(*draft_);
   if (!ChangesLog(draft_->start, changeset)) return;
   const std::vector<NoteId> touched = draft_->touched.Keys();
-  EnforceAtCommit(draft_->start, draft_->now, draft_->loose_ends);
+  EnforceAtCommit(draft_->start, draft_->now, draft_->deferred_problems);
   changeset.authorship = AuthorshipOf(*draft_, signature);
   prepared_answer_ = DescribeChanges(draft_->op, draft_->start, draft_->now, touched);
   prepared_ = target.Prepare(draft_->start, std::move(changeset));

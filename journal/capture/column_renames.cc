@@ -73,7 +73,7 @@ class ValueMoves {
 
   // Counts one note's edit.
   void Add(std::string_view before, std::string_view after) {
-    Heed();
+    CheckInterrupt();
     Values lost = ValuesOf(before);
     Values gained = ValuesOf(after);
     std::erase_if(lost, [&](const auto& entry) {
@@ -150,7 +150,7 @@ void CountEarlier(const Snapshot& snapshot, const Changeset& changeset, TableId 
   for (const auto& record : changeset.written) written.insert(record->note);
   Store& store = snapshot.store();
   for (const NoteRef& row : snapshot.Rows(table)) {
-    Heed();
+    CheckInterrupt();
     if (written.contains(row.id())) continue;
     std::string after = snapshot.Front(row);
     auto state = moves.HasTarget(after) ? FindState(store, row.header().state) : std::nullopt;

@@ -44,27 +44,27 @@ std::shared_ptr<Record> Attachment(const std::string& path) {
 }
 
 // The record of a file that we do not read; null for a note or a LinkFile.
-std::shared_ptr<Record> Unread(const Sighting& sighting) {
-  const std::string& path = sighting.path;
-  if (sighting.type == FileType::kSymlink) {
+std::shared_ptr<Record> Unread(const FileDifference& difference) {
+  const std::string& path = difference.path;
+  if (difference.type == FileType::kSymlink) {
     return Faulty(NoteKind::kSkipped, path, "symlink",
                   "it is a symlink, which is never followed; put the file or folder itself here");
   }
-  if (sighting.type == FileType::kFolder) {
-    return Faulty(NoteKind::kSkipped, path, "unreadable", sighting.fault->what());
+  if (difference.type == FileType::kFolder) {
+    return Faulty(NoteKind::kSkipped, path, "unreadable", difference.fault->what());
   }
   if (IsStub(path)) {
     return Faulty(NoteKind::kSkipped, path, "icloud_stub",
                   "it stands for a note that is in iCloud and not on this disk; download the note");
   }
   if (!IsNotePath(path)) {
-    const bool read = LinkFileAt(path) && sighting.type == FileType::kFile && !sighting.fault;
+    const bool read = LinkFileAt(path) && difference.type == FileType::kFile && !difference.fault;
     return read ? nullptr : Attachment(path);
   }
-  if (sighting.fault) {
-    return Faulty(NoteKind::kUnreadable, path, "unreadable", sighting.fault->what());
+  if (difference.fault) {
+    return Faulty(NoteKind::kUnreadable, path, "unreadable", difference.fault->what());
   }
-  if (sighting.type != FileType::kFile) {
+  if (difference.type != FileType::kFile) {
     return Faulty(NoteKind::kSkipped, path, "unreadable",
                   "it is not a regular file; rename or remove it");
   }
@@ -111,22 +111,22 @@ class Observer {
         snapshot_.catalog().Next(ParseSchema("", ""), {}, [&] { return NewIdentity(); });
   }
 
-  void LookAt(const std::vector<Sighting>& sightings) {
-    std::vector<Finding> findings(sightings.size());
+  void LookAt(const std::vector<FileDifference>& differences) {
+    std::vector<Finding> findings(differences.size());
     ParallelFor(
-        "reading notes", sightings.size(), 64, [&](size_t i) { findings[i] = Find(sightings[i]); },
-        Bound::kByDisk);
+        "reading notes", differences.size(), 64,
+        [&](size_t i) { findings[i] = Find(differences[i]); }, Bound::kByDisk);
     latest_ = saves_.latest();
 
     std::vector<NoteRef> departed;
     std::unordered_set<NoteId> replaced;
     changeset().written.reserve(findings.size());
     for (size_t i = 0; i < findings.size(); ++i) {
-      const bool put_off = findings[i].empty && MayPutOff(sightings[i].path);
+      const bool put_off = findings[i].empty && MayPutOff(differences[i].path);
       if (put_off) findings[i] = {.same = true};
       auto& [record, same, retry, empty] = findings[i];
-      const auto& known = sightings[i].known;
-      if (retry || put_off) LookAgain(sightings[i].path, sightings[i].type);
+      const auto& known = differences[i].known;
+      if (retry || put_off) LookAgain(differences[i].path, differences[i].type);
       if (retry && !same) Unsettle(started_);
       if (same && !record) continue;
       if (known) replaced.insert(known->id());
@@ -175,20 +175,20 @@ class Observer {
     }
   }
 
-  Finding Find(const Sighting& sighting) const {
-    if (sighting.type == FileType::kMissing) return {};
-    Finding finding{.record = Unread(sighting),
-                    .retry = sighting.fault && sighting.fault->code() == Code::kIo};
+  Finding Find(const FileDifference& difference) const {
+    if (difference.type == FileType::kMissing) return {};
+    Finding finding{.record = Unread(difference),
+                    .retry = difference.fault && difference.fault->code() == Code::kIo};
     try {
-      if (!finding.record) return ReadNote(sighting);
+      if (!finding.record) return ReadNote(difference);
     } catch (const Error& error) {
       if (error.code() == Code::kBusy) throw;
-      finding.record = IsNotePath(sighting.path) ? Faulty(NoteKind::kUnreadable, sighting.path,
-                                                          "unreadable", error.what())
-                                                 : Attachment(sighting.path);
+      finding.record = IsNotePath(difference.path) ? Faulty(NoteKind::kUnreadable, difference.path,
+                                                            "unreadable", error.what())
+                                                   : Attachment(difference.path);
       finding.retry = error.code() == Code::kIo;
     }
-    const auto& known = sighting.known;
+    const auto& known = difference.known;
     if (known && known->kind() == finding.record->kind && !known->header().has_text() &&
         known->encoded_problems() == finding.record->problems) {
       finding.same = true;
@@ -197,14 +197,14 @@ class Observer {
     return finding;
   }
 
-  Finding ReadNote(const Sighting& sighting) const {
-    auto file = files_.Read(sighting.path, kMaxNoteBytes);
+  Finding ReadNote(const FileDifference& difference) const {
+    auto file = files_.Read(difference.path, kMaxNoteBytes);
     if (!file) return {};
-    Follow(sighting.path, *file);
-    const auto& known = sighting.known;
+    Follow(difference.path, *file);
+    const auto& known = difference.known;
     // A writer that has mapped the file can change it and not its stamp.
     const uint8_t trusted =
-        IsTrustworthy(file->stamp, started_) && !saves_.unclosed.contains(sighting.path) ? 1 : 0;
+        IsTrustworthy(file->stamp, started_) && !saves_.unclosed.contains(difference.path) ? 1 : 0;
     Finding finding{.same = known && known->header().digest == Digest(file->bytes),
                     .empty = file->bytes.empty()};
     // Through a new catalog the same text may be another row, which Snapshot::Reread sees to.
@@ -215,7 +215,7 @@ class Observer {
     }
     finding.record = std::make_shared<Record>(
         finding.same ? known->Copy()
-                     : ReadRecord(catalog(), sighting.path, std::move(file->bytes)));
+                     : ReadRecord(catalog(), difference.path, std::move(file->bytes)));
     finding.record->stamp = file->stamp;
     finding.record->trusted = trusted;
     return finding;
@@ -275,33 +275,33 @@ class Observer {
   Observation observation_;
 };
 
-bool MayHideMetastore(const Doubt& doubt) {
-  return !doubt.folders.empty() ||
-         std::any_of(doubt.files.begin(), doubt.files.end(),
+bool MayHideMetastore(const PathsToCheck& to_check) {
+  return !to_check.folders.empty() ||
+         std::any_of(to_check.files.begin(), to_check.files.end(),
                      [](const std::string& path) { return FileNameOf(path) == kMetastoreName; });
 }
 
 Snapshot ReadWithoutTables(Files& files, Watcher& watcher, const Snapshot& snapshot,
-                           const std::vector<Sighting>& sightings) {
+                           const std::vector<FileDifference>& differences) {
   const Saves none;
   Observer observer(files, watcher, snapshot, none);
   observer.DropTables();
-  observer.LookAt(sightings);
+  observer.LookAt(differences);
   return WithUnrecorded(snapshot, observer.observation().changeset);
 }
 
 }  // namespace
 
-Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot, const Doubt& doubt,
-                    const Saves& saves) {
+Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot,
+                    const PathsToCheck& to_check, const Saves& saves) {
   Observer observer(files, watcher, snapshot, saves);
   // First, so that the metastore is watched before it is read.
-  std::vector<Sighting> sightings = Survey(files, watcher, snapshot, doubt);
+  std::vector<FileDifference> differences = Survey(files, watcher, snapshot, to_check);
   try {
-    if (MayHideMetastore(doubt)) observer.LookAtMetastore(doubt.forget_tables);
+    if (MayHideMetastore(to_check)) observer.LookAtMetastore(to_check.forget_tables);
   } catch (const Error& error) {
-    auto read_notes = [&files, &watcher, snapshot, sightings = std::move(sightings)] {
-      return ReadWithoutTables(files, watcher, snapshot, sightings);
+    auto read_notes = [&files, &watcher, snapshot, differences = std::move(differences)] {
+      return ReadWithoutTables(files, watcher, snapshot, differences);
     };
     const bool may_pass = error.code() != Code::kInvalid && error.code() != Code::kTooBig;
     observer.observation().failure = may_pass
@@ -310,7 +310,7 @@ Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot, co
                                                error, observer.vanished(), std::move(read_notes)));
     return std::move(observer.observation());
   }
-  observer.LookAt(sightings);
+  observer.LookAt(differences);
   return std::move(observer.observation());
 }
 

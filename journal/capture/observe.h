@@ -25,7 +25,7 @@ struct Observation {
   // The time of the newest changed file.
   Instant newest = 0;
   // What is still in doubt: it could not be read, or was put off.
-  Doubt left;
+  PathsToCheck left;
 };
 
 // What the watcher knows of the saves that are under way.
@@ -39,8 +39,8 @@ struct Saves {
 };
 
 // Looks wherever there is doubt.
-Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot, const Doubt& doubt,
-                    const Saves& saves);
+Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot,
+                    const PathsToCheck& to_check, const Saves& saves);
 
 // `snapshot` with hand edits that are not in its log, as a transaction's changes are not.
 Snapshot WithUnrecorded(const Snapshot& snapshot, const Changeset& edits);

@@ -7,8 +7,8 @@
 #include "base/path.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "journal/capture/known_files.h"
 #include "journal/capture/metastore_file.h"
-#include "journal/capture/roll_call.h"
 #include "platform/parallel.h"
 #include "platform/spelling.h"
 #include "platform/sweep.h"
@@ -20,43 +20,47 @@ namespace {
 bool IsIgnored(std::string_view name) { return name == kMetastoreName || name.ends_with('~'); }
 
 // One without a path if there is nothing to tell.
-Sighting Sight(const Snapshot& snapshot, const Doubt& doubt, std::string path,
-               const FolderEntry& entry, std::optional<Error> fault = {}) {
+FileDifference CompareEntry(const Snapshot& snapshot, const PathsToCheck& to_check,
+                            std::string path, const FolderEntry& entry,
+                            std::optional<Error> fault = {}) {
   if (IsIgnored(FileNameOf(path))) return {};
   auto known = snapshot.AtExactPath(path);
-  const bool as_known = known ? LooksAsKnown(known->header(), entry) && !doubt.files.contains(path)
-                              : entry.type == FileType::kMissing;
+  const bool as_known = known
+                            ? LooksAsKnown(known->header(), entry) && !to_check.files.contains(path)
+                            : entry.type == FileType::kMissing;
   if (!fault && as_known) return {};
   return {std::move(path), entry.type, std::move(fault), std::move(known)};
 }
 
 // With `spelling`, another file that `path` merely leads to is not taken for it.
-Sighting SightPath(Files& files, const Snapshot& snapshot, const Doubt& doubt,
-                   const std::string& path, Spelling* spelling = nullptr) {
+FileDifference ComparePath(Files& files, const Snapshot& snapshot, const PathsToCheck& to_check,
+                           const std::string& path, Spelling* spelling = nullptr) {
   try {
     FolderEntry entry = StatPath(files, path);
     if (entry.type == FileType::kFolder ||
         (entry.type != FileType::kMissing && spelling != nullptr && !spelling->IsExact(path))) {
       entry.type = FileType::kMissing;
     }
-    return Sight(snapshot, doubt, path, entry);
+    return CompareEntry(snapshot, to_check, path, entry);
   } catch (const Error& error) {
     if (error.code() == Code::kBusy) throw;
-    return Sight(snapshot, doubt, path, {.type = FileType::kFile}, error);
+    return CompareEntry(snapshot, to_check, path, {.type = FileType::kFile}, error);
   }
 }
 
-void AddSightings(std::vector<Sighting>& sightings, size_t count,
-                  const std::function<Sighting(size_t)>& sight) {
-  const size_t first = sightings.size();
-  sightings.resize(first + count);
-  ParallelFor("looking at notes", count, 256, [&](size_t i) { sightings[first + i] = sight(i); });
+void AddDifferences(std::vector<FileDifference>& differences, size_t count,
+                    const std::function<FileDifference(size_t)>& compare) {
+  const size_t first = differences.size();
+  differences.resize(first + count);
+  ParallelFor("looking at notes", count, 256,
+              [&](size_t i) { differences[first + i] = compare(i); });
 }
 
-std::vector<Listing> SweepDoubt(Files& files, Watcher& watcher, const Doubt& doubt, Stamps stamps) {
+std::vector<Listing> SweepFolders(Files& files, Watcher& watcher, const PathsToCheck& to_check,
+                                  Stamps stamps) {
   std::vector<Listing> listings;
-  for (const std::string& folder : doubt.folders) {
-    if (!folder.empty() && doubt.CoversFolder(FolderOf(folder))) continue;
+  for (const std::string& folder : to_check.folders) {
+    if (!folder.empty() && to_check.CoversFolder(FolderOf(folder))) continue;
     for (Listing& listing : Sweep(files, watcher, folder, stamps))
       listings.push_back(std::move(listing));
   }
@@ -67,24 +71,25 @@ std::vector<Listing> SweepDoubt(Files& files, Watcher& watcher, const Doubt& dou
 
 // Gives the known files in the swept folders that no listing had. A closed folder may yet hold
 // them.
-std::vector<std::string> CompareListings(const Snapshot& snapshot, const Doubt& doubt,
+std::vector<std::string> CompareListings(const Snapshot& snapshot, const PathsToCheck& to_check,
                                          const std::vector<Listing>& listings,
-                                         std::vector<Sighting>& sightings) {
-  const bool everything = doubt.CoversFolder("");
-  RollCall roll(snapshot,
-                [&](std::string_view path) { return everything || doubt.CoversFolder(path); });
-  for (const std::string& path : doubt.files) roll.Distrust(path);
+                                         std::vector<FileDifference>& differences) {
+  const bool everything = to_check.CoversFolder("");
+  KnownFiles known_files(
+      snapshot, [&](std::string_view path) { return everything || to_check.CoversFolder(path); });
+  for (const std::string& path : to_check.files) known_files.Distrust(path);
   std::vector<std::pair<const Listing*, const FolderEntry*>> unlike;
   for (const Listing& listing : listings) {
     if (listing.folder.empty() && listing.fault) throw Error(*listing.fault);
     if (listing.fault) {
       const FolderEntry closed{std::string(FileNameOf(listing.folder)), FileType::kFolder};
-      roll.Answer(FolderOf(listing.folder), closed);
-      sightings.push_back(Sight(snapshot, doubt, listing.folder, closed, listing.fault));
+      known_files.Answer(FolderOf(listing.folder), closed);
+      differences.push_back(
+          CompareEntry(snapshot, to_check, listing.folder, closed, listing.fault));
     }
     const auto first = std::ssize(unlike);
     for (const FolderEntry& entry : listing.entries) {
-      if (entry.type != FileType::kFolder && !roll.Answer(listing.folder, entry)) {
+      if (entry.type != FileType::kFolder && !known_files.Answer(listing.folder, entry)) {
         unlike.emplace_back(&listing, &entry);
       }
     }
@@ -92,11 +97,12 @@ std::vector<std::string> CompareListings(const Snapshot& snapshot, const Doubt& 
     std::sort(unlike.begin() + first, unlike.end(),
               [](const auto& a, const auto& b) { return a.second->name < b.second->name; });
   }
-  AddSightings(sightings, unlike.size(), [&](size_t i) {
-    return Sight(snapshot, doubt, JoinPath(unlike[i].first->folder, unlike[i].second->name),
-                 *unlike[i].second);
+  AddDifferences(differences, unlike.size(), [&](size_t i) {
+    return CompareEntry(snapshot, to_check,
+                        JoinPath(unlike[i].first->folder, unlike[i].second->name),
+                        *unlike[i].second);
   });
-  return roll.Absent();
+  return known_files.Absent();
 }
 
 // Adds those of `paths` that differ from another only in case or Unicode form.
@@ -110,18 +116,18 @@ void AddFoldedTwins(const std::vector<std::string>& paths, std::set<std::string>
 
 }  // namespace
 
-void Doubt::Add(const Activity& activity) {
+void PathsToCheck::Add(const Activity& activity) {
   files.insert(activity.files.begin(), activity.files.end());
   files.insert(activity.unsure.begin(), activity.unsure.end());
   folders.insert(activity.folders.begin(), activity.folders.end());
   if (activity.everything) folders.emplace();
 }
 
-bool Doubt::Covers(std::string_view path) const {
+bool PathsToCheck::Covers(std::string_view path) const {
   return files.contains(path) || CoversFolder(FolderOf(path));
 }
 
-bool Doubt::CoversFolder(std::string_view folder) const {
+bool PathsToCheck::CoversFolder(std::string_view folder) const {
   for (; !folders.empty(); folder = FolderOf(folder)) {
     if (folders.contains(folder)) return true;
     if (folder.empty()) break;
@@ -129,36 +135,39 @@ bool Doubt::CoversFolder(std::string_view folder) const {
   return false;
 }
 
-std::vector<Sighting> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,
-                             const Doubt& doubt) {
-  std::vector<Sighting> sightings;
+std::vector<FileDifference> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,
+                                   const PathsToCheck& to_check) {
+  std::vector<FileDifference> differences;
   std::set<std::string> maybe_misspelled;
-  if (!doubt.folders.empty()) {
+  if (!to_check.folders.empty()) {
     const Stamps stamps = snapshot.size() > 0 ? Stamps::kTake : Stamps::kSkip;
-    const std::vector<std::string> unlisted =
-        CompareListings(snapshot, doubt, SweepDoubt(files, watcher, doubt, stamps), sightings);
+    const std::vector<std::string> unlisted = CompareListings(
+        snapshot, to_check, SweepFolders(files, watcher, to_check, stamps), differences);
     maybe_misspelled.insert(unlisted.begin(), unlisted.end());
   }
   std::vector<std::string> paths;
-  for (const std::string& path : doubt.files) {
-    if (!doubt.CoversFolder(FolderOf(path))) paths.push_back(path);
+  for (const std::string& path : to_check.files) {
+    if (!to_check.CoversFolder(FolderOf(path))) paths.push_back(path);
   }
   AddFoldedTwins(paths, maybe_misspelled);
   std::erase_if(paths, [&](const std::string& path) { return maybe_misspelled.contains(path); });
-  AddSightings(sightings, paths.size(),
-               [&](size_t i) { return SightPath(files, snapshot, doubt, paths[i]); });
+  AddDifferences(differences, paths.size(),
+                 [&](size_t i) { return ComparePath(files, snapshot, to_check, paths[i]); });
   Spelling spelling(files);
   for (const std::string& path : maybe_misspelled) {
-    Heed();
-    sightings.push_back(SightPath(files, snapshot, doubt, path, &spelling));
+    CheckInterrupt();
+    differences.push_back(ComparePath(files, snapshot, to_check, path, &spelling));
   }
 
-  std::erase_if(sightings, [](const Sighting& sighting) { return sighting.path.empty(); });
-  const auto by_path = [](const Sighting& a, const Sighting& b) { return a.path < b.path; };
-  if (!std::is_sorted(sightings.begin(), sightings.end(), by_path)) {
-    std::sort(sightings.begin(), sightings.end(), by_path);
+  std::erase_if(differences,
+                [](const FileDifference& difference) { return difference.path.empty(); });
+  const auto by_path = [](const FileDifference& a, const FileDifference& b) {
+    return a.path < b.path;
+  };
+  if (!std::is_sorted(differences.begin(), differences.end(), by_path)) {
+    std::sort(differences.begin(), differences.end(), by_path);
   }
-  return sightings;
+  return differences;
 }
 
 }  // namespace datanotes

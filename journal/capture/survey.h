@@ -12,7 +12,7 @@
 namespace datanotes {
 
 // The parts of a vault that may differ from its snapshot.
-struct Doubt {
+struct PathsToCheck {
   std::set<std::string, std::less<>> files;    // Read, whatever their stamps say.
   std::set<std::string, std::less<>> folders;  // With all below them; "" is the whole vault.
   bool forget_tables = false;                  // If the metastore is gone, that was meant.
@@ -24,7 +24,7 @@ struct Doubt {
 };
 
 // A path at which the disk does not look as the snapshot has it.
-struct Sighting {
+struct FileDifference {
   std::string path;
   FileType type = FileType::kMissing;
   std::optional<Error> fault;  // Why it could not be looked at, if so.
@@ -32,7 +32,7 @@ struct Sighting {
 };
 
 // Compares names and stamps wherever there is doubt. Reads no file.
-std::vector<Sighting> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,
-                             const Doubt& doubt);
+std::vector<FileDifference> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,
+                                   const PathsToCheck& to_check);
 
 }  // namespace datanotes

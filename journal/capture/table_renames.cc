@@ -42,7 +42,7 @@ Fingerprints LastRowsOf(const Snapshot& snapshot, const Table& table) {
   const auto last = LastVersion(store, id, snapshot.head().commit);
   if (!last || last->deleted == 0 || !last->violations) return prints;
   for (const State& state : StatesEndedBetween(store, last->commit - 1, last->commit)) {
-    Heed();
+    CheckInterrupt();
     if (state.table != id) continue;
     const Record record = LoadFront(snapshot.catalog(), store, state, {});
     prints.insert(FingerprintOf(table, LooseRow(record.path, record.cells)));

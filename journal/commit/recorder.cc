@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "journal/commit/events.h"
 #include "journal/commit/versions.h"
-#include "journal/rules/census.h"
+#include "journal/rules/problem_counts.h"
 #include "journal/sqlite/tokens.h"
 #include "journal/store/prepared.h"
 #include "journal/store/webhooks.h"

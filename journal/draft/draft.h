@@ -40,7 +40,7 @@ struct Draft {
   Snapshot start;
   Snapshot now;
   SharedMap<bool> touched;  // The notes that steps have changed, perhaps back again.
-  LooseEnds loose_ends;
+  DeferredProblems deferred_problems;
   uint32_t last_identity;
   std::vector<Json> webhook_changes;
   std::shared_ptr<Spelling>

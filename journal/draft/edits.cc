@@ -106,7 +106,7 @@ Draft Edits::Finish(const Operation& operation) && {
   if (now() == before_ && draft_.webhook_changes.size() == webhook_changes_before_) {
     return std::move(draft_);
   }
-  Enforce(before_, now(), changed(), vouched_, draft_.loose_ends);
+  Enforce(before_, now(), changed(), check_scope_, draft_.deferred_problems);
   AddStep(draft_, operation);
   return std::move(draft_);
 }
@@ -130,7 +130,7 @@ void Edits::Put(NoteId note, std::string path, std::string text, const NoteRef* 
 
 void Edits::Apply(std::shared_ptr<const Catalog> catalog,
                   std::span<const datanotes::Change> changes) {
-  Heed();
+  CheckInterrupt();
   if (catalog != now().shared_catalog()) outlived_.push_back(now().shared_catalog());
   draft_.now = now().With(now().head(), std::move(catalog), changes);
   for (const datanotes::Change& change : changes) {

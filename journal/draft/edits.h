@@ -44,7 +44,7 @@ class Edits {
   void ChangeWebhook(Json change) { draft_.webhook_changes.push_back(std::move(change)); }
   const std::vector<Json>& webhook_changes() const { return draft_.webhook_changes; }
 
-  Vouched& vouched() { return vouched_; }
+  CheckScope& check_scope() { return check_scope_; }
 
   // The notes that this step has changed, made or erased.
   std::vector<NoteId> changed() const;
@@ -60,7 +60,7 @@ class Edits {
   Files& files_;
   size_t webhook_changes_before_;
   std::vector<NoteId> changed_;
-  Vouched vouched_;
+  CheckScope check_scope_;
   std::vector<std::shared_ptr<const Catalog>> outlived_;
 };
 

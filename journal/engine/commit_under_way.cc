@@ -36,31 +36,32 @@ CommitUnderWay::CommitUnderWay(std::string plan) : plan_(std::move(plan)) {
   if (decoded.changes_catalog) metastore_ = decoded.steps.back().to;
 }
 
-bool CommitUnderWay::Explains(const Contents& contents, Files& files, const Sighting& sighting) {
+bool CommitUnderWay::Explains(const Contents& contents, Files& files,
+                              const FileDifference& difference) {
   try {
-    const auto file = files.Read(sighting.path, kMaxNoteBytes);
+    const auto file = files.Read(difference.path, kMaxNoteBytes);
     if (!file) return contents.none;
     const uint64_t digest = Digest(file->bytes);
     return std::ranges::find(contents.digests, digest) != contents.digests.end() ||
-           (sighting.known && sighting.known->header().digest == digest);
+           (difference.known && difference.known->header().digest == digest);
   } catch (const Error&) {
     return false;
   }
 }
 
-std::optional<Doubt> CommitUnderWay::Besides(Files& files,
-                                             const std::vector<Sighting>& sightings) const {
-  Doubt others;
-  std::vector<std::pair<const Sighting*, const Contents*>> own;
-  for (const Sighting& sighting : sightings) {
-    if (sighting.fault) return std::nullopt;
-    if (const auto path = paths_.find(Fold(sighting.path)); path != paths_.end()) {
-      own.emplace_back(&sighting, &path->second);
+std::optional<PathsToCheck> CommitUnderWay::Besides(
+    Files& files, const std::vector<FileDifference>& differences) const {
+  PathsToCheck others;
+  std::vector<std::pair<const FileDifference*, const Contents*>> own;
+  for (const FileDifference& difference : differences) {
+    if (difference.fault) return std::nullopt;
+    if (const auto path = paths_.find(Fold(difference.path)); path != paths_.end()) {
+      own.emplace_back(&difference, &path->second);
     } else {
-      others.files.insert(sighting.path);
+      others.files.insert(difference.path);
     }
   }
-  const Sighting metastore{.path = metastore_};
+  const FileDifference metastore{.path = metastore_};
   if (metastore_.empty()) {
     others.files.emplace(kMetastoreName);
   } else {

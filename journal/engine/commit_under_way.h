@@ -33,7 +33,8 @@ class CommitUnderWay {
 
   // The files in `sightings` that are none of the commit's, and the metastore likewise. Nullopt if
   // they cannot be told apart, as when one of the commit's notes has been edited.
-  std::optional<Doubt> Besides(Files& files, const std::vector<Sighting>& sightings) const;
+  std::optional<PathsToCheck> Besides(Files& files,
+                                      const std::vector<FileDifference>& differences) const;
 
  private:
   // What the commit may leave at one of its paths, at any moment.
@@ -42,7 +43,7 @@ class CommitUnderWay {
     bool none = false;
   };
 
-  static bool Explains(const Contents& contents, Files& files, const Sighting& sighting);
+  static bool Explains(const Contents& contents, Files& files, const FileDifference& difference);
 
   std::string plan_;
   std::unordered_map<std::string, Contents> paths_;  // Folded, as some file systems have them.

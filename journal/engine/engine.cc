@@ -185,7 +185,7 @@ StoreLock Engine::AwaitStoreLock() const {
 // Another thread may drain what we wait for, so this looks at the count and not at the watcher.
 void Engine::AwaitActivity(int64_t until) {
   for (const uint64_t seen = activity_; seen == activity_ && FileTimeNow() <= until;) {
-    Heed();
+    CheckInterrupt();
     std::this_thread::sleep_for(milliseconds(1));
     const auto lock = AwaitMutex(mutex_);
     Drain();

@@ -10,7 +10,7 @@
 #include "journal/capture/observe.h"
 #include "journal/commit/recovery.h"
 #include "journal/commit/vault_mark.h"
-#include "journal/rules/census.h"
+#include "journal/rules/problem_counts.h"
 #include "journal/snapshot/cache.h"
 #include "journal/store/collector.h"
 #include "journal/store/commit_times.h"
@@ -48,7 +48,7 @@ Tracker::Tracker(Files& files, Watcher& watcher, std::optional<Home> home)
       store_(home_ ? Store::Open(home_->store, &files) : Store::InMemory()),
       store_inode_(home_ ? InodeAt(home_->store) : 0),
       snapshot_(store_),
-      doubt_{.folders = {""}} {
+      to_check_{.folders = {""}} {
   if (auto cached = home_ ? LoadCache(home_->cache, store_) : std::nullopt) snapshot_ = *cached;
 }
 
@@ -65,7 +65,7 @@ void Tracker::RequireSound() const {
 }
 
 void Tracker::Hear(const Activity& activity) {
-  doubt_.Add(activity);
+  to_check_.Add(activity);
   unclosed_ = activity.writing;
   if (activity.files.empty()) return;
   const auto now = std::chrono::steady_clock::now();
@@ -94,7 +94,7 @@ void Tracker::TakeIn(const Advance& advance) {
     return;
   }
   for (const auto& [note, record] : advance.changes) {
-    if (record && record->trusted == 0) doubt_.files.insert(record->path);
+    if (record && record->trusted == 0) to_check_.files.insert(record->path);
   }
   Adopt(Advanced(snapshot_, advance));
 }
@@ -110,7 +110,7 @@ void Tracker::MendTimes() {
 
 void Tracker::CatchUp(const StoreLock& lock) {
   under_way_.reset();
-  doubt_.files.merge(std::exchange(set_aside_, {}));
+  to_check_.files.merge(std::exchange(set_aside_, {}));
   TakeIn(ReadAdvance(snapshot_));
   if (!home_) return;
   behind_ = false;  // First, so that a mark made meanwhile stays.
@@ -129,7 +129,7 @@ bool Tracker::Recover() {
   torn_ = false;
   if (!leftover.plan) return leftover.has_writer;
   const Plan& plan = *leftover.plan;
-  DoubtPathsOf(plan);
+  CheckPathsOf(plan);
   torn_ = true;
   const bool stands = RecoverPlan(files_, *home_, snapshot_, plan);
   torn_ = false;
@@ -139,14 +139,14 @@ bool Tracker::Recover() {
   return false;
 }
 
-void Tracker::DoubtPathsOf(const Plan& plan) {
+void Tracker::CheckPathsOf(const Plan& plan) {
   for (const FileStep& step : plan.steps) {
-    if (!step.from.empty()) doubt_.files.insert(step.from);
-    if (!step.to.empty()) doubt_.files.insert(step.to);
+    if (!step.from.empty()) to_check_.files.insert(step.from);
+    if (!step.to.empty()) to_check_.files.insert(step.to);
   }
 }
 
-Tracker::Look Tracker::LookAtDoubt(const Manner& manner) {
+Tracker::Look Tracker::CheckPaths(const Manner& manner) {
   Saves saves{.unclosed = {unclosed_.begin(), unclosed_.end()}};
   Activity while_reading;
   if (!manner.patient) {
@@ -155,7 +155,7 @@ Tracker::Look Tracker::LookAtDoubt(const Manner& manner) {
       return LatestSaves();
     };
   }
-  Look look{.seen = Observe(files_, watcher_, snapshot_, doubt_, saves)};
+  Look look{.seen = Observe(files_, watcher_, snapshot_, to_check_, saves)};
   look.seen.left.Add(while_reading);
   const Observation& seen = look.seen;
   look.changed = snapshot_.head().commit == 0 || ChangesLog(snapshot_, seen.changeset);
@@ -163,7 +163,7 @@ Tracker::Look Tracker::LookAtDoubt(const Manner& manner) {
   // A file that changed while we looked may have been read half-way through its save.
   look.meanwhile = manner.drain();
   const bool overtaken = std::ranges::any_of(
-      look.meanwhile.files, [&](const std::string& path) { return doubt_.Covers(path); });
+      look.meanwhile.files, [&](const std::string& path) { return to_check_.Covers(path); });
   const int64_t now = FileTimeNow();
   if (manner.patient && (look.changed || seen.failure) &&
       (overtaken || seen.unsettled_until > now)) {
@@ -173,22 +173,22 @@ Tracker::Look Tracker::LookAtDoubt(const Manner& manner) {
 }
 
 // Whatever `look` has changed is in the log by now.
-void Tracker::ClearDoubt(Look& look) {
+void Tracker::ClearChecked(Look& look) {
   const Changeset& changeset = look.seen.changeset;
   if (!look.changed && !changeset.unlogged.empty()) {
     Adopt(Advanced(snapshot_, {snapshot_.head(), changeset.catalog, changeset.unlogged}));
   }
-  doubt_ = std::move(look.seen.left);
-  doubt_.Add(look.meanwhile);
+  to_check_ = std::move(look.seen.left);
+  to_check_.Add(look.meanwhile);
 }
 
 Outcome Tracker::Capture(const StoreLock& lock, const Manner& manner) {
   CatchUp(lock);
   if (home_) CollectIfDue(*store_, Now());
-  if (doubt_.empty()) return {.snapshot = snapshot_};
+  if (to_check_.empty()) return {.snapshot = snapshot_};
   const Presence looking = BeginLook(files_, home_);
   manner.drain();  // The waits may have been long, and half of a rename is a delete.
-  Look look = LookAtDoubt(manner);
+  Look look = CheckPaths(manner);
   if (look.unsettled_until) return {.unsettled_until = look.unsettled_until};
   if (look.seen.failure) std::rethrow_exception(look.seen.failure);
 
@@ -201,7 +201,7 @@ Outcome Tracker::Capture(const StoreLock& lock, const Manner& manner) {
     changeset.authorship.at = at_start && newest != 0 ? std::min(newest, Now()) : Now();
     Adopt(RecordCommit(snapshot_, std::move(changeset)).snapshot);
   }
-  ClearDoubt(look);
+  ClearChecked(look);
   watching_ = true;
   SaveNewColumns(lock);
   return {.snapshot = snapshot_};
@@ -211,14 +211,14 @@ Outcome Tracker::Capture(const StoreLock& lock, const Manner& manner) {
 bool Tracker::SetAsideCommit(std::string plan) {
   torn_ = true;
   if (!under_way_ || under_way_->plan() != plan) under_way_.emplace(std::move(plan));
-  if (doubt_.empty()) return true;
-  const std::vector<Sighting> sightings = Survey(files_, watcher_, snapshot_, doubt_);
-  auto others = under_way_->Besides(files_, sightings);
+  if (to_check_.empty()) return true;
+  const std::vector<FileDifference> differences = Survey(files_, watcher_, snapshot_, to_check_);
+  auto others = under_way_->Besides(files_, differences);
   if (!others) return false;
-  for (const Sighting& sighting : sightings) set_aside_.insert(sighting.path);
+  for (const FileDifference& difference : differences) set_aside_.insert(difference.path);
   set_aside_.emplace(kMetastoreName);
-  doubt_.files = std::move(others->files);
-  doubt_.folders.clear();
+  to_check_.files = std::move(others->files);
+  to_check_.folders.clear();
   return true;
 }
 
@@ -236,16 +236,16 @@ Outcome Tracker::Preview(bool with_unrecorded, const Manner& manner) {
   const Presence looking = BeginLook(files_, home_);
   manner.drain();
   if (!beside_commit) {
-    doubt_.files.merge(std::exchange(set_aside_, {}));
+    to_check_.files.merge(std::exchange(set_aside_, {}));
   } else if (!SetAsideCommit(*std::move(plan))) {
     return {};
   }
-  if (doubt_.empty()) return {.snapshot = snapshot_};
-  Look look = LookAtDoubt(manner);
+  if (to_check_.empty()) return {.snapshot = snapshot_};
+  Look look = CheckPaths(manner);
   const Changeset& edits = look.seen.changeset;
   if (look.seen.failure || edits.catalog != snapshot_.shared_catalog()) return {};
   if (!look.changed) {
-    ClearDoubt(look);
+    ClearChecked(look);
     return {.snapshot = snapshot_};
   }
   // Unless the same commit is still under way, these may be the work of the next.
@@ -256,7 +256,7 @@ Outcome Tracker::Preview(bool with_unrecorded, const Manner& manner) {
 
 Recorded Tracker::Finish(const StoreLock& lock, PreparedCommit& commit) {
   torn_ = false;
-  DoubtPathsOf(commit.plan());
+  CheckPathsOf(commit.plan());
   TakeIn(ReadAdvance(snapshot_));
   MendTimes();
   Recorded recorded = commit.AddToLog(snapshot_);

@@ -55,13 +55,13 @@ class Tracker {
   // Throws if the store is damaged, or is no longer the file that other processes would open.
   void RequireSound() const;
   // Whether the snapshot is known to be the vault.
-  bool settled() const { return doubt_.empty() && !behind_; }
+  bool settled() const { return to_check_.empty() && !behind_; }
   // Whether the vault may hold half of a commit, which no reader may see.
   bool torn() const { return torn_; }
 
   void Hear(const Activity& activity);
   // Whether the next Capture is to record a vanished metastore as the end of its tables.
-  void ForgetTables(bool forget) { doubt_.forget_tables = forget; }
+  void ForgetTables(bool forget) { to_check_.forget_tables = forget; }
 
   // Takes in what other processes have recorded, and finishes a commit that one has left behind.
   void CatchUp(const StoreLock& lock);
@@ -96,11 +96,11 @@ class Tracker {
   };
 
   Saves::Paths LatestSaves() const;
-  Look LookAtDoubt(const Manner& manner);
-  void ClearDoubt(Look& look);
+  Look CheckPaths(const Manner& manner);
+  void ClearChecked(Look& look);
   bool SetAsideCommit(std::string plan);
   bool Recover();
-  void DoubtPathsOf(const Plan& plan);
+  void CheckPathsOf(const Plan& plan);
   void TakeIn(const Advance& advance);
   void MendTimes();
   void Adopt(Snapshot snapshot);
@@ -112,7 +112,7 @@ class Tracker {
   std::shared_ptr<Store> store_;
   uint64_t store_inode_;
   Snapshot snapshot_;
-  Doubt doubt_;
+  PathsToCheck to_check_;
   std::vector<std::string> unclosed_;
   std::deque<Heard> heard_;  // Of the last moment.
   std::optional<CommitUnderWay> under_way_;

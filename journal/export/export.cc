@@ -122,7 +122,7 @@ void ExportHistory(Session& session, const Snapshot& snapshot,
     state[kOwner] = source.table->full_name;
     const auto rows = history.rows(session, Arguments(history.declaration, {state[kOwner]}), {});
     while (rows->Next()) {
-      Heed();
+      CheckInterrupt();
       for (size_t i = 1; i < state.size(); ++i) state[i] = rows->Get(i - 1);
       state[kRowId] = rows->GetNamed("id");  // The one that the exported table has.
       if (source.version && !CutAt(*source.version, state)) continue;

@@ -51,7 +51,7 @@ FeedReader::FeedReader(Snapshot snapshot, const Json& options, CommitId as_of, i
 
 bool FeedReader::Next(int64_t most) {
   for (;;) {
-    Heed();
+    CheckInterrupt();
     if (page_.empty()) {
       position_ = loaded_;
       if (loaded_ == head_ || looked_at_ >= most) return false;

@@ -28,7 +28,7 @@ class Alarm {
     // An interrupt rings nothing, so we have to look for it.
     constexpr WaitSpan kBetweenLooks = std::chrono::milliseconds(25);
     while (Left() > WaitSpan::zero()) {
-      Heed();
+      CheckInterrupt();
       std::unique_lock lock(mutex_);
       const auto take = [this] { return std::exchange(rung_, false); };
       if (bell_.wait_for(lock, std::min(Left(), kBetweenLooks), take) || !can_ring) return true;

@@ -80,7 +80,7 @@ std::optional<StateChange> ChangeList::Next() {
   std::optional<StateChange> change;
   snapshot_.store().Read([&] {
     for (change = changes_.Next(); !change && version().number < last_; change = changes_.Next()) {
-      Heed();
+      CheckInterrupt();
       changes_ =
           VersionChanges(snapshot_, GetVersion(snapshot_, version().table, version().number + 1));
     }

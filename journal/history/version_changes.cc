@@ -50,7 +50,7 @@ VersionChanges VersionChanges::FromNothing(const Snapshot& snapshot, Version ver
 
 std::optional<StateChange> VersionChanges::Next() {
   while (page_.empty() && (after_ < last_ || last_replaced_)) {
-    Heed();
+    CheckInterrupt();
     snapshot_.store().Read([&] {
       // Another connection may have vacuumed since the last page.
       GetVersion(snapshot_, version_.table, previous_.value_or(version_).number);

@@ -92,15 +92,15 @@ class Homes {
   // The home with the best claim among those under `keys`; of equals, the last to change hands.
   std::optional<Found> Find(const HomeOwner& vault, const std::vector<std::string>& keys) const {
     std::optional<Found> best;
-    std::pair<Kinship, int64_t> best_rank;
+    std::pair<OwnerMatch, int64_t> best_rank;
     for (const std::string& key : keys) {
       for (const FolderEntry& home :
            files_->List("index/" + key).value_or(std::vector<FolderEntry>())) {
         const auto record = files_->Read(home.name + "/owner", kMaxOwnerBytes);
         const auto owner = record ? DecodeOwner(record->bytes) : std::nullopt;
         if (!owner) continue;
-        const std::pair rank(KinshipOf(vault, *owner), record->stamp.modified);
-        if (rank.first == Kinship::kNone || (best && rank <= best_rank)) continue;
+        const std::pair rank(MatchOwner(vault, *owner), record->stamp.modified);
+        if (rank.first == OwnerMatch::kNone || (best && rank <= best_rank)) continue;
         best = Found{home.name, *owner};
         best_rank = rank;
       }

@@ -63,7 +63,7 @@ HomeOwner DescribeVault(const std::string& root, const std::string& vault_id) {
   return {.path = root, .id = vault_id, .folder = IdentifyFolder(root)};
 }
 
-Kinship KinshipOf(const HomeOwner& vault, const HomeOwner& owner) {
+OwnerMatch MatchOwner(const HomeOwner& vault, const HomeOwner& owner) {
   const bool same_id =
       vault.id.empty() ? MetastoreNames(vault.path, owner.id) : vault.id == owner.id;
   // Without a birth time an inode proves little, so the id or the path must bear it out.
@@ -71,9 +71,9 @@ Kinship KinshipOf(const HomeOwner& vault, const HomeOwner& owner) {
   if (vault.path == owner.path) {
     const bool other_id = !same_id && !vault.id.empty() && !owner.id.empty();
     if (same_inode || (!other_id && StaysInPlace(vault.folder, owner.folder))) {
-      return Kinship::kSameFolder;
+      return OwnerMatch::kSameFolder;
     }
-    return same_id ? Kinship::kReplaced : Kinship::kNone;
+    return same_id ? OwnerMatch::kReplaced : OwnerMatch::kNone;
   }
   // One folder has two paths if it was moved, or is mounted twice.
   const FolderIdentity at_old_path = IdentifyFolder(owner.path);
@@ -81,11 +81,12 @@ Kinship KinshipOf(const HomeOwner& vault, const HomeOwner& owner) {
     return SameInode(vault.folder, other) && vault.folder.device == other.device;
   };
   if ((same_inode && is_this_folder(owner.folder)) || (same_id && is_this_folder(at_old_path))) {
-    return Kinship::kSameFolder;
+    return OwnerMatch::kSameFolder;
   }
-  if (same_id) return IsStillThere(owner) ? Kinship::kNone : Kinship::kMoved;
+  if (same_id) return IsStillThere(owner) ? OwnerMatch::kNone : OwnerMatch::kMoved;
   // A file system's snapshot has the inodes of its original, and so has an overlay on it.
-  return same_inode && !StaysInPlace(at_old_path, owner.folder) ? Kinship::kMoved : Kinship::kNone;
+  return same_inode && !StaysInPlace(at_old_path, owner.folder) ? OwnerMatch::kMoved
+                                                                : OwnerMatch::kNone;
 }
 
 std::string PathKey(const std::string& path) { return fmt::format("path-{:016x}", Digest(path)); }

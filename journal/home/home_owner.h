@@ -20,14 +20,14 @@ struct HomeOwner {
 HomeOwner DescribeVault(const std::string& root, const std::string& vault_id);
 
 // A vault's claim to an owner's home, weakest first.
-enum class Kinship : uint8_t {
+enum class OwnerMatch : uint8_t {
   kNone,        // Another vault, or a copy.
   kMoved,       // The same vault in another folder, and its old path no longer holds it.
   kReplaced,    // The same vault in another folder at the same path, as after a new clone.
   kSameFolder,  // Wherever it now lies.
 };
 
-Kinship KinshipOf(const HomeOwner& vault, const HomeOwner& owner);
+OwnerMatch MatchOwner(const HomeOwner& vault, const HomeOwner& owner);
 
 // Stands for a path without telling it. Published files keep it, so it may never change.
 std::string PathKey(const std::string& path);

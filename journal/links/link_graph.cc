@@ -42,7 +42,7 @@ class LinkGraph::CycleSearch {
   };
 
   void Enter(const NoteRef& row) {
-    Heed();
+    CheckInterrupt();
     Step step{.place = open_.size(), .lowest = open_.size()};
     graph_.ForEachLink(row, column_, [&](std::string_view, const std::optional<NoteRef>& file) {
       if (file && file->table() == row.table()) step.ahead.push_back(*file);

@@ -73,7 +73,7 @@ class Mirror {
   static const Column& ColumnAt(const Hop& side) { return side.table->columns[side.column]; }
 
   void Write(NoteId row, const Hop& side, const Json& links) {
-    Heed();
+    CheckInterrupt();
     RequireWritableTable(*side.table);
     const Column& column = ColumnAt(side);
     const bool single = column.type.type != Type::kList && !links.empty();

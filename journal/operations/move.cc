@@ -25,7 +25,7 @@ void MoveTogether(Edits& edits, const std::vector<Move>& moves) {
   std::unordered_set<NoteId> moving;
   for (const Move& move : moves) moving.insert(move.note);
   for (const Move& move : moves) {
-    Heed();
+    CheckInterrupt();
     const auto occupant = edits.now().AtPath(move.to);
     if (occupant && occupant->id() != move.note && moving.contains(occupant->id())) {
       const std::string aside =

@@ -160,14 +160,14 @@ void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict) {
   AboutNote(was.path(),
             [&] { RequireGenerated(table, *edits.now().Find(note), computed.generated); });
   MirrorLinks(edits, before, note, touched);
-  edits.vouched().written.push_back({note, std::move(touched)});
+  edits.check_scope().written.push_back({note, std::move(touched)});
 }
 
 void AdmitRow(Edits& edits, const Snapshot& before, NoteId note) {
   std::vector<size_t> columns(edits.now().TableOf(*edits.now().Find(note))->columns.size());
   std::iota(columns.begin(), columns.end(), 0);
   MirrorLinks(edits, before, note, columns);
-  edits.vouched().written.push_back({note, std::move(columns)});
+  edits.check_scope().written.push_back({note, std::move(columns)});
 }
 
 std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const Row& row,

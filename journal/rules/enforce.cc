@@ -47,21 +47,21 @@ std::optional<NoteRef> DeletedRow(const Snapshot& before, const Snapshot& after,
   return was && was->table() != kNoTable ? was : std::nullopt;
 }
 
-void AddLooseEnd(LooseEnds& loose_ends, NoteId row, LooseEnd loose_end) {
-  const auto* known = loose_ends.Find(row);
-  std::vector<LooseEnd> all = known != nullptr ? *known : std::vector<LooseEnd>();
+void Defer(DeferredProblems& deferred_problems, NoteId row, DeferredProblem deferred) {
+  const auto* known = deferred_problems.Find(row);
+  std::vector<DeferredProblem> all = known != nullptr ? *known : std::vector<DeferredProblem>();
   // One for each rule is enough to look again, and keeps a row that loses many links cheap.
-  std::erase_if(all, [&](const LooseEnd& other) {
+  std::erase_if(all, [&](const DeferredProblem& other) {
     return std::tie(other.problem.code, other.problem.name, other.namesake) ==
-           std::tie(loose_end.problem.code, loose_end.problem.name, loose_end.namesake);
+           std::tie(deferred.problem.code, deferred.problem.name, deferred.namesake);
   });
-  all.push_back(std::move(loose_end));
-  loose_ends.Set(row, std::move(all));
+  all.push_back(std::move(deferred));
+  deferred_problems.Set(row, std::move(all));
 }
 
 // A link to a deleted row may break no rule and yet mislead, by naming another note of that name.
 void NoteSlidingLinks(LinkGraph& before, LinkGraph& after, const NoteRef& deleted,
-                      LooseEnds& loose_ends) {
+                      DeferredProblems& deferred_problems) {
   for (const NoteRef& was : before.snapshot().LinkingTo(NoteNameOf(deleted.path()))) {
     const Table* table = before.snapshot().TableOf(was);
     const auto is = after.snapshot().Find(was.id());
@@ -79,15 +79,15 @@ void NoteSlidingLinks(LinkGraph& before, LinkGraph& after, const NoteRef& delete
       const std::string message = fmt::format(
           "{} links to [[{}]], which would name '{}' instead; keep that row, or change the link",
           column->name, link.target, named->path());
-      AddLooseEnd(loose_ends, was.id(),
-                  {std::string(deleted.path()), {"ref", column->name, message}, named->id()});
+      Defer(deferred_problems, was.id(),
+            {std::string(deleted.path()), {"ref", column->name, message}, named->id()});
     }
   }
 }
 
-CountsAnyway VouchedRules(const Snapshot& after, const Vouched& vouched) {
+CountsAnyway RulesInScope(const Snapshot& after, const CheckScope& check_scope) {
   std::unordered_map<NoteId, std::set<size_t>> columns;
-  for (const Vouched::Written& row : vouched.written) {
+  for (const CheckScope::Written& row : check_scope.written) {
     columns[row.note].insert(row.columns.begin(), row.columns.end());
   }
   return [&after, columns = std::move(columns)](NoteId note, const Problem& problem) {
@@ -114,11 +114,12 @@ Objection Object(const Snapshot& before, const Snapshot& after, const Violation&
 }
 
 // The problems that are left of a loose end of `row`.
-Problems Unmended(Checker& start, Checker& end, const NoteRef& row, const LooseEnd& loose_end) {
-  const Problem& left = loose_end.problem;
-  if (loose_end.namesake != 0) {
+Problems Unmended(Checker& start, Checker& end, const NoteRef& row,
+                  const DeferredProblem& deferred) {
+  const Problem& left = deferred.problem;
+  if (deferred.namesake != 0) {
     const auto column = end.graph().snapshot().TableOf(row)->FindColumn(left.name);
-    const bool slid = column && end.graph().Names(row, *column, loose_end.namesake);
+    const bool slid = column && end.graph().Names(row, *column, deferred.namesake);
     return slid ? Problems{left} : Problems{};
   }
   const auto was = start.graph().snapshot().Find(row.id());
@@ -134,16 +135,17 @@ Problems Unmended(Checker& start, Checker& end, const NoteRef& row, const LooseE
 }  // namespace
 
 void Enforce(const Snapshot& before, const Snapshot& after, std::span<const NoteId> changed,
-             const Vouched& vouched, LooseEnds& loose_ends) {
-  const std::unordered_set<NoteId> as_is(vouched.as_is.begin(), vouched.as_is.end());
+             const CheckScope& check_scope, DeferredProblems& deferred_problems) {
+  const std::unordered_set<NoteId> as_is(check_scope.as_is.begin(), check_scope.as_is.end());
   std::vector<Objection> objections;
   std::set<std::pair<NoteId, std::string>> repeated;
-  for (Violation& violation : NewViolations(before, after, changed, VouchedRules(after, vouched))) {
+  for (Violation& violation :
+       NewViolations(before, after, changed, RulesInScope(after, check_scope))) {
     const Reached& where = violation.where;
     if (as_is.contains(where.note) || IsArchived(after, *after.Find(where.note))) continue;
     if (const auto deleted = DeletedRow(before, after, where.cause)) {
-      AddLooseEnd(loose_ends, where.note,
-                  {std::string(deleted->path()), std::move(violation.problem)});
+      Defer(deferred_problems, where.note,
+            {std::string(deleted->path()), std::move(violation.problem)});
       continue;
     }
     // The changed row comes first, and its message names the row whose value it repeats.
@@ -161,26 +163,27 @@ void Enforce(const Snapshot& before, const Snapshot& after, std::span<const Note
     if (deleted &&
         std::ranges::any_of(after.Named(NoteNameOf(deleted->path())),
                             [&](const NoteRef& file) { return !IsArchived(after, file); })) {
-      NoteSlidingLinks(old_links, links, *deleted, loose_ends);
+      NoteSlidingLinks(old_links, links, *deleted, deferred_problems);
     }
   }
 }
 
-void EnforceAtCommit(const Snapshot& start, const Snapshot& end, const LooseEnds& loose_ends) {
-  if (loose_ends.empty()) return;
+void EnforceAtCommit(const Snapshot& start, const Snapshot& end,
+                     const DeferredProblems& deferred_problems) {
+  if (deferred_problems.empty()) return;
   Checker old_checker(start);
   Checker checker(end);
   std::vector<Objection> objections;
-  loose_ends.ForEach([&](NoteId note, const std::vector<LooseEnd>& of_row) {
+  deferred_problems.ForEach([&](NoteId note, const std::vector<DeferredProblem>& of_row) {
     const auto row = end.Find(note);
     if (!row || row->table() == kNoTable) return;
     std::set<std::string> said;
-    for (const LooseEnd& loose_end : of_row) {
-      for (const Problem& problem : Unmended(old_checker, checker, *row, loose_end)) {
+    for (const DeferredProblem& deferred : of_row) {
+      for (const Problem& problem : Unmended(old_checker, checker, *row, deferred)) {
         if (!said.insert(problem.name).second) continue;
-        objections.push_back({.path = std::string(row->path()),
-                              .reason = fmt::format("{} (after deleting '{}')", problem.message,
-                                                    loose_end.deleted)});
+        objections.push_back(
+            {.path = std::string(row->path()),
+             .reason = fmt::format("{} (after deleting '{}')", problem.message, deferred.deleted)});
       }
     }
   });

@@ -14,7 +14,7 @@
 namespace datanotes {
 
 // What one step of a transaction vouches for, beyond breaking nothing that held before.
-struct Vouched {
+struct CheckScope {
   // A row that the user wrote: it must pass every CHECK, and the rules of these columns.
   struct Written {
     NoteId note = 0;
@@ -26,7 +26,7 @@ struct Vouched {
 };
 
 // What the deletion of one row has done to another, which a later step may still mend.
-struct LooseEnd {
+struct DeferredProblem {
   std::string deleted;  // The path that the deleted row had.
   Problem problem;
   // If not 0, no rule is broken, but a link of the column `problem.name` has slid to this namesake.
@@ -34,14 +34,15 @@ struct LooseEnd {
 };
 
 // By surviving row. A transaction carries them from step to step.
-using LooseEnds = SharedMap<std::vector<LooseEnd>>;
+using DeferredProblems = SharedMap<std::vector<DeferredProblem>>;
 
-// Refuses a step. What a deletion leaves dangling goes into `loose_ends` instead.
+// Refuses a step. What a deletion leaves dangling goes into `deferred_problems` instead.
 void Enforce(const Snapshot& before, const Snapshot& after, std::span<const NoteId> changed,
-             const Vouched& vouched, LooseEnds& loose_ends);
+             const CheckScope& check_scope, DeferredProblems& deferred_problems);
 
 // Refuses a transaction that deleted a row which a surviving row still needs.
-void EnforceAtCommit(const Snapshot& start, const Snapshot& end, const LooseEnds& loose_ends);
+void EnforceAtCommit(const Snapshot& start, const Snapshot& end,
+                     const DeferredProblems& deferred_problems);
 
 // A note's path, and the reason.
 using Refusal = std::pair<std::string, std::string>;

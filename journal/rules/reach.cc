@@ -90,7 +90,7 @@ class Reacher {
   }
 
   void FromNote(NoteId note) {
-    Heed();
+    CheckInterrupt();
     const auto was = before_.Find(note);
     const auto is = after_.Find(note);
     const bool same_table = was && is && was->table() == is->table();
@@ -120,7 +120,7 @@ class Reacher {
   }
 
   void FromLandings(ChangedRow change) {
-    Heed();
+    CheckInterrupt();
     for (const ColumnRules& rules : rulebook_.Of(change.table).columns) {
       if (!rules.links) continue;
       const auto was = Landings(old_links_, *change.was, rules.column);
@@ -229,7 +229,7 @@ class Reacher {
     for (auto hop = read.chain.rbegin(); hop != read.chain.rend(); ++hop) {
       std::vector<NoteRef> referrers;
       for (const NoteRef& row : rows) {
-        Heed();
+        CheckInterrupt();
         if (!walked_.emplace(&*hop, row.id()).second) continue;
         std::ranges::move(links_.Referrers(*hop, row), std::back_inserter(referrers));
       }

@@ -47,7 +47,7 @@ std::vector<Violation> NewViolations(const Snapshot& before, const Snapshot& aft
   Checker checker(after);
   std::vector<Violation> violations;
   for (const Reached& reached : Reach(old_checker.graph(), checker.graph(), changed)) {
-    Heed();
+    CheckInterrupt();
     Problems problems = checker.Check(*after.Find(reached.note), reached.costly);
     if (problems.empty()) continue;
     if (const auto was = before.Find(reached.note)) {

@@ -95,7 +95,7 @@ Verified VerifyStore(const std::string& path) {
   Verified verified;
   store->Read([&] {
     for (const std::string_view sql : kFaultQueries) {
-      Heed();
+      CheckInterrupt();
       if (Statement fault(*store, sql); fault.Step()) store->FailDamaged(fault.Text(0));
     }
     verified = {

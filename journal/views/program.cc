@@ -62,7 +62,7 @@ struct ViewRun {
 void CallViewHelper(sqlite3_context* context, int count, sqlite3_value** values) noexcept {
   auto& run = *static_cast<ViewRun*>(sqlite3_user_data(context));
   try {
-    Heed();
+    CheckInterrupt();
     run.arguments.clear();
     for (int i = 1; i < count; ++i) run.arguments.push_back(CellOf(values[i]));
     const ViewHelper& helper =

@@ -29,7 +29,7 @@ namespace {
 
 enum class Means {
   kInterruptBetweenSteps,  // Of any statement, ours too.
-  kInterruptInLongWork,    // At each statement's start and each Heed.
+  kInterruptInLongWork,    // At each statement's start and each CheckInterrupt.
   kProgressHandler,
   kAuthorizer,
   kNoMemory,
@@ -76,7 +76,7 @@ int InterruptIfDue(void* connection) {
 class Trouble {
  public:
   Trouble(sqlite3* connection, Means means) : connection_(connection) {
-    heed_period =
+    check_period =
         means == Means::kInterruptInLongWork ? std::chrono::hours(0) : std::chrono::hours(1);
     switch (means) {
       case Means::kInterruptBetweenSteps:
@@ -109,14 +109,14 @@ class Trouble {
     sqlite3_progress_handler(connection_, 0, nullptr, nullptr);
     sqlite3_trace_v2(connection_, 0, nullptr, nullptr);
     sqlite3_set_authorizer(connection_, nullptr, nullptr);
-    heed_period = usual_period_;
+    check_period = usual_period_;
   }
   Trouble(const Trouble&) = delete;
   Trouble& operator=(const Trouble&) = delete;
 
  private:
   sqlite3* connection_;
-  std::chrono::milliseconds usual_period_ = heed_period;
+  std::chrono::milliseconds usual_period_ = check_period;
 };
 
 struct Write {

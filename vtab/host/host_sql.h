@@ -33,7 +33,8 @@ bool IsInMemory(sqlite3* connection, const char* schema);
 
 bool IsQueryOnly(sqlite3* connection);
 
-// Whether the host has called sqlite3_interrupt, or its progress handler says to stop. For Heed.
+// Whether the host has called sqlite3_interrupt, or its progress handler says to stop. For
+// CheckInterrupt.
 bool AsksToStop(sqlite3* connection);
 
 // Has each virtual table connect again before its next use. It works under an interrupt too.

@@ -206,7 +206,7 @@ Json Transaction::CallAsCommit(const Call& call, const std::function<Operation(E
     answer = RunCall(call, step);
     const Draft& draft = *database.draft();
     if (call.dry_run) {
-      EnforceAtCommit(draft.start, draft.now, draft.loose_ends);
+      EnforceAtCommit(draft.start, draft.now, draft.deferred_problems);
       database.Rollback();
       return answer;
     }

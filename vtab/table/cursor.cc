@@ -164,7 +164,7 @@ void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
 
 void NoteCursor::NextVersion() {
   while (Eof() && walk_.Next(snapshot_)) {
-    Heed();
+    CheckInterrupt();
     if (!view_ || view_version_ != walk_.version().number)
       view_ = ViewAt(snapshot_, walk_.version());
     view_version_ = walk_.version().number;

@@ -142,7 +142,7 @@ void CopyRows(Edits& edits, const CloneRequest& request, const Table& source, co
   LinkCopies(edits, request, copies);
   for (const auto& [row, copy] : copies) {
     KeepGeneratedInStep(edits, copy);
-    edits.vouched().as_is.push_back(copy);
+    edits.check_scope().as_is.push_back(copy);
   }
 }
 

@@ -166,7 +166,7 @@ void Rewind::ExcuseOldProblems() {
     const auto is_old = [&](const Problem& problem) {
       return std::ranges::find(old, Nameless(problem), Nameless) != old.end();
     };
-    if (std::ranges::all_of(problems, is_old)) edits_.vouched().as_is.push_back(id);
+    if (std::ranges::all_of(problems, is_old)) edits_.check_scope().as_is.push_back(id);
   }
 }
 

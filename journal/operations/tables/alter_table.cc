@@ -97,7 +97,7 @@ void LeaveNotesBehind(Edits& edits, const Snapshot& archived, const Table& dropp
   archived.ForEach([&](const NoteRef& note) {
     if (note.table() != kNoTable) return;
     if (archived.schema().FindTable(note.claim()) == &dropped) {
-      edits.vouched().as_is.push_back(note.id());
+      edits.check_scope().as_is.push_back(note.id());
     }
     if (const Table* heir = edits.now().TableOf(edits.now().Find(note.id()).value())) {
       RefuseNote(note.path(), fmt::format("it would become a row of {}; put '{}' in that table's "

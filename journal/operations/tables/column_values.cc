@@ -80,7 +80,7 @@ void AddLinksBack(Edits& edits, const Hop& side) {
   LinkGraph graph(snapshot);
   std::map<NoteId, Json> missing;
   for (const NoteRef& row : snapshot.Rows(snapshot.catalog().IdOf(*side.table))) {
-    Heed();
+    CheckInterrupt();
     for (const NoteId id : graph.Targets(row, side.column)) {
       const NoteRef target = *snapshot.Find(id);
       if (snapshot.TableOf(target) != &other || graph.Names(target, back, row.id())) continue;
@@ -132,7 +132,7 @@ void FillComputed(Edits& edits, const Table& table, std::span<const size_t> colu
     RequireWritableTable(table);
     const Snapshot snapshot = edits.now();
     for (const NoteRef& row : snapshot.Rows(snapshot.catalog().IdOf(table))) {
-      Heed();
+      CheckInterrupt();
       CompleteIdentities(edits, row.id());
     }
   }

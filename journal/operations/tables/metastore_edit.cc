@@ -205,7 +205,7 @@ void AcceptNewRows(Edits& edits, const Table& table) {
   const TableId id = edits.now().catalog().IdOf(table);
   for (const NoteRef& row : edits.now().Rows(id)) {
     const std::optional<NoteRef> before = edits.before().Find(row.id());
-    if (before && before->table() != id) edits.vouched().as_is.push_back(row.id());
+    if (before && before->table() != id) edits.check_scope().as_is.push_back(row.id());
   }
 }
 

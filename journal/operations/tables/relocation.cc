@@ -59,7 +59,7 @@ std::vector<Destination> Destinations(const Snapshot& snapshot, const Table& tab
     if (stem != WithoutMd(note.path())) destinations.push_back({note, std::move(stem)});
   };
   for (const NoteRef& row : snapshot.Rows(snapshot.catalog().IdOf(table))) {
-    Heed();
+    CheckInterrupt();
     add(row, AboutNote(row.path(), [&] { return RowStem(table, planned, row); }));
   }
   if (planned.archive == table.archive) return destinations;
@@ -90,7 +90,7 @@ std::vector<Move> PlanRelocation(const Snapshot& snapshot, const Table& table,
   std::vector<Move> moves;
   moves.reserve(destinations.size());
   for (const Destination& destination : destinations) {
-    Heed();
+    CheckInterrupt();
     moves.push_back({destination.note.id(), FreePath(destination.stem, taken)});
     claimed.insert(Fold(moves.back().to));
   }
@@ -99,7 +99,7 @@ std::vector<Move> PlanRelocation(const Snapshot& snapshot, const Table& table,
 
 void FollowChangedValues(Edits& edits, const Table& table) {
   for (const NoteId note : edits.changed()) {
-    Heed();
+    CheckInterrupt();
     const std::optional<NoteRef> was = edits.before().Find(note);
     const std::optional<NoteRef> row = edits.now().Find(note);
     if (!was || !row || edits.now().TableOf(*row) != &table) continue;

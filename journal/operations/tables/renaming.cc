@@ -48,7 +48,7 @@ void RenameKeysInPlace(std::string& metastore, yaml::Path path, const Json& writ
 std::string WithMentionsRenamed(std::string metastore, const std::vector<Mention>& mentions) {
   std::set<yaml::Path> done;  // Many tables may share one in a base.
   for (const Mention& mention : mentions) {
-    Heed();
+    CheckInterrupt();
     if (!done.insert(mention.path).second) continue;
     RenameKeysInPlace(metastore, mention.path, mention.written, mention.renamed);
     metastore = yaml::Set(metastore, mention.path, mention.renamed);

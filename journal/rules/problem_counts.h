@@ -10,7 +10,7 @@
 namespace datanotes {
 
 // How many problems a vault has, as check_table would list them.
-struct Census {
+struct ProblemCounts {
   std::map<TableId, int64_t> by_table;
 
   int64_t Of(TableId table) const;
@@ -18,7 +18,7 @@ struct Census {
 };
 
 // Checks only the notes that changes since the columns were built can reach.
-Census CountProblems(const Snapshot& snapshot);
+ProblemCounts CountProblems(const Snapshot& snapshot);
 
 // The Snapshot::ProblemCounter on which CountProblems relies.
 std::vector<size_t> CountNoteProblems(const Snapshot& snapshot, std::span<const NoteRef> notes);

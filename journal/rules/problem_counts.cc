@@ -1,4 +1,4 @@
-#include "journal/rules/census.h"
+#include "journal/rules/problem_counts.h"
 
 #include <unordered_set>
 
@@ -9,12 +9,12 @@
 
 namespace datanotes {
 
-int64_t Census::Of(TableId table) const {
+int64_t ProblemCounts::Of(TableId table) const {
   const auto found = by_table.find(table);
   return found != by_table.end() ? found->second : 0;
 }
 
-int64_t Census::total() const {
+int64_t ProblemCounts::total() const {
   int64_t sum = 0;
   for (const auto& [table, count] : by_table) sum += count;
   return sum;
@@ -33,29 +33,29 @@ std::vector<size_t> CountNoteProblems(const Snapshot& snapshot, std::span<const 
   return counts;
 }
 
-Census CountProblems(const Snapshot& snapshot) {
+ProblemCounts CountProblems(const Snapshot& snapshot) {
   std::unordered_set<NoteId> reached;
   for (const Reached& note : Reach(snapshot.WithoutOverlay(), snapshot, snapshot.OverlaidNotes())) {
     reached.insert(note.note);
   }
-  Census census;
+  ProblemCounts problem_counts;
   std::vector<NoteRef> doubtful;
   snapshot.ForEach([&](const NoteRef& note) {
     const NoteHeader& header = note.header();
     if (header.kind == NoteKind::kAttachment && StrayMarkdown(snapshot, note))
-      ++census.by_table[kNoTable];
+      ++problem_counts.by_table[kNoTable];
     if (note.record() || reached.contains(header.note)) {
       doubtful.push_back(note);
     } else if (header.problem_count != 0) {
-      census.by_table[header.table] += header.problem_count;
+      problem_counts.by_table[header.table] += header.problem_count;
     }
   });
   const std::vector<size_t> counts = CountNoteProblems(snapshot, doubtful);
   for (size_t i = 0; i < doubtful.size(); ++i) {
-    census.by_table[doubtful[i].table()] += static_cast<int64_t>(counts[i]);
+    problem_counts.by_table[doubtful[i].table()] += static_cast<int64_t>(counts[i]);
   }
-  census.by_table[kNoTable] += std::ssize(snapshot.schema().problems);
-  return census;
+  problem_counts.by_table[kNoTable] += std::ssize(snapshot.schema().problems);
+  return problem_counts;
 }
 
 }  // namespace datanotes

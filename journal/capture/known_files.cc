@@ -1,4 +1,4 @@
-#include "journal/capture/roll_call.h"
+#include "journal/capture/known_files.h"
 
 #include <bit>
 
@@ -36,7 +36,8 @@ bool LooksAsKnown(const NoteHeader& known, const FolderEntry& entry) {
   return HasLook(entry, KnownLook(known));
 }
 
-RollCall::RollCall(const Snapshot& snapshot, const std::function<bool(std::string_view)>& expected)
+KnownFiles::KnownFiles(const Snapshot& snapshot,
+                       const std::function<bool(std::string_view)>& expected)
     : snapshot_(snapshot) {
   members_.reserve(snapshot.size());
   snapshot.ForEach([&](const NoteRef& note) {
@@ -53,7 +54,7 @@ RollCall::RollCall(const Snapshot& snapshot, const std::function<bool(std::strin
   }
 }
 
-RollCall::Member* RollCall::Find(std::string_view folder, std::string_view name) {
+KnownFiles::Member* KnownFiles::Find(std::string_view folder, std::string_view name) {
   const uint64_t path = DigestOfPath(folder, name);
   for (size_t place = path; table_[place &= table_.size() - 1] != 0; ++place) {
     Member& member = members_[table_[place] - 1];
@@ -62,18 +63,18 @@ RollCall::Member* RollCall::Find(std::string_view folder, std::string_view name)
   return nullptr;
 }
 
-void RollCall::Distrust(std::string_view path) {
+void KnownFiles::Distrust(std::string_view path) {
   if (Member* member = Find(FolderOf(path), FileNameOf(path))) member->look = kUnknownLook;
 }
 
-bool RollCall::Answer(std::string_view folder, const FolderEntry& entry) {
+bool KnownFiles::Answer(std::string_view folder, const FolderEntry& entry) {
   Member* member = Find(folder, entry.name);
   if (member == nullptr) return false;
   member->present = true;
   return HasLook(entry, member->look);
 }
 
-std::vector<std::string> RollCall::Absent() const {
+std::vector<std::string> KnownFiles::Absent() const {
   std::vector<std::string> paths;
   for (const Member& member : members_) {
     if (!member.present) paths.emplace_back(snapshot_.Find(member.note).value().path());

@@ -16,9 +16,9 @@ bool LooksAsKnown(const NoteHeader& known, const FolderEntry& entry);
 // The files that a sweep should find, as digests in a table small enough to stay in the processor's
 // cache. Nearly all are unchanged, and looking each one up in the snapshot would cost more than its
 // stat did.
-class RollCall {
+class KnownFiles {
  public:
-  RollCall(const Snapshot& snapshot, const std::function<bool(std::string_view path)>& expected);
+  KnownFiles(const Snapshot& snapshot, const std::function<bool(std::string_view path)>& expected);
 
   // Has the file at `path` look unknown, whatever its stamp.
   void Distrust(std::string_view path);
