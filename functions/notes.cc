@@ -170,7 +170,7 @@ std::vector<NoteRef> FilesToList(const Snapshot& snapshot, const Lookups& lookup
   if (lookups.empty()) return snapshot.All();
   const auto path = lookups.find("path");
   const auto& [column, value] = path != lookups.end() ? *path : *lookups.begin();
-  const std::string text = ToText(View(value));
+  const std::string text = ToText(Borrow(value));
   if (column == "path") {
     const auto file = snapshot.AtPath(text);
     return file ? std::vector{*file} : std::vector<NoteRef>();
@@ -188,7 +188,7 @@ std::unique_ptr<Rows> ListLinks(Session& session, const Arguments& /*arguments*/
                                 const Lookups& lookups) {
   const Snapshot snapshot = session.database().ReadNotes();
   const auto target = lookups.find("target_path");
-  const std::string path = target != lookups.end() ? ToText(View(target->second)) : "";
+  const std::string path = target != lookups.end() ? ToText(Borrow(target->second)) : "";
   return std::make_unique<LinkRows>(snapshot, FilesToList(snapshot, lookups),
                                     std::string(NoteNameOf(path)));
 }

@@ -113,7 +113,8 @@ void Database::Keep(Kept kept) noexcept {
 
 const Snapshot& Database::Retain(const Snapshot& snapshot) {
   if (!draft_ && (holders_ > 0 || kept_ == Kept::kState)) held_ = snapshot;
-  if (holders_ > 0 && (retained_.empty() || &retained_.back().base() != &snapshot.base())) {
+  if (holders_ > 0 &&
+      (retained_.empty() || &retained_.back().vault_columns() != &snapshot.vault_columns())) {
     retained_.push_back(snapshot);
   }
   return snapshot;

@@ -267,7 +267,7 @@ Recorded Tracker::Finish(const StoreLock& lock, PreparedCommit& commit) {
 }
 
 void Tracker::Adopt(Snapshot snapshot) {
-  if (&snapshot.base() != &snapshot_.base()) columns_unsaved_ = true;
+  if (&snapshot.vault_columns() != &snapshot_.vault_columns()) columns_unsaved_ = true;
   snapshot_ = std::move(snapshot);
 }
 

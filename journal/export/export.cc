@@ -126,7 +126,7 @@ void ExportHistory(Session& session, const Snapshot& snapshot,
       for (size_t i = 1; i < state.size(); ++i) state[i] = rows->Get(i - 1);
       state[kRowId] = rows->GetNamed("id");  // The one that the exported table has.
       if (source.version && !CutAt(*source.version, state)) continue;
-      std::transform(state.begin(), state.end(), cells.begin(), View);
+      std::transform(state.begin(), state.end(), cells.begin(), Borrow);
       file.AddRow(cells);
     }
   }

@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "journal/history/past_columns.h"
-#include "journal/snapshot/table_view.h"
+#include "journal/snapshot/table_rows.h"
 #include "journal/store/commit_times.h"
 #include "journal/store/log.h"
 #include "platform/parallel.h"
@@ -208,12 +208,12 @@ Version GetPointOrFirst(const Snapshot& snapshot, TableId table, const Cell& poi
 }
 
 std::vector<NoteRef> RowsAt(const Snapshot& snapshot, const Version& version) {
-  return ViewAt(snapshot, version)->Notes();
+  return ScanRowsAt(snapshot, version)->Notes();
 }
 
-std::shared_ptr<const TableView> ViewAt(const Snapshot& snapshot, const Version& version) {
-  return snapshot.ViewUpTo(version.table, version.commit, version.newest_state,
-                           [&] { return FormerRows(snapshot, version); });
+std::shared_ptr<const TableRows> ScanRowsAt(const Snapshot& snapshot, const Version& version) {
+  return snapshot.ScanRowsUpTo(version.table, version.commit, version.newest_state,
+                               [&] { return FormerRows(snapshot, version); });
 }
 
 }  // namespace datanotes

@@ -33,6 +33,6 @@ Version GetPointOrFirst(const Snapshot& snapshot, TableId table, const Cell& poi
 std::vector<NoteRef> RowsAt(const Snapshot& snapshot, const Version& version);
 
 // The same, for scanning.
-std::shared_ptr<const TableView> ViewAt(const Snapshot& snapshot, const Version& version);
+std::shared_ptr<const TableRows> ScanRowsAt(const Snapshot& snapshot, const Version& version);
 
 }  // namespace datanotes

@@ -18,7 +18,7 @@ void ForEachItem(const ValueType& type, const Cell& value, const Visitor& visit)
   if (IsNull(value)) return;
   if (type.type != Type::kList) return visit(value);
   for (const Value& item : ItemsOf(type, value)) {
-    if (!IsNull(item)) visit(View(item));
+    if (!IsNull(item)) visit(Borrow(item));
   }
 }
 

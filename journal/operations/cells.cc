@@ -28,8 +28,8 @@ bool LastWrittenByUs(const Snapshot& snapshot, NoteId note) {
   return commit && !commit->op.empty();
 }
 
-// Whether an older row has this row's id. A write may replace the file and so reset its birth, but a
-// row that kept the id through a write was the older then.
+// Whether an older row has this row's id. A write may replace the file and so reset its birth, but
+// a row that kept the id through a write was the older then.
 bool BorrowsItsId(const Edits& edits, const Table& table, const NoteRef& row, size_t column) {
   const auto holders = [&](size_t limit) {
     return edits.now().Holding(table, column, row.cell(column), limit);
@@ -67,7 +67,7 @@ Value Converted(const Column& column, Conversion conversion) {
 Value InTimeZone(const Column& column, Value value, const Config& config) {
   if (config.timezone.empty() || column.type.element() != Type::kDatetime || IsNull(value))
     return value;
-  Json json = ValueToJson(column.type, View(value));
+  Json json = ValueToJson(column.type, Borrow(value));
   for (Json& item : json) {  // A lone value is its own only item.
     if (item.is_string()) item = WithZone(item.get<std::string>(), config.timezone);
   }
@@ -93,7 +93,8 @@ Value DefaultOf(const Table& table, const Column& column, const Config& config) 
 }
 
 bool WouldChange(const Column& column, const NoteRef& row, size_t index, const Value& value) {
-  return View(value) != row.cell(index) || (IsNull(value) && HasProblemIn(row.problems(), column));
+  return Borrow(value) != row.cell(index) ||
+         (IsNull(value) && HasProblemIn(row.problems(), column));
 }
 
 NewValues ChangedValues(const Snapshot& snapshot, const NoteRef& row,
@@ -107,7 +108,7 @@ NewValues ChangedValues(const Snapshot& snapshot, const NoteRef& row,
     Value value =
         AboutNote(row.path(), [&] { return Converted(column, ValueFromSql(column.type, *given)); });
     // Like NULL, the '[]' that json_group_array makes of it says nothing of an unreadable value.
-    if (View(value) == row.cell(i) && !ToText(*given).empty()) continue;
+    if (Borrow(value) == row.cell(i) && !ToText(*given).empty()) continue;
     value = InTimeZone(column, std::move(value), snapshot.schema().config);
     if (WouldChange(column, row, i, value)) values[i] = std::move(value);
   }
@@ -125,7 +126,8 @@ PropertyEdit EditOf(const Column& column, const Cell& value) {
 std::vector<PropertyEdit> EditsOf(const Table& table, const NewValues& values) {
   std::vector<PropertyEdit> properties;
   for (size_t i = 0; i < values.size(); ++i) {
-    if (const auto& value = values[i]) properties.push_back(EditOf(table.columns[i], View(*value)));
+    if (const auto& value = values[i])
+      properties.push_back(EditOf(table.columns[i], Borrow(*value)));
   }
   return properties;
 }
@@ -162,7 +164,7 @@ void KeepGeneratedInStep(Edits& edits, NoteId note) {
   for (size_t i = 0; i < cells.size(); ++i) {
     const Column& column = table->columns[i];
     if (generated(column) && WouldChange(column, row, i, cells[i])) {
-      properties.push_back(EditOf(column, View(cells[i])));
+      properties.push_back(EditOf(column, Borrow(cells[i])));
     }
   }
   WriteProperties(edits, note, properties);

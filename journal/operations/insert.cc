@@ -31,7 +31,7 @@ class NewRow {
       }
       cells_[i] = IsNull(given_[i]) ? DefaultOf(table, column, schema.config) : given_[i];
       if (column.identity == Identity::kFilename && !IsNull(given_[i])) {
-        name_ = NameFromValue(View(given_[i]));
+        name_ = NameFromValue(Borrow(given_[i]));
         cells_[i] = name_;
       }
     }
@@ -102,10 +102,10 @@ class NewRow {
     for (size_t i = 0; i < cells_.size() && !name_.empty(); ++i) {
       const Column& column = table_.columns[i];
       if (column.identity != Identity::kFilename || !column.unique) continue;
-      const auto holders = snapshot.Holding(table_, i, View(cells_[i]));
+      const auto holders = snapshot.Holding(table_, i, Borrow(cells_[i]));
       if (holders.empty()) continue;
       throw Error(Code::kConstraint,
-                  RepeatedValue(column, View(cells_[i]), holders.front()).message);
+                  RepeatedValue(column, Borrow(cells_[i]), holders.front()).message);
     }
   }
 
@@ -126,7 +126,7 @@ class NewRow {
         const Column& column = table_.columns[i];
         if (turn(column) != now || (IsNull(cells_[i]) && !column.dense)) continue;
         if (table_.adopted && column.identity == Identity::kFilename) continue;
-        properties.push_back(EditOf(column, View(cells_[i])));
+        properties.push_back(EditOf(column, Borrow(cells_[i])));
       }
     }
     return properties;

@@ -82,7 +82,7 @@ class Mirror {
             ? Value()
             : Converted(column, ValueFromJson(column.type, single ? links.front() : links));
     std::vector<std::optional<Cell>> cells(side.table->columns.size());
-    cells[side.column] = View(value);
+    cells[side.column] = Borrow(value);
     SetCells(edits_, row, cells);
   }
 

@@ -44,9 +44,9 @@ Computed TakeComputed(const Snapshot& snapshot, const NoteRef& row, RowWrite& wr
       computed.generated[i] = std::exchange(value, std::nullopt);
     } else if (column.identity == Identity::kFilename) {
       if (IsNull(*value)) throw Error(Code::kConstraint, MissingValue(column).message);
-      computed.name = NameFromValue(View(*value));
+      computed.name = NameFromValue(Borrow(*value));
       value.reset();
-    } else if (column.identity != Identity::kNone && View(*value) != row.cell(i) &&
+    } else if (column.identity != Identity::kNone && Borrow(*value) != row.cell(i) &&
                !(write.may_set_id && LacksUuid(snapshot, row, i))) {
       RefuseComputed(column);
     }
@@ -88,7 +88,7 @@ void Place(Edits& edits, const Table& table, const NoteRef& was, const RowWrite&
 
 void RequireGenerated(const Table& table, const NoteRef& row, const NewValues& given) {
   for (size_t i = 0; i < given.size(); ++i) {
-    if (const auto& value = given[i]; value && View(*value) != row.cell(i))
+    if (const auto& value = given[i]; value && Borrow(*value) != row.cell(i))
       RefuseComputed(table.columns[i]);
   }
 }

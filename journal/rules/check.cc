@@ -56,11 +56,12 @@ void CheckBounds(const Column& column, const Cell& value, Problems& problems) {
 void CheckGenerated(const Table& table, size_t index, const NoteRef& row, Problems& problems) {
   const Column& column = table.columns[index];
   const Value expected = Generate(table, index, row);
-  if (View(expected) == row.cell(index)) return;
+  if (Borrow(expected) == row.cell(index)) return;
   problems.push_back(
       {"generated", column.name,
        fmt::format("{} is {}, but is generated as {} by {}; correct it, or update the row",
-                   column.name, Shown(row.cell(index)), Shown(View(expected)), column.generated)});
+                   column.name, Shown(row.cell(index)), Shown(Borrow(expected)),
+                   column.generated)});
 }
 
 // Whether the note as a whole cannot be read, so that its empty cells say nothing.

@@ -6,7 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "journal/snapshot/base.h"
+#include "journal/snapshot/vault_columns.h"
 #include "journal/store/log.h"
 
 namespace datanotes {
@@ -28,11 +28,12 @@ uint64_t CacheSeal(std::string_view columns, Store& store, CommitId commit) {
                 Digest(fmt::format("{} {} {} {}", kRelease, kLayout, StoreName(store), at)));
 }
 
-bool FitsCatalog(const Base& base, const Catalog& catalog) {
-  return std::all_of(base.segments().begin(), base.segments().end(), [&](const Segment& segment) {
-    const Table* table = catalog.Find(segment.table);
-    return segment.cell_count() == (table != nullptr ? table->cell_count() : 1);
-  });
+bool FitsCatalog(const VaultColumns& vault_columns, const Catalog& catalog) {
+  return std::all_of(vault_columns.segments().begin(), vault_columns.segments().end(),
+                     [&](const Segment& segment) {
+                       const Table* table = catalog.Find(segment.table);
+                       return segment.cell_count() == (table != nullptr ? table->cell_count() : 1);
+                     });
 }
 
 }  // namespace
@@ -46,11 +47,12 @@ std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr
     std::string& bytes = file->bytes;
     std::memcpy(&seal, &bytes[bytes.size() - sizeof seal], sizeof seal);
     bytes.resize(bytes.size() - sizeof seal);
-    auto base = std::make_shared<const Base>(std::move(bytes));
-    if (seal != CacheSeal(base->bytes(), *store, base->head().commit)) return std::nullopt;
-    auto catalog = Catalog::Load(*store, base->head().commit);
-    if (!FitsCatalog(*base, *catalog)) return std::nullopt;
-    return Snapshot(store, std::move(catalog), std::move(base));
+    auto vault_columns = std::make_shared<const VaultColumns>(std::move(bytes));
+    if (seal != CacheSeal(vault_columns->bytes(), *store, vault_columns->head().commit))
+      return std::nullopt;
+    auto catalog = Catalog::Load(*store, vault_columns->head().commit);
+    if (!FitsCatalog(*vault_columns, *catalog)) return std::nullopt;
+    return Snapshot(store, std::move(catalog), std::move(vault_columns));
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -58,8 +60,9 @@ std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr
 
 void SaveCache(const std::string& path, const Snapshot& snapshot) {
   namespace fs = std::filesystem;
-  const std::string& columns = snapshot.base().bytes();
-  const uint64_t seal = CacheSeal(columns, snapshot.store(), snapshot.base().head().commit);
+  const std::string& columns = snapshot.vault_columns().bytes();
+  const uint64_t seal =
+      CacheSeal(columns, snapshot.store(), snapshot.vault_columns().head().commit);
   // The seal exposes a torn write, so there is no sync. Removing the old file first spares us the
   // flush that ext4 makes when one file replaces another.
   std::error_code ignored;

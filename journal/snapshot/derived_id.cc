@@ -25,7 +25,7 @@ class OriginGiver {
   bool Keep(Record& record, uint64_t kept) {
     const Table* table = catalog_.Find(record.table);
     if (table != nullptr && !IsNull(record.cells[table->id_cell()])) {
-      Give(record, OriginOfUuid(ToText(View(record.cells[table->id_cell()]))));
+      Give(record, OriginOfUuid(ToText(Borrow(record.cells[table->id_cell()]))));
       return true;
     }
     if (kept == 0 || IsHeldInTable(record, kept)) return false;

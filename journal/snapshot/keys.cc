@@ -11,26 +11,30 @@ namespace {
 
 enum Family : uint64_t { kIdentityKeys, kPathKeys, kNameKeys, kLinkKeys, kValueKeys };
 
-Key FoldedKey(std::string_view text, uint64_t family) {
-  return static_cast<Key>(FoldedDigest(text, family));
+LookupKey FoldedKey(std::string_view text, uint64_t family) {
+  return static_cast<LookupKey>(FoldedDigest(text, family));
 }
 
 }  // namespace
 
-Key IdentityKey(NoteId note) {
-  return static_cast<Key>(
+LookupKey IdentityKey(NoteId note) {
+  return static_cast<LookupKey>(
       Digest({reinterpret_cast<const char*>(&note), sizeof note}, kIdentityKeys));
 }
 
-Key OriginKey(uint64_t origin) { return static_cast<Key>(origin); }
+LookupKey OriginKey(uint64_t origin) { return static_cast<LookupKey>(origin); }
 
-Key PathKey(std::string_view path) { return FoldedKey(path, kPathKeys); }
+LookupKey PathKey(std::string_view path) { return FoldedKey(path, kPathKeys); }
 
-Key NameKey(std::string_view name) { return static_cast<Key>(LookupDigest(name, kNameKeys)); }
+LookupKey NameKey(std::string_view name) {
+  return static_cast<LookupKey>(LookupDigest(name, kNameKeys));
+}
 
-Key LinkKey(std::string_view name) { return static_cast<Key>(LookupDigest(name, kLinkKeys)); }
+LookupKey LinkKey(std::string_view name) {
+  return static_cast<LookupKey>(LookupDigest(name, kLinkKeys));
+}
 
-Key ValueKey(TableId table, size_t column, const Cell& value) {
+LookupKey ValueKey(TableId table, size_t column, const Cell& value) {
   const uint64_t family = (uint64_t{table} << 32U) + kValueKeys + column;
   const auto* text = std::get_if<std::string_view>(&value);
   return text != nullptr ? FoldedKey(Trim(*text), family) : FoldedKey(ToText(value), family);
@@ -45,8 +49,8 @@ bool SameKeyedValue(const Cell& a, const Cell& b) {
   return a == b || SameName(Trim(ToText(a)), Trim(ToText(b)));
 }
 
-std::vector<Key> KeysOf(const Record& record, const Table* table) {
-  std::vector<Key> keys;
+std::vector<LookupKey> KeysOf(const Record& record, const Table* table) {
+  std::vector<LookupKey> keys;
   keys.reserve(8);
   keys = {PathKey(record.path), NameKey(NoteNameOf(record.path))};
   for (const Link& link : DecodeLinks(record.links)) {
@@ -55,14 +59,14 @@ std::vector<Key> KeysOf(const Record& record, const Table* table) {
   if (record.origin != 0) keys.push_back(OriginKey(record.origin));
   for (size_t i = 0; table != nullptr && i < table->cell_count(); ++i) {
     const Column& column = table->ColumnOfCell(i);
-    const Cell cell = View(record.cells[i]);
+    const Cell cell = Borrow(record.cells[i]);
     if (IsNull(cell) || !IsKeyed(column)) continue;
     if (column.type.type != Type::kList) {
       keys.push_back(ValueKey(record.table, i, cell));
       continue;
     }
     for (const Value& item : ItemsOf(column.type, cell)) {
-      keys.push_back(ValueKey(record.table, i, View(item)));
+      keys.push_back(ValueKey(record.table, i, Borrow(item)));
     }
   }
   std::sort(keys.begin(), keys.end());

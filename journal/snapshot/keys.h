@@ -11,14 +11,14 @@
 // collide, so whoever looks one up tests what it finds.
 namespace datanotes {
 
-using Key = uint32_t;
+using LookupKey = uint32_t;
 
-Key IdentityKey(NoteId note);
-Key OriginKey(uint64_t origin);
-Key PathKey(std::string_view path);
-Key NameKey(std::string_view name);
-Key LinkKey(std::string_view name);
-Key ValueKey(TableId table, size_t column, const Cell& value);
+LookupKey IdentityKey(NoteId note);
+LookupKey OriginKey(uint64_t origin);
+LookupKey PathKey(std::string_view path);
+LookupKey NameKey(std::string_view name);
+LookupKey LinkKey(std::string_view name);
+LookupKey ValueKey(TableId table, size_t column, const Cell& value);
 
 // Whether a column's values are keys.
 bool IsKeyed(const Column& column);
@@ -26,6 +26,6 @@ bool IsKeyed(const Column& column);
 bool SameKeyedValue(const Cell& a, const Cell& b);
 
 // The keys of a note but its identity, each once. `table` is its table, if any.
-std::vector<Key> KeysOf(const Record& record, const Table* table);
+std::vector<LookupKey> KeysOf(const Record& record, const Table* table);
 
 }  // namespace datanotes

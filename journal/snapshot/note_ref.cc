@@ -1,6 +1,6 @@
 #include "journal/snapshot/note_ref.h"
 
-#include "journal/snapshot/base.h"
+#include "journal/snapshot/vault_columns.h"
 
 namespace datanotes {
 
@@ -11,7 +11,7 @@ std::string_view NoteRef::path() const {
 }
 
 Cell NoteRef::cell(size_t column) const {
-  return record_ ? View(record_->cells[column]) : segment_->columns[column].cell(row_);
+  return record_ ? Borrow(record_->cells[column]) : segment_->columns[column].cell(row_);
 }
 
 std::string_view NoteRef::claim() const {

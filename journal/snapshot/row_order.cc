@@ -8,13 +8,13 @@ namespace datanotes {
 namespace {
 
 // Rows that are all the segment's, or all records.
-using HalfOfRows = std::span<TableView::Position>;
+using HalfOfRows = std::span<TableRows::Position>;
 
-bool IsSegmentRow(TableView::Position row) { return (row & TableView::kRecordBit) == 0; }
+bool IsSegmentRow(TableRows::Position row) { return (row & TableRows::kRecordBit) == 0; }
 
 Cell SortedCell(const NoteRef& note, size_t column) {
-  if (column == TableView::kRowidColumn) return int64_t{note.id()};
-  return column == TableView::kPathColumn ? Cell(note.path()) : note.cell(column);
+  if (column == TableRows::kRowidColumn) return int64_t{note.id()};
+  return column == TableRows::kPathColumn ? Cell(note.path()) : note.cell(column);
 }
 
 std::weak_ordering KeyOrder(const SortKey& key, const NoteRef& a, const NoteRef& b) {
@@ -33,7 +33,7 @@ bool AreFewBeside(HalfOfRows rows, size_t places) { return rows.size() * 16 < pl
 // A stable counting sort. Each place is below `places`.
 template <typename PlaceOf>
 void SortByPlace(HalfOfRows rows, size_t places, bool descending, const PlaceOf& place_of) {
-  const auto place = [&](TableView::Position row) -> size_t {
+  const auto place = [&](TableRows::Position row) -> size_t {
     return descending ? places - 1 - place_of(row) : place_of(row);
   };
   if (AreFewBeside(rows, places)) {
@@ -61,16 +61,16 @@ std::vector<uint32_t> PlacesByRank(const CodedColumn& column, const Rank& rank) 
 }
 
 // Ties keep their order.
-void SortByKey(const TableView& view, HalfOfRows rows, const SortKey& key) {
+void SortByKey(const TableRows& view, HalfOfRows rows, const SortKey& key) {
   if (rows.size() < 2) return;
-  if (key.column == TableView::kRowidColumn) {
-    const auto id = [&](TableView::Position row) { return view.id(row); };
+  if (key.column == TableRows::kRowidColumn) {
+    const auto id = [&](TableRows::Position row) { return view.id(row); };
     SortByPlace(rows, size_t{id(std::ranges::max(rows, {}, id))} + 1, key.descending, id);
     return;
   }
   const CodedColumn& column =
       IsSegmentRow(rows.front()) ? view.SegmentColumn(key.column) : view.RecordColumn(key.column);
-  const auto code = [&](auto row) { return column.code(row & ~TableView::kRecordBit); };
+  const auto code = [&](auto row) { return column.code(row & ~TableRows::kRecordBit); };
   if (key.rank == nullptr) {
     SortByPlace(rows, column.code_count(), key.descending, code);
   } else if (key.own_rank && !AreFewBeside(rows, column.code_count() / 16)) {
@@ -84,12 +84,12 @@ void SortByKey(const TableView& view, HalfOfRows rows, const SortKey& key) {
 }
 
 // Merges by searching the longer half, since comparing is dear and the other is mostly short.
-void MergeHalves(const TableView& view, HalfOfRows longer, HalfOfRows shorter,
-                 std::span<const SortKey> keys, std::vector<TableView::Position>& out) {
+void MergeHalves(const TableRows& view, HalfOfRows longer, HalfOfRows shorter,
+                 std::span<const SortKey> keys, std::vector<TableRows::Position>& out) {
   if (longer.size() < shorter.size()) std::swap(longer, shorter);
   const auto before = [&](auto a, auto b) { return SortsBefore(keys, view.note(a), view.note(b)); };
   const auto stride = std::ssize(longer) / std::max<ptrdiff_t>(std::ssize(shorter), 1);
-  std::vector<TableView::Position> merged;
+  std::vector<TableRows::Position> merged;
   merged.reserve(longer.size() + shorter.size());
   auto taken = longer.begin();
   for (const auto row : shorter) {
@@ -120,10 +120,10 @@ bool SortsBefore(std::span<const SortKey> keys, const NoteRef& a, const NoteRef&
   return a.path() < b.path();
 }
 
-void SortRows(const TableView& view, std::span<const TableView::Position> rows,
-              std::span<const SortKey> keys, std::vector<TableView::Position>& out) {
+void SortRows(const TableRows& view, std::span<const TableRows::Position> rows,
+              std::span<const SortKey> keys, std::vector<TableRows::Position>& out) {
   std::span<const SortKey> passes = keys;
-  if (!keys.empty() && keys.back().column == TableView::kRowidColumn && !keys.back().descending &&
+  if (!keys.empty() && keys.back().column == TableRows::kRowidColumn && !keys.back().descending &&
       rows.size() > view.segment_size() / 2 && rows.size() == view.All().size()) {
     rows = view.ByRowid();
     passes = keys.first(keys.size() - 1);

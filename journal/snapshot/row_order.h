@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "journal/snapshot/table_view.h"
+#include "journal/snapshot/table_rows.h"
 
 // Sorting rows as SQLite would.
 namespace datanotes {
@@ -20,7 +20,7 @@ inline bool IsStrayRank(int64_t rank) { return rank == kBeforeAll || rank == kAf
 std::weak_ordering RankOrder(const Rank& rank, std::string_view a, std::string_view b);
 
 struct SortKey {
-  size_t column = 0;  // Or TableView::kPathColumn or kRowidColumn.
+  size_t column = 0;  // Or TableRows::kPathColumn or kRowidColumn.
   bool descending = false;
   const Rank* rank = nullptr;  // If set, texts compare by it and not by their bytes.
   bool own_rank = true;        // False if the column's type has changed since `rank` was made.
@@ -30,7 +30,7 @@ struct SortKey {
 bool SortsBefore(std::span<const SortKey> keys, const NoteRef& a, const NoteRef& b);
 
 // Sets `out` to `rows`, which are in path order, in that same order.
-void SortRows(const TableView& view, std::span<const TableView::Position> rows,
-              std::span<const SortKey> keys, std::vector<TableView::Position>& out);
+void SortRows(const TableRows& view, std::span<const TableRows::Position> rows,
+              std::span<const SortKey> keys, std::vector<TableRows::Position>& out);
 
 }  // namespace datanotes

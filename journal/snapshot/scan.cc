@@ -9,7 +9,7 @@
 namespace datanotes {
 namespace {
 
-using Test = Condition::Test;
+using Test = ColumnTest::Test;
 
 // The part of [lowest, end) that passes `test`, given where the operand's equals begin and end.
 template <typename Place>
@@ -140,8 +140,8 @@ void Scanner::CodeSet::Narrow(std::vector<uint32_t>& candidates) const {
   KeepIf(candidates, [&](uint32_t row) { return passing[codes.code(row)] != 0; });
 }
 
-std::span<const uint32_t> Scanner::SelectHalf(const TableView& view, ColumnGetter column,
-                                              uint32_t size, std::span<const Condition> conditions,
+std::span<const uint32_t> Scanner::SelectHalf(const TableRows& view, ColumnGetter column,
+                                              uint32_t size, std::span<const ColumnTest> conditions,
                                               std::vector<uint32_t>& out) {
   if (size == 0) return {};
   sets_.resize(conditions.size());
@@ -162,14 +162,14 @@ std::span<const uint32_t> Scanner::SelectHalf(const TableView& view, ColumnGette
   return out;
 }
 
-std::span<const TableView::Position> Scanner::Select(const TableView& view,
-                                                     std::span<const Condition> conditions) {
+std::span<const TableRows::Position> Scanner::Select(const TableRows& view,
+                                                     std::span<const ColumnTest> conditions) {
   if (conditions.empty()) return view.All();
   const auto rows =
-      SelectHalf(view, &TableView::SegmentColumn, view.segment_size(), conditions, rows_);
+      SelectHalf(view, &TableRows::SegmentColumn, view.segment_size(), conditions, rows_);
   if (view.plain()) return rows;
   auto records =
-      SelectHalf(view, &TableView::RecordColumn, view.record_count(), conditions, records_);
+      SelectHalf(view, &TableRows::RecordColumn, view.record_count(), conditions, records_);
   std::vector<uint32_t> with_misfits;
   if (!view.misfits().empty()) {
     std::ranges::set_union(records, view.misfits(), std::back_inserter(with_misfits));

@@ -6,15 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "journal/snapshot/table_view.h"
+#include "journal/snapshot/table_rows.h"
 
 namespace datanotes {
 
 // A test of one column. Only kOneOf can pass NULL.
-struct Condition {
+struct ColumnTest {
   enum class Test : uint8_t { kOneOf, kBelow, kAtMost, kAtLeast, kAbove, kText };
 
-  size_t column = 0;  // Or TableView::kPathColumn.
+  size_t column = 0;  // Or TableRows::kPathColumn.
   Test test = Test::kOneOf;
   std::vector<Cell> operands;  // One, but for kOneOf.
   // If set, texts compare by it and not by their bytes. The operands are then texts.
@@ -26,8 +26,8 @@ struct Condition {
 class Scanner {
  public:
   // The rows that pass every condition, in path order. Valid until the next call.
-  std::span<const TableView::Position> Select(const TableView& view,
-                                              std::span<const Condition> conditions);
+  std::span<const TableRows::Position> Select(const TableRows& view,
+                                              std::span<const ColumnTest> conditions);
 
  private:
   // The codes of one column that pass one condition.
@@ -37,7 +37,7 @@ class Scanner {
       uint32_t end;
     };
     const CodedColumn* column = nullptr;
-    const Condition* condition = nullptr;
+    const ColumnTest* condition = nullptr;
     std::vector<Range> ranges;  // Ascending, and apart.
     size_t rows = 0;
 
@@ -48,15 +48,15 @@ class Scanner {
     void Narrow(std::vector<uint32_t>& candidates) const;
   };
 
-  using ColumnGetter = const CodedColumn& (TableView::*)(size_t) const;
-  std::span<const uint32_t> SelectHalf(const TableView& view, ColumnGetter column, uint32_t size,
-                                       std::span<const Condition> conditions,
+  using ColumnGetter = const CodedColumn& (TableRows::*)(size_t) const;
+  std::span<const uint32_t> SelectHalf(const TableRows& view, ColumnGetter column, uint32_t size,
+                                       std::span<const ColumnTest> conditions,
                                        std::vector<uint32_t>& out);
 
   std::vector<CodeSet> sets_;
   std::vector<uint32_t> rows_;
   std::vector<uint32_t> records_;
-  std::vector<TableView::Position> merged_;
+  std::vector<TableRows::Position> merged_;
 };
 
 }  // namespace datanotes

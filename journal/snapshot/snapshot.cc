@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "journal/snapshot/note_text.h"
 #include "journal/snapshot/snapshot_data.h"
-#include "journal/snapshot/table_view.h"
+#include "journal/snapshot/table_rows.h"
 #include "vault/note/link_names.h"
 
 namespace datanotes {
@@ -18,7 +18,7 @@ namespace {
 bool PathBefore(const NoteRef& a, const NoteRef& b) { return a.path() < b.path(); }
 
 // What a view takes once it has been scanned, beside the records that it shares with others.
-size_t RoughBytes(const TableView& view) {
+size_t RoughBytes(const TableRows& view) {
   constexpr size_t kFixed = 1024;
   constexpr size_t kPerRow = 5;
   constexpr size_t kPerRecord = 96;
@@ -51,11 +51,11 @@ class PropertiesMemo {
 }  // namespace
 
 template <typename Test>
-std::vector<NoteRef> Snapshot::Data::Filed(Key key, const Test& test, size_t limit) const {
+std::vector<NoteRef> Snapshot::Data::Filed(LookupKey key, const Test& test, size_t limit) const {
   std::vector<NoteRef> found;
-  base->ForEachSlot(key, [&](uint32_t slot) {
+  vault_columns->ForEachSlot(key, [&](uint32_t slot) {
     if (found.size() == limit) return;
-    NoteRef note = base->At(slot);
+    NoteRef note = vault_columns->At(slot);
     if (overlay.notes.Find(note.id()) == nullptr && test(note)) found.push_back(std::move(note));
   });
   const auto consider = [&](NoteId id, bool /*present*/) {
@@ -74,21 +74,21 @@ std::vector<NoteRef> Snapshot::Data::Filed(Key key, const Test& test, size_t lim
 
 std::optional<uint32_t> Snapshot::Data::SlotOf(NoteId note) const {
   std::optional<uint32_t> found;
-  base->ForEachSlot(IdentityKey(note), [&](uint32_t slot) {
-    if (base->At(slot).id() == note) found = slot;
+  vault_columns->ForEachSlot(IdentityKey(note), [&](uint32_t slot) {
+    if (vault_columns->At(slot).id() == note) found = slot;
   });
   return found;
 }
 
-std::shared_ptr<const TableView> Snapshot::Data::MakeView(TableId table,
-                                                          std::optional<StateId> newest,
-                                                          Amendment amendment) const {
+std::shared_ptr<const TableRows> Snapshot::Data::MakeTableRows(TableId table,
+                                                               std::optional<StateId> newest,
+                                                               Amendment amendment) const {
   Records& records = amendment.added;
   const auto shows = [&](const NoteHeader& note) {
     if (!amendment.left_out.empty() && amendment.left_out.contains(note.note)) return false;
     return !newest || (note.state != 0 && note.state <= *newest);
   };
-  const Segment* segment = base->FindSegment(table);
+  const Segment* segment = vault_columns->FindSegment(table);
   const uint32_t size = segment != nullptr ? segment->size() : 0;
   std::vector<uint8_t> hidden;
   const auto hide = [&](uint32_t row) {
@@ -106,7 +106,8 @@ std::shared_ptr<const TableView> Snapshot::Data::MakeView(TableId table,
       records.push_back(entry.record);
     }
   });
-  return std::make_shared<const TableView>(base, segment, std::move(hidden), std::move(records));
+  return std::make_shared<const TableRows>(vault_columns, segment, std::move(hidden),
+                                           std::move(records));
 }
 
 Store& Snapshot::store() const { return *data_->store; }
@@ -117,14 +118,14 @@ const Catalog& Snapshot::catalog() const { return *data_->catalog; }
 
 const std::shared_ptr<const Catalog>& Snapshot::shared_catalog() const { return data_->catalog; }
 
-const Base& Snapshot::base() const { return *data_->base; }
+const VaultColumns& Snapshot::vault_columns() const { return *data_->vault_columns; }
 
 std::optional<NoteRef> Snapshot::Find(NoteId note) const {
   if (const Overlay::Entry* entry = data_->overlay.notes.Find(note)) {
     return entry->record ? std::optional(NoteRef(entry->record)) : std::nullopt;
   }
   const auto slot = data_->SlotOf(note);
-  return slot ? std::optional(base().At(*slot)) : std::nullopt;
+  return slot ? std::optional(vault_columns().At(*slot)) : std::nullopt;
 }
 
 std::optional<NoteRef> Snapshot::AtExactPath(std::string_view path) const {
@@ -164,7 +165,7 @@ std::vector<NoteRef> Snapshot::Holding(const Table& table, size_t column, const 
         if (type.type != Type::kList) return SameKeyedValue(note.cell(column), value);
         const std::vector<Value> items = ItemsOf(type, note.cell(column));
         return std::any_of(items.begin(), items.end(), [&](const Value& item) {
-          return SameKeyedValue(datanotes::View(item), value);
+          return SameKeyedValue(datanotes::Borrow(item), value);
         });
       },
       limit);
@@ -184,17 +185,17 @@ std::vector<NoteRef> Snapshot::MovedFrom(uint64_t origin) const {
                       [&](const NoteRef& note) { return note.header().origin == origin; });
 }
 
-std::vector<NoteRef> Snapshot::Rows(TableId table) const { return View(table)->Notes(); }
+std::vector<NoteRef> Snapshot::Rows(TableId table) const { return ScanRows(table)->Notes(); }
 
 size_t Snapshot::RowCount(TableId table) const {
-  const Segment* segment = base().FindSegment(table);
+  const Segment* segment = vault_columns().FindSegment(table);
   const int64_t* more = data_->overlay.row_counts.Find(table);
   return static_cast<size_t>((segment != nullptr ? segment->size() : 0) +
                              (more != nullptr ? *more : 0));
 }
 
 size_t Snapshot::size() const {
-  int64_t size = base().size();
+  int64_t size = vault_columns().size();
   data_->overlay.row_counts.ForEach([&](TableId /*table*/, int64_t more) { size += more; });
   return static_cast<size_t>(size);
 }
@@ -212,7 +213,7 @@ std::vector<NoteRef> Snapshot::All() const {
 
 void Snapshot::ForEach(const std::function<void(const NoteRef&)>& visit) const {
   const auto& overlaid = data_->overlay.notes;
-  for (const Segment& segment : base().segments()) {
+  for (const Segment& segment : vault_columns().segments()) {
     for (uint32_t row = 0; row < segment.size(); ++row) {
       if (overlaid.Find(segment.headers[row].note) == nullptr) visit(NoteRef(segment, row));
     }
@@ -256,21 +257,21 @@ std::vector<StateId> Snapshot::DisplacedStates() const {
   return states;
 }
 
-std::shared_ptr<const TableView> Snapshot::View(TableId table) const {
+std::shared_ptr<const TableRows> Snapshot::ScanRows(TableId table) const {
   const std::lock_guard lock(data_->views_mutex);
   auto& view = data_->views[{table, 0}];
-  if (!view) view = data_->MakeView(table, std::nullopt, {});
+  if (!view) view = data_->MakeTableRows(table, std::nullopt, {});
   return view;
 }
 
-std::shared_ptr<const TableView> Snapshot::ViewUpTo(TableId table, CommitId commit, StateId newest,
-                                                    const std::function<Amendment()>& amend) const {
+std::shared_ptr<const TableRows> Snapshot::ScanRowsUpTo(
+    TableId table, CommitId commit, StateId newest, const std::function<Amendment()>& amend) const {
   std::unique_lock lock(data_->views_mutex);
   if (const auto found = data_->views.find({table, commit}); found != data_->views.end()) {
     return found->second;
   }
   lock.unlock();
-  auto view = data_->MakeView(table, newest, amend());
+  auto view = data_->MakeTableRows(table, newest, amend());
   lock.lock();
   // A subquery may walk many versions for each row, so as many are kept as fit, and always a few.
   constexpr size_t kMostBytes = size_t{32} << 20U;

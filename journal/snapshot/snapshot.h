@@ -16,8 +16,8 @@
 
 namespace datanotes {
 
-class Base;
-class TableView;
+class VaultColumns;
+class TableRows;
 
 // One state of the whole vault: immutable columns, and an overlay of the notes that have changed
 // since those were built. Immutable, cheap to copy, and safe to share among threads. A lookup and
@@ -28,7 +28,7 @@ class Snapshot {
   explicit Snapshot(std::shared_ptr<Store> store);
   // `catalog` is the one at the base's commit.
   Snapshot(std::shared_ptr<Store> store, std::shared_ptr<const Catalog> catalog,
-           std::shared_ptr<const Base> base);
+           std::shared_ptr<const VaultColumns> vault_columns);
 
   Store& store() const;
   // The last commit that it holds. Bound each reading of the store by it.
@@ -88,7 +88,7 @@ class Snapshot {
   using ProblemCounter = std::vector<size_t> (*)(const Snapshot&, std::span<const NoteRef>);
   Snapshot Rebuilt(const Head& head, std::shared_ptr<const Catalog> catalog,
                    std::span<const Change> changes, ProblemCounter count_problems) const;
-  const Base& base() const;
+  const VaultColumns& vault_columns() const;
   // The columns alone, as they were built, and the notes that differ from them.
   Snapshot WithoutOverlay() const;
   std::vector<NoteId> OverlaidNotes() const;
@@ -98,7 +98,7 @@ class Snapshot {
   std::vector<StateId> DisplacedStates() const;
 
   // The present rows of a table, for scanning.
-  std::shared_ptr<const TableView> View(TableId table) const;
+  std::shared_ptr<const TableRows> ScanRows(TableId table) const;
   // Its rows whose state is committed and no newer than `newest`, as `amend` amends them.
   // Remembered for a while, so `amend` must depend on the other arguments alone.
   using Records = std::vector<std::shared_ptr<const Record>>;
@@ -106,8 +106,8 @@ class Snapshot {
     std::unordered_set<NoteId> left_out;
     Records added;
   };
-  std::shared_ptr<const TableView> ViewUpTo(TableId table, CommitId commit, StateId newest,
-                                            const std::function<Amendment()>& amend) const;
+  std::shared_ptr<const TableRows> ScanRowsUpTo(TableId table, CommitId commit, StateId newest,
+                                                const std::function<Amendment()>& amend) const;
 
   // Whether the two are copies of one snapshot.
   bool operator==(const Snapshot& other) const { return data_ == other.data_; }

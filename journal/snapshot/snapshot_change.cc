@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t kNotesPerBatch = 256;
 
-void FileUnder(Overlay& overlay, Key key, NoteId note) {
+void FileUnder(Overlay& overlay, LookupKey key, NoteId note) {
   const Overlay::Filed* old = overlay.keys.Find(key);
   if (old == nullptr) {
     overlay.keys[key].first = note;
@@ -44,11 +44,11 @@ struct Placed {
 };
 
 // The keys of `placed`, by new slot. Those of notes that were in `old` are carried over.
-std::vector<Base::Filing> FileAll(const Base& old, const Catalog& catalog,
-                                  std::span<const Placed> placed) {
+std::vector<VaultColumns::Filing> FileAll(const VaultColumns& old, const Catalog& catalog,
+                                          std::span<const Placed> placed) {
   constexpr uint32_t kGone = UINT32_MAX;
   std::vector<uint32_t> new_slots(old.size(), kGone);
-  std::vector<std::vector<Base::Filing>> batches(placed.size() / kNotesPerBatch + 1);
+  std::vector<std::vector<VaultColumns::Filing>> batches(placed.size() / kNotesPerBatch + 1);
   ParallelFor("indexing notes", placed.size(), kNotesPerBatch, [&](size_t i) {
     const auto slot = static_cast<uint32_t>(i);
     if (placed[i].record == nullptr) {
@@ -56,12 +56,12 @@ std::vector<Base::Filing> FileAll(const Base& old, const Catalog& catalog,
       return;
     }
     const Record& record = **placed[i].record;
-    std::vector<Key> keys = KeysOf(record, catalog.Find(record.table));
-    const Key identity = IdentityKey(record.note);
+    std::vector<LookupKey> keys = KeysOf(record, catalog.Find(record.table));
+    const LookupKey identity = IdentityKey(record.note);
     if (!std::binary_search(keys.begin(), keys.end(), identity)) keys.push_back(identity);
-    for (const Key key : keys) batches[i / kNotesPerBatch].push_back({key, slot});
+    for (const LookupKey key : keys) batches[i / kNotesPerBatch].push_back({key, slot});
   });
-  std::vector<Base::Filing> filings;
+  std::vector<VaultColumns::Filing> filings;
   filings.reserve(old.filings().size());
   for (const auto& [key, slot] : old.filings()) {
     if (new_slots[slot] != kGone) filings.push_back({key, new_slots[slot]});
@@ -75,24 +75,25 @@ std::vector<Base::Filing> FileAll(const Base& old, const Catalog& catalog,
 Snapshot::Snapshot(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
 Snapshot::Snapshot(std::shared_ptr<Store> store, std::shared_ptr<const Catalog> catalog,
-                   std::shared_ptr<const Base> base) {
+                   std::shared_ptr<const VaultColumns> vault_columns) {
   auto data = std::make_shared<Data>();
   data->store = std::move(store);
-  data->head = base->head();
-  data->catalog = data->base_catalog = std::move(catalog);
-  data->base = std::move(base);
+  data->head = vault_columns->head();
+  data->catalog = data->columns_catalog = std::move(catalog);
+  data->vault_columns = std::move(vault_columns);
   data_ = std::move(data);
 }
 
 Snapshot::Snapshot(std::shared_ptr<Store> store) {
   auto catalog =
       std::make_shared<const Catalog>(ParseSchema("", ""), TableIds(), std::vector<ColumnRename>());
-  auto base = std::make_shared<const Base>(Base::Encode({}, *catalog, {}, {}));
-  *this = Snapshot(std::move(store), std::move(catalog), std::move(base));
+  auto vault_columns =
+      std::make_shared<const VaultColumns>(VaultColumns::Encode({}, *catalog, {}, {}));
+  *this = Snapshot(std::move(store), std::move(catalog), std::move(vault_columns));
 }
 
 Snapshot Snapshot::WithoutOverlay() const {
-  return {data_->store, data_->base_catalog, data_->base};
+  return {data_->store, data_->columns_catalog, data_->vault_columns};
 }
 
 Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog,
@@ -101,8 +102,8 @@ Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog
   data->store = data_->store;
   data->head = head;
   data->catalog = std::move(catalog);
-  data->base_catalog = data_->base_catalog;
-  data->base = data_->base;
+  data->columns_catalog = data_->columns_catalog;
+  data->vault_columns = data_->vault_columns;
   Overlay& overlay = data->overlay = data_->overlay;
   const bool uncommitted = head.commit == data_->head.commit;
   for (const auto& [note, record] : changes) {
@@ -112,7 +113,7 @@ Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog
     if (entry != nullptr) {
       old = entry->record.get();
     } else if (slot) {
-      old = &base().At(*slot).header();
+      old = &vault_columns().At(*slot).header();
     }
     if (old != nullptr && (!record || record->table != old->table)) {
       --overlay.row_counts[old->table];
@@ -125,7 +126,7 @@ Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog
     }
     overlay.notes.Set(note, {record, slot});
     if (!record) continue;
-    for (const Key key : KeysOf(*record, data->catalog->Find(record->table))) {
+    for (const LookupKey key : KeysOf(*record, data->catalog->Find(record->table))) {
       FileUnder(overlay, key, note);
     }
   }
@@ -174,7 +175,7 @@ bool Snapshot::Outgrows(size_t more) const {
   constexpr size_t kKeysPerNote = 16;
   const Overlay& overlay = data_->overlay;
   return std::max(overlay.notes.size() + more, overlay.keys.size() / kKeysPerNote) >
-         std::max(kLeast, base().size() / kShare);
+         std::max(kLeast, vault_columns().size() / kShare);
 }
 
 Snapshot Snapshot::Rebuilt(const Head& head, std::shared_ptr<const Catalog> catalog,
@@ -195,8 +196,8 @@ Snapshot Snapshot::Rebuilt(const Head& head, std::shared_ptr<const Catalog> cata
   if (!std::is_sorted(added.begin(), added.end())) std::stable_sort(added.begin(), added.end());
 
   std::vector<Placed> placed;
-  placed.reserve(base().size() + added.size());
-  for (const Segment& segment : base().segments()) {
+  placed.reserve(vault_columns().size() + added.size());
+  for (const Segment& segment : vault_columns().segments()) {
     for (uint32_t row = 0; row < segment.size(); ++row) {
       if (overtaken.contains(segment.headers[row].note)) continue;
       placed.push_back(
@@ -209,10 +210,11 @@ Snapshot Snapshot::Rebuilt(const Head& head, std::shared_ptr<const Catalog> cata
   std::vector<NoteRef> notes;
   notes.reserve(placed.size());
   for (const Placed& note : placed) {
-    notes.push_back(note.record != nullptr ? NoteRef(*note.record) : base().At(note.old_slot));
+    notes.push_back(note.record != nullptr ? NoteRef(*note.record)
+                                           : vault_columns().At(note.old_slot));
   }
-  const auto columns = std::make_shared<Base>(
-      Base::Encode(head, *catalog, notes, FileAll(base(), *catalog, placed)));
+  const auto columns = std::make_shared<VaultColumns>(
+      VaultColumns::Encode(head, *catalog, notes, FileAll(vault_columns(), *catalog, placed)));
   Snapshot rebuilt(data_->store, std::move(catalog), columns);
   for (uint32_t slot = 0; slot < notes.size(); ++slot) notes[slot] = columns->At(slot);
   const std::vector<size_t> counts = count_problems(rebuilt, notes);

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/shared_map.h"
-#include "journal/snapshot/base.h"
 #include "journal/snapshot/snapshot.h"
+#include "journal/snapshot/vault_columns.h"
 
 // What a Snapshot holds. Only the files that implement Snapshot include this.
 namespace datanotes {
@@ -35,21 +35,21 @@ struct Snapshot::Data {
   std::shared_ptr<Store> store;
   Head head;
   std::shared_ptr<const Catalog> catalog;
-  std::shared_ptr<const Catalog> base_catalog;
-  std::shared_ptr<const Base> base;
+  std::shared_ptr<const Catalog> columns_catalog;
+  std::shared_ptr<const VaultColumns> vault_columns;
   Overlay overlay;
 
   // By table and commit; the present has the commit 0.
   mutable std::mutex views_mutex;
-  mutable std::map<std::pair<TableId, CommitId>, std::shared_ptr<const TableView>> views;
+  mutable std::map<std::pair<TableId, CommitId>, std::shared_ptr<const TableRows>> views;
   mutable size_t past_view_bytes = 0;
 
   std::optional<uint32_t> SlotOf(NoteId note) const;
   // The notes filed under `key` that pass `test`, or any `limit` of them.
   template <typename Test>
-  std::vector<NoteRef> Filed(Key key, const Test& test, size_t limit = SIZE_MAX) const;
-  std::shared_ptr<const TableView> MakeView(TableId table, std::optional<StateId> newest,
-                                            Amendment amendment) const;
+  std::vector<NoteRef> Filed(LookupKey key, const Test& test, size_t limit = SIZE_MAX) const;
+  std::shared_ptr<const TableRows> MakeTableRows(TableId table, std::optional<StateId> newest,
+                                                 Amendment amendment) const;
 };
 
 }  // namespace datanotes

@@ -20,8 +20,8 @@ ViewField Unnest(ViewBuilder& builder, ViewField list, size_t number, Relation& 
     Json items = Json::array();
     std::set<Value> seen;
     for (const Value& item : ItemsOf(column.type, value[0])) {
-      if (!seen.insert(Own(Comparable(column, View(item)))).second) continue;
-      items.push_back(ValueToJson({.type = column.type.items}, View(item)));
+      if (!seen.insert(Own(Comparable(column, Borrow(item)))).second) continue;
+      items.push_back(ValueToJson({.type = column.type.items}, Borrow(item)));
     }
     return Dump(items);
   };

@@ -50,8 +50,8 @@ class JoinIndex {
     for (size_t place = 0; place < rows_->size(); ++place) {
       const NoteRef& row = (*rows_)[place];
       if (!filter_.Matches(row, input.neighbours)) continue;
-      const Value value = on_.Apply(View(reader_.Read(row, input.neighbours)));
-      for (const std::string& key : Keys(right_, View(value))) places_[key].push_back(place);
+      const Value value = on_.Apply(Borrow(reader_.Read(row, input.neighbours)));
+      for (const std::string& key : Keys(right_, Borrow(value))) places_[key].push_back(place);
     }
   }
 
@@ -61,7 +61,7 @@ class JoinIndex {
         left_.type.element() == Type::kLink || right_.type.element() == Type::kLink;
     std::vector<std::string> keys;
     for (const Value& item : ItemsOf(column.type, value)) {
-      const Cell key = column.ordered ? View(item) : Comparable(column, View(item));
+      const Cell key = column.ordered ? Borrow(item) : Comparable(column, Borrow(item));
       keys.push_back(by_name ? Fold(ToText(key)) : ToText(key));
     }
     return keys;
@@ -92,7 +92,7 @@ Json JoinedRow(const NoteRef& row, const std::vector<KeyReader>& readers,
   Json json = {{"path", row.path()}};
   for (const KeyReader& reader : readers) {
     const Value value = reader.Read(row, neighbours);
-    json[reader.column().name] = ValueToJson(reader.column().type, View(value));
+    json[reader.column().name] = ValueToJson(reader.column().type, Borrow(value));
   }
   return json;
 }

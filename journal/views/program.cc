@@ -67,7 +67,7 @@ void CallViewHelper(sqlite3_context* context, int count, sqlite3_value** values)
     for (int i = 1; i < count; ++i) run.arguments.push_back(CellOf(values[i]));
     const ViewHelper& helper =
         run.program.helpers.at(static_cast<size_t>(sqlite3_value_int64(values[0])));
-    SetResult(context, View(helper(run.input, run.arguments)));
+    SetResult(context, Borrow(helper(run.input, run.arguments)));
   } catch (...) {
     run.failure = std::current_exception();
     sqlite3_result_error_code(context, SQLITE_ERROR);

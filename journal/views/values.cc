@@ -95,7 +95,7 @@ Value ExpandLinks(const Snapshot& snapshot, std::string_view from, const Column&
                   const Cell& value) {
   Json list = Json::array();
   for (const Value& link : ItemsOf(column.type, value)) {
-    list.push_back(ExpandLink(snapshot, from, column, ToText(View(link))));
+    list.push_back(ExpandLink(snapshot, from, column, ToText(Borrow(link))));
   }
   if (list.empty()) return {};
   return Dump(column.type.type == Type::kList ? list : list.front());

@@ -21,7 +21,7 @@ class KeyReader {
   Value Read(const Row& row, const Neighbours& neighbours) const;
 
  private:
-  Key key_;
+  FilterKey key_;
   Column column_;
 };
 

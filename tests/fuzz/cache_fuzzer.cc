@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "journal/snapshot/base.h"
 #include "journal/snapshot/catalog.h"
 #include "journal/snapshot/record.h"
+#include "journal/snapshot/vault_columns.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tests/fuzz/sample_schema.h"
 
@@ -24,14 +24,15 @@ std::string SoundCache() {
         {"b.md", "---\ntable: item\ntitle: Shed\nrank: many\nparent: [[a]]\n---\n"}}) {
     notes.emplace_back(std::make_shared<const Record>(ReadRecord(catalog, path, text)));
   }
-  const std::vector<Base::Filing> filings{{1, 0}, {2, 1}, {2, 2}, {3, 2}};
-  return Base::Encode({}, catalog, notes, filings);
+  const std::vector<VaultColumns::Filing> filings{{1, 0}, {2, 1}, {2, 2}, {3, 2}};
+  return VaultColumns::Encode({}, catalog, notes, filings);
 }
 
 void ReadColumn(const CodedColumn& column, uint32_t rows) {
   for (uint32_t row = 0; row < rows; ++row) {
     const Value value = Own(column.cell(row));
-    Promise(column.Seek(View(value), /*past=*/false) <= column.code_count(), "a seek stays inside");
+    Promise(column.Seek(Borrow(value), /*past=*/false) <= column.code_count(),
+            "a seek stays inside");
     const auto holders = column.RowsWith(column.code(row), column.code(row) + 1);
     Promise(std::find(holders.begin(), holders.end(), row) != holders.end(), "a row has its code");
   }
@@ -49,15 +50,15 @@ void Fuzz(std::string_view input) {
   }
   if (!input.empty()) bytes.resize(bytes.size() * byte(0) / 256);
 
-  const auto base = UnlessRefused([&] { return std::make_unique<Base>(bytes); });
-  Promise(base || bytes != sound, "a sound cache is read");
-  if (!base) return;
-  for (const Segment& segment : (*base)->segments()) {
+  const auto vault_columns = UnlessRefused([&] { return std::make_unique<VaultColumns>(bytes); });
+  Promise(vault_columns || bytes != sound, "a sound cache is read");
+  if (!vault_columns) return;
+  for (const Segment& segment : (*vault_columns)->segments()) {
     for (const CodedColumn& column : segment.columns) ReadColumn(column, segment.size());
   }
-  for (const Base::Filing& filing : (*base)->filings()) {
-    (*base)->ForEachSlot(filing.key, [&](uint32_t slot) {
-      Promise((*base)->At(slot).path().size() < bytes.size(), "a key leads to a note");
+  for (const VaultColumns::Filing& filing : (*vault_columns)->filings()) {
+    (*vault_columns)->ForEachSlot(filing.key, [&](uint32_t slot) {
+      Promise((*vault_columns)->At(slot).path().size() < bytes.size(), "a key leads to a note");
     });
   }
 }

@@ -17,10 +17,10 @@ void CheckRoundTrip(const ValueType& type, std::string_view text) {
   const Conversion given = ValueFromSql(type, text);
   if (IsNull(given.value)) return;
   Promise(given.fault.empty(), "a value has no fault");
-  Promise(ValueFromSql(type, View(given.value)).value == given.value, "a canonical value stays so",
-          TypeName(type.element()));
+  Promise(ValueFromSql(type, Borrow(given.value)).value == given.value,
+          "a canonical value stays so", TypeName(type.element()));
   const bool dates = type.element() == Type::kDate || type.element() == Type::kDatetime;
-  const std::array edits{PropertyEdit{"key", ValueToJson(type, View(given.value)),
+  const std::array edits{PropertyEdit{"key", ValueToJson(type, Borrow(given.value)),
                                       dates ? yaml::Strings::kDates : yaml::Strings::kText, &type}};
   const auto note = UnlessRefused([&] { return NewNote(edits, ""); });
   Promise(note || text.size() > 120, "any value within the limits can be written");

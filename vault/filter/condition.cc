@@ -65,7 +65,7 @@ ValueTest ItemEquals(const Column& column, const Json& operand) {
     };
   }
   return [&column, wanted = ComparableOperand(column, operand)](const Cell& item) {
-    return std::is_eq(CompareCells(Comparable(column, item), View(wanted)));
+    return std::is_eq(CompareCells(Comparable(column, item), Borrow(wanted)));
   };
 }
 
@@ -75,7 +75,7 @@ ValueTest AnyItem(const Column& column, ValueTest test) {
   }
   return [&column, test = std::move(test)](const Cell& value) {
     const std::vector<Value> items = ItemsOf(column.type, value);
-    return std::any_of(items.begin(), items.end(), [&](const Value& v) { return test(View(v)); });
+    return std::any_of(items.begin(), items.end(), [&](const Value& v) { return test(Borrow(v)); });
   };
 }
 
@@ -88,7 +88,7 @@ ValueTest Equals(const Column& column, const Json& operand) {
   return [&column, tests = std::move(tests)](const Cell& value) {
     const std::vector<Value> items = ItemsOf(column.type, value);
     return std::equal(items.begin(), items.end(), tests.begin(), tests.end(),
-                      [](const Value& item, const ValueTest& test) { return test(View(item)); });
+                      [](const Value& item, const ValueTest& test) { return test(Borrow(item)); });
   };
 }
 
@@ -127,7 +127,7 @@ ValueTest Orders(const Column& column, std::string_view name, const Json& operan
     bound = operand.get<double>();  // A position.
   }
   return [&column, bound = std::move(bound), accepts](const Cell& value) {
-    return accepts(CompareCells(Comparable(column, value), View(bound)));
+    return accepts(CompareCells(Comparable(column, value), Borrow(bound)));
   };
 }
 
@@ -195,7 +195,7 @@ Condition Within(const Column& column, const Json& operand) {
     }
     const std::vector<Value> links = ItemsOf(column.type, value);
     return std::any_of(links.begin(), links.end(), [&](const Value& link) {
-      return Descends(neighbours.Follow(row.path(), column, ToText(View(link))), top->path(),
+      return Descends(neighbours.Follow(row.path(), column, ToText(Borrow(link))), top->path(),
                       *column.ref, parent, neighbours);
     });
   };

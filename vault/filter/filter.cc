@@ -81,7 +81,7 @@ class FilterCompiler {
   }
 
   Predicate CompileTest(const std::string& name, const Json& test, bool top) {
-    const Key key = ResolveKey(table_, name, IsQuery());
+    const FilterKey key = ResolveKey(table_, name, IsQuery());
     if (!key.fault.empty()) throw Error(Code::kInvalid, key.fault);
     if (!IsQuery() && !key.column &&
         (key.extra == Extra::kFileModified || key.extra == Extra::kFileBacklinkCount)) {
@@ -122,7 +122,7 @@ class FilterCompiler {
     return CompileCondition(column, name, operand);
   }
 
-  static Predicate OnOwnRow(const Key& key, std::vector<Condition> conditions) {
+  static Predicate OnOwnRow(const FilterKey& key, std::vector<Condition> conditions) {
     return [key, conditions = std::move(conditions)](const Row& row, const Neighbours& neighbours) {
       std::string scratch;
       const Cell value = ReadKey(key, row, neighbours, scratch);

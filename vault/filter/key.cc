@@ -43,7 +43,7 @@ std::optional<size_t> FindAliased(const Table& table, std::string_view name, boo
 }
 
 // Takes a link column and its dot off the front of `key.last`. A name may hold dots itself.
-bool TakeHop(Key& key, bool aliases) {
+bool TakeHop(FilterKey& key, bool aliases) {
   const std::string_view text = key.last;
   size_t dot = text.find('.');
   for (int tried = 0; dot != std::string_view::npos && tried < kMaxNesting; ++tried) {
@@ -63,7 +63,7 @@ bool TakeHop(Key& key, bool aliases) {
   return false;
 }
 
-void ResolveInto(Key& key, bool aliases) {
+void ResolveInto(FilterKey& key, bool aliases) {
   do {
     if (std::ssize(key.hops) > kMaxNesting) {
       Fail(Code::kTooBig, "a link path is deeper than {} levels; shorten it", kMaxNesting);
@@ -86,7 +86,7 @@ void FollowColumn(const Hop& hop, const Row& row, const Neighbours& neighbours,
   const std::vector<Value> links = ItemsOf(column.type, row.cell(hop.column));
   if (links.empty()) linked.complete = false;
   for (const Value& link : links) {
-    std::unique_ptr<Row> target = neighbours.Follow(row.path(), column, ToText(View(link)));
+    std::unique_ptr<Row> target = neighbours.Follow(row.path(), column, ToText(Borrow(link)));
     if (!target) {
       linked.complete = false;
     } else if (seen.insert(target->path()).second) {
@@ -97,12 +97,12 @@ void FollowColumn(const Hop& hop, const Row& row, const Neighbours& neighbours,
 
 }  // namespace
 
-const Column& Key::described() const {
+const Column& FilterKey::described() const {
   return column ? table->columns[*column] : kExtraColumns.at(static_cast<size_t>(extra));
 }
 
-Key ResolveKey(const Table& table, std::string_view text, bool aliases) {
-  Key key{.table = &table, .last = std::string(text)};
+FilterKey ResolveKey(const Table& table, std::string_view text, bool aliases) {
+  FilterKey key{.table = &table, .last = std::string(text)};
   try {
     ResolveInto(key, aliases);
   } catch (const Error& error) {
@@ -112,7 +112,8 @@ Key ResolveKey(const Table& table, std::string_view text, bool aliases) {
   return key;
 }
 
-Cell ReadKey(const Key& key, const Row& row, const Neighbours& neighbours, std::string& scratch) {
+Cell ReadKey(const FilterKey& key, const Row& row, const Neighbours& neighbours,
+             std::string& scratch) {
   if (key.column) return row.cell(*key.column);
   switch (key.extra) {
     case Extra::kPath:

@@ -23,7 +23,7 @@ enum class Extra : uint8_t {
 };
 
 // What a key such as "rating", "file_name" or "parent.parent.kind" reads. It borrows from a schema.
-struct Key {
+struct FilterKey {
   std::vector<Hop> hops;         // The links that lead to `table`.
   const Table* table = nullptr;  // The one that has the column.
   std::optional<size_t> column;
@@ -37,10 +37,11 @@ struct Key {
 };
 
 // A column's name wins over its aliases, which count only if `aliases` is set, and over the extras.
-Key ResolveKey(const Table& table, std::string_view text, bool aliases);
+FilterKey ResolveKey(const Table& table, std::string_view text, bool aliases);
 
 // The value of the key's column or extra in a row of `key.table`. It may borrow from `scratch`.
-Cell ReadKey(const Key& key, const Row& row, const Neighbours& neighbours, std::string& scratch);
+Cell ReadKey(const FilterKey& key, const Row& row, const Neighbours& neighbours,
+             std::string& scratch);
 
 // The rows that `hops`, of which there is at least one, lead to from a row.
 struct Linked {

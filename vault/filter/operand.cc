@@ -97,7 +97,7 @@ Value ComparableOperand(const Column& column, const Json& operand) {
       return *instant;
   }
   const Value value = Converted(column, type, operand);
-  return Own(Comparable(column, View(value)));
+  return Own(Comparable(column, Borrow(value)));
 }
 
 std::partial_ordering CompareCells(const Cell& a, const Cell& b) {

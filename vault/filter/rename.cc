@@ -30,7 +30,7 @@ Json MapKeys(const Json& filter, const std::function<std::string(const std::stri
 // `text` with `name` wherever it reads the column; nullopt if it does not read it.
 std::optional<std::string> RenamedKey(const Table& table, const std::string& text,
                                       const Table& owner, size_t column, std::string_view name) {
-  const Key key = ResolveKey(table, text, true);
+  const FilterKey key = ResolveKey(table, text, true);
   bool reads = false;
   const auto spell = [&](const Table* in, std::optional<size_t> index, std::string_view otherwise) {
     if (in->full_name != owner.full_name || index != column) return otherwise;

@@ -63,7 +63,7 @@ void TypeItems(Node& list, const PropertyEdit& edit) {
   const ValueType type{.type = edit.type->items, .values = edit.type->values};
   for (Node& item : list.children) {
     if (item.kind != Node::Kind::kScalar || type.type == Type::kJson) continue;
-    const Json typed = ValueToJson(type, View(ValueFromYaml(type, item).value));
+    const Json typed = ValueToJson(type, Borrow(ValueFromYaml(type, item).value));
     if (typed.is_null()) continue;
     item.plain = !typed.is_string();
     item.scalar = typed.is_string() ? typed.get<std::string>() : yaml::WriteInline(typed, {});

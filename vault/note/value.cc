@@ -99,7 +99,7 @@ Conversion ConvertItems(const ValueType& type, std::span<const Tree> items) {
     if (json.size() > 1) json += ',';
     const auto* text = std::get_if<std::string>(&converted.value);
     if (text == nullptr) {
-      json += Dump(ScalarToJson(type.items, View(converted.value)));
+      json += Dump(ScalarToJson(type.items, Borrow(converted.value)));
     } else if (type.items == Type::kJson) {
       json += *text;
     } else {

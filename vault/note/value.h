@@ -19,7 +19,7 @@ using Cell = std::variant<std::monostate, int64_t, double, std::string_view>;
 
 inline bool IsNull(const Value& value) { return value.index() == 0; }
 inline bool IsNull(const Cell& cell) { return cell.index() == 0; }
-inline Cell View(const Value& value) {
+inline Cell Borrow(const Value& value) {
   return std::visit([](const auto& held) { return Cell(held); }, value);
 }
 Value Own(const Cell& cell);

@@ -145,7 +145,7 @@ Json ReadDefault(const Setting& key, const Column& column) {
   }
   const Value value = key.As(column.type);
   if (IsNull(value)) return nullptr;
-  Json json = ValueToJson(column.type, View(value));
+  Json json = ValueToJson(column.type, Borrow(value));
   if (json.is_number()) {
     const auto number = json.get<double>();
     if (number < column.min.value_or(number) || number > column.max.value_or(number)) {

@@ -200,7 +200,7 @@ Value Generate(const Table& table, size_t column, const Row& row) {
   const std::optional<Expression> expression = ParseExpression(target.generated);
   if (!expression) return {};
   const Value value = Evaluate(table, target, *expression, row);
-  Value typed = ValueFromSql(target.type, View(value)).value;
+  Value typed = ValueFromSql(target.type, Borrow(value)).value;
   const bool inexact = expression->form == Expression::Form::kAggregate;
   return inexact && DiffersByRounding(row.cell(column), typed) ? Own(row.cell(column)) : typed;
 }

@@ -76,7 +76,7 @@ std::string Display(const ValueType& type, const Cell& value, std::string_view f
   std::string text;
   for (const Value& item : ItemsOf(type, value)) {
     if (!text.empty()) text += ", ";
-    text += DisplayItem(type.element(), View(item), format, links);
+    text += DisplayItem(type.element(), Borrow(item), format, links);
   }
   return text;
 }

@@ -22,7 +22,7 @@ class LooseRow final : public Row {
  public:
   LooseRow(std::string_view path, std::span<const Value> cells) : path_(path), cells_(cells) {}
   std::string_view path() const override { return path_; }
-  Cell cell(size_t column) const override { return View(cells_[column]); }
+  Cell cell(size_t column) const override { return Borrow(cells_[column]); }
 
  private:
   std::string_view path_;

@@ -8,7 +8,7 @@ namespace {
 Json TypedValue(const Column* column, const yaml::Node& node) {
   if (column != nullptr) {
     const Conversion read = ValueFromYaml(column->type, node);
-    if (read.fault.empty()) return ValueToJson(column->type, View(read.value));
+    if (read.fault.empty()) return ValueToJson(column->type, Borrow(read.value));
   }
   return yaml::ToJson(node);
 }

@@ -18,7 +18,7 @@ bool LooksLikeObject(const Value& value) {
 
 Json ParseOptions(const Declaration& declaration, const Value& given) {
   if (IsNull(given)) return Json::object();
-  Json options = ParseJson(ToText(View(given)), "options");
+  Json options = ParseJson(ToText(Borrow(given)), "options");
   if (!options.is_object()) {
     Fail(Code::kInvalid, "options must be a JSON object, as in '{{\"{}\": …}}'",
          declaration.options.front());
@@ -63,7 +63,7 @@ Cell Arguments::Get(std::string_view name) const {
   const size_t required = declaration_->required.size();
   for (size_t i = 0; i < values_.size(); ++i) {
     if (name == (i < required ? declaration_->required[i] : declaration_->optional[i - required])) {
-      return View(values_[i]);
+      return Borrow(values_[i]);
     }
   }
   return {};

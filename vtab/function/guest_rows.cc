@@ -31,7 +31,7 @@ class SharedRows final : public Rows {
     if (!grant_.Has(columns_.at(column).share)) RefuseGuest("that column");
     Value value = rows_->Get(column);
     if (!columns_[column].front_matter || IsNull(value)) return value;
-    const Json all = ParseJson(ToText(View(value)), "a row");
+    const Json all = ParseJson(ToText(Borrow(value)), "a row");
     Json declared = Json::object();
     for (const auto& entry : all.items()) {
       if (Declares(entry.key())) declared[entry.key()] = entry.value();

@@ -32,7 +32,7 @@ void CallScalar(sqlite3_context* context, int count, sqlite3_value** values) noe
     given.reserve(static_cast<size_t>(count));
     for (int i = 0; i < count; ++i) given.push_back(ArgumentOf(values[i]));
     const Arguments arguments(function.declaration, std::move(given));
-    SetResult(context, View(Invoke(*registration.session, function, arguments)));
+    SetResult(context, Borrow(Invoke(*registration.session, function, arguments)));
   };
   const int result = Guard(*registration.session, message, call, function.declaration.name);
   if (result == SQLITE_OK) return;

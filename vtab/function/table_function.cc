@@ -80,7 +80,7 @@ Value ReadFunctionColumn(FunctionCursor& cursor, size_t column) {
   }
   Value value = cursor.rows->Get(column - table.argument_count);
   if (table.function.update != nullptr && table.session->database().draft() != nullptr) {
-    table.read[{cursor.rows->rowid().value(), column}] = DigestCell(View(value));
+    table.read[{cursor.rows->rowid().value(), column}] = DigestCell(Borrow(value));
   }
   return value;
 }
@@ -94,7 +94,7 @@ int64_t FunctionRowid(FunctionCursor& cursor) {
     for (size_t i = 0; i < cursor.table.function.columns.size(); ++i) {
       const FunctionColumn& column = cursor.table.function.columns[i];
       if (column.hidden || !cursor.table.session->grant().Has(column.share)) continue;
-      digest = Digest(ToText(View(cursor.rows->Get(i))), digest + i);
+      digest = Digest(ToText(Borrow(cursor.rows->Get(i))), digest + i);
     }
     cursor.rowid = static_cast<int64_t>(digest + cursor.alike[digest]++);
   }
@@ -154,7 +154,7 @@ void AddFunctionCursor(sqlite3_module& module) {
     if (sqlite3_vtab_nochange(context) != 0) return SQLITE_OK;
     return Guard(cursor->pVtab, [&] {
       SetResult(context,
-                View(ReadFunctionColumn(FunctionCursorOf(cursor), static_cast<size_t>(column))));
+                Borrow(ReadFunctionColumn(FunctionCursorOf(cursor), static_cast<size_t>(column))));
     });
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) noexcept {

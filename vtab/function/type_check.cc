@@ -34,7 +34,7 @@ std::string_view CollateClause(std::string_view type) {
 ColumnUses DifferingUses(std::string_view own, std::string_view declared, const Value& value) {
   const bool declared_text = declared.starts_with("TEXT");
   if (!own.starts_with("TEXT")) return declared_text ? kEveryUse : ColumnUses();
-  const std::string text = ToText(View(value));
+  const std::string text = ToText(Borrow(value));
   if (!declared_text && SpellsNumber(text)) return kEveryUse;
   // A numeric column makes a number of '2025', and a number is below every text.
   ColumnUses differing{.ranged = !declared_text && text < ":"};
@@ -55,7 +55,7 @@ bool Overlap(const ColumnUses& a, const ColumnUses& b) {
 TypeCheck::OwnType TypeCheck::FindOwnType(const std::string& name) const {
   Session& session = *function_.session;
   const Snapshot snapshot = session.database().Read();
-  const PastRowReader reader(snapshot, snapshot.catalog().Identify(ToText(View(table_))));
+  const PastRowReader reader(snapshot, snapshot.catalog().Identify(ToText(Borrow(table_))));
   if (const auto index = reader.table().FindColumn(name)) {
     const Column& column = reader.table().columns[*index];
     const std::string type = DeclareType(session, column, false);
@@ -94,7 +94,7 @@ void TypeCheck::Require(const Value& table, size_t column, const Value& value) {
     Fail(Code::kInvalid,
          "the name '{}' has another type elsewhere, so this statement would not treat it as {} "
          "does. In its place, write {}",
-         name, ToText(View(table)), own->second.form);
+         name, ToText(Borrow(table)), own->second.form);
   }
 }
 

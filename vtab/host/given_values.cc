@@ -58,7 +58,7 @@ Value DecodeBlob(std::string_view bytes, std::string_view name, const ValueType&
     Fail(Code::kConstraint,
          "{}: the BLOB is both the text {} and the JSONB of {}; say which, by CAST(… AS TEXT) or "
          "… ->> '$'",
-         name, QuotedExcerpt(bytes), QuotedExcerpt(ToText(View(jsonb->json))));
+         name, QuotedExcerpt(bytes), QuotedExcerpt(ToText(Borrow(jsonb->json))));
   }
   return std::move(jsonb->value);
 }
@@ -70,7 +70,7 @@ Cell GivenValues::Read(sqlite3_value* value, std::string_view name, const ValueT
   const auto* bytes = static_cast<const char*>(sqlite3_value_blob(value));
   const auto size = static_cast<size_t>(sqlite3_value_bytes(value));
   if (bytes == nullptr && size != 0) throw std::bad_alloc();
-  return View(blobs_.emplace_front(DecodeBlob({bytes, size}, name, type)));
+  return Borrow(blobs_.emplace_front(DecodeBlob({bytes, size}, name, type)));
 }
 
 Value ArgumentOf(sqlite3_value* value) {

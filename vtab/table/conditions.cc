@@ -11,21 +11,21 @@
 namespace datanotes {
 namespace {
 
-Condition::Test TestOf(int op) {
+ColumnTest::Test TestOf(int op) {
   switch (op) {
     case SQLITE_INDEX_CONSTRAINT_LT:
-      return Condition::Test::kBelow;
+      return ColumnTest::Test::kBelow;
     case SQLITE_INDEX_CONSTRAINT_LE:
-      return Condition::Test::kAtMost;
+      return ColumnTest::Test::kAtMost;
     case SQLITE_INDEX_CONSTRAINT_GE:
-      return Condition::Test::kAtLeast;
+      return ColumnTest::Test::kAtLeast;
     case SQLITE_INDEX_CONSTRAINT_GT:
     case SQLITE_INDEX_CONSTRAINT_ISNOTNULL:
-      return Condition::Test::kAbove;
+      return ColumnTest::Test::kAbove;
     case SQLITE_INDEX_CONSTRAINT_LIKE:
-      return Condition::Test::kText;
+      return ColumnTest::Test::kText;
     default:
-      return Condition::Test::kOneOf;
+      return ColumnTest::Test::kOneOf;
   }
 }
 
@@ -48,7 +48,7 @@ bool ContainsInAnyCase(std::string_view text, std::string_view lower) {
   return std::search(text.begin(), text.end(), lower.begin(), lower.end(), same) != text.end();
 }
 
-bool FillLike(Condition& condition, sqlite3_value* operand) {
+bool FillLike(ColumnTest& condition, sqlite3_value* operand) {
   if (sqlite3_value_type(operand) != SQLITE_TEXT) return false;
   const std::string_view pattern = std::get<std::string_view>(CellOf(operand));
   std::string literal = LowerSqlName(LongestLiteral(pattern.substr(0, pattern.find('\0'))));
@@ -62,7 +62,7 @@ bool FillLike(Condition& condition, sqlite3_value* operand) {
 
 }  // namespace
 
-bool Conditions::AddOperand(Condition& condition, const Field& field, sqlite3_value* operand,
+bool Conditions::AddOperand(ColumnTest& condition, const Field& field, sqlite3_value* operand,
                             bool keep) {
   const int type = sqlite3_value_type(operand);
   if (type == SQLITE_NULL) return true;
@@ -72,7 +72,7 @@ bool Conditions::AddOperand(Condition& condition, const Field& field, sqlite3_va
   if (const auto* text = std::get_if<std::string_view>(&cell)) {
     // Text from a numeric column turns a "12" of ours into a number, which is below any text.
     const bool upper_bound =
-        condition.test == Condition::Test::kBelow || condition.test == Condition::Test::kAtMost;
+        condition.test == ColumnTest::Test::kBelow || condition.test == ColumnTest::Test::kAtMost;
     const bool may_spell_number = field.type != Type::kDate && field.type != Type::kDatetime;
     if (upper_bound && may_spell_number && (*text < ":" || condition.rank != nullptr)) return false;
     if (keep) cell = std::string_view(texts_.emplace_back(*text));
@@ -81,7 +81,7 @@ bool Conditions::AddOperand(Condition& condition, const Field& field, sqlite3_va
   return true;
 }
 
-bool Conditions::Fill(Condition& condition, const Field& field, const ScanPlan::Term& term,
+bool Conditions::Fill(ColumnTest& condition, const Field& field, const ScanPlan::Term& term,
                       sqlite3_value* operand, bool keep) {
   condition.test = TestOf(term.op);
   condition.operands.clear();
@@ -118,11 +118,11 @@ void Conditions::Set(const NoteTable& table, const Binding& binding, const ScanP
     if (term.ignored) continue;
     const auto index = static_cast<size_t>(term.field);
     const Field& field = term.field < 0 ? rowid : table.fields[index];
-    Condition& condition = conditions_[count_];
+    ColumnTest& condition = conditions_[count_];
     if (term.field < 0) {
-      condition.column = TableView::kRowidColumn;
+      condition.column = TableRows::kRowidColumn;
     } else if (field.role == Field::Role::kPath) {
-      condition.column = TableView::kPathColumn;
+      condition.column = TableRows::kPathColumn;
     } else if (field.is_cell) {
       condition.column = table.ColumnOf(binding, index);
       if (!binding.unchanged[index]) continue;
@@ -136,7 +136,7 @@ void Conditions::Set(const NoteTable& table, const Binding& binding, const ScanP
     // A title need not be unique, but the snapshot files it as if it were.
     const bool filed = field.keyed || (field.is_cell && field.type == Type::kString &&
                                        IsKeyed(binding.table->ColumnOfCell(condition.column)));
-    const bool by_key = condition.test == Condition::Test::kOneOf && filed &&
+    const bool by_key = condition.test == ColumnTest::Test::kOneOf && filed &&
                         condition.rank == nullptr && !condition.operands.empty() &&
                         !IsNull(condition.operands.front());
     // Only a lookup can serve the rowid, so that one is always the key. Next best is a unique one.

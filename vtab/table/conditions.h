@@ -21,17 +21,17 @@ class Conditions {
 
   // Whether no row can pass, as with `= NULL`.
   bool impossible() const { return impossible_; }
-  std::span<const Condition> list() const { return {conditions_.data(), count_}; }
+  std::span<const ColumnTest> list() const { return {conditions_.data(), count_}; }
   // The condition, if any, that names few enough rows to be looked up by key. One on the rowid
   // must be, since no scan can test it.
-  const Condition* keyed() const { return keyed_ < count_ ? &conditions_[keyed_] : nullptr; }
+  const ColumnTest* keyed() const { return keyed_ < count_ ? &conditions_[keyed_] : nullptr; }
 
  private:
-  bool Fill(Condition& condition, const Field& field, const ScanPlan::Term& term,
+  bool Fill(ColumnTest& condition, const Field& field, const ScanPlan::Term& term,
             sqlite3_value* operand, bool keep);
-  bool AddOperand(Condition& condition, const Field& field, sqlite3_value* operand, bool keep);
+  bool AddOperand(ColumnTest& condition, const Field& field, sqlite3_value* operand, bool keep);
 
-  std::vector<Condition> conditions_;
+  std::vector<ColumnTest> conditions_;
   size_t count_ = 0;
   size_t keyed_ = 0;
   bool impossible_ = false;

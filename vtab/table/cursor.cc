@@ -33,9 +33,9 @@ Cell NumberOfType(Type type, const Cell& value) {
 std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, size_t column,
                                 const Cell& value) {
   std::optional<NoteRef> note;
-  if (column == TableView::kPathColumn) {
+  if (column == TableRows::kPathColumn) {
     note = snapshot.AtExactPath(std::get<std::string_view>(value));
-  } else if (column == TableView::kRowidColumn) {
+  } else if (column == TableRows::kRowidColumn) {
     const Cell rowid = NumberOfType(Type::kInteger, value);
     const auto* id = std::get_if<int64_t>(&rowid);
     if (id != nullptr && !IsPastRowid(*id)) note = snapshot.Find(static_cast<NoteId>(*id));
@@ -76,16 +76,16 @@ std::vector<SortKey> SortKeysOf(const NoteTable& table, const Binding& binding,
                                 const ScanPlan& plan) {
   std::vector<SortKey> keys;
   for (const auto [place, descending] : plan.order) {
-    SortKey& key = keys.emplace_back(SortKey{TableView::kRowidColumn, descending});
+    SortKey& key = keys.emplace_back(SortKey{TableRows::kRowidColumn, descending});
     if (place < 0) continue;
     const auto index = static_cast<size_t>(place);
     const Field& field = table.fields[index];
-    key.column = field.is_cell ? table.ColumnOf(binding, index) : TableView::kPathColumn;
+    key.column = field.is_cell ? table.ColumnOf(binding, index) : TableRows::kPathColumn;
     key.rank = field.collation.rank ? &field.collation.rank : nullptr;
     key.own_rank = binding.unchanged[index];
   }
   // Rows come in that order as it is.
-  if (!keys.empty() && keys.back().column == TableView::kPathColumn && !keys.back().descending) {
+  if (!keys.empty() && keys.back().column == TableRows::kPathColumn && !keys.back().descending) {
     keys.pop_back();
   }
   return keys;
@@ -155,9 +155,9 @@ void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
   conditions_.Set(table_, *binding_, plan_, operands, travels_);
   if (conditions_.impossible()) return;
   if (travels_) return NextVersion();
-  const Condition* keyed = conditions_.keyed();
+  const ColumnTest* keyed = conditions_.keyed();
   if (keyed != nullptr && WorthLookingUp(*keyed) && LookUp(*keyed)) return;
-  if (!view_ || view_version_ != -1) view_ = snapshot_.View(binding_->id);
+  if (!view_ || view_version_ != -1) view_ = snapshot_.ScanRows(binding_->id);
   view_version_ = -1;
   Scan();
 }
@@ -166,22 +166,22 @@ void NoteCursor::NextVersion() {
   while (Eof() && walk_.Next(snapshot_)) {
     CheckInterrupt();
     if (!view_ || view_version_ != walk_.version().number)
-      view_ = ViewAt(snapshot_, walk_.version());
+      view_ = ScanRowsAt(snapshot_, walk_.version());
     view_version_ = walk_.version().number;
     Scan();
   }
 }
 
 // A view is quicker to ask, but costs as much to make as the table has changed, or is large.
-bool NoteCursor::WorthLookingUp(const Condition& keyed) const {
+bool NoteCursor::WorthLookingUp(const ColumnTest& keyed) const {
   constexpr size_t kLookupsWorthView = 256;
-  if (keyed.column == TableView::kRowidColumn) return true;
+  if (keyed.column == TableRows::kRowidColumn) return true;
   return filters_ + keyed.operands.size() < kLookupsWorthView &&
-         (keyed.column == TableView::kPathColumn ||
+         (keyed.column == TableRows::kPathColumn ||
           IsKeyed(binding_->table->ColumnOfCell(keyed.column)));
 }
 
-bool NoteCursor::LookUp(const Condition& keyed) {
+bool NoteCursor::LookUp(const ColumnTest& keyed) {
   found_.clear();
   for (const Cell& value : keyed.operands) {
     std::vector<NoteRef> candidates = Candidates(snapshot_, *binding_->table, keyed.column, value);
@@ -223,13 +223,14 @@ void NoteCursor::Column(sqlite3_context* context, size_t field) {
     const NoteRef row = note();
     SetResult(context, row.path(), row.record() ? SQLITE_TRANSIENT : SQLITE_STATIC);
   } else if (!is_version && role != Field::Role::kTimestamp) {
-    SetResult(context, View(ReadField(table_, *binding_, snapshot_, note(), field)));
+    SetResult(context, Borrow(ReadField(table_, *binding_, snapshot_, note(), field)));
   } else if (travels_) {
-    SetResult(context, View(is_version ? Value(walk_.version().number) : Value(walk_.timestamp())));
+    SetResult(context,
+              Borrow(is_version ? Value(walk_.version().number) : Value(walk_.timestamp())));
   } else {
     auto& known = present_time_.at(is_version ? 0 : 1);
     if (!known) known = ReadPresentTime(table_, *binding_, snapshot_, role);
-    SetResult(context, View(*known));
+    SetResult(context, Borrow(*known));
   }
 }
 

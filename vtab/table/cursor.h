@@ -38,9 +38,9 @@ class NoteCursor : public sqlite3_vtab_cursor {
   bool QuickColumn(sqlite3_context* context, size_t field) const {
     const size_t column = binding_->columns[field];
     if (column == Binding::kNoColumn || positions_ == nullptr) return false;
-    const TableView::Position position = positions_[at_];
+    const TableRows::Position position = positions_[at_];
     SetResult(context, view_->cell(position, column),
-              (position & TableView::kRecordBit) == 0 ? SQLITE_STATIC : SQLITE_TRANSIENT);
+              (position & TableRows::kRecordBit) == 0 ? SQLITE_STATIC : SQLITE_TRANSIENT);
     return true;
   }
   void Column(sqlite3_context* context, size_t field);
@@ -50,9 +50,9 @@ class NoteCursor : public sqlite3_vtab_cursor {
     return positions_ != nullptr ? view_->note(positions_[at_]) : found_[at_];
   }
   void Adopt(const char* plan);
-  bool WorthLookingUp(const Condition& keyed) const;
+  bool WorthLookingUp(const ColumnTest& keyed) const;
   // False if too many rows have one of the values.
-  bool LookUp(const Condition& keyed);
+  bool LookUp(const ColumnTest& keyed);
   void Scan();
 
   NoteTable& table_;
@@ -70,11 +70,11 @@ class NoteCursor : public sqlite3_vtab_cursor {
   std::array<std::optional<Value>, 2> present_time_;
 
   // The rows are positions in a view or, if those are null, notes that were looked up.
-  std::shared_ptr<const TableView> view_;
+  std::shared_ptr<const TableRows> view_;
   int64_t view_version_ = -1;
   Scanner scanner_;
-  std::vector<TableView::Position> sorted_;
-  const TableView::Position* positions_ = nullptr;
+  std::vector<TableRows::Position> sorted_;
+  const TableRows::Position* positions_ = nullptr;
   std::vector<NoteRef> found_;
   size_t at_ = 0;
   size_t count_ = 0;

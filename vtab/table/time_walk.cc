@@ -82,7 +82,7 @@ void TimeWalk::Start(const NoteTable& table, const Snapshot& snapshot, TableId i
 }
 
 void TimeWalk::StartAt(const Snapshot& snapshot, const Cell& point, bool is_timestamp) {
-  if (!asked_ || View(*asked_) != point) {
+  if (!asked_ || Borrow(*asked_) != point) {
     asked_.reset();
     if (!is_timestamp) RefuseText(point);
     version_ = is_timestamp ? GetVersionAt(snapshot, table_, ToText(point))
@@ -140,7 +140,7 @@ bool TimeWalk::Next(const Snapshot& snapshot) {
 }
 
 std::string TimeWalk::timestamp() const {
-  return by_timestamp_ ? ToText(View(*asked_)) : FormatInstant(version_->at);
+  return by_timestamp_ ? ToText(Borrow(*asked_)) : FormatInstant(version_->at);
 }
 
 int64_t TimeWalk::tag() const {

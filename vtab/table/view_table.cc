@@ -170,7 +170,7 @@ bool LookUpViewRows(ViewCursor& cursor, size_t field, sqlite3_value* operand) {
   ViewRows& result = *cursor.result;
   std::multimap<Cell, size_t>& index = result.lookups[field];
   for (size_t row = index.size(); row < result.rows.size(); ++row) {
-    index.emplace(LookupKey(View(result.rows[row][result.places[field]])), row);
+    index.emplace(LookupKey(Borrow(result.rows[row][result.places[field]])), row);
   }
   const auto [first, end] =
       index.equal_range(LookupKey(numeric ? NumericCellOf(operand) : CellOf(operand)));
@@ -223,7 +223,7 @@ sqlite3_module MakeViewModule(bool eponymous) {
     const ViewCursor& ours = ViewCursorOf(cursor);
     const std::vector<Value>& row = ours.result->rows[ours.chosen[ours.at]];
     return GuardQuick(cursor->pVtab, [&] {
-      SetResult(context, View(row[ours.result->places[static_cast<size_t>(field)]]));
+      SetResult(context, Borrow(row[ours.result->places[static_cast<size_t>(field)]]));
     });
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) noexcept {

@@ -26,7 +26,7 @@ class RowWrite {
     RequireDerivedId(static_cast<NoteId>(rowid));
     table_.returning.Check(table_, [&](size_t field) {
       const Value stored = AsRead(edits_.now(), static_cast<NoteId>(rowid), field);
-      return ToText(View(stored)) == ToText(cells_[field]);
+      return ToText(Borrow(stored)) == ToText(cells_[field]);
     });
     return {"insert_row", "insert into " + binding_->table->name};
   }
@@ -41,7 +41,7 @@ class RowWrite {
           sqlite3_value_nochange(value(static_cast<size_t>(table_.version_field))) != 0;
       RowValues given = Given([&](size_t field) {
         if (sqlite3_value_nochange(value(field)) != 0) return false;
-        return told || View(AsRead(start, note, field)) != cells_[field];
+        return told || Borrow(AsRead(start, note, field)) != cells_[field];
       });
       given.read = &start;
       RequireDerivedId(note);

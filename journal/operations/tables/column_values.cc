@@ -52,7 +52,7 @@ void AssignRows(Edits& edits, const Table& table, const Assign& assign) {
 
 // An item of the type `old` as text that reads as a `wanted`, where there is an obvious way.
 Json Recast(Type old, const Value& item, const ValueType& wanted) {
-  std::string text = ToText(View(item));
+  std::string text = ToText(Borrow(item));
   if (ValueFromJson(wanted, text).fault.empty()) return text;
   if (wanted.type == Type::kLink && old != Type::kLink) return "[[" + text + "]]";
   return text;
@@ -63,7 +63,7 @@ Conversion ConvertEntry(const ValueType& old, const ValueType& type, const yaml:
   if (direct.fault.empty()) return direct;
   const ValueType element{.type = type.element(), .values = type.values};
   Json items = Json::array();
-  for (const Value& item : ItemsOf(old, View(ValueFromYaml(old, entry).value))) {
+  for (const Value& item : ItemsOf(old, Borrow(ValueFromYaml(old, entry).value))) {
     items.push_back(Recast(old.element(), item, element));
   }
   if (items.empty() || old.element() == Type::kJson) return direct;
@@ -174,7 +174,7 @@ void ConvertValues(Edits& edits, const Table& table, size_t column, const ValueT
     const Property* entry = note.Find(declared.name);
     if (entry == nullptr || !entry->fault.empty()) return;
     Value value = ConvertEntry(old, declared.type, entry->value).value;
-    if (IsNull(value) || yaml::ToJson(entry->value) == ValueToJson(declared.type, View(value))) {
+    if (IsNull(value) || yaml::ToJson(entry->value) == ValueToJson(declared.type, Borrow(value))) {
       return;
     }
     values[column] = InTimeZone(declared, std::move(value), config);

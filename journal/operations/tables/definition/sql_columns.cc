@@ -25,7 +25,9 @@ struct SqlClauses {
   std::string referenced_column;
 };
 
-std::string TextAt(const std::vector<Value>& row, size_t index) { return ToText(View(row[index])); }
+std::string TextAt(const std::vector<Value>& row, size_t index) {
+  return ToText(Borrow(row[index]));
+}
 size_t NumberAt(const std::vector<Value>& row, size_t index) {
   return static_cast<size_t>(std::get<int64_t>(row[index]));
 }
@@ -129,7 +131,7 @@ Json DefaultFromSql(ScratchDatabase& scratch, const SqlClauses& clauses,
     return type == Type::kDate ? "{today}" : token;
   }
   const Value given = LiteralValue(scratch, column.name, tokens);
-  const Conversion value = ValueFromSql(column.type, View(given));
+  const Conversion value = ValueFromSql(column.type, Borrow(given));
   if (!value.fault.empty()) {
     Fail(Code::kInvalid, "the default of column '{}': {}", column.name, value.fault);
   }
@@ -137,7 +139,7 @@ Json DefaultFromSql(ScratchDatabase& scratch, const SqlClauses& clauses,
     Fail(Code::kInvalid, "column '{}': an empty value is NULL in a note; leave out NOT NULL",
          column.name);
   }
-  return ValueToJson(column.type, View(value.value));
+  return ValueToJson(column.type, Borrow(value.value));
 }
 
 // The key that holds the referenced table. Text becomes a link, unless it must be a row's name.

@@ -8,13 +8,13 @@
 #include <span>
 #include <vector>
 
-#include "journal/snapshot/base.h"
+#include "journal/snapshot/vault_columns.h"
 
 namespace datanotes {
 
 // The rows of one table in one state: those of a segment that are not hidden, and some records.
 // Immutable and thread-safe.
-class TableView {
+class TableRows {
  public:
   // A row of the segment or, with this bit, one of the records.
   using Position = uint32_t;
@@ -24,8 +24,8 @@ class TableView {
   static constexpr size_t kRowidColumn = SIZE_MAX - 2;
 
   // `hidden` has a flag for each row of `segment`, or is empty. `segment` may be null.
-  TableView(std::shared_ptr<const Base> base, const Segment* segment, std::vector<uint8_t> hidden,
-            std::vector<std::shared_ptr<const Record>> records);
+  TableRows(std::shared_ptr<const VaultColumns> vault_columns, const Segment* segment,
+            std::vector<uint8_t> hidden, std::vector<std::shared_ptr<const Record>> records);
 
   // Every row, in path order.
   std::span<const Position> All() const;
@@ -34,7 +34,7 @@ class TableView {
 
   Cell cell(Position position, size_t column) const {
     return (position & kRecordBit) == 0 ? columns_[column]->cell(position)
-                                        : View(records_[position ^ kRecordBit]->cells[column]);
+                                        : Borrow(records_[position ^ kRecordBit]->cells[column]);
   }
   NoteId id(Position position) const {
     return (position & kRecordBit) == 0 ? segment_->headers[position].note
@@ -65,7 +65,7 @@ class TableView {
     CodedColumn column;
   };
 
-  std::shared_ptr<const Base> base_;
+  std::shared_ptr<const VaultColumns> vault_columns_;
   const Segment* segment_;
   std::vector<const CodedColumn*> columns_;
   std::vector<uint8_t> hidden_;

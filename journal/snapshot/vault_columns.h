@@ -31,16 +31,16 @@ struct Segment {
 
 // The whole vault at one commit, as columns in one block of bytes, which is also the cache file.
 // Each note has a slot: its place, counting through the segments. Immutable once shared.
-class Base {
+class VaultColumns {
  public:
   // Where a key is filed.
   struct Filing {
-    Key key;
+    LookupKey key;
     uint32_t slot;
   };
 
   // Throws kCorrupt unless the bytes have a sound shape.
-  explicit Base(std::string bytes);
+  explicit VaultColumns(std::string bytes);
 
   // Lays out `notes`, which are sorted by table and then by path. `filings` has all their keys.
   static std::string Encode(const Head& head, const Catalog& catalog,
@@ -57,7 +57,7 @@ class Base {
   std::span<const Filing> filings() const { return filings_; }
 
   template <typename Visitor>
-  void ForEachSlot(Key key, const Visitor& visit) const {
+  void ForEachSlot(LookupKey key, const Visitor& visit) const {
     const size_t bucket = key & (buckets_.size() - 2);
     for (uint32_t i = buckets_[bucket]; i < buckets_[bucket + 1]; ++i) {
       if (filings_[i].key == key) visit(filings_[i].slot);

@@ -1,4 +1,4 @@
-#include "journal/snapshot/table_view.h"
+#include "journal/snapshot/table_rows.h"
 
 #include <algorithm>
 #include <numeric>
@@ -17,13 +17,13 @@ std::vector<uint32_t> CountTo(uint32_t count) {
 
 }  // namespace
 
-TableView::OwnedColumn::OwnedColumn(std::string encoded, size_t rows)
+TableRows::OwnedColumn::OwnedColumn(std::string encoded, size_t rows)
     : bytes(std::move(encoded)), reader(bytes), column(reader, rows) {}
 
-TableView::TableView(std::shared_ptr<const Base> base, const Segment* segment,
+TableRows::TableRows(std::shared_ptr<const VaultColumns> vault_columns, const Segment* segment,
                      std::vector<uint8_t> hidden,
                      std::vector<std::shared_ptr<const Record>> records)
-    : base_(std::move(base)),
+    : vault_columns_(std::move(vault_columns)),
       segment_(segment),
       hidden_(std::move(hidden)),
       records_(std::move(records)) {
@@ -44,12 +44,12 @@ TableView::TableView(std::shared_ptr<const Base> base, const Segment* segment,
   }
 }
 
-std::span<const TableView::Position> TableView::All() const {
+std::span<const TableRows::Position> TableRows::All() const {
   std::call_once(listed_, [&] { Merge(CountTo(segment_size()), CountTo(record_count()), all_); });
   return all_;
 }
 
-std::span<const TableView::Position> TableView::ByRowid() const {
+std::span<const TableRows::Position> TableRows::ByRowid() const {
   std::call_once(ordered_, [&] {
     std::vector<std::pair<NoteId, Position>> ids;
     ids.reserve(All().size());
@@ -61,37 +61,37 @@ std::span<const TableView::Position> TableView::ByRowid() const {
   return by_rowid_;
 }
 
-NoteRef TableView::note(Position position) const {
+NoteRef TableRows::note(Position position) const {
   return (position & kRecordBit) == 0 ? NoteRef(*segment_, position)
                                       : NoteRef(records_[position ^ kRecordBit]);
 }
 
-std::vector<NoteRef> TableView::Notes() const {
+std::vector<NoteRef> TableRows::Notes() const {
   std::vector<NoteRef> notes;
   notes.reserve(All().size());
   for (const Position position : All()) notes.push_back(note(position));
   return notes;
 }
 
-const CodedColumn& TableView::SegmentColumn(size_t column) const {
+const CodedColumn& TableRows::SegmentColumn(size_t column) const {
   Ensure(segment_ != nullptr && (column == kPathColumn || column < columns_.size()));
   return column == kPathColumn ? segment_->trailing(Segment::kPath) : *columns_[column];
 }
 
-const CodedColumn& TableView::RecordColumn(size_t column) const {
+const CodedColumn& TableRows::RecordColumn(size_t column) const {
   Ensure(column == kPathColumn || records_.empty() || column < records_.front()->cells.size());
   const std::lock_guard lock(mutex_);
   auto found = record_columns_.find(column);
   if (found == record_columns_.end()) {
     std::string bytes = CodedColumn::Encode(records_.size(), [&](size_t i) {
-      return column == kPathColumn ? Cell(records_[i]->path) : View(records_[i]->cells[column]);
+      return column == kPathColumn ? Cell(records_[i]->path) : Borrow(records_[i]->cells[column]);
     });
     found = record_columns_.try_emplace(column, std::move(bytes), records_.size()).first;
   }
   return found->second.column;
 }
 
-void TableView::Merge(std::span<const uint32_t> rows, std::span<const uint32_t> records,
+void TableRows::Merge(std::span<const uint32_t> rows, std::span<const uint32_t> records,
                       std::vector<Position>& out) const {
   out.clear();
   out.reserve(rows.size() + records.size());

@@ -1,4 +1,4 @@
-#include "journal/snapshot/base.h"
+#include "journal/snapshot/vault_columns.h"
 
 #include <algorithm>
 #include <bit>
@@ -54,15 +54,15 @@ struct ColumnJob {
   }
 };
 
-void PutFilings(std::string& bytes, std::span<const Base::Filing> filings) {
+void PutFilings(std::string& bytes, std::span<const VaultColumns::Filing> filings) {
   const size_t count = std::bit_ceil(filings.size() / 4 + 1);
   std::vector<uint32_t> buckets(count + 1);
   for (const auto& filing : filings) ++buckets[filing.key & (count - 1)];
   std::partial_sum(buckets.begin(), buckets.end(), buckets.begin());
-  std::vector<Base::Filing> sorted(filings.size());
+  std::vector<VaultColumns::Filing> sorted(filings.size());
   for (const auto& filing : filings) sorted[--buckets[filing.key & (count - 1)]] = filing;
   PutArray<uint32_t>(bytes, buckets);
-  PutArray<Base::Filing>(bytes, sorted);
+  PutArray<VaultColumns::Filing>(bytes, sorted);
 }
 
 }  // namespace
@@ -73,8 +73,8 @@ std::string_view Segment::Text(Trailing which, uint32_t row) const {
   return text != nullptr ? *text : "";
 }
 
-std::string Base::Encode(const Head& head, const Catalog& catalog, std::span<const NoteRef> notes,
-                         std::span<const Filing> filings) {
+std::string VaultColumns::Encode(const Head& head, const Catalog& catalog,
+                                 std::span<const NoteRef> notes, std::span<const Filing> filings) {
   std::vector<SegmentShape> shapes;
   std::vector<ColumnJob> jobs;
   for (auto rest = notes; !rest.empty();) {
@@ -114,7 +114,7 @@ std::string Base::Encode(const Head& head, const Catalog& catalog, std::span<con
   return bytes;
 }
 
-Base::Base(std::string bytes) : bytes_(std::move(bytes)) {
+VaultColumns::VaultColumns(std::string bytes) : bytes_(std::move(bytes)) {
   ArrayReader reader(bytes_);
   head_ = &reader.One<Head>();
   for (const SegmentShape& shape : reader.Array<SegmentShape>()) {
@@ -140,19 +140,19 @@ Base::Base(std::string bytes) : bytes_(std::move(bytes)) {
                             [&](const Filing& filing) { return filing.slot < size_; }));
 }
 
-void Base::SetProblemCount(uint32_t slot, size_t count) {
+void VaultColumns::SetProblemCount(uint32_t slot, size_t count) {
   // The header lies in bytes_, which is ours to change.
   const_cast<NoteHeader&>(At(slot).header()).problem_count = static_cast<uint32_t>(count);
 }
 
-const Segment* Base::FindSegment(TableId table) const {
+const Segment* VaultColumns::FindSegment(TableId table) const {
   const auto found =
       std::partition_point(segments_.begin(), segments_.end(),
                            [&](const Segment& other) { return other.table < table; });
   return found != segments_.end() && found->table == table ? &*found : nullptr;
 }
 
-NoteRef Base::At(uint32_t slot) const {
+NoteRef VaultColumns::At(uint32_t slot) const {
   const auto segment = std::partition_point(
       segments_.begin(), segments_.end(),
       [&](const Segment& other) { return other.first_slot + other.size() <= slot; });
