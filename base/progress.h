@@ -37,7 +37,7 @@ extern std::chrono::milliseconds check_period;
 // How often CheckInterrupt has asked the caller before, in this scope.
 size_t TimesAsked();
 
-// Heeds, and tells the caller about once a second how far `work` has come.
+// Does that, and tells the caller about once a second how far `work` has come.
 void Report(std::string_view work, size_t done, size_t total);
 
 }  // namespace datanotes

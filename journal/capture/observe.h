@@ -24,7 +24,7 @@ struct Observation {
   int64_t unsettled_until = 0;
   // The time of the newest changed file.
   Instant newest = 0;
-  // What is still in doubt: it could not be read, or was put off.
+  // What is still to check: it could not be read, or was put off.
   PathsToCheck left;
 };
 
@@ -38,7 +38,7 @@ struct Saves {
   std::function<Paths()> latest = [] { return Paths(); };
 };
 
-// Looks wherever there is doubt.
+// Looks at the paths `to_check`.
 Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot,
                     const PathsToCheck& to_check, const Saves& saves);
 

@@ -93,7 +93,7 @@ std::vector<std::string> CompareListings(const Snapshot& snapshot, const PathsTo
         unlike.emplace_back(&listing, &entry);
       }
     }
-    // Names are quicker to sort than the sightings will be.
+    // Names are quicker to sort than the differences will be.
     std::sort(unlike.begin() + first, unlike.end(),
               [](const auto& a, const auto& b) { return a.second->name < b.second->name; });
   }

@@ -31,7 +31,7 @@ struct FileDifference {
   std::optional<NoteRef> known;
 };
 
-// Compares names and stamps wherever there is doubt. Reads no file.
+// Compares names and stamps at the paths `to_check`. Reads no file.
 std::vector<FileDifference> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,
                                    const PathsToCheck& to_check);
 

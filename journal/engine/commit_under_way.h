@@ -31,7 +31,7 @@ class CommitUnderWay {
 
   const std::string& plan() const { return plan_; }
 
-  // The files in `sightings` that are none of the commit's, and the metastore likewise. Nullopt if
+  // The files in `differences` that are none of the commit's, and the metastore likewise. Nullopt if
   // they cannot be told apart, as when one of the commit's notes has been edited.
   std::optional<PathsToCheck> Besides(Files& files,
                                       const std::vector<FileDifference>& differences) const;

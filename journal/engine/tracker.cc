@@ -207,7 +207,7 @@ Outcome Tracker::Capture(const StoreLock& lock, const Manner& manner) {
   return {.snapshot = snapshot_};
 }
 
-// Leaves in doubt only what is not the work of `plan`. False if that cannot be told.
+// Leaves to check only what is not the work of `plan`. False if that cannot be told.
 bool Tracker::SetAsideCommit(std::string plan) {
   torn_ = true;
   if (!under_way_ || under_way_->plan() != plan) under_way_.emplace(std::move(plan));

@@ -87,7 +87,7 @@ class Tracker {
     std::vector<std::string> files;
   };
 
-  // The hand edits where there is doubt, and what the watcher heard while they were read.
+  // The hand edits at the paths to check, and what the watcher heard while they were read.
   struct Look {
     Observation seen;
     Activity meanwhile;

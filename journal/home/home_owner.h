@@ -32,7 +32,7 @@ OwnerMatch MatchOwner(const HomeOwner& vault, const HomeOwner& owner);
 // Stands for a path without telling it. Published files keep it, so it may never change.
 std::string PathKey(const std::string& path);
 
-// File names, of which a vault shares one with each owner that it is kin to. The first is the one
+// File names, of which a vault shares one with each owner that it matches. The first is the one
 // that a folder keeps for good.
 std::vector<std::string> IndexKeys(const HomeOwner& vault);
 

@@ -113,7 +113,7 @@ Objection Object(const Snapshot& before, const Snapshot& after, const Violation&
   return objection;
 }
 
-// The problems that are left of a loose end of `row`.
+// The problems that are left of a deferred one of `row`.
 Problems Unmended(Checker& start, Checker& end, const NoteRef& row,
                   const DeferredProblem& deferred) {
   const Problem& left = deferred.problem;

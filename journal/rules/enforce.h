@@ -13,7 +13,7 @@
 // that nothing was written.
 namespace datanotes {
 
-// What one step of a transaction vouches for, beyond breaking nothing that held before.
+// What one step of a transaction must pass, beyond breaking nothing that held before.
 struct CheckScope {
   // A row that the user wrote: it must pass every CHECK, and the rules of these columns.
   struct Written {

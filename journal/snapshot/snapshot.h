@@ -26,7 +26,7 @@ class Snapshot {
  public:
   // The empty vault, before the first commit.
   explicit Snapshot(std::shared_ptr<Store> store);
-  // `catalog` is the one at the base's commit.
+  // `catalog` is the one at the columns' commit.
   Snapshot(std::shared_ptr<Store> store, std::shared_ptr<const Catalog> catalog,
            std::shared_ptr<const VaultColumns> vault_columns);
 

@@ -13,7 +13,7 @@
 // What a Snapshot holds. Only the files that implement Snapshot include this.
 namespace datanotes {
 
-// The notes that differ from a base.
+// The notes that differ from the columns.
 struct Overlay {
   struct Entry {
     std::shared_ptr<const Record> record;  // Null if the note is gone.
@@ -27,7 +27,7 @@ struct Overlay {
 
   SharedMap<Entry> notes;
   SharedMap<Filed> keys;
-  SharedMap<int64_t> row_counts;  // By table, less the base's.
+  SharedMap<int64_t> row_counts;  // By table, less the columns'.
   SharedMap<StateId> displaced;   // By note.
 };
 

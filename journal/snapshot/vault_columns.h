@@ -45,7 +45,7 @@ class VaultColumns {
   // Lays out `notes`, which are sorted by table and then by path. `filings` has all their keys.
   static std::string Encode(const Head& head, const Catalog& catalog,
                             std::span<const NoteRef> notes, std::span<const Filing> filings);
-  // Notes each slot's number of problems. Call it before the base is shared.
+  // Notes each slot's number of problems. Call it before this is shared.
   void SetProblemCount(uint32_t slot, size_t count);
 
   const std::string& bytes() const { return bytes_; }
