@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/empty_json.h"
+#include "journal/history/history.h"
 #include "journal/operations/tables/definition/infer_columns.h"
 #include "journal/rules/problem_counts.h"
-#include "journal/store/log.h"
 #include "vtab/host/session.h"
 
 namespace datanotes {
@@ -51,7 +51,7 @@ class TableListing final : public Rows {
   enum : uint8_t { kTableName, kSqlName, kRowCount, kVersion, kHistory, kProblems };
 
   Value VersionOf(TableId table) const {
-    const auto last = LastVersion(snapshot_.store(), table, snapshot_.head().commit);
+    const auto last = History(snapshot_).LastVersion(table);
     return last ? Value(last->number) : Value();
   }
 

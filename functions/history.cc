@@ -1,5 +1,7 @@
 // Reading history: versions, changes to rows, and migrations.
 
+#include "journal/history/history.h"
+
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -13,7 +15,6 @@
 #include "functions/history_rows.h"
 #include "functions/table_with_history.h"
 #include "journal/history/past.h"
-#include "journal/store/log.h"
 #include "journal/store/migrations.h"
 #include "vtab/host/session.h"
 
@@ -43,7 +44,7 @@ std::unique_ptr<Rows> DescribeHistory(Session& session, const Arguments& argumen
   const auto number = HintFor<int64_t>(lookups, "version");
   const auto migration_id = HintFor<std::string>(lookups, "migration_id");
   const auto migration =
-      migration_id ? FindMigration(snapshot.store(), *migration_id, head) : std::nullopt;
+      migration_id ? History(snapshot).FindMigration(*migration_id) : std::nullopt;
   VersionList versions(snapshot);
   for (const auto& [table, name] : names) {
     const CommitId horizon = migration_id ? migration.value_or(Commit()).id : head;
@@ -73,8 +74,8 @@ std::unique_ptr<Rows> RowHistory(Session& session, const Arguments& arguments,
                                  const Lookups& lookups) {
   const Snapshot snapshot = session.database().ReadWithStore();
   const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
-  const auto first = FirstVersion(snapshot.store(), table, snapshot.head().commit);
-  const auto last = LastVersion(snapshot.store(), table, snapshot.head().commit);
+  const auto first = History(snapshot).FirstVersion(table);
+  const auto last = History(snapshot).LastVersion(table);
   if (!first || !last) return ListRows({});
   const auto only = HintFor<int64_t>(lookups, "from_version");
   if (only && (*only < first->number || *only > last->number)) return ListRows({});
@@ -90,7 +91,7 @@ std::unique_ptr<Rows> ListMigrations(Session& session, const Arguments& /*argume
   const Snapshot snapshot = session.database().ReadWithStore();
   const auto id = HintFor<std::string>(lookups, "migration_id");
   if (!id) return MigrationRows(snapshot, 1, snapshot.head().commit);
-  const auto only = FindMigration(snapshot.store(), *id, snapshot.head().commit);
+  const auto only = History(snapshot).FindMigration(*id);
   return only ? MigrationRows(snapshot, only->id, only->id) : ListRows({});
 }
 

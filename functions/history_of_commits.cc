@@ -8,6 +8,7 @@
 
 #include "functions/history_rows.h"
 #include "functions/json_value.h"
+#include "journal/history/history.h"
 #include "journal/history/migration_scope.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
@@ -105,7 +106,7 @@ class MigrationCursor final : public Rows {
     if (name == "files_failed") return int64_t{0};  // A commit is whole or absent.
     if (name == "undoable") return int64_t{commit_.undoable ? 1 : 0};
     if (name == "undone") {
-      return int64_t{StandingUndo(store, commit_.id, snapshot_.head().commit) ? 1 : 0};
+      return int64_t{History(snapshot_).StandingUndo(commit_.id) ? 1 : 0};
     }
     if (name == "undoes") {
       return TextUnlessEmpty(

@@ -1,7 +1,7 @@
 #include "functions/table_with_history.h"
 
 #include "base/error.h"
-#include "journal/store/log.h"
+#include "journal/history/history.h"
 
 namespace datanotes {
 
@@ -9,9 +9,7 @@ TableId TableWithHistory(const Snapshot& snapshot, std::string_view name) {
   const Catalog& catalog = snapshot.catalog();
   const TableId id = catalog.Identify(name);
   const Table* table = catalog.Find(id);
-  if ((table != nullptr && table->history) ||
-      LastVersion(snapshot.store(), id, snapshot.head().commit))
-    return id;
+  if ((table != nullptr && table->history) || History(snapshot).LastVersion(id)) return id;
   if (table == nullptr) {
     Fail(Code::kInvalid,
          "{} was dropped with no history; to bring it back, find the drop in list_migrations and "

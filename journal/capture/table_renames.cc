@@ -9,8 +9,8 @@
 
 #include "base/path.h"
 #include "base/progress.h"
+#include "journal/history/history.h"
 #include "journal/history/past_columns.h"
-#include "journal/store/log.h"
 #include "journal/store/past_states.h"
 #include "vault/note/ids.h"
 #include "vault/schema/reading.h"
@@ -39,7 +39,7 @@ Fingerprints LastRowsOf(const Snapshot& snapshot, const Table& table) {
   Fingerprints prints;
   for (const NoteRef& row : snapshot.Rows(id)) prints.insert(FingerprintOf(table, row));
   Store& store = snapshot.store();
-  const auto last = LastVersion(store, id, snapshot.head().commit);
+  const auto last = History(snapshot).LastVersion(id);
   if (!last || last->deleted == 0 || !last->violations) return prints;
   for (const State& state : StatesEndedBetween(store, last->commit - 1, last->commit)) {
     CheckInterrupt();
@@ -66,9 +66,9 @@ std::map<TableId, Fingerprints> FirstRows(const Snapshot& snapshot, const Change
 }
 
 bool HadName(const Snapshot& snapshot, TableId table, const std::string& name) {
-  return std::ranges::any_of(
-      TableNamesAt(snapshot.store(), snapshot.head().commit),
-      [&](const TableName& entry) { return entry.table == table && entry.name == name; });
+  return std::ranges::any_of(History(snapshot).TableNames(), [&](const TableName& entry) {
+    return entry.table == table && entry.name == name;
+  });
 }
 
 // The tables of `catalog` that `other` lacks.
@@ -92,7 +92,7 @@ void FollowTableRenames(const Snapshot& snapshot, Changeset& changeset,
   std::vector<const Table*> come = TablesOnlyIn(*after, before);
   // A dropped table that is back under its name goes on with its own history.
   std::erase_if(come, [&](const Table* table) {
-    return LastVersion(snapshot.store(), after->IdOf(*table), snapshot.head().commit).has_value();
+    return History(snapshot).LastVersion(after->IdOf(*table)).has_value();
   });
   if (come.empty()) return;
 

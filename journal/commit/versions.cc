@@ -5,6 +5,8 @@
 #include <map>
 #include <unordered_set>
 
+#include "journal/history/history.h"
+
 namespace datanotes {
 namespace {
 
@@ -33,8 +35,7 @@ Version CountRowsSince(const Transition& transition, TableId table,
   std::unordered_set<NoteId> ended;
   if (last) {
     Store& store = transition.before.store();
-    for (const StateId state :
-         EndedStates(store, table, last->commit, transition.before.head().commit)) {
+    for (const StateId state : History(transition.before).EndedStates(table, last->commit)) {
       ended.insert(FindState(store, state).value().note);
     }
     for (const Transition::Note& note : transition.notes) {
@@ -118,7 +119,7 @@ void AddVersions(const Transition& transition, LogEntry& entry) {
         !kept_history || now == nullptr || old->definition_digest != now->definition_digest;
     if (!redefined && version.inserted + version.updated + version.deleted == 0) continue;
 
-    const auto last = LastVersion(transition.before.store(), id, transition.before.head().commit);
+    const auto last = History(transition.before).LastVersion(id);
     if (!kept_history) version = CountRowsSince(transition, id, last);
     version.table = id;
     version.number = last ? last->number + 1 : 0;

@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "journal/export/export_file.h"
+#include "journal/history/history.h"
 #include "journal/history/past.h"
-#include "journal/store/log.h"
 #include "vault/note/dates.h"
 #include "vtab/host/collations.h"
 #include "vtab/host/host_sql.h"
@@ -28,7 +28,7 @@ struct ExportedTable {
 bool MadeAfter(const Snapshot& snapshot, TableId table, std::span<const TableName> names,
                const std::string& timestamp) {
   const auto instant = ParseInstant(timestamp);
-  const auto first = FirstVersion(snapshot.store(), table, snapshot.head().commit);
+  const auto first = History(snapshot).FirstVersion(table);
   const auto named = std::find_if(names.begin(), names.end(),
                                   [&](const TableName& name) { return name.table == table; });
   return instant && first && first->at > *instant && named != names.end() &&
@@ -39,7 +39,7 @@ std::vector<ExportedTable> ChooseTables(const Snapshot& snapshot,
                                         const std::optional<std::string>& timestamp,
                                         std::vector<std::string>& skipped) {
   const std::vector<Table>& tables = snapshot.schema().tables;
-  const auto names = TableNamesAt(snapshot.store(), snapshot.head().commit);
+  const auto names = History(snapshot).TableNames();
   std::vector<ExportedTable> chosen;
   for (const Table& table : tables) {
     if (!table.unreadable.empty()) Fail(Code::kInvalid, "{}", table.unreadable);
@@ -118,7 +118,7 @@ void ExportHistory(Session& session, const Snapshot& snapshot,
   std::vector<Cell> cells(columns.size());
   for (const ExportedTable& source : tables) {
     const TableId id = snapshot.catalog().IdOf(*source.table);
-    if (!LastVersion(snapshot.store(), id, snapshot.head().commit)) continue;
+    if (!History(snapshot).LastVersion(id)) continue;
     state[kOwner] = source.table->full_name;
     const auto rows = history.rows(session, Arguments(history.declaration, {state[kOwner]}), {});
     while (rows->Next()) {

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "journal/store/log.h"
+#include "journal/history/history.h"
 
 namespace datanotes {
 namespace {
@@ -33,7 +33,7 @@ std::set<TableId> TablesCalled(const Snapshot& snapshot, const std::string& name
   for (const auto& [full, table] : snapshot.catalog().names()) {
     if (matches(full)) tables.insert(table);
   }
-  for (const TableName& held : TableNamesAt(snapshot.store(), snapshot.head().commit)) {
+  for (const TableName& held : History(snapshot).TableNames()) {
     if (matches(held.name)) (held.until > as_of ? tables : former).insert(held.table);
   }
   if (tables.empty() && former.empty()) {

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/history/history.h"
 #include "journal/history/past_columns.h"
 #include "journal/snapshot/table_rows.h"
 #include "journal/store/commit_times.h"
@@ -55,7 +56,7 @@ Snapshot::Amendment FormerRows(const Snapshot& snapshot, const Version& version)
   PastColumns columns;
   store.Read([&] {
     GetVersion(snapshot, version.table, version.number);  // Another process may have vacuumed it.
-    states = EndedStates(store, version.table, version.commit, snapshot.head().commit);
+    states = History(snapshot).EndedStates(version.table, version.commit);
     columns = ColumnsAt(snapshot, snapshot.catalog(), version.table, version.commit);
   });
   for (const StateId state : snapshot.DisplacedStates()) {
@@ -82,8 +83,8 @@ Snapshot::Amendment FormerRows(const Snapshot& snapshot, const Version& version)
 
 [[noreturn]] void FailNoVersion(const Snapshot& snapshot, TableId table, std::string_view wanted) {
   const std::string name = snapshot.catalog().NameOf(table);
-  const auto first = FirstVersion(snapshot.store(), table, snapshot.head().commit);
-  const auto last = LastVersion(snapshot.store(), table, snapshot.head().commit);
+  const auto first = History(snapshot).FirstVersion(table);
+  const auto last = History(snapshot).LastVersion(table);
   if (!first || !last) {
     Fail(Code::kInvalid,
          "{} has no {}: it has no history yet. To keep one, call alter_table('{}', "
@@ -131,28 +132,27 @@ HistoryPoint ParsePoint(const Snapshot& snapshot, TableId table, const Cell& poi
 
 // The number of the last kept version at or before `instant`; -1 if there is none.
 int64_t NumberAtTime(const Snapshot& snapshot, TableId table, Instant instant) {
-  const auto version = VersionAtTime(snapshot.store(), table, instant, snapshot.head().commit);
+  const auto version = History(snapshot).VersionAtTime(table, instant);
   return version ? version->number : -1;
 }
 
 // The version that `instant` shows. Those that a wrong clock has dated in the future were made by
 // now all the same, and the next commit will date them so.
 std::optional<Version> VersionShownAt(const Snapshot& snapshot, TableId table, Instant instant) {
-  Store& store = snapshot.store();
-  const CommitId horizon = snapshot.head().commit;
-  auto version = VersionAtTime(store, table, instant, horizon);
+  const History history(snapshot);
+  auto version = history.VersionAtTime(table, instant);
   const Instant now = Now();
   // SQL's own 'now' is read a moment earlier, and may be cut to the second.
   if (instant < now - 2 * kClockSlackMs || (version && version->at == instant)) return version;
-  const auto next = version ? FindVersion(store, table, version->number + 1, horizon)
-                            : FirstVersion(store, table, horizon);
-  return next && next->at > now + kClockSlackMs ? LastVersion(store, table, horizon) : version;
+  const auto next =
+      version ? history.FindVersion(table, version->number + 1) : history.FirstVersion(table);
+  return next && next->at > now + kClockSlackMs ? history.LastVersion(table) : version;
 }
 
 }  // namespace
 
 Version GetVersion(const Snapshot& snapshot, TableId table, int64_t number) {
-  auto version = FindVersion(snapshot.store(), table, number, snapshot.head().commit);
+  auto version = History(snapshot).FindVersion(table, number);
   if (!version) FailNoVersion(snapshot, table, fmt::format("version {}", number));
   return *std::move(version);
 }
@@ -175,8 +175,8 @@ Version GetPoint(const Snapshot& snapshot, TableId table, const Cell& point) {
 
 std::optional<std::pair<Version, Version>> VersionsBetween(const Snapshot& snapshot, TableId table,
                                                            const Cell& start, const Cell& end) {
-  const auto first = FirstVersion(snapshot.store(), table, snapshot.head().commit);
-  const auto last = LastVersion(snapshot.store(), table, snapshot.head().commit);
+  const auto first = History(snapshot).FirstVersion(table);
+  const auto last = History(snapshot).LastVersion(table);
   const HistoryPoint from = ParsePoint(snapshot, table, start);
   if (!first || !last) return std::nullopt;
   const HistoryPoint to =
@@ -202,7 +202,7 @@ std::optional<std::pair<Version, Version>> VersionsBetween(const Snapshot& snaps
 
 Version GetPointOrFirst(const Snapshot& snapshot, TableId table, const Cell& point) {
   const auto [is_time, value] = ParsePoint(snapshot, table, point);
-  const auto first = FirstVersion(snapshot.store(), table, snapshot.head().commit);
+  const auto first = History(snapshot).FirstVersion(table);
   const int64_t number = is_time ? NumberAtTime(snapshot, table, value) : value;
   return GetVersion(snapshot, table, std::max(number, first ? first->number : 0));
 }

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "journal/history/history.h"
 #include "journal/history/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/past_states.h"
@@ -17,14 +18,14 @@ Snapshot VaultAt(const Snapshot& snapshot, const Commit& commit) {
   std::vector<Change> changes;
   if (catalog->schema().text != snapshot.schema().text) changes = snapshot.Reread(*catalog);
 
-  for (const NoteId note : NotesMadeAfter(store, commit, snapshot.head().commit)) {
+  for (const NoteId note : History(snapshot).NotesMadeAfter(commit)) {
     changes.push_back({note, nullptr});
   }
   for (const NoteId note : snapshot.OverlaidNotes()) {
     if (note > commit.last_identity) changes.push_back({note, nullptr});  // An open transaction's.
   }
 
-  std::vector<State> states = StatesEndedBetween(store, commit.id, snapshot.head().commit);
+  std::vector<State> states = History(snapshot).StatesEndedSince(commit.id);
   for (const StateId id : snapshot.DisplacedStates()) {
     auto state = id <= commit.last_state ? FindState(store, id) : std::nullopt;
     if (state) states.push_back(*std::move(state));

@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "journal/history/history.h"
 #include "journal/history/past.h"
 #include "journal/history/past_catalog.h"
-#include "journal/store/log.h"
 #include "journal/store/texts/texts.h"
 #include "vault/schema/row_json.h"
 
@@ -20,7 +20,7 @@ namespace {
 // The newest catalog that has the table, which has kept versions.
 std::shared_ptr<const Catalog> LastCatalogWith(const Snapshot& snapshot, TableId table) {
   if (snapshot.catalog().Find(table) != nullptr) return snapshot.shared_catalog();
-  if (const auto last = LastVersion(snapshot.store(), table, snapshot.head().commit)) {
+  if (const auto last = History(snapshot).LastVersion(table)) {
     for (const CommitId commit : {last->commit, last->commit - 1}) {
       auto catalog = PastCatalog(snapshot, commit);
       if (catalog->Find(table) != nullptr) return catalog;
@@ -53,7 +53,7 @@ void FollowRenames(Note& note, const Table& table, std::span<const std::string> 
 
 std::map<TableId, std::string> AllTableNames(const Snapshot& snapshot) {
   std::map<TableId, std::string> names;
-  for (TableName& entry : TableNamesAt(snapshot.store(), snapshot.head().commit)) {
+  for (TableName& entry : History(snapshot).TableNames()) {
     names[entry.table] = std::move(entry.name);
   }
   for (const auto& [name, table] : snapshot.catalog().names()) names[table] = name;
@@ -92,8 +92,7 @@ std::optional<RowEnd> EndOfRow(const Snapshot& snapshot, const State& state) {
   if (state.until == 0 || state.until > snapshot.head().commit) return std::nullopt;
   const auto last = LastVersion(snapshot.store(), state.table, state.until - 1);
   if (!last) Fail(Code::kInvalid, "that version was vacuumed while it was being read");
-  const auto next =
-      FindVersion(snapshot.store(), state.table, last->number + 1, snapshot.head().commit);
+  const auto next = History(snapshot).FindVersion(state.table, last->number + 1);
   return RowEnd{last->number + 1, next ? next->at : last->ended.value_or(last->at)};
 }
 

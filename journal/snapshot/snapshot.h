@@ -31,7 +31,7 @@ class Snapshot {
            std::shared_ptr<const VaultColumns> vault_columns);
 
   Store& store() const;
-  // The last commit that it holds. Bound each reading of the store by it.
+  // The last commit that it holds. History bounds each reading of the store by it.
   const Head& head() const;
   const Catalog& catalog() const;
   const std::shared_ptr<const Catalog>& shared_catalog() const;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "journal/history/history.h"
 #include "journal/history/table_history.h"
-#include "journal/store/log.h"
 #include "vtab/host/collations.h"
 #include "vtab/host/host_sql.h"
 
@@ -38,7 +38,7 @@ SharedColumns ColumnsOfTables(Session& session) {
     if (!session.grant().HasTable(name)) continue;
     if (const Table* table = snapshot.catalog().Find(id)) {
       AddColumnsOf(session, *table, live);
-    } else if (LastVersion(snapshot.store(), id, snapshot.head().commit)) {
+    } else if (History(snapshot).LastVersion(id)) {
       AddColumnsOf(session, PastRowReader(snapshot, id).table(), dropped);
     }
   }

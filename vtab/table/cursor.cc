@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "journal/history/history.h"
 #include "journal/history/past.h"
 #include "journal/snapshot/keys.h"
-#include "journal/store/log.h"
 #include "vtab/time_guard/in_list.h"
 
 namespace datanotes {
@@ -111,7 +111,7 @@ Value ReadField(const NoteTable& table, const Binding& binding, const Snapshot& 
 Value ReadPresentTime(NoteTable& table, const Binding& binding, const Snapshot& snapshot,
                       Field::Role role) {
   if (!binding.table->history || !table.session->database().engine().has_store()) return {};
-  const auto last = LastVersion(snapshot.store(), binding.id, snapshot.head().commit);
+  const auto last = History(snapshot).LastVersion(binding.id);
   if (!last) return {};
   return role == Field::Role::kVersion ? Value(last->number) : Value(FormatInstant(last->at));
 }

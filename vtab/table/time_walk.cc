@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "journal/history/history.h"
 #include "journal/history/past.h"
 #include "journal/sqlite/values.h"
-#include "journal/store/log.h"
 #include "vtab/time_guard/in_list.h"
 
 namespace datanotes {
@@ -75,9 +75,9 @@ void TimeWalk::Start(const NoteTable& table, const Snapshot& snapshot, TableId i
   asked_.reset();
   by_timestamp_ = false;
   listed_.reset();
-  const auto first = FirstVersion(snapshot.store(), id, snapshot.head().commit);
+  const auto first = History(snapshot).FirstVersion(id);
   next_ = (first ? *first : GetVersion(snapshot, id, 0)).number;
-  last_ = LastVersion(snapshot.store(), id, snapshot.head().commit).value().number;
+  last_ = History(snapshot).LastVersion(id).value().number;
   for (size_t i = 0; i < count; ++i) Narrow(plan.terms[i], operands[i]);
 }
 

@@ -9,6 +9,7 @@
 #include "base/link_files.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "journal/history/history.h"
 #include "journal/history/past_catalog.h"
 #include "journal/links/resolve.h"
 #include "journal/operations/cells.h"
@@ -26,13 +27,13 @@ namespace datanotes {
 namespace {
 
 Commit UndoableMigration(const Snapshot& snapshot, const std::string& id) {
-  const CommitId head = snapshot.head().commit;
-  auto migration = FindMigration(snapshot.store(), id, head);
+  const History history(snapshot);
+  auto migration = history.FindMigration(id);
   if (!migration || migration->at < Now() - kUndoDays * kDayMs) {
     Fail(Code::kInvalid, "there is no migration '{}' in the last {} days; see list_migrations",
          CutUtf8(id, 200), kUndoDays);
   }
-  if (const auto undo = StandingUndo(snapshot.store(), migration->id, head)) {
+  if (const auto undo = history.StandingUndo(migration->id)) {
     Fail(Code::kConstraint, "the migration '{}' is already undone; to redo it, undo '{}'", id,
          undo->migration_id);
   }

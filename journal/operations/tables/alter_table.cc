@@ -8,6 +8,7 @@
 #include "base/empty_json.h"
 #include "base/error.h"
 #include "base/progress.h"
+#include "journal/history/history.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/rows.h"
 #include "journal/operations/tables/mentions.h"
@@ -16,7 +17,6 @@
 #include "journal/operations/tables/renaming.h"
 #include "journal/operations/tables/rewrite_notes.h"
 #include "journal/operations/tables/table_options.h"
-#include "journal/store/log.h"
 #include "vault/schema/reading.h"
 
 namespace datanotes {
@@ -32,7 +32,7 @@ QualifiedName NameAfter(const Snapshot& snapshot, const Table& table, const Json
   const Catalog& catalog = snapshot.catalog();
   const auto former = catalog.names().find(name.Full());
   if (former != catalog.names().end() && catalog.Find(former->second) == nullptr &&
-      LastVersion(snapshot.store(), former->second, snapshot.head().commit)) {
+      History(snapshot).LastVersion(former->second)) {
     Fail(Code::kConstraint,
          "the history of a dropped table is kept under the name {}; choose another, or bring that "
          "table back with restore_table and rename it first",
