@@ -4,9 +4,9 @@ import os
 from contextlib import closing
 
 import pytest
-from control import Control
 from function_reference import SAMPLE_VAULT
 from support import Vault, connect
+from support.control import Control
 
 
 @pytest.fixture(scope="session")

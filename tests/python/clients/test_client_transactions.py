@@ -1,7 +1,7 @@
 """Clients that begin transactions by themselves lose no update."""
 
-from main_job import from_conda
 from support import LIBRARY, run
+from support.main_job import from_conda
 
 READ = "SELECT rating FROM film WHERE title = 'Nosferatu'"
 WRITE = "UPDATE film SET rating = ? WHERE title = 'Nosferatu'"

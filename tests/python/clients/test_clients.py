@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas
 import pytest
-from main_job import NODE_CLIENT, PYTHON_CLIENT, SCRIPT, STATEMENTS, check, from_conda
-from sql_script import file_failures
 from support import LIBRARY, ROOT, run
+from support.main_job import NODE_CLIENT, PYTHON_CLIENT, SCRIPT, STATEMENTS, check, from_conda
+from support.sql_script import file_failures
 
 
 def test_debians_shell(sample_vault):

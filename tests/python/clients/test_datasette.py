@@ -6,8 +6,8 @@ import subprocess
 from urllib.parse import urlencode
 
 import pytest
-from main_job import from_conda
 from support import DEADLINE, LIBRARY
+from support.main_job import from_conda
 
 
 @pytest.fixture(params=["published file", "no file"])

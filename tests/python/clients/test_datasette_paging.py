@@ -3,8 +3,8 @@
 import json
 import random
 
-from main_job import from_conda
 from support import LIBRARY, run
+from support.main_job import from_conda
 
 # Follows each page's link to the next, through the whole of Datasette but its socket.
 VISITOR = """

@@ -10,10 +10,9 @@ import sys
 from urllib.parse import urlencode
 
 import pytest
-import visitor
-from main_job import from_conda
-from support import DEADLINE, LIBRARY, ROOT, run, wait_until
-from visitor import assert_discreet
+from support import DEADLINE, LIBRARY, ROOT, run, visitor, wait_until
+from support.main_job import from_conda
+from support.visitor import assert_discreet
 
 OWN_PLUGIN = """
 import datanotes

@@ -1,7 +1,7 @@
 """JSONB, which SQLite has from 3.45, is taken as the JSON that it encodes."""
 
 import pytest
-from main_job import from_conda
+from support.main_job import from_conda
 
 TABLE = """
 SELECT create_table('t', jsonb('[{"name": "name", "type": "string"}, {"name": "tags", "type": "list"},

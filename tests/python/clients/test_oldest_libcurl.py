@@ -1,8 +1,8 @@
 """Webhooks work with the oldest libcurl that we serve."""
 
 import pytest
-from main_job import TOOLS
-from receiver import Receiver
+from support.main_job import TOOLS
+from support.receiver import Receiver
 
 
 def test_it_delivers(sample_vault):

@@ -7,8 +7,8 @@ import sys
 import tomllib
 
 import pytest
-from main_job import NODE_CLIENT, PYTHON_CLIENT, SCRIPT, STATEMENTS, check
 from support import LIBRARY, ROOT, run
+from support.main_job import NODE_CLIENT, PYTHON_CLIENT, SCRIPT, STATEMENTS, check
 
 
 def package(suffix):

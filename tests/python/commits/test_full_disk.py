@@ -1,0 +1,75 @@
+"""A disk that is really full, and a process that is really out of descriptors, lose nothing."""
+
+import subprocess
+import textwrap
+
+import pytest
+from support import run_python
+
+PRELUDE = """
+import contextlib, os, resource, sqlite3, sys
+from pathlib import Path
+from support import films
+from support import Vault
+
+vault = films.fill(Vault(Path(sys.argv[1], "vault")))
+db = vault.connect()
+"""
+
+
+def run_on_films(script, folder, *wrapper):
+    run_python(PRELUDE + textwrap.dedent(script), folder, wrapper=wrapper)
+
+
+def test_a_commit_refused_for_lack_of_room_never_happens(tmp_path, monkeypatch):
+    small = tmp_path / "small"
+    small.mkdir()
+    monkeypatch.setenv("DATANOTES_HOME", str(small / "stores"))
+    mount = f'mount -t tmpfs -o size=2m none {small} && exec "$@"'
+    namespace = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", mount, "-"]
+    if subprocess.run([*namespace, "true"], check=False).returncode != 0:
+        pytest.skip("user namespaces are not available")
+    script = """
+        ballast, rating, refusals = Path(sys.argv[1], "ballast"), 1, 0
+        for free_pages in range(30):
+            disk = os.statvfs(vault)
+            ballast.write_bytes(bytes((disk.f_bavail - free_pages) * disk.f_bsize))
+            try:
+                db.execute("UPDATE film SET rating = rating + 1")
+                rating += 1
+            except sqlite3.OperationalError as error:
+                assert error.sqlite_errorcode == sqlite3.SQLITE_FULL, error
+                refusals += 1
+            assert films.ratings(db) == {"Faust": rating, "Nosferatu": rating}
+            vault.close()
+            ballast.unlink()
+            db = vault.connect()
+            assert films.ratings(db) == {"Faust": rating, "Nosferatu": rating}
+            assert films.operations(db) == ["UPDATE"] * (rating - 1)
+            assert len(vault.files()) == 3
+        assert refusals > 0 and rating > 1
+    """
+    run_on_films(script, small, *namespace)
+
+
+@pytest.mark.no_sanitizers
+def test_a_lack_of_descriptors_is_an_error_and_not_an_unreadable_note(tmp_path):
+    script = """
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+        for spare in range(6):
+            with contextlib.ExitStack() as stack:
+                vault.write(films.path("Faust"), films.note("Faust", spare + 2))
+                held = []
+                with contextlib.suppress(OSError):
+                    while True:
+                        held.append(os.dup(0))
+                for number, descriptor in enumerate(held):
+                    os.close(descriptor) if number < spare else stack.callback(os.close, descriptor)
+                try:
+                    assert films.ratings(db)["Faust"] == spare + 2
+                except sqlite3.OperationalError as error:
+                    assert "Too many open files" in str(error)
+            assert films.ratings(db)["Faust"] == spare + 2
+        assert films.events(db) == [("update", films.path("Faust"))] * 6
+    """
+    run_on_films(script, tmp_path)

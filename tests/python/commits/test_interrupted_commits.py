@@ -1,0 +1,136 @@
+"""A commit is whole or absent to another store, and after a kill and whatever the user does next."""
+
+import getpass
+import os
+
+import pytest
+from support import DEADLINE, films, run
+from support.films import note, operations, path, ratings
+
+FAUST = path("Faust")
+RATE = "UPDATE film SET rating = 2"
+RENAME = "UPDATE film SET title = title || ' II'"
+SEEN = "SELECT group_concat(title || ':' || rating, ' ') FROM film"
+STEPS = ["plan_saved", "prepared", "swapped", "refilled", "rewritten", "moved", "installed"]
+
+
+@pytest.fixture
+def kill_at(vault, control):
+    films.fill(vault).write("Diary.md", "Saw [[Faust]].\n")
+
+    def kill(point, sql):
+        with control.hold(point) as reached, vault.start_shell(sql) as shell:
+            try:
+                reached()
+            finally:
+                shell.kill()
+
+    return kill
+
+
+@pytest.fixture
+def git(vault, kill_at):
+    def git(*arguments):
+        return run("git", "-c", "user.name=A", "-c", "user.email=a@b.c", *arguments, cwd=vault)
+
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(*arguments)
+    return git
+
+
+@pytest.fixture
+def other_home(tmp_path):
+    return {"env": {"DATANOTES_HOME": str(tmp_path / "other")}}
+
+
+@pytest.mark.parametrize(
+    ("sql", "point"),
+    [(RENAME, point) for point in STEPS]
+    + [("DELETE FROM film", point) for point in ("prepared", "moved", "installed")],
+)
+def test_a_vault_that_git_has_reset_and_cleaned_is_left_alone(vault, kill_at, git, sql, point):
+    kill_at(point, sql)
+    git("reset", "--hard")
+    git("clean", "-fdx")
+    db = vault.connect()
+    assert ratings(db) == {"Faust": 1, "Nosferatu": 1}
+    assert (git("status", "--porcelain"), operations(db)) == ("", [])
+
+
+@pytest.mark.parametrize("point", STEPS[2:])
+def test_one_note_given_its_old_text_takes_back_the_whole_commit(vault, kill_at, git, point):
+    inode = os.stat(vault / path("Nosferatu")).st_ino
+    kill_at(point, RENAME)
+    git("checkout", "Diary.md")
+    assert operations(vault.connect()) == []
+    assert git("status", "--porcelain") == ""
+    assert os.stat(vault / path("Nosferatu")).st_ino == inode
+
+
+def test_putting_back_spares_an_edited_note(vault, kill_at, git):
+    kill_at("installed", RENAME)
+    git("checkout", "Diary.md")
+    vault.write(path("Faust II"), note("Faust II", 5))
+    assert ratings(vault.connect())["Faust II"] == 5
+    assert vault.read(path("Nosferatu")) == note("Nosferatu", 1)
+
+
+def test_putting_back_survives_a_kill_of_its_own(vault, kill_at, git):
+    kill_at("installed", RENAME)
+    git("checkout", FAUST)
+    kill_at("moved_back", SEEN)
+    assert operations(vault.connect()) == []
+    assert git("status", "--porcelain") == ""
+
+
+def test_a_new_note_that_is_deleted_after_a_kill_is_not_made_again(vault, kill_at):
+    kill_at("installed", "INSERT INTO film(title) VALUES ('Variety')")
+    (vault / path("Variety")).unlink()
+    assert ratings(vault.connect()) == {"Faust": 1, "Nosferatu": 1}
+
+
+@pytest.mark.parametrize("point", STEPS[1:])
+def test_recovery_keeps_both_the_commit_and_a_later_edit(vault, kill_at, point):
+    kill_at(point, RATE)
+    vault.write(FAUST, vault.read(FAUST) + "More.\n")
+    db = vault.connect()
+    assert ratings(db) == {"Faust": 2, "Nosferatu": 2}
+    assert vault.read(FAUST).endswith("About Faust.\nMore.\n")
+    assert operations(db) == ["UPDATE", "EXTERNAL_EDIT"]
+    assert len(vault.files()) == 4
+
+
+def test_another_store_waits_for_a_commit(vault, control, other_home):
+    films.fill(vault)
+    with control.hold("rewritten") as installing, control.hold("awaiting_commit") as waiting:
+        writer = vault.start_shell(RENAME)
+        installing()
+        reader = vault.start_shell(SEEN, **other_home)
+        waiting()
+    assert writer.communicate(timeout=DEADLINE) == ("", "")
+    assert reader.communicate(timeout=DEADLINE) == ("Faust II:1 Nosferatu II:1\n", "")
+
+
+@pytest.mark.parametrize("point", ["prepared", "rewritten"])
+def test_another_store_is_refused_until_a_killed_commit_is_finished(
+    vault, kill_at, other_home, store_home, point
+):
+    kill_at(point, RENAME)
+    left = vault.files()
+    for sql in (SEEN, "UPDATE film SET rating = 5 WHERE title = 'Faust'"):
+        result = vault.run_shell(f"{sql};", **other_home)
+        assert f"unfinished commit by user '{getpass.getuser()}'" in result.stderr
+        assert str(store_home) in result.stderr
+        assert (result.stdout, vault.files()) == ("", left)
+    assert vault.shell(SEEN) == vault.shell(SEEN, **other_home) == ["Faust II:1 Nosferatu II:1"]
+
+
+def test_another_store_never_records_half_a_commit(vault, other_home):
+    films.fill(vault, [f"Film {number}" for number in range(8)])
+    spread = "SELECT count(*), count(DISTINCT rating) FROM film;\n"
+    with vault.start_shell("UPDATE film SET rating = rating + 1;" * 20) as writer:
+        while writer.poll() is None:
+            assert set(vault.shell(spread * 20, **other_home)) == {"8|1"}
+        assert writer.stderr.read() == ""
+    torn = "SELECT version FROM film WHERE version >= 0 GROUP BY 1 HAVING min(rating) < max(rating)"
+    assert vault.shell(torn, **other_home) == []
