@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace datanotes {
@@ -44,6 +45,11 @@ inline void Ensure(bool holds, const char* file = __builtin_FILE(), int line = _
     return;
   }
   Fail(Code::kInternal, "internal error at {}:{}; please report it", file, line);
+}
+
+// Refuses a write to one note.
+[[noreturn]] inline void RefuseNote(std::string_view path, std::string_view reason) {
+  Fail(Code::kConstraint, "'{}': {}", path, reason);
 }
 
 }  // namespace datanotes

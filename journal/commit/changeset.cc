@@ -8,11 +8,6 @@
 
 namespace datanotes {
 
-uint32_t NextIdentity(uint32_t& last, Author author) {
-  last += last % 2 == static_cast<uint32_t>(author) ? 2 : 1;
-  return last;
-}
-
 void Changeset::AddReread(std::vector<Change> changes) {
   for (Change& change : changes) {
     if (change.record->state == 0) {

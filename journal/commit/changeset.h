@@ -9,12 +9,6 @@
 
 namespace datanotes {
 
-enum class Author : uint8_t { kHand, kSql };
-
-// A hand edit may be recorded while a transaction is open in another process, so the two draw from
-// different halves of the sequence: even and odd.
-uint32_t NextIdentity(uint32_t& last, Author author);
-
 // Who made a commit, and why. A hand edit has only a time.
 struct Authorship {
   Instant at = 0;

@@ -56,4 +56,9 @@ std::string SummaryOf(const Draft& draft) {
   return untold == 0 ? text : fmt::format("{}, and {} more", text, untold);
 }
 
+uint32_t NextIdentity(uint32_t& last, Author author) {
+  last += last % 2 == static_cast<uint32_t>(author) ? 2 : 1;
+  return last;
+}
+
 }  // namespace datanotes

@@ -15,6 +15,12 @@ class Spelling;
 
 inline constexpr size_t kMostStatementBytes = 1024;
 
+enum class Author : uint8_t { kHand, kSql };
+
+// A hand edit may be recorded while a transaction is open in another process, so the two draw from
+// different halves of the sequence: even and odd.
+uint32_t NextIdentity(uint32_t& last, Author author);
+
 // What a step of a transaction says of itself.
 struct Operation {
   std::string op;       // insert_row, update_row, delete_rows, or the function's name.

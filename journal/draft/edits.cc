@@ -8,7 +8,6 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/progress.h"
-#include "journal/commit/changeset.h"
 #include "journal/snapshot/derived_id.h"
 #include "platform/spelling.h"
 #include "vault/note/file_name.h"

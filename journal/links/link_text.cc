@@ -10,7 +10,6 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "journal/rules/enforce.h"
 #include "vault/note/link_names.h"
 
 namespace datanotes {

@@ -206,8 +206,4 @@ std::string ListRefusals(std::span<const Refusal> refusals) {
   return fmt::format("{} (the first {} of {} problems)", message, listed, refusals.size());
 }
 
-void RefuseNote(std::string_view path, std::string_view reason) {
-  Fail(Code::kConstraint, "'{}': {}", path, reason);
-}
-
 }  // namespace datanotes

@@ -49,7 +49,4 @@ using Refusal = std::pair<std::string, std::string>;
 // The first few, those with one reason together, and a count of all.
 std::string ListRefusals(std::span<const Refusal> refusals);
 
-// Refuses a write to one note.
-[[noreturn]] void RefuseNote(std::string_view path, std::string_view reason);
-
 }  // namespace datanotes
