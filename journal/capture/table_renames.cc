@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/progress.h"
 #include "journal/history/history.h"
-#include "journal/history/past_columns.h"
+#include "journal/history/past_catalog.h"
 #include "journal/store/past_states.h"
 #include "vault/note/ids.h"
 #include "vault/schema/reading.h"

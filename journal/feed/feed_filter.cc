@@ -9,7 +9,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "journal/history/past_catalog.h"
-#include "journal/history/past_columns.h"
 #include "journal/links/resolve.h"
 #include "journal/snapshot/record.h"
 

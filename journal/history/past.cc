@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "journal/history/history.h"
-#include "journal/history/past_columns.h"
+#include "journal/history/past_catalog.h"
 #include "journal/snapshot/table_rows.h"
 #include "journal/store/commit_times.h"
 #include "journal/store/log.h"

@@ -43,4 +43,28 @@ std::shared_ptr<const Catalog> PastCatalog(const Snapshot& snapshot, CommitId co
   return snapshot.catalog().Derived<RecentCatalogs>().Get(store, MetastoreAt(store, commit).commit);
 }
 
+PastColumns ColumnsAt(const Snapshot& snapshot, const Catalog& today, TableId table,
+                      CommitId commit) {
+  const Table* is = today.Find(table);
+  if (is == nullptr) return {};
+  PastColumns past{.keys = today.KeysAt(*is, commit)};
+  past.affects_sound_notes = !past.keys.empty();
+  const auto then = PastCatalog(snapshot, commit);
+  if (const Table* was = then->Find(table)) past.table = {then->shared_schema(), was};
+  for (size_t i = 0; past.table && i < is->columns.size(); ++i) {
+    const Column& column = is->columns[i];
+    const auto old = past.table->FindColumn(past.keys.empty() ? column.name : past.keys[i]);
+    if (!old) continue;
+    const Column& before = past.table->columns[*old];
+    const bool was_name =
+        before.identity == Identity::kFilename && column.identity != before.identity;
+    if (was_name || before.type != column.type) past.retyped.emplace_back(i, *old);
+    past.affects_sound_notes = past.affects_sound_notes || was_name;
+  }
+  if (!past.keys.empty() || !past.retyped.empty()) {
+    past.era = MetastoreAt(snapshot.store(), commit).commit;
+  }
+  return past;
+}
+
 }  // namespace datanotes

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "journal/history/past_columns.h"
+#include "journal/history/past_catalog.h"
 #include "journal/history/version_changes.h"
 #include "journal/snapshot/snapshot.h"
 

@@ -71,12 +71,6 @@ class OriginGiver {
 
 }  // namespace
 
-uint64_t OriginOf(uint64_t held, std::string_view path) { return held != 0 ? held : Digest(path); }
-
-std::string DerivedId(uint64_t held, std::string_view path) {
-  return DerivedUuid(OriginOf(held, path));
-}
-
 uint64_t KeptOrigin(const Snapshot& snapshot, const NoteRef& note) {
   const Table* table = snapshot.TableOf(note);
   if (table == nullptr) return note.header().origin;
@@ -94,17 +88,6 @@ bool HasDerivedId(const Snapshot& snapshot, const NoteRef& row) {
   const Note note = ParseNote(front);
   const Property* entry = note.Find(column.name);
   return entry == nullptr || IsNull(ValueFromYaml(column.type, entry->value).value);
-}
-
-void FillDerivedId(const Catalog& catalog, Record& record) {
-  const Table* table = catalog.Find(record.table);
-  if (table == nullptr || !IsNull(record.cells[table->id_cell()])) return;
-  if (table->id_column) {
-    for (const Problem& problem : DecodeProblems(record.problems)) {
-      if (SameName(problem.name, table->columns[*table->id_column].name)) return;
-    }
-  }
-  record.cells[table->id_cell()] = DerivedId(record.origin, record.path);
 }
 
 void GiveOrigin(const Snapshot& snapshot, Record& record, uint64_t kept) {

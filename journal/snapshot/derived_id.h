@@ -13,18 +13,11 @@
 // origin on to the next, and holds 0 instead while its own path gives it.
 namespace datanotes {
 
-// The origin of a note or a state, never 0, and the id that derives from it.
-uint64_t OriginOf(uint64_t held, std::string_view path);
-std::string DerivedId(uint64_t held, std::string_view path);
-
 // The origin that the next state of `note` keeps; 0 if its id has never come from one.
 uint64_t KeptOrigin(const Snapshot& snapshot, const NoteRef& note);
 
 // Whether the row has an id that its note does not hold.
 bool HasDerivedId(const Snapshot& snapshot, const NoteRef& row);
-
-// Gives a row its derived id, unless its note holds one, even one that cannot be read.
-void FillDerivedId(const Catalog& catalog, Record& record);
 
 // Gives a record from ReadRecord, which is about to join `snapshot`, its origin and its id. It
 // keeps `kept`, unless that is 0 or another row has its id.

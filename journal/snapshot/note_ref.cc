@@ -1,7 +1,5 @@
 #include "journal/snapshot/note_ref.h"
 
-#include "journal/snapshot/vault_columns.h"
-
 namespace datanotes {
 
 const NoteHeader& NoteRef::header() const { return record_ ? *record_ : segment_->headers[row_]; }
@@ -36,6 +34,12 @@ Record NoteRef::Copy() const {
   copy.cells.reserve(segment_->cell_count());
   for (size_t i = 0; i < segment_->cell_count(); ++i) copy.cells.push_back(Own(cell(i)));
   return copy;
+}
+
+std::string_view Segment::Text(Trailing which, uint32_t row) const {
+  const Cell cell = trailing(which).cell(row);
+  const auto* text = std::get_if<std::string_view>(&cell);
+  return text != nullptr ? *text : "";
 }
 
 }  // namespace datanotes

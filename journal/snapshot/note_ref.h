@@ -1,15 +1,32 @@
 #pragma once
 
+#include <deque>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
+#include "journal/columns/coded_column.h"
 #include "journal/snapshot/record.h"
 #include "vault/schema/row.h"
 
 namespace datanotes {
 
-struct Segment;
+// The notes of one table, or those of none, in path order.
+struct Segment {
+  // What follows the table's own columns.
+  enum Trailing : uint8_t { kPath, kClaim, kLinks, kProblems, kTrailingCount };
+
+  TableId table = kNoTable;
+  uint32_t first_slot = 0;
+  std::span<const NoteHeader> headers;
+  std::deque<CodedColumn> columns;
+
+  uint32_t size() const { return static_cast<uint32_t>(headers.size()); }
+  size_t cell_count() const { return columns.size() - kTrailingCount; }
+  const CodedColumn& trailing(Trailing which) const { return columns[cell_count() + which]; }
+  std::string_view Text(Trailing which, uint32_t row) const;
+};
 
 // One note of a snapshot, whether it lies in the columns or in the overlay. Cheap to copy. Valid
 // while that snapshot, or one made from it by edits, lives; later edits do not change what it

@@ -7,10 +7,9 @@
 #include "base/link_files.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "journal/history/past_columns.h"
-#include "journal/snapshot/derived_id.h"
 #include "journal/store/texts/texts.h"
 #include "vault/note/front_matter.h"
+#include "vault/note/ids.h"
 #include "vault/note/link_names.h"
 #include "vault/schema/reading.h"
 
@@ -117,15 +116,45 @@ Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems)
   return record;
 }
 
+bool PastColumns::FillLostValues(std::string_view path, const Note& note,
+                                 std::vector<Value>& cells) const {
+  std::vector<Value> then;
+  bool filled = false;
+  for (const auto& [column, old] : retyped) {
+    if (!IsNull(cells[column])) continue;
+    Problems ignored;
+    if (then.empty()) then = ReadCells(*table, path, note, ignored);
+    cells[column] = then[old];
+    filled = filled || !IsNull(then[old]);
+  }
+  return filled;
+}
+
 Record LoadRecord(const Catalog& catalog, Store& store, const State& state) {
   if (state.kind == NoteKind::kUnreadable) return LoadState(catalog, state, {});
-  return LoadState(catalog, state,
-                   ReadText(store, state.front) + ReadText(store, state.body.value_or(0)));
+  return LoadState(catalog, state, ReadNoteText(store, state));
 }
 
 Record LoadFront(const Catalog& catalog, Store& store, const State& state,
                  const PastColumns& columns) {
   return LoadState(catalog, state, ReadText(store, state.front), columns);
+}
+
+uint64_t OriginOf(uint64_t held, std::string_view path) { return held != 0 ? held : Digest(path); }
+
+std::string DerivedId(uint64_t held, std::string_view path) {
+  return DerivedUuid(OriginOf(held, path));
+}
+
+void FillDerivedId(const Catalog& catalog, Record& record) {
+  const Table* table = catalog.Find(record.table);
+  if (table == nullptr || !IsNull(record.cells[table->id_cell()])) return;
+  if (table->id_column) {
+    for (const Problem& problem : DecodeProblems(record.problems)) {
+      if (SameName(problem.name, table->columns[*table->id_column].name)) return;
+    }
+  }
+  record.cells[table->id_cell()] = DerivedId(record.origin, record.path);
 }
 
 std::string EncodeLinks(const std::vector<Link>& links) {

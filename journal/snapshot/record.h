@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/problem.h"
@@ -10,6 +11,7 @@
 #include "journal/store/records.h"
 #include "platform/files.h"
 #include "vault/note/links.h"
+#include "vault/note/note.h"
 #include "vault/note/value.h"
 
 namespace datanotes {
@@ -60,13 +62,33 @@ Record ReadRecord(const Catalog& catalog, std::string path, std::string text);
 // A file whose text we do not keep. An attachment has no problem.
 Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems);
 
+// What today's columns of a table were after some commit.
+struct PastColumns {
+  std::vector<std::string> keys;  // As Catalog::KeysAt gives them.
+  // Each column that was of another type, and its index in `table`, which is the table as it was.
+  std::vector<std::pair<size_t, size_t>> retyped;
+  std::shared_ptr<const Table> table;
+  // Whether a note that has no problem today may have read otherwise then.
+  bool affects_sound_notes = false;
+  // Equal for two commits whose columns are; 0 if they are today's.
+  CommitId era = 0;
+
+  // Gives each of `cells` that is NULL today the value that it had then. Whether there was any.
+  bool FillLostValues(std::string_view path, const Note& note, std::vector<Value>& cells) const;
+};
+
 // A state of the log, read through a catalog of its own time. The state of a dropped table reads
 // as no row.
 Record LoadRecord(const Catalog& catalog, Store& store, const State& state);
 // The same without reading the body, and so without links, through the catalog of any later time.
-struct PastColumns;
 Record LoadFront(const Catalog& catalog, Store& store, const State& state,
                  const PastColumns& columns);
+
+// The origin (see derived_id.h) of a note or a state, never 0, and the id that derives from it.
+uint64_t OriginOf(uint64_t held, std::string_view path);
+std::string DerivedId(uint64_t held, std::string_view path);
+// Gives a row its derived id, unless its note holds one, even one that cannot be read.
+void FillDerivedId(const Catalog& catalog, Record& record);
 
 std::string EncodeLinks(const std::vector<Link>& links);
 // All of them, or those that could name a file called `name` from the note at `path`.

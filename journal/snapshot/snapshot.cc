@@ -51,7 +51,7 @@ class PropertiesMemo {
 }  // namespace
 
 template <typename Test>
-std::vector<NoteRef> Snapshot::Data::Filed(LookupKey key, const Test& test, size_t limit) const {
+std::vector<NoteRef> SnapshotData::Filed(LookupKey key, const Test& test, size_t limit) const {
   std::vector<NoteRef> found;
   vault_columns->ForEachSlot(key, [&](uint32_t slot) {
     if (found.size() == limit) return;
@@ -72,7 +72,7 @@ std::vector<NoteRef> Snapshot::Data::Filed(LookupKey key, const Test& test, size
   return found;
 }
 
-std::optional<uint32_t> Snapshot::Data::SlotOf(NoteId note) const {
+std::optional<uint32_t> SnapshotData::SlotOf(NoteId note) const {
   std::optional<uint32_t> found;
   vault_columns->ForEachSlot(IdentityKey(note), [&](uint32_t slot) {
     if (vault_columns->At(slot).id() == note) found = slot;
@@ -80,9 +80,9 @@ std::optional<uint32_t> Snapshot::Data::SlotOf(NoteId note) const {
   return found;
 }
 
-std::shared_ptr<const TableRows> Snapshot::Data::MakeTableRows(TableId table,
-                                                               std::optional<StateId> newest,
-                                                               Amendment amendment) const {
+std::shared_ptr<const TableRows> SnapshotData::MakeTableRows(TableId table,
+                                                             std::optional<StateId> newest,
+                                                             Amendment amendment) const {
   Records& records = amendment.added;
   const auto shows = [&](const NoteHeader& note) {
     if (!amendment.left_out.empty() && amendment.left_out.contains(note.note)) return false;

@@ -16,6 +16,7 @@
 
 namespace datanotes {
 
+struct SnapshotData;
 class VaultColumns;
 class TableRows;
 
@@ -113,7 +114,7 @@ class Snapshot {
   bool operator==(const Snapshot& other) const { return data_ == other.data_; }
 
  private:
-  struct Data;
+  using Data = SnapshotData;
   explicit Snapshot(std::shared_ptr<const Data> data);
   std::shared_ptr<const Data> data_;
 };

@@ -5,7 +5,6 @@
 #include <unordered_set>
 #include <utility>
 
-#include "journal/snapshot/derived_id.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/snapshot/snapshot_data.h"
 #include "platform/parallel.h"

@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "base/shared_map.h"
-#include "journal/snapshot/snapshot.h"
+#include "journal/snapshot/catalog.h"
+#include "journal/snapshot/table_rows.h"
 #include "journal/snapshot/vault_columns.h"
 
 // What a Snapshot holds. Only the files that implement Snapshot include this.
@@ -31,7 +32,9 @@ struct Overlay {
   SharedMap<StateId> displaced;   // By note.
 };
 
-struct Snapshot::Data {
+struct SnapshotData {
+  using Records = std::vector<std::shared_ptr<const Record>>;
+
   std::shared_ptr<Store> store;
   Head head;
   std::shared_ptr<const Catalog> catalog;

@@ -67,12 +67,6 @@ void PutFilings(std::string& bytes, std::span<const VaultColumns::Filing> filing
 
 }  // namespace
 
-std::string_view Segment::Text(Trailing which, uint32_t row) const {
-  const Cell cell = trailing(which).cell(row);
-  const auto* text = std::get_if<std::string_view>(&cell);
-  return text != nullptr ? *text : "";
-}
-
 std::string VaultColumns::Encode(const Head& head, const Catalog& catalog,
                                  std::span<const NoteRef> notes, std::span<const Filing> filings) {
   std::vector<SegmentShape> shapes;

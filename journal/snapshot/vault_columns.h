@@ -13,22 +13,6 @@
 
 namespace datanotes {
 
-// The notes of one table, or those of none, in path order.
-struct Segment {
-  // What follows the table's own columns.
-  enum Trailing : uint8_t { kPath, kClaim, kLinks, kProblems, kTrailingCount };
-
-  TableId table = kNoTable;
-  uint32_t first_slot = 0;
-  std::span<const NoteHeader> headers;
-  std::deque<CodedColumn> columns;
-
-  uint32_t size() const { return static_cast<uint32_t>(headers.size()); }
-  size_t cell_count() const { return columns.size() - kTrailingCount; }
-  const CodedColumn& trailing(Trailing which) const { return columns[cell_count() + which]; }
-  std::string_view Text(Trailing which, uint32_t row) const;
-};
-
 // The whole vault at one commit, as columns in one block of bytes, which is also the cache file.
 // Each note has a slot: its place, counting through the segments. Immutable once shared.
 class VaultColumns {
