@@ -197,4 +197,13 @@ void CompleteIdentities(Edits& edits, NoteId note) {
   WriteProperties(edits, note, EditsOf(*table, values));
 }
 
+void SetCells(Edits& edits, NoteId note, const std::vector<std::optional<Cell>>& values) {
+  const NoteRef row = *edits.now().Find(note);
+  const Table& table = *edits.now().TableOf(row);
+  if (WriteProperties(edits, note, EditsOf(table, ChangedValues(edits.now(), row, values)))) {
+    CompleteIdentities(edits, note);
+  }
+  KeepGeneratedInStep(edits, note);
+}
+
 }  // namespace datanotes

@@ -84,4 +84,8 @@ void KeepGeneratedInStep(Edits& edits, NoteId note);
 // lacks them. A derived id is written as it is.
 void CompleteIdentities(Edits& edits, NoteId note);
 
+// Sets each of `values` that is given and leaves the file's name alone. Keeps generated columns in
+// step, and gives a row without an id of its own one.
+void SetCells(Edits& edits, NoteId note, const std::vector<std::optional<Cell>>& values);
+
 }  // namespace datanotes

@@ -1,3 +1,5 @@
+#include "journal/operations/insert.h"
+
 #include <fmt/core.h>
 
 #include <string>
@@ -10,7 +12,6 @@
 #include "journal/operations/move.h"
 #include "journal/operations/placement.h"
 #include "journal/operations/row_write.h"
-#include "journal/operations/rows.h"
 #include "journal/rules/check.h"
 #include "vault/note/ids.h"
 #include "vault/schema/pattern.h"

@@ -9,7 +9,6 @@
 #include "journal/links/link_graph.h"
 #include "journal/links/link_text.h"
 #include "journal/operations/cells.h"
-#include "journal/operations/rows.h"
 #include "journal/rules/check.h"
 
 namespace datanotes {

@@ -27,6 +27,15 @@ struct Computed {
   NewValues generated;  // Each must turn out to be the generated value.
 };
 
+NoteRef WritableRow(const Snapshot& snapshot, NoteId note) {
+  const auto row = snapshot.Find(note);
+  if (!row || row->table() == kNoTable) {
+    Fail(Code::kConstraint, "the row was deleted while the statement ran; run it again");
+  }
+  RequireWritableTable(*snapshot.TableOf(*row));
+  return *row;
+}
+
 bool LacksUuid(const Snapshot& snapshot, const NoteRef& row, size_t column) {
   const Table& table = *snapshot.TableOf(row);
   return table.columns[column].identity == Identity::kUuid &&
@@ -94,6 +103,17 @@ void RequireGenerated(const Table& table, const NoteRef& row, const NewValues& g
 }
 
 }  // namespace
+
+void UpdateRow(Edits& edits, NoteId note, const RowValues& values, OnConflict conflict) {
+  const NoteRef row = WritableRow(edits.now(), note);
+  WriteRow(edits, note, ConvertUpdate(edits.now(), row, values), conflict);
+}
+
+void DeleteRow(Edits& edits, NoteId note) {
+  const NoteRef row = WritableRow(edits.now(), note);
+  const std::string stem = JoinPath(edits.now().TableOf(row)->archive, NoteNameOf(row.path()));
+  edits.Change(note, FreeNotePath(edits.now(), stem), WritableText(edits.now(), row));
+}
 
 RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowValues& values) {
   RowWrite write{.read = values.read};

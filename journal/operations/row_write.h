@@ -4,11 +4,23 @@
 #include <string>
 #include <vector>
 
+#include "journal/draft/edits.h"
 #include "journal/operations/cells.h"
-#include "journal/operations/rows.h"
+#include "journal/operations/placement.h"
 
 // What INSERT, UPDATE and an update of a note's properties share.
 namespace datanotes {
+
+// What SQL gave, not yet converted. Nullopt leaves a value alone, as NULL also does on insert.
+struct RowValues {
+  std::vector<std::optional<Cell>> cells;  // One for each column.
+  std::optional<Cell> path;
+  std::optional<Cell> body;
+  // The state from which SQL computed them, if earlier rows of the statement may have changed it.
+  const Snapshot* read = nullptr;
+};
+
+enum class OnConflict : bool { kRefuse, kReplace };
 
 // A write to one row, converted. Each value that it has counts as touched.
 struct RowWrite {
@@ -19,6 +31,12 @@ struct RowWrite {
   const Snapshot* read = nullptr;  // As in RowValues.
   bool may_set_id = false;
 };
+
+// With kReplace, another row that has one of the new unique values is deleted.
+void UpdateRow(Edits& edits, NoteId note, const RowValues& values, OnConflict conflict);
+
+// Moves the note, unchanged, into its table's archive.
+void DeleteRow(Edits& edits, NoteId note);
 
 // What of `values` would change the note. One that is no row has no cells.
 RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowValues& values);

@@ -18,7 +18,7 @@
 #include "journal/operations/history/past_table.h"
 #include "journal/operations/keep_links.h"
 #include "journal/operations/move.h"
-#include "journal/operations/rows.h"
+#include "journal/operations/row_write.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/store/log.h"
 #include "vault/note/ids.h"

@@ -14,7 +14,7 @@
 #include "journal/operations/history/past_table.h"
 #include "journal/operations/history/rewind.h"
 #include "journal/operations/inverse.h"
-#include "journal/operations/rows.h"
+#include "journal/operations/row_write.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/snapshot/derived_id.h"
 #include "journal/store/log.h"

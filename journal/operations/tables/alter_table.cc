@@ -10,7 +10,7 @@
 #include "base/progress.h"
 #include "journal/history/history.h"
 #include "journal/operations/cells.h"
-#include "journal/operations/rows.h"
+#include "journal/operations/row_write.h"
 #include "journal/operations/tables/mentions.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/operations/tables/relocation.h"

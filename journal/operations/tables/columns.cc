@@ -11,6 +11,7 @@
 #include "journal/operations/cells.h"
 #include "journal/operations/tables/column_values.h"
 #include "journal/operations/tables/definition/column_definition.h"
+#include "journal/operations/tables/definition/sql_columns.h"
 #include "journal/operations/tables/mentions.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/operations/tables/relocation.h"

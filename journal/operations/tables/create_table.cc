@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
 #include "journal/operations/tables/definition/infer_columns.h"
+#include "journal/operations/tables/definition/sql_columns.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/operations/tables/table_options.h"
 

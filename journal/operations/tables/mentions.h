@@ -4,22 +4,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/json.h"
-#include "vault/schema/schema.h"
-#include "vault/yaml/editor.h"
+#include "journal/operations/tables/mention.h"
 
 // The places in the metastore that name a column or a table. A rename rewrites them, and they stand
 // in the way of a drop.
 namespace datanotes {
-
-struct Mention {
-  std::string what;  // As in "the CHECK short of main.public.film".
-  yaml::Path path;
-  Json written;                    // The value at `path`,
-  Json renamed;                    // and that value under the new name.
-  const Table* table = nullptr;    // Whose entry or base holds it; null for a view or unused base.
-  const Column* column = nullptr;  // Whose definition holds it, if any.
-};
 
 // Those of a column, but for its declaration.
 std::vector<Mention> ColumnMentions(const Schema& schema, const Table& table, size_t column,

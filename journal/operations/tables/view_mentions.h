@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "journal/operations/tables/mentions.h"
+#include "journal/operations/tables/mention.h"
 
 // The part of mentions.h that lies in the metastore's views. A malformed view is followed as far as
 // it makes sense.

@@ -6,18 +6,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "journal/operations/tables/definition/sql_columns.h"
 #include "vault/schema/column_entry.h"
 
 namespace datanotes {
 namespace {
-
-// SQL may start with a bracket too, as in [first name] TEXT.
-bool LooksLikeJson(std::string_view text) {
-  text = Trim(text);
-  if (text.starts_with('[')) return Trim(text.substr(1)).find_first_of("{[]\"") == 0;
-  return text.starts_with('{');
-}
 
 // The table that a column of `owner` means by `name`, which may be the one being made.
 std::string FullTableName(const Schema& schema, const QualifiedName& owner, const Json& name) {
@@ -86,18 +78,6 @@ Json CheckedColumn(const Schema& schema, const QualifiedName& table, const Json&
     checked["ref"] = "self";
   }
   return checked;
-}
-
-Json ParseColumns(const Schema& schema, const QualifiedName& table, std::string_view text) {
-  if (text.find('\0') != std::string_view::npos ||
-      FindInvalidUtf8(text) != std::string_view::npos) {
-    Fail(Code::kInvalid, "the columns must be UTF-8 text without NUL characters");
-  }
-  Json columns =
-      LooksLikeJson(text) ? ParseJson(text, "the list of columns") : ColumnsFromSql(text);
-  if (!columns.is_array()) columns = Json::array({columns});
-  for (Json& column : columns) column = CheckedColumn(schema, table, column);
-  return columns;
 }
 
 size_t PlaceOfColumn(const Json& columns, std::string_view name) {

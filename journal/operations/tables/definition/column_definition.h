@@ -26,9 +26,6 @@ void RequireColumnName(std::string_view name);
 // names. Throws at an unknown key or table.
 Json CheckedColumn(const Schema& schema, const QualifiedName& table, const Json& definition);
 
-// The checked columns that a user wrote in SQL, or in JSON as a list or as one object.
-Json ParseColumns(const Schema& schema, const QualifiedName& table, std::string_view text);
-
 // The index in `columns` of the one with this name, ignoring case; the list's size if none has it.
 size_t PlaceOfColumn(const Json& columns, std::string_view name);
 

@@ -171,6 +171,13 @@ Json DefinitionFromSql(ScratchDatabase& scratch, SqlColumnList::Entry column,
   return definition;
 }
 
+// SQL may start with a bracket too, as in [first name] TEXT.
+bool LooksLikeJson(std::string_view text) {
+  text = Trim(text);
+  if (text.starts_with('[')) return Trim(text.substr(1)).find_first_of("{[]\"") == 0;
+  return text.starts_with('{');
+}
+
 }  // namespace
 
 Json ColumnsFromSql(std::string_view sql) {
@@ -181,6 +188,18 @@ Json ColumnsFromSql(std::string_view sql) {
   for (size_t i = 0; i < list.columns.size(); ++i) {
     columns.push_back(DefinitionFromSql(scratch, std::move(list.columns[i]), clauses.at(i)));
   }
+  return columns;
+}
+
+Json ParseColumns(const Schema& schema, const QualifiedName& table, std::string_view text) {
+  if (text.find('\0') != std::string_view::npos ||
+      FindInvalidUtf8(text) != std::string_view::npos) {
+    Fail(Code::kInvalid, "the columns must be UTF-8 text without NUL characters");
+  }
+  Json columns =
+      LooksLikeJson(text) ? ParseJson(text, "the list of columns") : ColumnsFromSql(text);
+  if (!columns.is_array()) columns = Json::array({columns});
+  for (Json& column : columns) column = CheckedColumn(schema, table, column);
   return columns;
 }
 
