@@ -6,6 +6,7 @@
 #include "tests/fuzz/fuzzing.h"
 #include "vault/yaml/editor.h"
 #include "vault/yaml/node.h"
+#include "vault/yaml/reader.h"
 
 namespace datanotes {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "vault/filter/filter.h"
+#include "vault/filter/key.h"
 
 // The operators of the filter language.
 namespace datanotes {

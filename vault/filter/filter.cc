@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "vault/filter/condition.h"
-#include "vault/filter/key.h"
 #include "vault/filter/operand.h"
 
 namespace datanotes {

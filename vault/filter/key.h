@@ -8,9 +8,30 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/filter/filter.h"
+#include "vault/schema/row.h"
+#include "vault/schema/schema.h"
 
 namespace datanotes {
+
+// What a filter needs to know beyond one row's cells.
+class Neighbours {
+ public:
+  virtual ~Neighbours() = default;
+  // The row of `column.ref` that `link`, written in the note at `from`, names. Null if it dangles.
+  virtual std::unique_ptr<Row> Follow(std::string_view from, const Column& column,
+                                      std::string_view link) const = 0;
+  // The row of `table` with this link, path, file name, or `name` or `title` value. Null if none.
+  virtual std::unique_ptr<Row> FindRow(const Table& table, std::string_view name) const = 0;
+  virtual int64_t BacklinkCount(std::string_view path) const = 0;
+  // Milliseconds since 1970.
+  virtual int64_t Modified(std::string_view path) const = 0;
+};
+
+// One link column that a filter follows.
+struct Hop {
+  const Table* table = nullptr;
+  size_t column = 0;
+};
 
 // What can be read of any row beside its columns.
 enum class Extra : uint8_t {

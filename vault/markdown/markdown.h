@@ -6,32 +6,13 @@
 #include <vector>
 
 #include "vault/markdown/blocks.h"
+#include "vault/markdown/target.h"
 
 // The one pass over a body. Whatever else is read from a body lies in its blocks and outside what
 // is opaque, so it needs no parser of its own.
 namespace datanotes {
 
-enum class LinkKind : uint8_t {
-  kWiki,      // [[target]]
-  kMarkdown,  // [text](target) or [label]: target
-  kHtml,      // src="target"
-  kPath,      // A whole path from the top of the vault, as on a canvas's card.
-};
-
-inline bool IsUrl(LinkKind kind) { return kind == LinkKind::kMarkdown || kind == LinkKind::kHtml; }
-
 namespace markdown {
-
-struct Range {
-  size_t begin = 0;
-  size_t end = 0;
-};
-
-// Where a link's target is written, without its heading or alias. Empty if it is the note itself.
-struct Target : Range {
-  LinkKind kind = LinkKind::kWiki;
-  char quote = '\0';  // The '<' or quote mark that opens it, if any.
-};
 
 // Each list is in order, and has offsets into the text that was read.
 struct Document {

@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "vault/markdown/markdown.h"
+#include "vault/markdown/blocks.h"
+#include "vault/markdown/target.h"
 
 namespace datanotes::markdown {
 

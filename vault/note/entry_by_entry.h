@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "vault/note/front_matter.h"
+#include "vault/note/fences.h"
 #include "vault/yaml/node.h"
 
 // Telling a front matter's entries apart by their lines alone, where YAML cannot.
@@ -11,12 +14,16 @@ namespace datanotes {
 
 inline constexpr int kFirstYamlLine = 2;
 
-// The key with which the line at `at` seems to begin; empty if none. A `loose` one may lack the
-// space after its colon.
-std::string_view KeyAt(std::string_view text, size_t at, bool loose = false);
+struct FrontMatter {
+  // Every entry as written, repeated keys too. A broken one is a key, which may be empty, and a
+  // null value that ends where the entry does. That value's one child is the entry's text, for
+  // the sake of its links.
+  yaml::Node map;
+  std::vector<std::string> faults;  // One for each entry, or none at all if no entry is broken.
+  std::optional<Problem> flaw;
 
-// Whether `node` is a map whose keys are all scalars.
-bool HasOnlyTextKeys(const yaml::Node& node);
+  bool IsBroken(size_t entry) const { return !faults.empty() && !faults[entry].empty(); }
+};
 
 // Reads a front matter that does not parse as a whole, so that each fault costs only its entry. It
 // runs from the offset `begin` to the end of `yaml`.

@@ -9,7 +9,6 @@
 #include "base/json.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "vault/note/entry_by_entry.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
 
@@ -172,6 +171,35 @@ bool IsMergeMarker(std::string_view text, size_t line) {
   const std::string_view rest = text.substr(line);
   return rest.starts_with("<<<<<<< ") || rest.starts_with("||||||| ") ||
          rest.starts_with(">>>>>>> ") || IsFence(text, line, "=======");
+}
+
+bool StartsItem(std::string_view text, size_t at) {
+  return At(text, at) == '-' && (yaml::IsSpace(At(text, at + 1)) || yaml::EndsLine(text, at + 1));
+}
+
+std::string_view KeyAt(std::string_view text, size_t at, bool loose) {
+  const std::string_view line = text.substr(at, LineEnd(text, at) - at);
+  if (line.empty() || line.front() == '#' || StartsItem(line, 0)) return {};
+  if (line.front() == '"' || line.front() == '\'') {
+    const size_t close = line.find(line.front(), 1);
+    const bool keyed =
+        close != std::string_view::npos && At(line, SkipSpaces(line, close + 1)) == ':';
+    return keyed ? line.substr(1, close - 1) : std::string_view();
+  }
+  const size_t first = line.find(':');
+  for (size_t colon = first; colon != std::string_view::npos; colon = line.find(':', colon + 1)) {
+    if (colon + 1 == line.size() || yaml::IsSpace(line[colon + 1]))
+      return Trim(line.substr(0, colon));
+  }
+  return loose && first != std::string_view::npos ? Trim(line.substr(0, first))
+                                                  : std::string_view();
+}
+
+bool HasOnlyTextKeys(const yaml::Node& node) {
+  for (size_t i = 0; i < node.children.size(); i += 2) {
+    if (node.children[i].kind != yaml::Node::Kind::kScalar) return false;
+  }
+  return node.kind == yaml::Node::Kind::kMap;
 }
 
 }  // namespace datanotes

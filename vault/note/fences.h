@@ -5,8 +5,9 @@
 #include <string_view>
 
 #include "base/problem.h"
+#include "vault/yaml/node.h"
 
-// Where a note's front matter lies.
+// Where a note's front matter lies, by the look of its lines.
 namespace datanotes {
 
 // Offsets into a note. Without front matter, all three are just past any BOM.
@@ -31,5 +32,15 @@ bool IsMergeMarker(std::string_view text, size_t line);
 
 inline constexpr std::string_view kMergeConflict =
     "it holds a merge conflict; keep one side, and remove the lines <<<<<<<, ======= and >>>>>>>";
+
+// The key with which the line at `at` seems to begin; empty if none. A `loose` one may lack the
+// space after its colon.
+std::string_view KeyAt(std::string_view text, size_t at, bool loose = false);
+
+// Whether a list's item starts at `at`.
+bool StartsItem(std::string_view text, size_t at);
+
+// Whether `node` is a map whose keys are all scalars.
+bool HasOnlyTextKeys(const yaml::Node& node);
 
 }  // namespace datanotes

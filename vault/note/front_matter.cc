@@ -7,7 +7,6 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "vault/note/entry_by_entry.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/problem.h"
+#include "vault/note/entry_by_entry.h"
 #include "vault/note/fences.h"
 #include "vault/yaml/node.h"
 
@@ -23,17 +24,6 @@ std::string GuessClaim(std::string_view text);
 // A note that cannot be read, as UTF-8 that is good enough to see its links: without NULs, and
 // taken for Latin-1 if need be. Empty if it is too large.
 std::string GuessText(std::string_view text);
-
-struct FrontMatter {
-  // Every entry as written, repeated keys too. A broken one is a key, which may be empty, and a
-  // null value that ends where the entry does. That value's one child is the entry's text, for
-  // the sake of its links.
-  yaml::Node map;
-  std::vector<std::string> faults;  // One for each entry, or none at all if no entry is broken.
-  std::optional<Problem> flaw;
-
-  bool IsBroken(size_t entry) const { return !faults.empty() && !faults[entry].empty(); }
-};
 
 // `text` must be readable.
 FrontMatter ReadFrontMatter(std::string_view text, const Fences& fences);

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "vault/note/front_matter.h"
 #include "vault/yaml/lines.h"
-#include "vault/yaml/reader.h"
 
 namespace datanotes {
 namespace {

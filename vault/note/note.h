@@ -44,9 +44,6 @@ struct Note {
 // Never fails. The result borrows from `text`.
 Note ParseNote(std::string_view text);
 
-// An entry as a value of `type`.
-Conversion ValueFromYaml(const ValueType& type, const yaml::Node& node);
-
 // The whole front matter as a JSON object, without its broken entries. A plain scalar is a number,
 // boolean or null only where that loses nothing (0052 and 1e3 stay text), and an unquoted [[link]]
 // is its text.

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "base/text.h"
+#include "vault/markdown/wikilink.h"
 #include "vault/note/dates.h"
-#include "vault/note/links.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "vault/note/value.h"
+#include "vault/note/types.h"
 
 // One scalar's text as a value. Notes, SQL and JSON all come through here, so they take the same
 // forms.

@@ -10,8 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "vault/note/links.h"
-#include "vault/note/note.h"
+#include "vault/markdown/wikilink.h"
 #include "vault/note/scalar.h"
 #include "vault/yaml/node.h"
 #include "vault/yaml/writer.h"

@@ -22,6 +22,7 @@
 #include "vault/schema/setting.h"
 #include "vault/schema/table_entry.h"
 #include "vault/yaml/node.h"
+#include "vault/yaml/reader.h"
 
 namespace datanotes {
 namespace {

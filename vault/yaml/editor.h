@@ -7,17 +7,12 @@
 #include <vector>
 
 #include "base/json.h"
+#include "vault/yaml/writer.h"
 
 // The one editor of notes and the metastore. It splices bytes, so comments, quoting, order and line
 // ends outside the entry that changes all stay. It then parses its result, and refuses
 // (kConstraint) if anything else reads differently.
 namespace datanotes::yaml {
-
-// How strings are written.
-enum class Strings : uint8_t {
-  kText,   // Quoted wherever a YAML 1.1 or 1.2 reader would retype them.
-  kDates,  // They are dates or datetimes, and stay bare.
-};
 
 // The way to an entry: a map's key or, in a list, an index in decimal.
 using Path = std::vector<std::string>;

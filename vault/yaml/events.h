@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "vault/yaml/reader.h"
+#include "vault/yaml/lines.h"
 
 namespace datanotes::yaml {
 

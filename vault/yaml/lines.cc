@@ -82,4 +82,18 @@ std::string ApplySplices(std::string_view text, std::vector<Splice> splices) {
   return result;
 }
 
+std::optional<Fault> BlameNoBreakSpace(std::string_view text) {
+  constexpr std::string_view kSpace = "\u00A0";
+  for (size_t at = text.find(kSpace); at != std::string_view::npos;
+       at = text.find(kSpace, at + 1)) {
+    if (StartsLine(text, at) || text[at - 1] == ':' ||
+        (text[at - 1] == '-' && StartsLine(text, at - 1))) {
+      return Fault{
+          LineNumber(text, at) - 1,
+          "it has a no-break space (U+00A0) where YAML needs a plain one; retype the space"};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace datanotes::yaml

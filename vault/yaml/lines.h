@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,5 +46,14 @@ struct Splice {
 
 // Splices may come in any order; insertions at one place keep theirs.
 std::string ApplySplices(std::string_view text, std::vector<Splice> splices);
+
+struct Fault {
+  int line = 0;
+  std::string reason;  // What is wrong and what to change.
+};
+
+// The likely cause of a fault in `text`, if it has a no-break space where YAML needs a plain one.
+// Its line counts from 0.
+std::optional<Fault> BlameNoBreakSpace(std::string_view text);
 
 }  // namespace datanotes::yaml

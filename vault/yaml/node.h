@@ -34,10 +34,6 @@ struct Node {
   const Node* Find(std::string_view key) const;
 };
 
-// Reads one whole document, such as the metastore; a blank one is a null scalar. Aliases are
-// expanded, within the limits. A syntax error or a repeated key throws "<name>:<line>: <reason>".
-Node ParseDocument(std::string_view text, std::string_view name);
-
 // The comment that stands where `node` is absent in `text`, if it looks like a #tag; else empty.
 std::string_view HashInPlaceOf(std::string_view text, const Node& node);
 

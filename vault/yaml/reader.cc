@@ -282,20 +282,6 @@ class TreeBuilder {
 
 }  // namespace
 
-std::optional<Fault> BlameNoBreakSpace(std::string_view text) {
-  constexpr std::string_view kSpace = "\u00A0";
-  for (size_t at = text.find(kSpace); at != std::string_view::npos;
-       at = text.find(kSpace, at + 1)) {
-    if (StartsLine(text, at) || text[at - 1] == ':' ||
-        (text[at - 1] == '-' && StartsLine(text, at - 1))) {
-      return Fault{
-          LineNumber(text, at) - 1,
-          "it has a no-break space (U+00A0) where YAML needs a plain one; retype the space"};
-    }
-  }
-  return std::nullopt;
-}
-
 Reading Read(std::string_view text, size_t begin, int line, Dialect dialect) {
   Source source(text, begin);
   Reading reading = TreeBuilder(text, source, line, dialect).Build();

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "vault/yaml/lines.h"
 #include "vault/yaml/node.h"
 
 namespace datanotes::yaml {
@@ -17,22 +18,17 @@ enum class Dialect : uint8_t {
   kFrontMatter,
 };
 
-struct Fault {
-  int line = 0;
-  std::string reason;  // What is wrong and what to change.
-};
-
 struct Reading {
   Node root;
   std::optional<Fault> fault;
 };
 
-// The likely cause of a fault in `text`, if it has a no-break space where YAML needs a plain one.
-// Its line counts from 0.
-std::optional<Fault> BlameNoBreakSpace(std::string_view text);
-
 // Reads the UTF-8 `text` from the offset `begin`, which starts line number `line`, to its end.
 // Aliases are expanded, within a limit. Stops at the first fault.
 Reading Read(std::string_view text, size_t begin, int line, Dialect dialect);
+
+// Reads one whole document, such as the metastore; a blank one is a null scalar. Aliases are
+// expanded, within the limits. A syntax error or a repeated key throws "<name>:<line>: <reason>".
+Node ParseDocument(std::string_view text, std::string_view name);
 
 }  // namespace datanotes::yaml

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/json.h"
-#include "vault/yaml/editor.h"
 #include "vault/yaml/entries.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/node.h"

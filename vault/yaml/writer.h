@@ -1,14 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "base/json.h"
-#include "vault/yaml/editor.h"
 
 // New YAML text, which reads the same in YAML 1.1 and 1.2.
 namespace datanotes::yaml {
+
+// How strings are written.
+enum class Strings : uint8_t {
+  kText,   // Quoted wherever a YAML 1.1 or 1.2 reader would retype them.
+  kDates,  // They are dates or datetimes, and stay bare.
+};
 
 struct Style {
   Strings strings = Strings::kText;

@@ -12,6 +12,7 @@
 #include "vault/note/ids.h"
 #include "vault/schema/reading.h"
 #include "vault/yaml/node.h"
+#include "vault/yaml/reader.h"
 
 namespace datanotes {
 namespace {
