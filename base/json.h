@@ -15,4 +15,9 @@ Json ParseJson(std::string_view text, std::string_view what);
 // Compact JSON. Bytes that are not UTF-8, as a file name may have, become U+FFFD.
 std::string Dump(const Json& json);
 
+// Whether it is null, "", [] or {}. Json::empty is false for "".
+inline bool IsEmptyJson(const Json& json) {
+  return json.is_string() ? json.get_ref<const std::string&>().empty() : json.empty();
+}
+
 }  // namespace datanotes

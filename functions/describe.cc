@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/empty_json.h"
+#include "base/json.h"
 #include "journal/history/history.h"
 #include "journal/operations/tables/definition/infer_columns.h"
 #include "journal/rules/problem_counts.h"

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/empty_json.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "base/progress.h"
 #include "journal/history/history.h"
 #include "journal/operations/cells.h"

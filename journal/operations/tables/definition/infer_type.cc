@@ -4,7 +4,7 @@
 #include <numeric>
 #include <string>
 
-#include "base/empty_json.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "vault/note/links.h"
 
