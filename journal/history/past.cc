@@ -50,7 +50,7 @@ class PastRecords {
 };
 
 // The rows that a version had and the snapshot does not, or reads otherwise.
-Snapshot::Amendment FormerRows(const Snapshot& snapshot, const Version& version) {
+Amendment FormerRows(const Snapshot& snapshot, const Version& version) {
   Store& store = snapshot.store();
   std::vector<StateId> states;
   PastColumns columns;
@@ -62,7 +62,7 @@ Snapshot::Amendment FormerRows(const Snapshot& snapshot, const Version& version)
   for (const StateId state : snapshot.DisplacedStates()) {
     if (state <= version.newest_state) states.push_back(state);
   }
-  Snapshot::Amendment amendment;
+  Amendment amendment;
   for (const NoteRef& row :
        columns.era != 0 ? snapshot.Rows(version.table) : std::vector<NoteRef>()) {
     const StateId state = row.header().state;
@@ -73,7 +73,7 @@ Snapshot::Amendment FormerRows(const Snapshot& snapshot, const Version& version)
   }
   std::sort(states.begin(), states.end());  // The order in which their texts are packed.
   const auto& past = snapshot.catalog().Derived<PastRecords>();
-  Snapshot::Records records(states.size());
+  Records records(states.size());
   ParallelFor("reading history", states.size(), 512,
               [&](size_t i) { records[i] = past.Get(store, states[i], columns); });
   std::erase_if(records, [&](const auto& record) { return record->table != version.table; });

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -47,6 +48,14 @@ struct Record : NoteHeader {
   std::shared_ptr<const std::string> text;  // Held only until it is committed.
   size_t body_offset = 0;                   // In `text`.
   bool misfit = false;  // A row of the past, with a value that is not of its column's type today.
+};
+
+using Records = std::vector<std::shared_ptr<const Record>>;
+
+// How the rows of an old version differ from those that are still present.
+struct Amendment {
+  std::unordered_set<NoteId> left_out;
+  Records added;
 };
 
 // What a note becomes. A null record means that it is gone.

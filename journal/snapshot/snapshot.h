@@ -102,11 +102,6 @@ class Snapshot {
   std::shared_ptr<const TableRows> ScanRows(TableId table) const;
   // Its rows whose state is committed and no newer than `newest`, as `amend` amends them.
   // Remembered for a while, so `amend` must depend on the other arguments alone.
-  using Records = std::vector<std::shared_ptr<const Record>>;
-  struct Amendment {
-    std::unordered_set<NoteId> left_out;
-    Records added;
-  };
   std::shared_ptr<const TableRows> ScanRowsUpTo(TableId table, CommitId commit, StateId newest,
                                                 const std::function<Amendment()>& amend) const;
 

@@ -33,8 +33,6 @@ struct Overlay {
 };
 
 struct SnapshotData {
-  using Records = std::vector<std::shared_ptr<const Record>>;
-
   std::shared_ptr<Store> store;
   Head head;
   std::shared_ptr<const Catalog> catalog;

@@ -13,9 +13,9 @@ namespace datanotes {
 namespace {
 
 // One row of a statement, as the operations take it.
-class RowWrite {
+class GivenRow {
  public:
-  RowWrite(NoteTable& table, Edits& edits, std::span<sqlite3_value*> values)
+  GivenRow(NoteTable& table, Edits& edits, std::span<sqlite3_value*> values)
       : table_(table), edits_(edits), binding_(table.Bind(edits.now())), values_(values) {}
 
   Operation Insert(sqlite3_int64& rowid) {
@@ -146,7 +146,7 @@ void WriteNoteRow(NoteTable& table, std::span<sqlite3_value*> values, sqlite3_in
                       : sqlite3_value_type(values[0]) == SQLITE_NULL ? kInsert
                                                                      : kUpdate;
   table.session->transaction().WriteRow(change, [&](Edits& edits, const Snapshot& start) {
-    RowWrite write(table, edits, values);
+    GivenRow write(table, edits, values);
     if (change == kDelete) return write.Delete();
     return change == kInsert ? write.Insert(rowid) : write.Update(start);
   });
