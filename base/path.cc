@@ -38,6 +38,29 @@ bool IsUnder(std::string_view path, std::string_view folder) {
          (path.size() > folder.size() && path[folder.size()] == '/' && path.starts_with(folder));
 }
 
+std::vector<std::string_view> NamesOfPath(std::string_view path) {
+  std::vector<std::string_view> names;
+  for (size_t start = 0, end = 0; start < path.size(); start = end + 1) {
+    end = std::min(path.find('/', start), path.size());
+    if (end > start) names.push_back(path.substr(start, end - start));
+  }
+  return names;
+}
+
+std::string_view FolderAbove(std::string_view path) {
+  return path.rfind('/') == 0 ? "/" : FolderOf(path);
+}
+
+std::string RelativePath(std::string_view path, std::string_view folder) {
+  const auto to = NamesOfPath(path);
+  const auto from = NamesOfPath(folder);
+  auto [down, up] = std::mismatch(to.begin(), to.end(), from.begin(), from.end());
+  std::string way;
+  for (; up != from.end(); ++up) way += "../";
+  for (; down != to.end(); ++down) way.append(*down) += '/';
+  return way.empty() ? "." : way.substr(0, way.size() - 1);
+}
+
 bool IsForeignName(std::string_view name) {
   return name.starts_with('.') || name == "node_modules";
 }
@@ -60,11 +83,8 @@ std::string SafePath(std::string_view text) {
     Fail(Code::kInvalid, "the path '{}' is outside the vault; give one relative to it", text);
   }
   std::string path;
-  for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find('/', start), text.size());
-    const std::string_view name = text.substr(start, end - start);
-    start = end + 1;
-    if (name.empty() || name == ".") continue;
+  for (const std::string_view name : NamesOfPath(text)) {
+    if (name == ".") continue;
     if (name == "..") {
       Fail(Code::kInvalid, "the path '{}' may lead outside the vault; give one without '..'", text);
     }

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 // A path is relative to the vault, with '/' between names and none at either end. The vault's own
 // folder is "".
@@ -16,6 +17,13 @@ std::string_view NoteNameOf(std::string_view path);
 std::string JoinPath(std::string_view folder, std::string_view name);
 // Whether `path` lies in or below `folder`, byte for byte.
 bool IsUnder(std::string_view path, std::string_view folder);
+
+// These three take a machine's absolute paths too.
+std::vector<std::string_view> NamesOfPath(std::string_view path);
+// As FolderOf, but the way up ends at "/".
+std::string_view FolderAbove(std::string_view path);
+// The way from `folder` to `path`, such as "../a.md" or ".". Neither may have "." or ".." in it.
+std::string RelativePath(std::string_view path, std::string_view folder);
 
 // Whether a file or folder of this name is no part of a vault: a dot name, or node_modules.
 bool IsForeignName(std::string_view name);

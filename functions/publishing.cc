@@ -10,6 +10,7 @@
 #include "functions/families.h"
 #include "journal/export/export.h"
 #include "journal/home/home.h"
+#include "platform/env.h"
 #include "vtab/host/publication.h"
 #include "vtab/host/session.h"
 #include "vtab/table/publish.h"

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -12,6 +11,7 @@
 #include "journal/commit/answer.h"
 #include "journal/rules/problem_counts.h"
 #include "journal/store/verify.h"
+#include "platform/env.h"
 #include "vtab/host/session.h"
 
 namespace datanotes {
@@ -58,7 +58,7 @@ Value OpenVaultAt(Session& session, const Arguments& arguments) {
 
 std::string StoreToVerify(Session& session, const Arguments& arguments) {
   if (arguments.Has("path")) {
-    return std::filesystem::absolute(ExpandUserFolder(arguments.Text("path")));
+    return env().Absolute(ExpandUserFolder(arguments.Text("path")));
   }
   Engine& engine = session.database().engine();
   engine.RequireStore();

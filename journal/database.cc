@@ -1,29 +1,18 @@
 #include "journal/database.h"
 
-#include <pwd.h>
-#include <unistd.h>
-
-#include <array>
 #include <utility>
 
 #include "base/error.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"
 #include "journal/shared_vault.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
 
-std::string SystemUser() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> strings{};
-  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
-  return found != nullptr ? found->pw_name : std::to_string(geteuid());
-}
-
 Authorship AuthorshipOf(const Draft& draft, const Signature& signature) {
-  static const std::string user = SystemUser();
+  static const std::string user = env().UserName();
   Json details = {{"summary", signature.summary.empty() ? SummaryOf(draft) : signature.summary}};
   if (!draft.statements.empty()) details["statement"] = draft.statements;
   details["actor"] = signature.actor;

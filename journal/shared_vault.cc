@@ -1,23 +1,21 @@
 #include "journal/shared_vault.h"
 
-#include <pthread.h>
-#include <sys/stat.h>
-
 #include <cstdlib>
-#include <filesystem>
 #include <map>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
 
 std::string CanonicalFolder(const std::string& path) {
   std::error_code error;
-  const auto folder = std::filesystem::canonical(ExpandUserFolder(path), error);
-  if (!error && (path.find('\0') != std::string::npos || !is_directory(folder, error))) {
+  std::string folder = env().RealPath(ExpandUserFolder(path), error);
+  if (!error &&
+      (path.find('\0') != std::string::npos || env().Stat(folder).type != FileType::kFolder)) {
     error = std::make_error_code(std::errc::not_a_directory);
   }
   if (error) {
@@ -32,7 +30,7 @@ std::string CanonicalFolder(const std::string& path) {
 struct SharedVault::Registry {
   std::mutex mutex;
   // By the folder itself, since another may take its path.
-  std::map<std::pair<dev_t, ino_t>, std::weak_ptr<SharedVault>> vaults;
+  std::map<std::pair<uint64_t, uint64_t>, std::weak_ptr<SharedVault>> vaults;
   std::vector<std::shared_ptr<SharedVault>> forking;
   // Never destroyed: their threads and locks are the parent's.
   std::vector<std::shared_ptr<SharedVault>> inherited;
@@ -75,9 +73,9 @@ struct SharedVault::Registry {
 SharedVault::Registry& SharedVault::registry() {
   // Never destroyed, since a connection may close after the static objects are gone.
   static Registry* const registry = [] {
-    pthread_atfork([] { SharedVault::registry().BeforeFork(); },
-                   [] { SharedVault::registry().AfterFork(false); },
-                   [] { SharedVault::registry().AfterFork(true); });
+    env().OnFork([] { SharedVault::registry().BeforeFork(); },
+                 [] { SharedVault::registry().AfterFork(false); },
+                 [] { SharedVault::registry().AfterFork(true); });
     std::atexit([] { SharedVault::registry().AtExit(); });
     return new Registry;
   }();
@@ -86,9 +84,7 @@ SharedVault::Registry& SharedVault::registry() {
 
 std::shared_ptr<SharedVault> SharedVault::At(const std::string& path, bool threads) {
   const std::string root = CanonicalFolder(path);
-  struct stat folder {};
-  stat(root.c_str(), &folder);
-  const std::pair key(folder.st_dev, folder.st_ino);
+  const auto key = env().Stat(root).file;
   std::unique_lock lock(registry().mutex);
   if (auto open = registry().vaults[key].lock()) return open;
   // Opening may wait for another process, which no other thread and no fork should.

@@ -6,7 +6,7 @@
 
 #include "journal/engine/engine.h"
 #include "journal/feed/delivery.h"
-#include "platform/linux/fork.h"
+#include "platform/fork.h"
 
 namespace datanotes {
 

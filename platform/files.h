@@ -20,6 +20,14 @@ struct Stamp {
   bool operator==(const Stamp&) const = default;
 };
 
+// By how much a file's time may have been rounded down. One without a fraction suggests a file
+// system that keeps none, and FAT counts in twos.
+int64_t RoundingOf(int64_t time);
+
+// Whether a later change to the file is sure to change `stamp`, which was taken at or after
+// `looked_at` (nanoseconds). File times are coarse, so a stamp as young as the look proves nothing.
+bool IsTrustworthy(const Stamp& stamp, int64_t looked_at);
+
 enum class FileType : uint8_t { kMissing, kFile, kFolder, kSymlink, kOther };
 
 struct FolderEntry {
@@ -43,7 +51,7 @@ enum class Overwritten : uint8_t {
   kDeclined,  // It has a second name, such as a backup's, or is missing, or may not be written.
 };
 
-class Descriptor;
+class Descriptor;  // The system's handle, which only its own Watcher looks into.
 
 // A folder that is held open, so that nothing in it costs a walk down from the vault. Stat and
 // Enter are thread-safe. Failures are as for Files.
@@ -116,12 +124,11 @@ class Files {
 // The entry at one path.
 FolderEntry StatPath(Files& files, const std::string& path);
 
+// An exchange in several steps keeps the old file under the first name and this.
+inline constexpr const char* kSpareSuffix = "~";
+
 // Where a file system cannot swap two names in one step, a crash may leave an Exchange half done.
 // This completes it or takes it back.
 void MendExchange(Files& files, const std::string& staged, const std::string& path);
-
-// The real disk at the absolute path `root`. It keeps to the folder that it opened, even if that
-// folder is moved.
-std::unique_ptr<Files> OpenDisk(const std::string& root);
 
 }  // namespace datanotes

@@ -3,14 +3,11 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
-#include <memory>
 #include <string_view>
-#include <thread>
+
+#include "platform/env.h"
 
 namespace datanotes {
-
-// Starts a thread that takes no signals, since those are the host's.
-std::thread StartThread(std::function<void()> body);
 
 // Calls `body(i)` for each i below `count`, on every core once there is more than one batch of
 // `batch` calls. Reports progress as `work`. Stops early and rethrows if a call throws.
@@ -18,9 +15,6 @@ std::thread StartThread(std::function<void()> body);
 enum class Bound : bool { kByCores, kByDisk };
 void ParallelFor(std::string_view work, size_t count, size_t batch,
                  const std::function<void(size_t)>& body, Bound bound = Bound::kByCores);
-
-// Lets go of something that is slow to free, a moment later and on a thread that nobody waits for.
-void FreeLater(std::shared_ptr<void> garbage);
 
 // Runs `body` beside the caller if it is `worth_a_thread` and one can be had, and otherwise at
 // once.
@@ -36,7 +30,7 @@ class SideTask {
 
  private:
   std::exception_ptr failure_;
-  std::thread thread_;
+  Thread thread_;
 };
 
 }  // namespace datanotes

@@ -1,6 +1,7 @@
 #include "platform/presence.h"
 
 #include "base/error.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
@@ -14,7 +15,7 @@ int64_t FirstByteOf(Presence::Work work) { return static_cast<int64_t>(work) * k
 
 Presence::Presence(const std::string& folder, uint32_t party, Work work) : party_(party) {
   try {
-    folder_ = std::make_unique<SharedFile>(folder, SharedFile::Opening::kRead);
+    folder_ = env().OpenShared(folder, SharedFile::Opening::kRead);
     folder_->Lock(SharedFile::Hold::kShared, FirstByteOf(work) + 1 + party_, 1);
   } catch (const Error& error) {
     if (error.code() == Code::kBusy) throw;

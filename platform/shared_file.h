@@ -2,42 +2,30 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
-
-#include "platform/linux/fork.h"
 
 namespace datanotes {
 
-// A file through which processes work together: by locks on ranges of it, and as shared memory.
-// The locks conflict with POSIX's, but belong to this object and not to the process, so they
-// survive the closing of any other descriptor. A forked child gets neither locks nor memory. One
-// thread at a time.
+// A file through which processes work together: by advisory locks, and as shared memory. The locks
+// end with this object or its process, and survive the closing of any other descriptor. A forked
+// child gets neither locks nor memory. One thread at a time.
 class SharedFile {
  public:
   enum class Opening : uint8_t { kRead, kWrite, kCreate };
   enum class Hold : uint8_t { kNone, kShared, kExclusive };
 
-  // `path` is absolute. A file that root creates is given to the owner of its folder.
-  SharedFile(std::string path, Opening opening);
-  ~SharedFile();
-  SharedFile(const SharedFile&) = delete;
-  SharedFile& operator=(const SharedFile&) = delete;
+  virtual ~SharedFile() = default;
 
-  // Sets our hold on a range, in one step. False, at once, if another's is in the way.
-  bool Lock(Hold hold, int64_t offset, int64_t length);
-  Hold HoldOfOthers(int64_t offset, int64_t length = 1) const;
+  // Takes the one lock on the whole, which is apart from those on ranges. False if another has it.
+  virtual bool LockWhole() = 0;
+  // Sets our hold on a range, in one step. False, at once, if another's is in the way. These locks
+  // conflict with SQLite's own.
+  virtual bool Lock(Hold hold, int64_t offset, int64_t length) = 0;
+  virtual Hold HoldOfOthers(int64_t offset, int64_t length) const = 0;
 
-  void Empty();
+  virtual void Empty() = 0;
   // That part of the file, for as long as this object lives. If the file ends before it does, it
   // is null, or else the file `grows`.
-  std::byte* Map(int64_t offset, int64_t length, bool grows);
-
- private:
-  std::string path_;
-  UnsharedDescriptor file_;
-  std::vector<std::span<std::byte>> mappings_;
+  virtual std::byte* Map(int64_t offset, int64_t length, bool grows) = 0;
 };
 
 }  // namespace datanotes

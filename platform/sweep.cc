@@ -187,19 +187,4 @@ std::vector<Listing> Sweep(Files& files, Watcher& watcher, const std::string& fo
   return Sweeper(files, watcher, stamps).Run(folder);
 }
 
-int64_t RoundingOf(int64_t time) {
-  constexpr int64_t kSecond = 1'000'000'000;
-  return time % kSecond == 0 ? 2 * kSecond : 0;
-}
-
-bool IsTrustworthy(const Stamp& stamp, int64_t looked_at) {
-  constexpr int64_t kTick = 20'000'000;  // The kernel's coarse clock, and exFAT's on top.
-  const auto grain = [](int64_t time) { return RoundingOf(time) + kTick; };
-  // Anyone can set the modification time, so one far ahead says nothing. It matters only where the
-  // file system keeps no change time.
-  const bool just_modified = stamp.modified + grain(stamp.modified) >= looked_at &&
-                             stamp.modified - grain(stamp.modified) <= looked_at;
-  return stamp.changed + grain(stamp.changed) < looked_at && !just_modified;
-}
-
 }  // namespace datanotes

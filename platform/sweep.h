@@ -23,12 +23,4 @@ enum class Stamps : bool { kSkip, kTake };
 std::vector<Listing> Sweep(Files& files, Watcher& watcher, const std::string& folder,
                            Stamps stamps = Stamps::kTake);
 
-// By how much a file's time may have been rounded down. One without a fraction suggests a file
-// system that keeps none, and FAT counts in twos.
-int64_t RoundingOf(int64_t time);
-
-// Whether a later change to the file is sure to change `stamp`, which was taken at or after
-// `looked_at` (nanoseconds). File times are coarse, so a stamp as young as the look proves nothing.
-bool IsTrustworthy(const Stamp& stamp, int64_t looked_at);
-
 }  // namespace datanotes

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,8 +44,5 @@ class Watcher {
   // Ends the current Wait, or else the next one.
   virtual void Wake() = 0;
 };
-
-// `root` is absolute. A watcher does not survive a fork: the child may only destroy it.
-std::unique_ptr<Watcher> OpenWatcher(const std::string& root);
 
 }  // namespace datanotes

@@ -1,7 +1,5 @@
 #include "journal/capture/metastore_file.h"
 
-#include <filesystem>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -9,19 +7,19 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "journal/home/home.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
 
 // Whether we or Obsidian have opened `folder` as a vault.
-bool IsKnownVault(const std::filesystem::path& folder) {
-  std::error_code unreachable;
-  return std::filesystem::is_directory(folder / ".obsidian", unreachable) || HasHome(folder);
+bool IsKnownVault(const std::string& folder) {
+  return env().Stat(JoinPath(folder, ".obsidian")).type == FileType::kFolder || HasHome(folder);
 }
 
-std::vector<std::string> MetastoresOf(const std::filesystem::path& folder, bool known) {
+std::vector<std::string> MetastoresOf(const std::string& folder, bool known) {
   try {
-    return FindMetastores(*OpenDisk(folder),
+    return FindMetastores(*env().OpenFiles(folder),
                           known ? MetastorePlaces::kAll : MetastorePlaces::kUsual);
   } catch (const Error& error) {
     if (error.code() == Code::kDenied) return {};
@@ -44,11 +42,11 @@ std::optional<MetastoreFile> ReadMetastoreFile(Files& files) {
 
 std::optional<std::string> FindVaultAbove(const std::string& folder) {
   if (folder.empty()) return std::nullopt;
-  for (std::filesystem::path at = folder;; at = at.parent_path()) {
-    const std::filesystem::path above = at.parent_path();
+  for (std::string at = folder;; at = std::string(FolderAbove(at))) {
+    const std::string above(FolderAbove(at));
     const bool known = IsKnownVault(at);
     if (!MetastoresOf(at, known).empty()) {
-      const std::vector<std::string> this_one{JoinPath(at.filename().native(), kMetastoreName)};
+      const std::vector<std::string> this_one{JoinPath(FileNameOf(at), kMetastoreName)};
       return MetastoresOf(above, !known && IsKnownVault(above)) == this_one ? above : at;
     }
     if (at == above) return std::nullopt;

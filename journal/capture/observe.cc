@@ -15,6 +15,7 @@
 #include "journal/capture/table_renames.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/snapshot/derived_id.h"
+#include "platform/env.h"
 #include "platform/parallel.h"
 #include "platform/sweep.h"
 #include "vault/note/file_name.h"
@@ -270,7 +271,7 @@ class Observer {
   const Saves& saves_;
   Saves::Paths latest_;
   bool vanished_ = false;
-  const int64_t started_ = FileTimeNow();
+  const int64_t started_ = env().Now();
   std::unordered_set<std::string> folders_asked_;
   Observation observation_;
 };

@@ -171,10 +171,6 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
     recorded = {after.With(advance.head, advance.catalog, {}), commit.migration_id,
                 std::move(entry.versions)};
   });
-  if (large) {
-    auto spent = std::pair(std::move(texts), std::move(advance.changes));
-    FreeLater(std::make_shared<decltype(spent)>(std::move(spent)));
-  }
   return *std::move(recorded);
 }
 

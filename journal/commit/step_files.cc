@@ -6,11 +6,11 @@
 #include <chrono>
 #include <utility>
 
-#include "base/await.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "platform/await.h"
 #include "vault/note/file_name.h"
 
 namespace datanotes {

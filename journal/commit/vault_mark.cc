@@ -7,10 +7,10 @@
 #include <string>
 #include <utility>
 
-#include "base/await.h"
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "platform/await.h"
 #include "platform/test_control.h"
 #include "vault/note/ids.h"
 

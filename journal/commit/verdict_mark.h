@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "journal/commit/plan.h"
 #include "journal/home/home.h"
+#include "platform/env.h"
 #include "platform/files.h"
 
 namespace datanotes {
@@ -33,7 +34,7 @@ class VerdictMark {
 
  private:
   VerdictMark(const Home& home, std::string name)
-      : files_(OpenDisk(std::string(FolderOf(home.store)))), name_(std::move(name)) {}
+      : files_(env().OpenFiles(std::string(FolderOf(home.store)))), name_(std::move(name)) {}
 
   std::unique_ptr<Files> files_;
   std::string name_;

@@ -8,7 +8,9 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "journal/snapshot/derived_id.h"
+#include "platform/env.h"
 #include "platform/spelling.h"
 #include "vault/note/file_name.h"
 #include "vault/schema/metastore_paths.h"
@@ -119,7 +121,7 @@ void Edits::Put(NoteId note, std::string path, std::string text, const NoteRef* 
   }
   record.note = note;
   GiveOrigin(now(), record, origin);
-  record.stamp = {.size = std::ssize(*record.text), .modified = FileTimeNow()};
+  record.stamp = {.size = std::ssize(*record.text), .modified = env().Now()};
   if (like != nullptr) {
     record.front = like->header().front;
     record.body = like->header().body;

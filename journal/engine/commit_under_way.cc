@@ -9,17 +9,19 @@
 #include "base/text.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/commit/plan.h"
+#include "platform/env.h"
 #include "platform/parallel.h"
 
 namespace datanotes {
 
 // A lock on a range, since that can be asked about without taking it.
-Installing::Installing(const Home& home) : file_(home.store_lock, SharedFile::Opening::kRead) {
-  file_.Lock(SharedFile::Hold::kShared, 0, 1);
+Installing::Installing(const Home& home)
+    : file_(env().OpenShared(home.store_lock, SharedFile::Opening::kRead)) {
+  file_->Lock(SharedFile::Hold::kShared, 0, 1);
 }
 
 bool Installing::IsShown(const Home& home) {
-  return SharedFile(home.store_lock, SharedFile::Opening::kRead).HoldOfOthers(0) !=
+  return env().OpenShared(home.store_lock, SharedFile::Opening::kRead)->HoldOfOthers(0, 1) !=
          SharedFile::Hold::kNone;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -20,7 +21,7 @@ class Installing {
   static bool IsShown(const Home& home);
 
  private:
-  SharedFile file_;
+  std::unique_ptr<SharedFile> file_;
 };
 
 // Tells the work of a commit that is being installed from hand edits.
@@ -31,8 +32,8 @@ class CommitUnderWay {
 
   const std::string& plan() const { return plan_; }
 
-  // The files in `differences` that are none of the commit's, and the metastore likewise. Nullopt if
-  // they cannot be told apart, as when one of the commit's notes has been edited.
+  // The files in `differences` that are none of the commit's, and the metastore likewise. Nullopt
+  // if they cannot be told apart, as when one of the commit's notes has been edited.
   std::optional<PathsToCheck> Besides(Files& files,
                                       const std::vector<FileDifference>& differences) const;
 

@@ -1,18 +1,16 @@
 #include "journal/engine/engine.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <system_error>
-#include <thread>
 #include <utility>
 
-#include "base/await.h"
 #include "base/error.h"
 #include "base/progress.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/observe.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/engine/tracker.h"
+#include "platform/await.h"
+#include "platform/env.h"
 #include "platform/test_control.h"
 
 namespace datanotes {
@@ -49,10 +47,10 @@ Clock::time_point RetryTime(const Error& error, Clock::time_point tried_at) {
 
 }  // namespace
 
-std::function<std::unique_ptr<Files>(const std::string& root)> Engine::open_files = OpenDisk;
-
 Engine::Engine(std::string root)
-    : files_(open_files(root)), watcher_(OpenWatcher(root)), last_root_(std::move(root)) {
+    : files_(env().OpenVault(root)),
+      watcher_(env().OpenWatcher(root)),
+      last_root_(std::move(root)) {
   try {
     OpenStore();
   } catch (const StoreError& error) {
@@ -167,7 +165,7 @@ Snapshot Engine::Settle(Need need, IfLocked if_locked) {
     if (outcome.unsettled_until) {
       deadline = std::min(deadline, Clock::now() + kSettleTime);
       const auto left = std::chrono::nanoseconds(deadline - Clock::now()).count();
-      AwaitActivity(std::min(*outcome.unsettled_until, FileTimeNow() + left));
+      AwaitActivity(std::min(*outcome.unsettled_until, env().Now() + left));
     } else if (held = StoreLock::Take(&home_, lock_patience); !held) {
       // It may have passed to a commit, which need not be waited for, so look again now and then.
       lock_patience *= 2;
@@ -184,9 +182,9 @@ StoreLock Engine::AwaitStoreLock() const {
 
 // Another thread may drain what we wait for, so this looks at the count and not at the watcher.
 void Engine::AwaitActivity(int64_t until) {
-  for (const uint64_t seen = activity_; seen == activity_ && FileTimeNow() <= until;) {
+  for (const uint64_t seen = activity_; seen == activity_ && env().Now() <= until;) {
     CheckInterrupt();
-    std::this_thread::sleep_for(milliseconds(1));
+    env().Sleep(milliseconds(1));
     const auto lock = AwaitMutex(mutex_);
     Drain();
   }
@@ -233,7 +231,7 @@ bool Engine::has_store() const {
 
 FileLock Engine::TakeTurn(milliseconds timeout) {
   // The queue lies beside the store, so make that first, or learn why there is none.
-  if (std::error_code unknown; !std::filesystem::exists(home().store, unknown)) RefreshWithStore();
+  if (env().Stat(home().store).error) RefreshWithStore();
   // Whoever has just had the turn must pass the one who waits, or a busy writer would keep it.
   const auto deadline = Clock::now() + timeout;
   const auto next_in_line = FileLock::Take(home_.queue_lock, timeout);
@@ -330,7 +328,7 @@ void Engine::TakeActivity() {
   real_->MarkBehind();  // It may have been the staging of a writer that is about to die.
   lock.unlock();
   if (listeners_.empty()) {
-    std::this_thread::sleep_for(milliseconds(2));  // Nobody is in a hurry, so let events gather.
+    env().Sleep(milliseconds(2));  // Nobody is in a hurry, so let events gather.
     return;
   }
   const StoreLock store_lock = AwaitStoreLock();

@@ -28,9 +28,6 @@ struct Outcome;
 // its root.
 class Engine {
  public:
-  // Tests replace this to put a simulated disk under the vaults that are opened afterwards.
-  static std::function<std::unique_ptr<Files>(const std::string& root)> open_files;
-
   // `root` is a canonical path. Reads no note yet.
   explicit Engine(std::string root);
   ~Engine();

@@ -1,7 +1,5 @@
 #include "journal/engine/tracker.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -16,6 +14,7 @@
 #include "journal/store/commit_times.h"
 #include "journal/store/log.h"
 #include "journal/store/prepared.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
@@ -23,10 +22,7 @@ namespace {
 constexpr auto kMoment = kSettleTime / 2;
 
 // 0 if there is no such file.
-uint64_t InodeAt(const std::string& path) {
-  struct stat file {};
-  return stat(path.c_str(), &file) == 0 ? file.st_ino : 0;
-}
+uint64_t InodeAt(const std::string& path) { return env().Stat(path).file.second; }
 
 }  // namespace
 
@@ -164,7 +160,7 @@ Tracker::Look Tracker::CheckPaths(const Manner& manner) {
   look.meanwhile = manner.drain();
   const bool overtaken = std::ranges::any_of(
       look.meanwhile.files, [&](const std::string& path) { return to_check_.Covers(path); });
-  const int64_t now = FileTimeNow();
+  const int64_t now = env().Now();
   if (manner.patient && (look.changed || seen.failure) &&
       (overtaken || seen.unsettled_until > now)) {
     look.unsettled_until = overtaken ? now : seen.unsettled_until;

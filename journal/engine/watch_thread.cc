@@ -4,7 +4,7 @@
 #include <exception>
 #include <utility>
 
-#include "platform/parallel.h"
+#include "platform/env.h"
 
 namespace datanotes {
 
@@ -13,7 +13,7 @@ WatchThread::WatchThread(Watcher& watcher, std::function<void()> take_activity,
     : watcher_(watcher),
       take_activity_(std::move(take_activity)),
       record_(std::move(record)),
-      thread_(StartThread([this] { Run(); })) {}
+      thread_(env().StartThread([this] { Run(); })) {}
 
 WatchThread::~WatchThread() {
   stopping_ = true;

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <functional>
 #include <string_view>
-#include <thread>
 
 #include "base/progress.h"
+#include "platform/env.h"
 #include "platform/watcher.h"
 
 namespace datanotes {
@@ -32,7 +32,7 @@ class WatchThread : private Caller {
   std::function<void()> take_activity_;
   std::function<void()> record_;
   std::atomic<bool> stopping_ = false;
-  std::thread thread_;
+  Thread thread_;
 };
 
 }  // namespace datanotes

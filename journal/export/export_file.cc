@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/await.h"
 #include "base/error.h"
 #include "journal/store/connection.h"
+#include "platform/await.h"
 #include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
 

@@ -12,8 +12,8 @@
 
 #include "journal/feed/courier.h"
 #include "journal/store/webhooks.h"
+#include "platform/env.h"
 #include "platform/lock.h"
-#include "platform/parallel.h"
 
 namespace datanotes {
 namespace {
@@ -146,8 +146,8 @@ class Delivery::Worker {
 
 Delivery::Delivery(std::shared_ptr<Engine> engine) : bell_(std::make_shared<Bell>()) {
   try {
-    thread_ =
-        StartThread([engine = std::move(engine), bell = bell_] { Worker(engine, bell).Run(); });
+    thread_ = env().StartThread(
+        [engine = std::move(engine), bell = bell_] { Worker(engine, bell).Run(); });
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the next process delivers.
   }
 }

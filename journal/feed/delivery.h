@@ -2,9 +2,9 @@
 
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include "journal/engine/engine.h"
+#include "platform/env.h"
 
 namespace datanotes {
 
@@ -30,7 +30,7 @@ class Delivery {
   class Worker;
 
   std::shared_ptr<Bell> bell_;
-  std::thread thread_;
+  Thread thread_;
   std::once_flag stopped_;
 };
 

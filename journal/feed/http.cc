@@ -1,9 +1,6 @@
 #include "journal/feed/http.h"
 
-#include <sys/socket.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <new>
 #include <optional>
 #include <string_view>
@@ -12,6 +9,7 @@
 
 #include "base/error.h"
 #include "journal/feed/libcurl.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
@@ -38,9 +36,7 @@ CURLM* NewMultiHandle() {
   // Never undone, since the host may use libcurl too.
   static const CURLcode started = LIBCURL(curl_global_init)(CURL_GLOBAL_DEFAULT);
   RequireCurl(started);
-  CURLM* multi = LIBCURL(curl_multi_init)();
-  if (multi == nullptr) Fail(Code::kIo, "libcurl cannot start; too many files may be open");
-  return multi;
+  return LIBCURL(curl_multi_init)();
 }
 
 void CloseMultiHandle(void* multi) {
@@ -50,7 +46,8 @@ void CloseMultiHandle(void* multi) {
 
 // The host's child processes must not keep a connection open.
 curl_socket_t OpenPrivateSocket(void* /*data*/, curlsocktype /*purpose*/, curl_sockaddr* address) {
-  return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+  return static_cast<curl_socket_t>(
+      env().OpenSocket(address->family, address->socktype, address->protocol));
 }
 
 }  // namespace
@@ -136,8 +133,8 @@ class HttpClient::Transfer {
   // The curl command reads these variables; the library does not.
   void SetTrust() {
     const auto set_from = [this](const char* variable, CURLoption option) {
-      const char* path = std::getenv(variable);
-      if (path != nullptr && *path != '\0') Set(option, path);
+      const std::string path = env().Variable(variable);
+      if (!path.empty()) Set(option, path.c_str());
     };
     set_from("SSL_CERT_DIR", CURLOPT_CAPATH);
     set_from("SSL_CERT_FILE", CURLOPT_CAINFO);
@@ -190,7 +187,7 @@ class HttpClient::Transfer {
 };
 
 HttpClient::HttpClient() : multi_(NewMultiHandle(), CloseMultiHandle) {
-  if (!wake_.descriptor()) FailOnFile("start", "libcurl", wake_.descriptor().error());
+  if (!wake_ || !multi_) Fail(Code::kIo, "libcurl cannot start; too many files may be open");
 }
 
 HttpClient::~HttpClient() = default;
@@ -219,12 +216,12 @@ void HttpClient::Wait(std::chrono::milliseconds longest) noexcept {
   for (const auto& [name, transfer] : transfers_) {
     if (transfer->answered()) longest = std::min(longest, kAnswerGrace);
   }
-  curl_waitfd wake{.fd = wake_.descriptor().get(), .events = CURL_WAIT_POLLIN};
+  curl_waitfd wake{.fd = static_cast<curl_socket_t>(wake_->socket()), .events = CURL_WAIT_POLLIN};
   // A failure here shows in the next Advance.
   LIBCURL(curl_multi_wait)(multi_.get(), &wake, 1, static_cast<int>(longest.count()), nullptr);
-  wake_.Answer();
+  wake_->Answer();
 }
 
-void HttpClient::Wake() { wake_.Ring(); }
+void HttpClient::Wake() { wake_->Ring(); }
 
 }  // namespace datanotes

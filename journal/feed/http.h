@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "journal/feed/url.h"
-#include "platform/linux/doorbell.h"
+#include "platform/env.h"
 
 namespace datanotes {
 
@@ -43,7 +43,7 @@ class HttpClient {
 
  private:
   class Transfer;
-  Doorbell wake_;
+  std::unique_ptr<Doorbell> wake_ = env().OpenDoorbell();
   std::unique_ptr<void, void (*)(void*)> multi_;
   std::map<std::string, std::unique_ptr<Transfer>> transfers_;
 };

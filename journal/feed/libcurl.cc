@@ -1,14 +1,13 @@
 #include "journal/feed/libcurl.h"
 
-#include <dlfcn.h>
-
 #include "base/error.h"
+#include "platform/env.h"
 
 namespace datanotes {
 
 void* FindInLibcurl(const char* name) {
-  static void* const library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
-  void* function = library != nullptr ? dlsym(library, name) : nullptr;
+  static void* const library = env().OpenLibrary("libcurl.so.4");
+  void* function = library != nullptr ? env().FindSymbol(library, name) : nullptr;
   if (function == nullptr) {
     Fail(Code::kInvalid, "webhooks need libcurl.so.4, 7.61 or later; install it and start again");
   }

@@ -25,9 +25,4 @@ std::optional<std::string> RecallVault(const std::string& key);
 // Whether the folder at the canonical path `root` has a home already. Makes nothing.
 bool HasHome(const std::string& root);
 
-// What `~` means.
-std::string UserFolder();
-// `path`, with that in place of a leading `~`.
-std::string ExpandUserFolder(const std::string& path);
-
 }  // namespace datanotes

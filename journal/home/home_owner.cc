@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <iomanip>
 #include <locale>
 #include <sstream>
@@ -12,6 +11,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "platform/env.h"
 #include "platform/files.h"
 #include "vault/schema/metastore_paths.h"
 
@@ -22,15 +22,15 @@ namespace {
 bool MetastoreNames(const std::string& root, const std::string& id) {
   if (id.empty()) return false;
   try {
-    const auto files = OpenDisk(root);
+    const auto files = env().OpenFiles(root);
     return std::ranges::any_of(FindMetastores(*files), [&](const std::string& path) {
       const auto metastore = files->Read(path, kMaxMetastoreBytes);
       return metastore && metastore->bytes.find(id) != std::string::npos;
     });
   } catch (const Error&) {
     // A folder that we may not look into may well hold the vault still.
-    std::error_code error;
-    return std::filesystem::is_directory(root, error) || error == std::errc::permission_denied;
+    const PathStatus status = env().Stat(root);
+    return status.type == FileType::kFolder || status.error == std::errc::permission_denied;
   }
 }
 
@@ -48,11 +48,11 @@ bool StaysInPlace(const FolderIdentity& now, const FolderIdentity& was) {
 // Whether the owner is still where its home last saw it, if only without its metastore.
 bool IsStillThere(const HomeOwner& owner) {
   if (MetastoreNames(owner.path, owner.id)) return true;
-  if (owner.folder.birth == 0 || !StaysInPlace(IdentifyFolder(owner.path), owner.folder)) {
+  if (owner.folder.birth == 0 || !StaysInPlace(env().IdentifyFolder(owner.path), owner.folder)) {
     return false;
   }
   // `mv vault/* elsewhere` leaves only hidden files.
-  const auto entries = OpenDisk(owner.path)->List("").value_or(std::vector<FolderEntry>());
+  const auto entries = env().OpenFiles(owner.path)->List("").value_or(std::vector<FolderEntry>());
   return std::ranges::any_of(entries,
                              [](const FolderEntry& entry) { return !entry.name.starts_with('.'); });
 }
@@ -60,7 +60,7 @@ bool IsStillThere(const HomeOwner& owner) {
 }  // namespace
 
 HomeOwner DescribeVault(const std::string& root, const std::string& vault_id) {
-  return {.path = root, .id = vault_id, .folder = IdentifyFolder(root)};
+  return {.path = root, .id = vault_id, .folder = env().IdentifyFolder(root)};
 }
 
 OwnerMatch MatchOwner(const HomeOwner& vault, const HomeOwner& owner) {
@@ -76,7 +76,7 @@ OwnerMatch MatchOwner(const HomeOwner& vault, const HomeOwner& owner) {
     return same_id ? OwnerMatch::kReplaced : OwnerMatch::kNone;
   }
   // One folder has two paths if it was moved, or is mounted twice.
-  const FolderIdentity at_old_path = IdentifyFolder(owner.path);
+  const FolderIdentity at_old_path = env().IdentifyFolder(owner.path);
   const auto is_this_folder = [&](const FolderIdentity& other) {
     return SameInode(vault.folder, other) && vault.folder.device == other.device;
   };

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "platform/folder_identity.h"
+#include "platform/env.h"
 
 // Telling whether a vault is the one that a home was made for.
 namespace datanotes {

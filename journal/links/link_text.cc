@@ -1,7 +1,6 @@
 #include "journal/links/link_text.h"
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -30,8 +29,7 @@ std::string TargetPath(std::string_view path, bool with_md) {
 }
 
 std::string RelativeTarget(std::string_view from, const std::string& path) {
-  const std::filesystem::path root = "/";
-  return (root / path).lexically_relative(root / FolderOf(from)).string();
+  return RelativePath(path, FolderOf(from));
 }
 
 std::string Dotted(const std::string& relative) {

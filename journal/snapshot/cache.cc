@@ -1,13 +1,12 @@
 #include "journal/snapshot/cache.h"
 
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "journal/snapshot/vault_columns.h"
 #include "journal/store/log.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
@@ -40,8 +39,9 @@ bool FitsCatalog(const VaultColumns& vault_columns, const Catalog& catalog) {
 
 std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr<Store>& store) {
   try {
-    auto file =
-        OpenDisk(std::string(FolderOf(path)))->Read(std::string(FileNameOf(path)), SIZE_MAX / 2);
+    auto file = env()
+                    .OpenFiles(std::string(FolderOf(path)))
+                    ->Read(std::string(FileNameOf(path)), SIZE_MAX / 2);
     uint64_t seal = 0;
     if (!file || file->bytes.size() < sizeof seal) return std::nullopt;
     std::string& bytes = file->bytes;
@@ -59,22 +59,14 @@ std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr
 }
 
 void SaveCache(const std::string& path, const Snapshot& snapshot) {
-  namespace fs = std::filesystem;
   const std::string& columns = snapshot.vault_columns().bytes();
   const uint64_t seal =
       CacheSeal(columns, snapshot.store(), snapshot.vault_columns().head().commit);
   // The seal exposes a torn write, so there is no sync. Removing the old file first spares us the
   // flush that ext4 makes when one file replaces another.
-  std::error_code ignored;
-  fs::remove(path, ignored);
-  std::ofstream file(path, std::ios::binary);
-  fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write, ignored);
-  // In parts, or the kernel looks for huge pages to hold it, which takes longer than the copy.
-  constexpr size_t kPartBytes = size_t{64} << 10U;
-  for (size_t at = 0; at < columns.size(); at += kPartBytes) {
-    file << std::string_view(columns).substr(at, kPartBytes);
-  }
-  file.write(reinterpret_cast<const char*>(&seal), sizeof seal);
+  env().Remove(path);
+  env().MakePrivateFile(path, Env::IfExists::kFail,
+                        {columns, {reinterpret_cast<const char*>(&seal), sizeof seal}});
 }
 
 }  // namespace datanotes

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "journal/sqlite/api.h"
+#include "platform/env.h"
 #include "platform/shared_file.h"
 
 // The bytes that are locked are part of SQLite's file format: https://sqlite.org/walformat.html
@@ -25,21 +26,22 @@ using Hold = SharedFile::Hold;
 class DatabaseLock {
  public:
   DatabaseLock(const std::string& path, bool writable)
-      : file_(path, writable ? SharedFile::Opening::kWrite : SharedFile::Opening::kRead) {}
+      : file_(env().OpenShared(
+            path, writable ? SharedFile::Opening::kWrite : SharedFile::Opening::kRead)) {}
 
   bool Raise(int level) {
     if (level <= level_) return true;
     if (level == SQLITE_LOCK_SHARED) {
-      if (!file_.Lock(Hold::kShared, kPending, 1)) return false;
-      const bool shared = file_.Lock(Hold::kShared, kShared, kSharedBytes);
-      file_.Lock(Hold::kNone, kPending, 1);
+      if (!file_->Lock(Hold::kShared, kPending, 1)) return false;
+      const bool shared = file_->Lock(Hold::kShared, kShared, kSharedBytes);
+      file_->Lock(Hold::kNone, kPending, 1);
       if (!shared) return false;
     } else if (level == SQLITE_LOCK_RESERVED) {
-      if (!file_.Lock(Hold::kExclusive, kReserved, 1)) return false;
+      if (!file_->Lock(Hold::kExclusive, kReserved, 1)) return false;
     } else {
-      if (!file_.Lock(Hold::kExclusive, kPending, 1)) return false;
+      if (!file_->Lock(Hold::kExclusive, kPending, 1)) return false;
       level_ = SQLITE_LOCK_PENDING;
-      if (!file_.Lock(Hold::kExclusive, kShared, kSharedBytes)) return false;
+      if (!file_->Lock(Hold::kExclusive, kShared, kSharedBytes)) return false;
     }
     level_ = level;
     return true;
@@ -47,13 +49,13 @@ class DatabaseLock {
 
   void Lower(int level) {
     if (level >= level_) return;
-    file_.Lock(level == SQLITE_LOCK_SHARED ? Hold::kShared : Hold::kNone, kShared, kSharedBytes);
-    file_.Lock(Hold::kNone, kPending, kShared - kPending);
+    file_->Lock(level == SQLITE_LOCK_SHARED ? Hold::kShared : Hold::kNone, kShared, kSharedBytes);
+    file_->Lock(Hold::kNone, kPending, kShared - kPending);
     level_ = level;
   }
 
   bool IsReserved() const {
-    return level_ > SQLITE_LOCK_SHARED || file_.HoldOfOthers(kReserved) != Hold::kNone;
+    return level_ > SQLITE_LOCK_SHARED || file_->HoldOfOthers(kReserved, 1) != Hold::kNone;
   }
 
  private:
@@ -62,30 +64,31 @@ class DatabaseLock {
   static constexpr int64_t kShared = kPending + 2;
   static constexpr int64_t kSharedBytes = 510;
 
-  SharedFile file_;
+  std::unique_ptr<SharedFile> file_;
   int level_ = SQLITE_LOCK_NONE;
 };
 
 // The `-shm` file: the index of the write-ahead log, and eight slots that are locked.
 class WalIndex {
  public:
-  explicit WalIndex(const std::string& path) : file_(path, SharedFile::Opening::kCreate) {}
+  explicit WalIndex(const std::string& path)
+      : file_(env().OpenShared(path, SharedFile::Opening::kCreate)) {}
 
   // The first to come empties it, since a crash may have left it torn. False while another does.
   bool Join() {
-    const Hold others = file_.HoldOfOthers(kInUse);
+    const Hold others = file_->HoldOfOthers(kInUse, 1);
     if (others == Hold::kExclusive) return false;
     if (others == Hold::kNone) {
-      if (!file_.Lock(Hold::kExclusive, kInUse, 1)) return false;
-      file_.Empty();
+      if (!file_->Lock(Hold::kExclusive, kInUse, 1)) return false;
+      file_->Empty();
     }
-    return file_.Lock(Hold::kShared, kInUse, 1);
+    return file_->Lock(Hold::kShared, kInUse, 1);
   }
 
   std::byte* Region(int number, int size, bool grows) {
     if (std::ssize(regions_) <= number) regions_.resize(number + 1);
     std::byte*& region = regions_[number];
-    if (region == nullptr) region = file_.Map(int64_t{number} * size, size, grows);
+    if (region == nullptr) region = file_->Map(int64_t{number} * size, size, grows);
     return region;
   }
 
@@ -95,7 +98,7 @@ class WalIndex {
     // One range, since the writer's slot is the first and the checkpoint's the second.
     const unsigned changed = WithWriter(slots) ^ WithWriter(slots_);
     if (changed != 0 &&
-        !file_.Lock(hold, kFirstSlot + std::countr_zero(changed), std::popcount(changed))) {
+        !file_->Lock(hold, kFirstSlot + std::countr_zero(changed), std::popcount(changed))) {
       return false;
     }
     slots_ = slots;
@@ -112,7 +115,7 @@ class WalIndex {
     return (slots & kCheckpoint) != 0 ? slots | kWriter : slots;
   }
 
-  SharedFile file_;
+  std::unique_ptr<SharedFile> file_;
   std::vector<std::byte*> regions_;
   unsigned slots_ = 0;  // A bit for each that SQLite has asked for.
 };

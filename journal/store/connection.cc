@@ -3,11 +3,11 @@
 #include <new>
 #include <utility>
 
-#include "base/await.h"
 #include "base/error.h"
 #include "journal/sqlite/api.h"
 #include "journal/store/store.h"
-#include "platform/linux/fork.h"
+#include "platform/await.h"
+#include "platform/fork.h"
 
 namespace datanotes {
 namespace {

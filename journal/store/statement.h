@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "journal/store/store.h"
-#include "platform/linux/fork.h"
+#include "platform/fork.h"
 
 struct sqlite3_stmt;
 

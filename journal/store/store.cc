@@ -9,11 +9,11 @@
 #include <tuple>
 #include <utility>
 
-#include "base/await.h"
 #include "journal/sqlite/api.h"
 #include "journal/store/connection.h"
 #include "journal/store/statement.h"
 #include "journal/store/texts/pack_cache.h"
+#include "platform/await.h"
 
 namespace datanotes {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "platform/linux/fork.h"
+#include "platform/fork.h"
 
 namespace datanotes {
 

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <filesystem>
 #include <string_view>
-#include <system_error>
 
 #include "base/error.h"
 #include "base/progress.h"
@@ -13,6 +11,7 @@
 #include "journal/store/decode.h"
 #include "journal/store/statement.h"
 #include "journal/store/texts/pack_table.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
@@ -87,7 +86,7 @@ void VerifyTexts(Store& store, size_t count) {
 
 Verified VerifyStore(const std::string& path) {
   // Opening would make a store of a missing or empty file.
-  if (std::error_code error; std::filesystem::file_size(path, error) == 0 || error) {
+  if (const PathStatus file = env().Stat(path); file.type != FileType::kFile || file.size == 0) {
     Fail(Code::kInvalid, "there is no store at '{}'; give the path of a store or of its backup",
          path);
   }

@@ -15,7 +15,7 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "platform/linux/fork.h"
+#include "platform/fork.h"
 
 namespace datanotes {
 namespace {

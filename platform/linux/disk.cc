@@ -17,11 +17,12 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "platform/env.h"
 #include "platform/files.h"
+#include "platform/fork.h"
 #include "platform/linux/attributes.h"
 #include "platform/linux/descriptor.h"
 #include "platform/linux/disk_folder.h"
-#include "platform/linux/fork.h"
 #include "platform/linux/rename.h"
 #include "platform/linux/write_position.h"
 
@@ -314,6 +315,8 @@ class Disk final : public Files {
 
 }  // namespace
 
-std::unique_ptr<Files> OpenDisk(const std::string& root) { return std::make_unique<Disk>(root); }
+std::unique_ptr<Files> Env::OpenFiles(const std::string& root) {
+  return std::make_unique<Disk>(root);
+}
 
 }  // namespace datanotes

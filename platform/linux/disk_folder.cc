@@ -14,12 +14,6 @@
 namespace datanotes {
 namespace {
 
-FileType TypeOfMode(mode_t mode) {
-  if (S_ISREG(mode)) return FileType::kFile;
-  if (S_ISDIR(mode)) return FileType::kFolder;
-  return S_ISLNK(mode) ? FileType::kSymlink : FileType::kOther;
-}
-
 class DiskFolder final : public OpenedFolder {
  public:
   DiskFolder(Descriptor opened, std::string path)
@@ -67,6 +61,12 @@ class DiskFolder final : public OpenedFolder {
 };
 
 }  // namespace
+
+FileType TypeOfMode(mode_t mode) {
+  if (S_ISREG(mode)) return FileType::kFile;
+  if (S_ISDIR(mode)) return FileType::kFolder;
+  return S_ISLNK(mode) ? FileType::kSymlink : FileType::kOther;
+}
 
 Stamp StampOfStatus(const struct stat& status) {
   return {.size = status.st_size,

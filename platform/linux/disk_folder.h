@@ -20,6 +20,7 @@ int64_t NanosecondsOf(const auto& time) {
          time.tv_nsec;
 }
 
+FileType TypeOfMode(mode_t mode);
 Stamp StampOfStatus(const struct stat& status);
 
 // Sets the type and stamp of `entry` in `folder`, given the outcome of opening that.

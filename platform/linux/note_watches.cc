@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "base/path.h"
+#include "platform/env.h"
 #include "platform/linux/disk_folder.h"
-#include "platform/sweep.h"
 
 namespace datanotes {
 namespace {
@@ -80,8 +80,7 @@ bool NoteWatches::PollNote(const std::string& path, Note& note, const Stamp& sta
   constexpr unsigned kPollsPerWatch = 8;
   // A write to a mapped page leaves the stamp alone until the kernel has saved that page.
   constexpr std::chrono::nanoseconds kLongestUnsaved = std::chrono::seconds(40);
-  const int64_t now =
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  const int64_t now = env().Now();
   const bool first = note.polls++ == 0;
   const bool due = note.polls % kPollsPerWatch == 0;
   const Stamp was = std::exchange(note.stamp, stamp);

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "platform/files.h"
+
 namespace datanotes {
 namespace {
 

@@ -10,9 +10,6 @@ struct Place {
   std::string name;
 };
 
-// An exchange in several steps keeps the old file under the first name and this.
-inline constexpr const char* kSpareSuffix = "~";
-
 // Both return an errno, or 0. Each is one atomic step where the file system has it (NFS and many
 // FUSE ones do not), and otherwise several, in which an exchange leaves `to` missing for a moment.
 int RenameNoReplace(const Place& from, const Place& to);

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <set>
 
+#include "platform/env.h"
 #include "tests/unit/disk/stage.h"
 
 namespace datanotes {
@@ -63,7 +64,7 @@ class FaultTest : public testing::TestWithParam<Scenario> {
 
   std::set<uint64_t> InodesOfFiles() const {
     std::set<uint64_t> inodes;
-    const auto files = OpenDisk(stage_.scratch() / "vault");
+    const auto files = env().OpenFiles(stage_.scratch() / "vault");
     for (const auto& file : stage_.scratch().ReadTree("vault")) {
       if (!file.first.ends_with('/')) inodes.insert(StatPath(*files, file.first).stamp.inode);
     }

@@ -21,6 +21,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "platform/env.h"
 #include "platform/linux/descriptor.h"
 #include "platform/lock.h"
 #include "tests/unit/disk/scratch.h"
@@ -70,7 +71,7 @@ class DiskTest : public testing::Test {
   }
 
   Scratch scratch_;
-  std::unique_ptr<Files> files_ = OpenDisk(scratch_.path());
+  std::unique_ptr<Files> files_ = env().OpenFiles(scratch_.path());
 };
 
 TEST_F(DiskTest, FollowsNoSymlink) {

@@ -11,6 +11,7 @@
 #include <map>
 
 #include "base/path.h"
+#include "platform/env.h"
 #include "platform/sweep.h"
 #include "tests/unit/disk/scratch.h"
 
@@ -24,8 +25,8 @@ class WatcherTest : public testing::Test {
  protected:
   WatcherTest() {
     scratch_.Become({{"vault/a.md", "a"}, {"vault/sub/deep/b.md", "bb"}, {"vault/.git/c.md", "c"}});
-    files_ = OpenDisk(scratch_ / "vault");
-    watcher_ = OpenWatcher(scratch_ / "vault");
+    files_ = env().OpenFiles(scratch_ / "vault");
+    watcher_ = env().OpenWatcher(scratch_ / "vault");
     SweptNotes("");
   }
 

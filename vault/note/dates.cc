@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "platform/env.h"
 #include "platform/test_control.h"
 #include "vault/note/written_time.h"
 
@@ -65,11 +66,7 @@ std::string DatetimeText(const WrittenTime& time) {
 
 }  // namespace
 
-Instant Now() { return FileTimeNow() / 1'000'000 + ClockShift(); }
-
-int64_t FileTimeNow() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
+Instant Now() { return env().Now() / 1'000'000 + ClockShift(); }
 
 std::string FormatInstant(Instant instant) {
   return cctz::format("%E4Y-%m-%dT%H:%M:%E3SZ", Moment(std::chrono::milliseconds(instant)),

@@ -11,8 +11,6 @@ using Instant = int64_t;  // Milliseconds since 1970, UTC.
 
 // The time by which things are dated. Tests can set it.
 Instant Now();
-// The time to compare with a file's, in nanoseconds.
-int64_t FileTimeNow();
 // As in 2026-10-12T16:52:36.293Z.
 std::string FormatInstant(Instant instant);
 // ISO 8601 with 'T' or a space. No offset means `zone`, and a bare date is its first instant.

@@ -1,14 +1,13 @@
 #include "vault/note/ids.h"
 
 #include <fmt/format.h>
-#include <openssl/rand.h>
 
 #include <charconv>
 #include <cstdint>
 #include <vector>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "platform/env.h"
 #include "vault/note/dates.h"
 
 namespace datanotes {
@@ -43,9 +42,7 @@ uint64_t OriginOfUuid(std::string_view uuid) {
 
 std::string RandomHex(size_t bytes) {
   std::vector<uint8_t> random(bytes);
-  if (RAND_bytes(random.data(), static_cast<int>(bytes)) != 1) {
-    Fail(Code::kIo, "the system gave no random bytes; check OpenSSL's configuration");
-  }
+  env().FillRandom(random);
   return fmt::format("{:02x}", fmt::join(random, ""));
 }
 

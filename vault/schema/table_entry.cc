@@ -1,7 +1,6 @@
 #include "vault/schema/table_entry.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -71,14 +70,13 @@ std::string ReadArchive(const Setting& key, const Table& table) {
 }
 
 std::vector<std::string> ReadExclude(const Setting& key) {
-  const auto is_hidden = [](const std::filesystem::path& name) {
-    return IsForeignName(name.native()) && name != "." && name != "..";
+  const auto is_hidden = [](std::string_view name) {
+    return IsForeignName(name) && name != "." && name != "..";
   };
   std::vector<std::string> folders;
   for (const Setting& item : key.Items()) {
     // A folder such as .trash holds no rows anyway.
-    const std::filesystem::path written = item.Text();
-    if (std::any_of(written.begin(), written.end(), is_hidden)) continue;
+    if (std::ranges::any_of(NamesOfPath(item.Text()), is_hidden)) continue;
     if (std::string path = item.Path(); !path.empty()) folders.push_back(std::move(path));
   }
   return folders;

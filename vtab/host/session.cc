@@ -10,6 +10,7 @@
 #include "journal/home/home.h"
 #include "journal/home/home_owner.h"
 #include "journal/store/connection.h"
+#include "platform/env.h"
 #include "vtab/host/host_sql.h"
 #include "vtab/host/host_tables.h"
 

@@ -1,6 +1,5 @@
 #include "journal/store/texts/pack.h"
 
-#include <endian.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -31,13 +30,15 @@ auto* ThreadContext() {
   return context.get();
 }
 
+static_assert(std::endian::native == std::endian::little, "a pack's lengths are little-endian");
+
 std::string JoinTexts(std::span<const std::string_view> texts) {
   size_t size = 0;
   for (const std::string_view text : texts) size += kLengthBytes + text.size();
   std::string joined;
   joined.reserve(size);
   for (const std::string_view text : texts) {
-    const uint32_t length = htole32(static_cast<uint32_t>(text.size()));
+    const auto length = static_cast<uint32_t>(text.size());
     joined.append(reinterpret_cast<const char*>(&length), kLengthBytes).append(text);
   }
   return joined;
@@ -93,7 +94,7 @@ std::optional<Pack> Pack::Decompress(std::string_view frame, std::string_view ba
     pack.starts_.push_back(static_cast<uint32_t>(start));
     uint32_t length = 0;
     std::memcpy(&length, &pack.bytes_[start], kLengthBytes);
-    start += kLengthBytes + le32toh(length);
+    start += kLengthBytes + length;
   }
   if (start != size) return std::nullopt;
   pack.starts_.push_back(static_cast<uint32_t>(start));

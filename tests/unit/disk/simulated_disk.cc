@@ -3,16 +3,17 @@
 #include <utility>
 
 #include "base/path.h"
-#include "journal/engine/engine.h"
 
 namespace datanotes {
 
 SimulatedDisk::SimulatedDisk(const Scratch& scratch)
-    : scratch_(scratch), real_files_(Engine::open_files), vfs_(SimulateVfs(*this)) {
-  Engine::open_files = [this](const std::string& root) { return SimulateFiles(*this, root); };
-}
+    : scratch_(scratch), outer_(SwapEnv(*this)), vfs_(SimulateVfs(*this)) {}
 
-SimulatedDisk::~SimulatedDisk() { Engine::open_files = real_files_; }
+SimulatedDisk::~SimulatedDisk() { SwapEnv(outer_); }
+
+std::unique_ptr<Files> SimulatedDisk::OpenVault(const std::string& root) {
+  return SimulateFiles(*this, root);
+}
 
 void SimulatedDisk::SetHook(Hook hook) {
   const std::lock_guard lock(mutex_);

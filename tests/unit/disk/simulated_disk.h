@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "platform/files.h"
+#include "platform/env.h"
 #include "tests/unit/disk/recording.h"
 #include "tests/unit/disk/scratch.h"
 
@@ -21,13 +21,13 @@ struct DiskCall {
 
 // While it lives, every call to a vault's files or to a store in `scratch` passes through it on the
 // way to the real file. It can record them, fail them, or do something else first.
-class SimulatedDisk {
+class SimulatedDisk : private Env {
  public:
   // Returns the errno that the call is to fail with, or 0. Never called concurrently.
   using Hook = std::function<int(const DiskCall&)>;
 
   explicit SimulatedDisk(const Scratch& scratch);
-  ~SimulatedDisk();
+  ~SimulatedDisk() override;
   SimulatedDisk(const SimulatedDisk&) = delete;
   SimulatedDisk& operator=(const SimulatedDisk&) = delete;
 
@@ -51,11 +51,13 @@ class SimulatedDisk {
   }
 
  private:
+  std::unique_ptr<Files> OpenVault(const std::string& root) override;
+
   const Scratch& scratch_;
   std::mutex mutex_;
   Hook hook_;
   std::optional<Recording> recording_;
-  std::function<std::unique_ptr<Files>(const std::string&)> real_files_;
+  Env& outer_;
   std::shared_ptr<void> vfs_;
 };
 

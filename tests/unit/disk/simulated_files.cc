@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/path.h"
+#include "platform/env.h"
 #include "platform/linux/descriptor.h"
 #include "tests/unit/disk/simulated_disk.h"
 
@@ -55,7 +56,7 @@ class SimulatedFolder final : public OpenedFolder {
 class SimulatedFiles final : public Files {
  public:
   SimulatedFiles(SimulatedDisk& disk, const std::string& root)
-      : mount_{.disk = disk, .folder = disk.Locate(root).value()}, real_(OpenDisk(root)) {}
+      : mount_{.disk = disk, .folder = disk.Locate(root).value()}, real_(env().OpenFiles(root)) {}
 
   std::string Root() override { return real_->Root(); }
   std::unique_ptr<OpenedFolder> OpenFolder(const std::string& folder) override {

@@ -4,9 +4,9 @@
 #include <chrono>
 #include <concepts>
 #include <mutex>
-#include <thread>
 
 #include "base/progress.h"
+#include "platform/env.h"
 
 // Waits that an interrupt ends.
 namespace datanotes {
@@ -22,7 +22,7 @@ bool Await(std::chrono::milliseconds timeout, const Attempt& attempt) {
     const auto waited = std::chrono::steady_clock::now() - start;
     if (std::chrono::floor<std::chrono::milliseconds>(waited) >= timeout) return false;
     CheckInterrupt();
-    std::this_thread::sleep_for(pause);
+    env().Sleep(pause);
     if (attempt()) return true;
   }
 }

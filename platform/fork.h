@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-
-#include "platform/linux/descriptor.h"
-
 // The host may fork at any moment, on any thread. The child gets every descriptor and every locked
 // mutex, but no other thread to close or unlock them.
 namespace datanotes {
@@ -27,23 +23,6 @@ class ProcessMark {
 
  private:
   int forks_;
-};
-
-// A descriptor that is closed in a forked child, or else a lock on it would outlive a parent that
-// is killed.
-class UnsharedDescriptor {
- public:
-  // As open, making a file for its owner alone. A failure is "cannot lock `path`".
-  UnsharedDescriptor(const std::string& path, int flags);
-  ~UnsharedDescriptor();
-  UnsharedDescriptor(const UnsharedDescriptor&) = delete;
-  UnsharedDescriptor& operator=(const UnsharedDescriptor&) = delete;
-
-  // -1 in a child.
-  int get() const { return file_.get(); }
-
- private:
-  Descriptor file_{-1};
 };
 
 }  // namespace datanotes

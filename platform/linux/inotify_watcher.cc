@@ -1,4 +1,4 @@
-#include "platform/watcher.h"
+// Watcher on Linux.
 
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -20,10 +20,10 @@
 #include <set>
 #include <shared_mutex>
 #include <string_view>
-#include <thread>
 #include <utility>
 
 #include "base/path.h"
+#include "platform/env.h"
 #include "platform/linux/descriptor.h"
 #include "platform/linux/doorbell.h"
 #include "platform/linux/mounts.h"
@@ -54,7 +54,7 @@ class InotifyWatcher final : public Watcher {
   explicit InotifyWatcher(const std::string& root)
       : root_(open(root.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)),
         events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)),
-        deaf_(!root_ || !wake_.descriptor() || !events_) {
+        deaf_(!root_ || wake_.socket() < 0 || !events_) {
     ReadMounts();
   }
 
@@ -68,7 +68,7 @@ class InotifyWatcher final : public Watcher {
     if (getpid() != owner_ || count == 0 || count > kFewWatches) return;
     for (const auto& watched : folders_) inotify_rm_watch(events_.get(), watched.first);
     for (const auto& watched : notes_.watches()) inotify_rm_watch(events_.get(), watched.first);
-    std::this_thread::sleep_for(kMoment);
+    env().Sleep(kMoment);
   }
 
   // Also where the file system is not local, since events still tell of this machine's saves.
@@ -114,7 +114,7 @@ class InotifyWatcher final : public Watcher {
     constexpr int64_t kDeafInterval = 250;
     const bool deaf = deaf_ || partly_deaf_;
     const int64_t wait = std::clamp<int64_t>(timeout.count(), 0, deaf ? kDeafInterval : INT_MAX);
-    std::array<pollfd, 2> sources{{{.fd = wake_.descriptor().get(), .events = POLLIN},
+    std::array<pollfd, 2> sources{{{.fd = static_cast<int>(wake_.socket()), .events = POLLIN},
                                    {.fd = events_.get(), .events = POLLIN}}};
     const int ready = poll(sources.data(), sources.size(), static_cast<int>(wait));
     if (sources[0].revents != 0 && wake_.Answer()) return false;
@@ -259,7 +259,7 @@ class InotifyWatcher final : public Watcher {
 
   const pid_t owner_ = getpid();  // A forked child shares the watches, and must leave them.
   const Descriptor root_;
-  const Doorbell wake_;
+  const EventDoorbell wake_;
   const Descriptor events_;
   const MountTable mount_table_{root_};
   std::atomic<bool> deaf_;
@@ -285,7 +285,7 @@ class InotifyWatcher final : public Watcher {
 
 }  // namespace
 
-std::unique_ptr<Watcher> OpenWatcher(const std::string& root) {
+std::unique_ptr<Watcher> Env::OpenWatcher(const std::string& root) {
   return std::make_unique<InotifyWatcher>(root);
 }
 

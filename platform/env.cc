@@ -1,0 +1,24 @@
+#include "platform/env.h"
+
+#include <atomic>
+
+namespace datanotes {
+namespace {
+
+std::atomic<Env*>& EnvInUse() {
+  static Env* const system = new Env;
+  static std::atomic<Env*> in_use = system;
+  return in_use;
+}
+
+}  // namespace
+
+Env& env() { return *EnvInUse(); }
+
+Env& SwapEnv(Env& other) { return *EnvInUse().exchange(&other); }
+
+std::string ExpandUserFolder(const std::string& path) {
+  return path == "~" || path.starts_with("~/") ? env().UserFolder() + path.substr(1) : path;
+}
+
+}  // namespace datanotes
