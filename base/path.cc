@@ -65,6 +65,13 @@ bool IsForeignName(std::string_view name) {
   return name.starts_with('.') || name == "node_modules";
 }
 
+bool IsInForeignFolder(std::string_view path) {
+  while (!(path = FolderOf(path)).empty()) {
+    if (IsForeignName(FileNameOf(path))) return true;
+  }
+  return false;
+}
+
 std::string StubOf(std::string_view note_path) {
   return JoinPath(FolderOf(note_path), fmt::format(".{}.icloud", FileNameOf(note_path)));
 }

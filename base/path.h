@@ -27,6 +27,7 @@ std::string RelativePath(std::string_view path, std::string_view folder);
 
 // Whether a file or folder of this name is no part of a vault: a dot name, or node_modules.
 bool IsForeignName(std::string_view name);
+bool IsInForeignFolder(std::string_view path);
 
 // The stub that iCloud leaves in place of a note which it has not downloaded.
 std::string StubOf(std::string_view note_path);

@@ -37,7 +37,7 @@ FileDifference ComparePath(Files& files, const Snapshot& snapshot, const PathsTo
                            const std::string& path, Spelling* spelling = nullptr) {
   try {
     FolderEntry entry = StatPath(files, path);
-    if (entry.type == FileType::kFolder ||
+    if (entry.type == FileType::kFolder || IsInForeignFolder(path) ||
         (entry.type != FileType::kMissing && spelling != nullptr && !spelling->IsExact(path))) {
       entry.type = FileType::kMissing;
     }

@@ -38,8 +38,8 @@ yaml::Strings StringsFor(const Property* old, const Json& value) {
 
 // SQL has no booleans, and its `false` reaches JSON as 0. So what was a boolean stays one.
 void KeepBooleans(const Json& old, Json& wanted) {
-  if (old.is_boolean() && wanted.is_number_integer() && (wanted == 0 || wanted == 1)) {
-    wanted = wanted == 1;
+  if (old.is_boolean() && wanted.is_number_integer() && wanted.get<uint64_t>() <= 1) {
+    wanted = wanted.get<uint64_t>() == 1;
   } else if (old.is_object() && wanted.is_object()) {
     const auto old_entries = EntriesOf(old);
     for (const auto& entry : wanted.items()) {

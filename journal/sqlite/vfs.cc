@@ -238,7 +238,7 @@ const char* StoreVfs() {
     }
     static sqlite3_vfs vfs = *system_vfs;
     vfs.zName = "datanotes";
-    vfs.szOsFile += sizeof(LockedDatabase*);
+    vfs.szOsFile += sizeof(void*);  // For a LockedDatabase*.
     vfs.xOpen = OpenWithLocks;
     sqlite3_vfs_register(&vfs, /*makeDflt=*/0);
     return vfs.zName;

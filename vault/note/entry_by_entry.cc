@@ -39,6 +39,7 @@ class EntryByEntry {
       ReadEntry(from, to);
       from = to;
     }
+    if (sharers_.size() > 1) ReadSharers();
     return std::move(front_);
   }
 
@@ -50,6 +51,34 @@ class EntryByEntry {
     int number;
     std::string_view key;
   };
+
+  // An entry with an anchor or an alias, which cannot be read alone, and its lines.
+  struct Sharer {
+    size_t entry;
+    size_t from;
+    size_t to;
+  };
+
+  // Reads them together, with all other entries blanked out.
+  void ReadSharers() {
+    std::string together(yaml_);
+    std::ranges::replace_if(
+        together, [](char c) { return !yaml::IsBreak(c); }, ' ');
+    for (const auto& [entry, from, to] : sharers_) {
+      const size_t begin = lines_[from].start;
+      const size_t end = to < lines_.size() ? lines_[to].start : yaml_.size();
+      together.replace(begin, end - begin, yaml_.substr(begin, end - begin));
+    }
+    yaml::Reading reading =
+        yaml::Read(together, front_.map.begin, kFirstYamlLine, yaml::Dialect::kFrontMatter);
+    std::vector<Node>& nodes = reading.root.children;
+    if (reading.fault || !HasOnlyTextKeys(reading.root) || nodes.size() != 2 * sharers_.size())
+      return;
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      front_.map.children[2 * sharers_[i / 2].entry + i % 2] = std::move(nodes[i]);
+      front_.faults[sharers_[i / 2].entry].clear();
+    }
+  }
 
   bool AtMargin(size_t line) const { return lines_[line].first - lines_[line].start <= column_; }
 
@@ -71,6 +100,7 @@ class EntryByEntry {
   void ReadEntry(size_t from, size_t to) {
     yaml::Reading reading = Parse(from, to);
     if (!reading.fault) return AddSound(reading.root);
+    if (reading.fault->of_sharing) sharers_.push_back({front_.faults.size(), from, to});
     // The entry may be sound, and followed by a stray line or by a key that slipped to the right.
     size_t stray = from + 1;
     while (stray < to && !(AtMargin(stray) && !StartsItem(yaml_, lines_[stray].first))) ++stray;
@@ -143,6 +173,7 @@ class EntryByEntry {
   std::vector<Line> lines_;
   size_t column_ = SIZE_MAX;  // Of the keys.
   FrontMatter front_;
+  std::vector<Sharer> sharers_;
 };
 
 }  // namespace

@@ -6,11 +6,9 @@
 #include <array>
 #include <string>
 
-#include "base/json.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "vault/yaml/lines.h"
-#include "vault/yaml/reader.h"
 
 namespace datanotes {
 namespace {
@@ -41,7 +39,7 @@ bool LooksLikeFence(std::string_view text, size_t line, std::string_view fence) 
 
 size_t FindLine(std::string_view text, size_t line, std::string_view fence) {
   for (; line < text.size(); line = NextLine(text, line)) {
-    if (IsFence(text, line, fence)) return line;
+    if (LooksLikeFence(text, line, fence)) return line;
   }
   return kNowhere;
 }
@@ -62,50 +60,52 @@ Problem Invisible(std::string_view text, size_t from, size_t fence) {
                                 TrimUnseen(LineAt(text, fence)), FirstCodePoint(rest.substr(at))));
 }
 
-// The language of the front matter that starts at `first`, as static site generators take them.
+// Whether the lines from `begin` to `end` look like entries, and not like prose between two
+// horizontal rules: that has sentences, inline fields, or a blank line above or below it.
+bool LooksLikeEntries(std::string_view text, size_t begin, size_t end) {
+  bool keyed = false;
+  bool blank = false;
+  for (size_t at = begin; at < end; at = NextLine(text, at)) {
+    blank = Trim(LineAt(text, at)).empty();
+    if (blank && at == begin) return false;
+    if (yaml::EndsLine(text, at) || (keyed && (yaml::IsSpace(text[at]) || StartsItem(text, at))))
+      continue;
+    const std::string_view key = KeyAt(text, at);
+    if (key.empty() || key.ends_with(':')) return false;
+    keyed = true;
+  }
+  return keyed && !blank;
+}
+
+// The language of a front matter that starts at `first`, as static site generators take them.
 std::string_view OtherLanguage(std::string_view text, size_t first) {
   struct Kind {
     std::string_view opening;
     std::string_view closing;
     std::string_view language;
   };
-  static constexpr std::array<Kind, 7> kKinds{{{"+++", "+++", "TOML"},
+  static constexpr std::array<Kind, 5> kKinds{{{"+++", "+++", "TOML"},
                                                {"---toml", "---", "TOML"},
                                                {";;;", ";;;", "JSON"},
                                                {"---json", "---", "JSON"},
-                                               {"---js", "---", "JavaScript"},
-                                               {"---yaml", "---", "marked '---yaml'"},
-                                               {"---yml", "---", "marked '---yml'"}}};
-  text = text.substr(0, kMaxFrontMatterBytes);
-  if (first >= text.size()) return {};
+                                               {"---js", "---", "JavaScript"}}};
   for (const Kind& kind : kKinds) {
     if (LooksLikeFence(text, first, kind.opening) &&
         FindLine(text, NextLine(text, first), kind.closing) != kNowhere) {
       return kind.language;
     }
   }
-  if (text[first] != '{' || At(text, yaml::SkipBlank(text, first + 1)) != '"') return {};
-  const size_t last = FindLine(text, first, "}");
-  const bool json = Json::accept(LineAt(text, first)) ||
-                    (last != kNowhere && Json::accept(text.substr(first, last + 1 - first)));
-  return json ? "JSON" : "";
+  return {};
 }
 
-// A '---' block of entries that something comes before.
-std::optional<Problem> FindSlippedFront(std::string_view text, size_t start) {
-  const std::string_view head = text.substr(0, kSlipBytes);
-  size_t opening = head.find("---", start);
-  while (opening != kNowhere && TrimUnseen(LineAt(text, yaml::LineStart(text, opening))) != "---") {
-    opening = head.find("---", LineEnd(text, opening));
-  }
-  if (opening == kNowhere) return std::nullopt;
-  const size_t line = std::max(yaml::LineStart(text, opening), start);
-  const size_t begin = NextLine(text, opening);
-  const size_t end = FindClosingFence(text.substr(0, kMaxFrontMatterBytes), begin);
+// The flaw of a block of entries whose opening line, at `line`, is not a bare '---' at `start`.
+std::optional<Problem> FindSlip(std::string_view text, size_t start, size_t line) {
+  const size_t begin = NextLine(text, line);
+  const size_t end = FindClosingFence(text, begin);
   if (end == kNowhere || !StartsWithKey(text, begin, end)) return std::nullopt;
-
-  const std::string_view above = text.substr(start, opening - start);
-  if (TrimUnseen(above).empty()) {
+  const bool bare = TrimUnseen(LineAt(text, line)) == "---";
+  const bool first = TrimUnseen(text.substr(start, line - start)).empty();
+  if (bare && first) {
     if (!IsAscii(text.substr(start, begin - start))) return Invisible(text, start, line);
     return Unreadable(
         1,
@@ -114,26 +114,38 @@ std::optional<Problem> FindSlippedFront(std::string_view text, size_t start) {
   if (IsMergeMarker(text, start)) {
     return Unreadable(1, fmt::format("the front matter cannot be read: {}", kMergeConflict));
   }
-  // Below text, it may as well be an example in code, or prose between two horizontal rules.
-  if (yaml::IsSpace(text[line]) || KeyAt(text, begin).empty() || above.find("```") != kNowhere ||
-      above.find("~~~") != kNowhere) {
+  if (yaml::IsSpace(text[line]) || !(bare || first) || !LooksLikeEntries(text, begin, end))
     return std::nullopt;
-  }
-  if (FindInvalidUtf8(text.substr(0, end)) != kNowhere) return std::nullopt;
-  const yaml::Reading block =
-      yaml::Read(text.substr(0, end), begin, 1, yaml::Dialect::kFrontMatter);
-  if (block.fault || !HasOnlyTextKeys(block.root)) return std::nullopt;
-  return Unreadable(yaml::LineNumber(text, opening),
-                    "the front matter does not start the note; move the text above it below it, or "
-                    "add a blank line after this '---' if that is a horizontal rule");
+  return Unreadable(
+      yaml::LineNumber(text, line),
+      first ? "the front matter's first line holds more than '---'; remove the rest"
+            : "the front matter does not start the note; move the text above it below it, or "
+              "add a blank line after this '---' if that is a horizontal rule");
 }
 
+// Looks at the first line that could open a front matter, above any code, which may show one.
 std::optional<Problem> FindUnusableFront(std::string_view text, size_t start) {
-  const std::string_view language = OtherLanguage(text, text.find_first_not_of(" \t\r\n", start));
-  if (language.empty()) return FindSlippedFront(text, start);
-  return Unreadable(1, fmt::format("the front matter is {}, which is not read; rewrite it as YAML "
-                                   "'key: value' lines between two '---' lines",
-                                   language));
+  const auto foreign = [](std::string_view language) {
+    return Unreadable(1,
+                      fmt::format("the front matter is {}, which is not read; rewrite it as YAML "
+                                  "'key: value' lines between two '---' lines",
+                                  language));
+  };
+  text = text.substr(0, kMaxFrontMatterBytes);
+  if (const size_t first = text.find_first_not_of(" \t\r\n", start); At(text, first) == '{') {
+    const size_t key = yaml::SkipBlank(text, first + 1);
+    if (At(text, key) == '"' && !KeyAt(text, key).empty()) return foreign("JSON");
+  }
+  for (size_t line = start; line < std::min(text.size(), kSlipBytes); line = NextLine(text, line)) {
+    const std::string_view seen = TrimUnseen(LineAt(text, line)).substr(0, 3);
+    if (seen == "```" || seen == "~~~") break;
+    if (seen != "---" && seen != "+++" && seen != ";;;") continue;
+    const std::string_view language = OtherLanguage(text, line);
+    const bool sets = LineAt(text, NextLine(text, line)).find_first_of("=:{") != kNowhere;
+    if (!language.empty() && (line == start || sets)) return foreign(language);
+    if (seen == "---") return FindSlip(text, start, line);
+  }
+  return std::nullopt;
 }
 
 }  // namespace

@@ -49,7 +49,8 @@ std::string ApplySplices(std::string_view text, std::vector<Splice> splices);
 
 struct Fault {
   int line = 0;
-  std::string reason;  // What is wrong and what to change.
+  std::string reason;       // What is wrong and what to change.
+  bool of_sharing = false;  // An alias lacks its anchor, or the other way round.
 };
 
 // The likely cause of a fault in `text`, if it has a no-break space where YAML needs a plain one.

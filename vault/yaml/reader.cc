@@ -264,6 +264,7 @@ class TreeBuilder {
         fmt::format("YAML takes a leading '{}' for an anchor, alias or tag; put the text in "
                     "double quotes",
                     At(text_, at)));
+    reading_.fault->of_sharing = At(text_, at) != '!';
   }
 
   std::string_view text_;

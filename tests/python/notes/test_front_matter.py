@@ -16,6 +16,12 @@ UNUSABLE = {
     "below_a_field": ("title:: St. Elm\n---\nrank: 1\n---\nText\n", "does not start the note"),
     "below_a_heading": ("# Kiln\n\n---\ntags:\n  - a\n---\n", "does not start the note"),
     "below_a_script": ("<%* tp.file.move('x') %>\n---\nrank: 1\n---\n", "does not start the note"),
+    "below_text_with_a_comment": ("Hi\n---\n# mine\nrank: 1\n---\n", "does not start the note"),
+    "below_text_and_broken": ("Hi\n---\nrank: @1\nb: c: d\n---\n", "does not start the note"),
+    "toml_below_a_comment": ("<!-- c -->\n+++\nrank = 1\n+++\u00a0\n", "is TOML"),
+    "json_packed": ('{"a": 1,\n "b": 2}\nText\n', "is JSON"),
+    "more_on_the_first_line": ("--- # c\nrank: 1\n---\n", "holds more than '---'"),
+    "named_yaml": ("---yaml\nrank: 1\n---\n", "holds more than '---'"),
     "below_a_blank": ("\n---\nrank: 1\n---\n", "remove the blank space"),
     "no_break_space": ("---\u00a0\nrank: 1\n---\nText\n", "invisible character U+00A0"),
     "zero_width_space": ("\u200b---\nrank: 1\n---\nText\n", "invisible character U+200B"),
@@ -55,6 +61,8 @@ def test_front_matter_that_cannot_be_used_is_named_and_gains_no_second_block(vau
         "Intro\n---\nA sentence, no entry.\n---\n",
         "Write this:\n```yaml\n---\nrank: 1\n---\n```\n",
         "Write this:\n\n    ---\n    rank: 1\n    ---\n",
+        "Text\n\n---\nSource: https://example.org\n\n---\n",
+        "# Day\n---\nmood:: good\n---\n",
         "+++ b/file.c\n",
         "{{date}}\n",
         "{ not: json }\n",
@@ -139,6 +147,14 @@ def test_a_write_to_a_shared_value_changes_one_entry(vault, key, value, old, new
     )
     assert json.loads(db.value("SELECT properties FROM list_notes")) == before | {key: value}
     assert vault.read("a.md").replace('"y"', "y") == f"---\n{SHARED.replace(old, new)}---\n"
+
+
+def test_a_broken_entry_costs_no_shared_value(vault):
+    vault.write("a.md", "---\na: &id001 [é]\nc: bäd: x\nb: *id001\n---\n")
+    db = vault.connect()
+    assert db.value("SELECT properties FROM list_notes") == '{"a":["é"],"b":["é"]}'
+    db.rows("UPDATE list_notes SET properties = json_set(properties, '$.c', 'good')")
+    assert vault.read("a.md") == "---\na: &id001 [é]\nc: good\nb: *id001\n---\n"
 
 
 def test_aliases_that_stand_for_a_vast_tree_are_a_problem(vault):
