@@ -146,7 +146,14 @@ class Observer {
     for (const auto& record : changeset().written) {
       if (record->note == 0) record->note = NewIdentity();
     }
-    GiveOrigins(snapshot_, catalog(), changeset().written, changeset().removed);
+    for (auto& outranked :
+         GiveOrigins(snapshot_, catalog(), changeset().written, changeset().removed)) {
+      if (!replaced.insert(outranked->note).second) {
+        std::erase_if(changeset().unlogged,
+                      [&](const Change& change) { return change.note == outranked->note; });
+      }
+      changeset().written.push_back(std::move(outranked));
+    }
     FollowColumnRenames(snapshot_, changeset());
     changeset().AddReread(
         snapshot_.Reread(catalog(), [&](NoteId note) { return replaced.contains(note); }));

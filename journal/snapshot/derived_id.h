@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "journal/snapshot/snapshot.h"
 
@@ -24,7 +25,9 @@ bool HasDerivedId(const Snapshot& snapshot, const NoteRef& row);
 void GiveOrigin(const Snapshot& snapshot, Record& record, uint64_t kept);
 
 // The same for records that were read through `catalog` and arrive together, as `removed` go.
-void GiveOrigins(const Snapshot& snapshot, const Catalog& catalog,
-                 std::span<const std::shared_ptr<Record>> records, std::span<const NoteId> removed);
+// Returns a new state for each other row whose derived id one of their notes holds.
+std::vector<std::shared_ptr<Record>> GiveOrigins(const Snapshot& snapshot, const Catalog& catalog,
+                                                 std::span<const std::shared_ptr<Record>> records,
+                                                 std::span<const NoteId> removed);
 
 }  // namespace datanotes

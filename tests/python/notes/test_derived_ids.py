@@ -153,3 +153,38 @@ def test_it_survives_a_kill_in_the_commit_that_moves_it(vault, db, control):
         writer.kill()
     again = vault.connect()
     assert again.column("SELECT path FROM film WHERE id = ?", before["M"]) == ["Films/N.md"]
+
+
+def name_a_new_note(vault, db, first_name, title):
+    vault.write(f"Films/{first_name}.md", "")
+    db.rows("SELECT * FROM film")
+    move(vault, first_name, title)
+    db.rows("SELECT * FROM film")
+    vault.write(f"Films/{title}.md", f"---\ntitle: {title}\n---\n")
+    return ids(db)[title]
+
+
+@pytest.mark.parametrize("name", ["Untitled", "Untitled 1", "Sin título", "무제"])
+def test_untitled_notes_differ_across_computers_and_deletions(vault, db, make_vault, adopted, name):
+    clone = make_vault("clone")
+    elsewhere = name_a_new_note(clone, make_films(clone, adopted), name, "Dune")
+    deleted = name_a_new_note(vault, db, name, "Emma")
+    (vault / "Films/Emma.md").unlink()
+    assert "Emma" not in ids(db)
+    assert len({elsewhere, deleted, name_a_new_note(vault, db, name, "Ran")}) == 3
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_derived_id_yields_to_a_written_one(vault, edited):
+    db = make_films(vault, adopted=False)
+    taken = name_a_new_note(vault, db, "Draft", "Emma")
+    version = db.value("SELECT max(version) FROM film")
+    vault.close()
+    vault.write("Films/Pulled.md", f"---\nid: {taken}\ntitle: Pulled\n---\n")
+    vault.write("Films/Emma.md", vault.read("Films/Emma.md") + "Edited." * edited)
+    db = vault.connect()
+    after = ids(db)
+    assert after["Pulled"] == taken == ids(db, f"film({version})")["Emma"]
+    assert len(set(after.values())) == 4
+    assert db.rows("SELECT * FROM check_table('film')") == []
+    assert vault.shell("SELECT id FROM film WHERE title = 'Emma'") == [after["Emma"]]
