@@ -29,7 +29,9 @@ namespace {
 struct ColumnPair {
   const Column* from;
   const Column* to;
-  bool in_place;     // The two have one place and, but for the name, one definition.
+  bool in_place;     // Among the columns that stay, the two have one place and one definition.
+  bool same_index;   // Among all the columns too.
+  bool followed;     // By a column that stays, as one that has been added is not.
   bool reuses_name;  // One of the two names is in both tables, as in a swap.
 };
 
@@ -39,22 +41,54 @@ bool DefinedAlike(const Column& a, const Column& b) {
   return renamed == b.definition;
 }
 
+// For each column of `table`, and for its end, how many before it are in `other` too.
+std::vector<size_t> ColumnPlaces(const Table& table, const Table& other) {
+  std::vector<size_t> places{0};
+  for (const Column& column : table.columns)
+    places.push_back(places.back() + (other.FindColumn(column.name) ? 1 : 0));
+  return places;
+}
+
 std::vector<ColumnPair> PossibleRenames(const Table& was, const Table& is) {
+  const std::vector<size_t> old_places = ColumnPlaces(was, is);
+  const std::vector<size_t> places = ColumnPlaces(is, was);
   std::vector<ColumnPair> pairs;
-  const auto in_place = [&](size_t i, size_t k) {
-    return i == k && DefinedAlike(was.columns[i], is.columns[k]);
-  };
   for (size_t i = 0; i < was.columns.size(); ++i) {
     const Column& from = was.columns[i];
     const auto kept = is.FindColumn(from.name);
     for (size_t k = 0; kept != i && k < is.columns.size(); ++k) {
-      const bool replaces = !kept && !was.FindColumn(is.columns[k].name);
-      if (replaces || in_place(i, k))
-        pairs.push_back({&from, &is.columns[k], in_place(i, k), !replaces});
+      const Column& to = is.columns[k];
+      const bool replaces = !kept && !was.FindColumn(to.name);
+      const bool in_place =
+          (replaces ? old_places[i] == places[k] : i == k) && DefinedAlike(from, to);
+      if (!replaces && !in_place) continue;
+      pairs.push_back({.from = &from,
+                       .to = &to,
+                       .in_place = in_place,
+                       .same_index = in_place && i == k,
+                       .followed = in_place && places[k + 1] < places.back(),
+                       .reuses_name = !replaces});
     }
   }
   return pairs;
 }
+
+// The folded keys of a note, in its order, and a digest of each value that matters.
+struct Entries {
+  std::vector<std::string> keys;
+  std::map<std::string, uint64_t> values;
+
+  // For each key, how many after it are in `other` too.
+  std::map<std::string, size_t> Followers(const Entries& other) const {
+    const std::set<std::string_view> staying(other.keys.begin(), other.keys.end());
+    std::map<std::string, size_t> followers;
+    size_t count = 0;
+    for (size_t i = keys.size(); i-- > 0; count += staying.count(keys[i])) {
+      if (values.contains(keys[i])) followers[keys[i]] = count;
+    }
+    return followers;
+  }
+};
 
 // How the values of some columns have gone from key to key in a table's notes.
 class ValueMoves {
@@ -67,15 +101,19 @@ class ValueMoves {
   }
 
   bool HasTarget(std::string_view text) const {
-    return std::ranges::any_of(ValuesOf(text),
+    return std::ranges::any_of(EntriesOf(text).values,
                                [&](const auto& entry) { return targets_.contains(entry.first); });
   }
 
   // Counts one note's edit.
   void Add(std::string_view before, std::string_view after) {
     CheckInterrupt();
-    Values lost = ValuesOf(before);
-    Values gained = ValuesOf(after);
+    Entries was = EntriesOf(before);
+    Entries is = EntriesOf(after);
+    const auto old_followers = was.Followers(is);
+    const auto followers = is.Followers(was);
+    auto& lost = was.values;
+    auto& gained = is.values;
     std::erase_if(lost, [&](const auto& entry) {
       const auto now = gained.find(entry.first);
       if (now == gained.end() || now->second != entry.second) return false;
@@ -86,7 +124,11 @@ class ValueMoves {
     for (const auto& [from, value] : lost) {
       ++losses_[from];
       for (const auto& [to, other] : gained) {
-        if (other == value) ++moves_[{from, to}][value];
+        const bool in_place = old_followers.at(from) == followers.at(to);
+        if (other != value && !in_place) continue;
+        Moves& moves = moves_[{from, to}];
+        if (other == value) ++moves.by_value[value];
+        if (in_place) ++(followers.at(to) > 0 ? moves.amid : moves.at_end);
       }
     }
   }
@@ -95,13 +137,20 @@ class ValueMoves {
     int64_t moved = 0;
     int64_t telling = 0;   // Those but for the commonest value, which a default might give.
     int64_t contrary = 0;  // The notes that lost the one key or gained the other, but not so.
+    // Whatever the value, the notes in which the one entry took the other's place: before entries
+    // that stay, or at the end, where a new entry goes too.
+    int64_t amid = 0;
+    int64_t at_end = 0;
+
+    bool IsHalfOrMore(int64_t notes) const { return notes > 0 && 2 * notes >= moved + contrary; }
   };
 
   Count CountOf(const ColumnPair& pair) {
     const std::pair keys(Fold(pair.from->name), Fold(pair.to->name));
-    Count count;
+    const Moves& moves = moves_[keys];
+    Count count{.amid = moves.amid, .at_end = moves.at_end};
     int64_t commonest = 0;
-    for (const auto& [value, notes] : moves_[keys]) {
+    for (const auto& [value, notes] : moves.by_value) {
       count.moved += notes;
       commonest = std::max(commonest, notes);
     }
@@ -111,27 +160,30 @@ class ValueMoves {
   }
 
  private:
-  // Digests, by folded key.
-  using Values = std::map<std::string, uint64_t>;
+  struct Moves {
+    std::unordered_map<uint64_t, int64_t> by_value;
+    int64_t amid = 0;
+    int64_t at_end = 0;
+  };
 
-  Values ValuesOf(std::string_view text) const {
-    Values values;
+  Entries EntriesOf(std::string_view text) const {
+    Entries entries;
     for (const Property& property : ParseNote(text).properties) {
-      std::string key = Fold(property.key);
+      const std::string& key = entries.keys.emplace_back(Fold(property.key));
       if (!sources_.contains(key) && !targets_.contains(key)) continue;
       const yaml::Node& node = property.value;
       if (IsNull(ValueFromYaml({.type = Type::kJson}, node).value)) continue;
       const bool scalar = node.kind == yaml::Node::Kind::kScalar;
-      values[std::move(key)] = Digest(scalar ? node.scalar : Dump(yaml::ToJson(node)));
+      entries.values[key] = Digest(scalar ? node.scalar : Dump(yaml::ToJson(node)));
     }
-    return values;
+    return entries;
   }
 
   std::set<std::string> sources_;
   std::set<std::string> targets_;
   std::map<std::string, int64_t> losses_;
   std::map<std::string, int64_t> gains_;
-  std::map<std::pair<std::string, std::string>, std::unordered_map<uint64_t, int64_t>> moves_;
+  std::map<std::pair<std::string, std::string>, Moves> moves_;
 };
 
 void CountWritten(const Snapshot& snapshot, const Changeset& changeset, TableId table,
@@ -177,21 +229,38 @@ bool IsTakenBack(const Catalog& catalog, TableId table, const ColumnPair& pair) 
   return false;
 }
 
-// Keeps the pairs that the notes bear out, unless two of them claim one column.
+// Whether the notes show more than a drop and an add would.
+bool IsEvident(const ColumnPair& pair, const ValueMoves::Count& count) {
+  if ((count.telling > 0 && count.telling >= count.contrary) || count.IsHalfOrMore(count.amid))
+    return true;
+  if (!pair.in_place || !count.IsHalfOrMore(count.amid + count.at_end)) return false;
+  if (pair.followed) return true;
+  // An added column comes last too, so only the values tell. Of few, many agree by chance.
+  const Column& column = *pair.to;
+  const int64_t unlikely = column.default_value.is_null() ? count.moved : count.telling;
+  const bool few = column.type.type == Type::kBoolean || column.type.type == Type::kEnum;
+  return unlikely > 0 && unlikely >= (few ? 4 : 1) * count.contrary;
+}
+
+// Keeps the pairs that the notes bear out. Of two that claim one column, only a better one stays.
 void KeepEvident(std::vector<ColumnPair>& pairs, const Catalog& catalog, TableId table,
                  ValueMoves& moves) {
-  std::erase_if(pairs, [&](const ColumnPair& pair) {
-    const auto [moved, telling, contrary] = moves.CountOf(pair);
-    if (telling > 0 && telling >= contrary) return false;
-    if (moved > 0 && contrary == 0 && pair.in_place) return false;
-    return !IsTakenBack(catalog, table, pair) || (moved == 0 && contrary > 0);
-  });
-  const std::vector<ColumnPair> all = pairs;
-  std::erase_if(pairs, [&](const ColumnPair& pair) {
-    return !pair.in_place && std::ranges::any_of(all, [&](const ColumnPair& other) {
-      return (other.from == pair.from) != (other.to == pair.to);
-    });
-  });
+  std::vector<std::pair<ColumnPair, std::pair<int64_t, bool>>> ranked;
+  for (const ColumnPair& pair : pairs) {
+    const ValueMoves::Count count = moves.CountOf(pair);
+    if (IsEvident(pair, count) ||
+        ((count.moved > 0 || count.contrary == 0) && IsTakenBack(catalog, table, pair))) {
+      ranked.emplace_back(pair, std::pair(count.moved, pair.same_index));
+    }
+  }
+  pairs.clear();
+  for (const auto& one : ranked) {
+    const auto rivals = [&](const auto& other) {
+      return (other.first.from == one.first.from) != (other.first.to == one.first.to) &&
+             other.second >= one.second;
+    };
+    if (std::ranges::none_of(ranked, rivals)) pairs.push_back(one.first);
+  }
 }
 
 // A column whose name is still there was renamed only if most of its values have left, and a name
@@ -246,13 +315,44 @@ std::set<TableId> TablesWritten(const Changeset& changeset) {
   return tables;
 }
 
+bool HaveSameColumns(const Table& a, const Table& b) {
+  return std::ranges::equal(a.columns, b.columns, {}, &Column::definition, &Column::definition);
+}
+
+// If the table has its columns of a recent metastore again, as after a checkout, the renames that
+// lead back there.
+std::vector<ColumnRename> RenamesBackTo(const Snapshot& snapshot, TableId table, const Table& is) {
+  constexpr int kMostMetastores = 32;
+  const Catalog& catalog = snapshot.catalog();
+  if (std::ranges::count(catalog.renames(), table, &ColumnRename::table) == 0) return {};
+  CommitId commit = snapshot.head().commit;
+  for (int looked = 0; commit > 0 && looked < kMostMetastores; ++looked) {
+    CheckInterrupt();
+    const auto earlier = PastCatalog(snapshot, commit);
+    const Table* was = earlier->Find(table);
+    if (was != nullptr && HaveSameColumns(*was, is)) {
+      std::vector<ColumnRename> back = catalog.RenamesBetween(Catalog::kNow, commit);
+      std::erase_if(back, [&](const ColumnRename& rename) { return rename.table != table; });
+      for (ColumnRename& rename : back) rename.commit = 0;
+      return back;
+    }
+    commit = MetastoreAt(snapshot.store(), commit).commit - 1;
+  }
+  return {};
+}
+
 // The metastore changes now.
 std::vector<ColumnRename> RenamesOfMetastore(const Snapshot& snapshot, const Changeset& changeset) {
   std::vector<ColumnRename> renames;
   for (const Table& is : changeset.catalog->schema().tables) {
     const TableId table = changeset.catalog->IdOf(is);
     const Table* was = snapshot.catalog().Find(table);
-    auto pairs = was != nullptr ? PossibleRenames(*was, is) : std::vector<ColumnPair>();
+    if (was == nullptr || HaveSameColumns(*was, is)) continue;
+    if (const auto back = RenamesBackTo(snapshot, table, is); !back.empty()) {
+      renames.insert(renames.end(), back.begin(), back.end());
+      continue;
+    }
+    auto pairs = PossibleRenames(*was, is);
     if (pairs.empty()) continue;
     ValueMoves moves(pairs);
     CountWritten(snapshot, changeset, table, moves);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -80,6 +81,13 @@ std::vector<const Table*> TablesOnlyIn(const Catalog& catalog, const Catalog& ot
   return tables;
 }
 
+// Whether `heir` may be `old` renamed. If a table has the old name still, it must be one that was
+// made later, which puts it further down in the metastore.
+bool MaySucceed(const Table& heir, const Table& old, const Table* namesake) {
+  return namesake == nullptr ||
+         (heir.index <= old.index && heir.index < namesake->index && ReadsAlike(old, heir));
+}
+
 }  // namespace
 
 void FollowTableRenames(const Snapshot& snapshot, Changeset& changeset,
@@ -87,29 +95,34 @@ void FollowTableRenames(const Snapshot& snapshot, Changeset& changeset,
   const Catalog& before = snapshot.catalog();
   const std::shared_ptr<const Catalog> after = changeset.catalog;
   if (after.get() == &before) return;
-  const std::vector<const Table*> gone = TablesOnlyIn(before, *after);
-  if (gone.empty()) return;
   std::vector<const Table*> come = TablesOnlyIn(*after, before);
   // A dropped table that is back under its name goes on with its own history.
   std::erase_if(come, [&](const Table* table) {
     return History(snapshot).LastVersion(after->IdOf(*table)).has_value();
   });
-  if (come.empty()) return;
-
-  std::map<TableId, Fingerprints> first_rows = FirstRows(snapshot, changeset, replaced);
   using Pair = std::pair<const Table*, const Table*>;
   std::vector<Pair> pairs;
-  for (const Table* old : gone) {
-    const Fingerprints rows = LastRowsOf(snapshot, *old);
+  std::map<TableId, Fingerprints> first_rows;
+  for (const Table& old : before.schema().tables) {
+    const Table* namesake = after->Find(before.IdOf(old));
+    std::optional<Fingerprints> rows;
     for (const Table* heir : come) {
+      if (!MaySucceed(*heir, old, namesake)) continue;
+      if (first_rows.empty()) first_rows = FirstRows(snapshot, changeset, replaced);
+      if (!rows) rows = LastRowsOf(snapshot, old);
+      const Fingerprints& first = first_rows[after->IdOf(*heir)];
       const auto common =
-          std::ranges::count_if(first_rows[after->IdOf(*heir)],
-                                [&](const std::string& row) { return rows.contains(row); });
-      const bool taken_back = (common > 0 || ReadsAlike(*old, *heir)) &&
-                              HadName(snapshot, before.IdOf(*old), heir->full_name);
-      if (taken_back || 2 * common > std::ssize(rows)) pairs.emplace_back(old, heir);
+          std::ranges::count_if(first, [&](const std::string& row) { return rows->contains(row); });
+      const bool alike = ReadsAlike(old, *heir);
+      const bool taken_back = namesake == nullptr && (common > 0 || alike) &&
+                              HadName(snapshot, before.IdOf(old), heir->full_name);
+      if (taken_back || 2 * common > std::ssize(*rows) ||
+          (alike && common > 0 && 2 * common >= std::ssize(first))) {
+        pairs.emplace_back(&old, heir);
+      }
     }
   }
+  if (pairs.empty()) return;
 
   TableIds identities;
   for (const auto& [old, heir] : pairs) {
@@ -118,9 +131,14 @@ void FollowTableRenames(const Snapshot& snapshot, Changeset& changeset,
         std::ranges::count(pairs, heir, &Pair::second) > 1) {
       continue;
     }
-    identities[heir->full_name] = before.IdOf(*old);
+    // A new table of the old name gets the identity that the heir no longer needs.
+    const TableId kept = before.IdOf(*old);
+    const TableId fresh = after->IdOf(*heir);
+    identities[heir->full_name] = kept;
+    if (after->Find(kept) != nullptr) identities[old->full_name] = fresh;
     for (const auto& record : changeset.written) {
-      if (record->table == after->IdOf(*heir)) record->table = before.IdOf(*old);
+      if (record->table == fresh || record->table == kept)
+        record->table = record->table == fresh ? kept : fresh;
     }
   }
   // Every table has an identity by now.

@@ -116,15 +116,18 @@ std::vector<std::string> Catalog::KeysAt(const Table& table, CommitId commit) co
 }
 
 std::string RenamedColumn(std::span<const ColumnRename> renames, TableId table, std::string name) {
+  int takers = 0;  // The other columns that have taken the name, and not left it again.
   for (const ColumnRename& rename : renames) {
     if (rename.table != table) continue;
-    if (SameName(name, rename.from)) {
+    if (SameName(name, rename.to) && !SameName(name, rename.from)) {
+      ++takers;
+    } else if (SameName(name, rename.from) && takers == 0) {
       name = rename.to;
-    } else if (SameName(name, rename.to)) {
-      return "";
+    } else if (SameName(name, rename.from) && !SameName(name, rename.to)) {
+      --takers;
     }
   }
-  return name;
+  return takers == 0 ? name : "";
 }
 
 }  // namespace datanotes

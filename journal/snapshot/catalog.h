@@ -83,7 +83,7 @@ class Catalog {
   mutable std::map<std::type_index, std::shared_ptr<const void>> derived_;
 };
 
-// What `renames` make of the name of a column of `table`; "" if another column takes it.
+// What `renames` make of the name of a column of `table`; "" if another column ends up with it.
 std::string RenamedColumn(std::span<const ColumnRename> renames, TableId table, std::string name);
 
 }  // namespace datanotes

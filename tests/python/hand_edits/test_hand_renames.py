@@ -130,3 +130,66 @@ def test_a_table_that_replaces_another_has_a_history_of_its_own(vault, elsewhere
     db = check_out(vault, elsewhere("SELECT clone_table('film', 'movie'), drop_table('film');"))
     assert db.column("SELECT version FROM describe_history('movie')") == [0]
     assert db.column("SELECT version FROM describe_history('film')") == [2, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        RENAME + "UPDATE film SET stars = stars + 10;",
+        "SELECT drop_column('film', 'rating'); SELECT rename_column('film', 'memo', 'rating');",
+        RENAME + "SELECT rename_column('film', 'memo', 'rating'); DELETE FROM film;",
+    ],
+)
+def test_a_checkout_takes_back_every_rename_since(vault, db, script):
+    committed = vault.files()
+    db.executescript(script)
+    db = check_out(vault, committed)
+    assert db.rows("SELECT * FROM film(1)") == ROWS
+    assert db.rows("SELECT name, rating, memo FROM row_history('film') LIMIT 3") == ROWS
+    db.rows("SELECT restore_table('film', 1)")
+    assert db.rows("SELECT * FROM film") == ROWS
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "script"),
+    [
+        ("a INT, z INT", "(1, 7), (2, 8)", "UPDATE t SET b = b + 10;"),
+        ("a BOOLEAN DEFAULT false, z INT", "(0, 7), (0, 8)", ""),
+        ("z INT, a INT", "(7, 1), (8, 2)", "UPDATE t SET b = 5 WHERE z = 7;"),
+        ("z INT, a INT", "(7, 0), (8, 0), (9, 0)", "UPDATE t SET b = 1 WHERE z = 7;"),
+        ("z INT, a INT", "(1, 7), (2, 7)", "SELECT drop_column('t', 'z');"),
+        ("z INT, a INT, y INT", "(7, 7, 0), (2, 8, 0)", "SELECT drop_column('t', 'z');"),
+    ],
+)
+def test_a_rename_is_known_by_its_place(vault, db, elsewhere, columns, rows, script):
+    db.executescript(f"SELECT create_table('t', '{columns}'); INSERT INTO t VALUES {rows};")
+    values = db.rows("SELECT id, a FROM t")
+    db = check_out(vault, elsewhere("SELECT rename_column('t', 'a', 'b');" + script))
+    assert db.rows("SELECT id, b FROM t(1)") == values
+
+
+@pytest.mark.parametrize("columns", ["z INT, {}", "{}, z INT DEFAULT 1"])
+def test_two_columns_with_one_default_are_not_one(vault, db, elsewhere, columns):
+    db.rows("SELECT create_table('t', ?)", columns.format("urgent BOOLEAN DEFAULT false"))
+    db.executescript("INSERT INTO t(urgent) VALUES (1), (0), (0); UPDATE t SET urgent = 0;")
+    script = "SELECT drop_column('t', 'urgent'), add_column('t', 'paid BOOLEAN DEFAULT false');"
+    assert check_out(vault, elsewhere(script)).column("SELECT paid FROM t(1)") == [None] * 3
+
+
+def test_a_table_that_lost_most_rows_keeps_its_history(vault, elsewhere):
+    script = (
+        """DELETE FROM film WHERE rating > 1; SELECT alter_table('film', '{"name": "movie"}');"""
+    )
+    assert check_out(vault, elsewhere(script)).rows("SELECT * FROM movie(1)") == ROWS
+
+
+def test_a_table_whose_old_name_is_taken_keeps_its_history(vault, elsewhere):
+    pulled = elsewhere("""
+        SELECT alter_table('film', '{"name": "movie"}');
+        SELECT create_table('film', 'name TEXT');
+        INSERT INTO film VALUES ('new');
+    """)
+    check_out(vault, pulled).rows("SELECT * FROM film")
+    db = check_out(vault, pulled)
+    assert db.rows("SELECT * FROM movie(1)") == db.rows("SELECT * FROM movie") == ROWS
+    assert db.rows("SELECT version, name FROM film WHERE version >= 0") == [(0, "new")]
