@@ -52,13 +52,20 @@ Value DecodeBlob(std::string_view bytes, std::string_view name, const ValueType&
          "keep it in a file beside the note",
          name);
   }
-  if (type.element() == Type::kJson) return std::move(jsonb->json);
   // The bytes of 'Winter' are also the JSONB of "inter".
-  if (jsonb->lone && type.type != Type::kList && IsPlainText(bytes)) {
+  if (jsonb->lone && IsPlainText(bytes)) {
     Fail(Code::kConstraint,
          "{}: the BLOB is both the text {} and the JSONB of {}; say which, by CAST(… AS TEXT) or "
          "… ->> '$'",
          name, QuotedExcerpt(bytes), QuotedExcerpt(ToText(Borrow(jsonb->json))));
+  }
+  if (type.element() == Type::kJson) return std::move(jsonb->json);
+  // Such a byte is likelier to be binary data, and would erase the value.
+  if (jsonb->lone && bytes.size() == 1) {
+    Fail(Code::kConstraint,
+         "{}: the BLOB is not UTF-8 text or JSONB of more than one byte; give the value itself, or "
+         "its hex()",
+         name);
   }
   return std::move(jsonb->value);
 }

@@ -23,10 +23,10 @@ def shell(vault):
     [
         ("tags", "jsonb_insert(tags, '$[#]', 'x')", "tags:\n  - abc\n  - x\n"),
         ("tags", "jsonb('[]')", ""),
-        ("tags", "jsonb('\"nome\"')", "tags:\n  - nome\n"),
+        ("tags", "jsonb('\"a-longer-piece-of-text\"')", "tags:\n  - a-longer-piece-of-text\n"),
         ("data", "jsonb_object('a', 1.5)", "data:\n  a: 1.5\n"),
-        ("data", "jsonb('123')", "data: 123\n"),
-        ("data", "jsonb('\"[1]\"')", 'data: "[1]"\n'),
+        ("data", "jsonb('1')", "data: 1\n"),
+        ("data", "jsonb('\"[1, 2, 3, 4, 5]\"')", 'data: "[1, 2, 3, 4, 5]"\n'),
         ("memo", "jsonb_array('abc')", 'memo: "[\\"abc\\"]"\n'),
         ("memo", "jsonb('\"a longer piece of text\"')", "memo: a longer piece of text\n"),
         ("n", "jsonb('7')", '"n": 7\n'),
@@ -53,8 +53,17 @@ def test_properties_and_arguments_take_it(shell):
     assert result.stdout.split() == ["1", "1", "2", 'a|4|["abc"]', 'b|4|["abc"]']
 
 
-def test_a_blob_that_is_both_text_and_jsonb_is_not_guessed_at(vault, shell):
+@pytest.mark.parametrize("column", ["memo", "tags", "n"])
+def test_a_stray_byte_erases_nothing(vault, shell, column):
     before = vault.files()
-    errors = shell("UPDATE t SET memo = CAST('Winter' AS BLOB);").stderr
-    assert "memo: the BLOB is both the text 'Winter' and the JSONB of '\"inter\"'" in errors
+    for byte in ("00", "01", "07"):
+        assert "the BLOB is not UTF-8 text" in shell(f"UPDATE t SET {column} = x'{byte}';").stderr
+    assert vault.files() == before
+
+
+@pytest.mark.parametrize("column", ["memo", "tags", "data"])
+def test_a_blob_that_is_both_text_and_jsonb_is_not_guessed_at(vault, shell, column):
+    before = vault.files()
+    errors = shell(f"UPDATE t SET {column} = CAST('Winter' AS BLOB);").stderr
+    assert f"{column}: the BLOB is both the text 'Winter' and the JSONB of '\"inter\"'" in errors
     assert vault.files() == before
