@@ -36,6 +36,12 @@ class RecentCatalogs {
   mutable std::deque<std::pair<CommitId, std::shared_ptr<const Catalog>>> recent_;
 };
 
+// Whether a value may read as one of the new type and yet lose something, as '007' does as 7.
+bool Narrows(const ValueType& from, const ValueType& to) {
+  return from.type != to.type &&
+         (to.type == Type::kInteger || to.type == Type::kNumber || to.type == Type::kDate);
+}
+
 }  // namespace
 
 std::shared_ptr<const Catalog> PastCatalog(const Snapshot& snapshot, CommitId commit) {
@@ -58,8 +64,9 @@ PastColumns ColumnsAt(const Snapshot& snapshot, const Catalog& today, TableId ta
     const Column& before = past.table->columns[*old];
     const bool was_name =
         before.identity == Identity::kFilename && column.identity != before.identity;
-    if (was_name || before.type != column.type) past.retyped.emplace_back(i, *old);
-    past.affects_sound_notes = past.affects_sound_notes || was_name;
+    const bool narrowed = Narrows(before.type, column.type);
+    if (was_name || before.type != column.type) past.retyped.push_back({i, *old, narrowed});
+    past.affects_sound_notes = past.affects_sound_notes || was_name || narrowed;
   }
   if (!past.keys.empty() || !past.retyped.empty()) {
     past.era = MetastoreAt(snapshot.store(), commit).commit;

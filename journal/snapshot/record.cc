@@ -84,6 +84,12 @@ std::string_view TakeField(std::string_view& encoded) {
   return field;
 }
 
+// Whether today's reading of a value leads back to what it was, as a value of `type`.
+bool Preserves(const Value& today, const ValueType& type, const Value& then) {
+  return ValueFromSql(type, Borrow(today)).value == then ||
+         ToText(Borrow(today)) == ToText(Borrow(then));
+}
+
 }  // namespace
 
 Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
@@ -120,12 +126,14 @@ bool PastColumns::FillLostValues(std::string_view path, const Note& note,
                                  std::vector<Value>& cells) const {
   std::vector<Value> then;
   bool filled = false;
-  for (const auto& [column, old] : retyped) {
-    if (!IsNull(cells[column])) continue;
+  for (const auto& [column, old, narrowed] : retyped) {
+    if (!IsNull(cells[column]) && !narrowed) continue;
     Problems ignored;
     if (then.empty()) then = ReadCells(*table, path, note, ignored);
+    if (IsNull(then[old]) || Preserves(cells[column], table->columns[old].type, then[old]))
+      continue;
     cells[column] = then[old];
-    filled = filled || !IsNull(then[old]);
+    filled = true;
   }
   return filled;
 }

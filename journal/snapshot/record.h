@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 #include <unordered_set>
-#include <utility>
 #include <vector>
 
 #include "base/problem.h"
@@ -74,15 +73,21 @@ Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems)
 // What today's columns of a table were after some commit.
 struct PastColumns {
   std::vector<std::string> keys;  // As Catalog::KeysAt gives them.
-  // Each column that was of another type, and its index in `table`, which is the table as it was.
-  std::vector<std::pair<size_t, size_t>> retyped;
+  // A column that was of another type.
+  struct Retyped {
+    size_t column;
+    size_t old;     // Its index in `table`, which is the table as it was.
+    bool narrowed;  // Today's type may drop a part of a value, such as its time of day.
+  };
+  std::vector<Retyped> retyped;
   std::shared_ptr<const Table> table;
   // Whether a note that has no problem today may have read otherwise then.
   bool affects_sound_notes = false;
   // Equal for two commits whose columns are; 0 if they are today's.
   CommitId era = 0;
 
-  // Gives each of `cells` that is NULL today the value that it had then. Whether there was any.
+  // Gives each of `cells` that has lost all or part of its value the one that it had then. Whether
+  // there was any.
   bool FillLostValues(std::string_view path, const Note& note, std::vector<Value>& cells) const;
 };
 

@@ -11,6 +11,9 @@ from support import METASTORE
     [
         ("TEXT", "n/a", '{"type": "integer"}', 4),
         ("TEXT", "4.5", '{"type": "integer"}', 4),
+        ("TEXT", "007", '{"type": "integer"}', 4),
+        ("TEXT", "1.50", '{"type": "number"}', 4),
+        ("DATETIME", "2031-01-01T10:30:00Z", '{"type": "date"}', "2031-04-09"),
         ("REAL", 4.5, '{"type": "integer"}', 4),
         ("INT", 7, '{"type": "boolean"}', 1),
         ("TEXT", "soon", '{"type": "datetime"}', "2031-04-09T10:00:00Z"),
