@@ -133,6 +133,10 @@ void NoteCursor::Adopt(const char* plan) {
   if (plan_.time == Time::kUnsure || plan_.time == Time::kUnusable) {
     RequireHarmlessUse(table_.session->connection(), table_.time_columns);
   }
+  // SQLite's own sort keeps the order of the ties that it is given.
+  if (plan_.order.empty() && SortsUntold(table_.session->connection(), plan)) {
+    plan_.order.push_back({.field = -1});
+  }
   order_ = SortKeysOf(table_, *binding_, plan_);
   travels_ = plan_.time != Time::kPresent && plan_.time != Time::kUnsure;
   walk_ = {};

@@ -48,11 +48,43 @@ bool HasOnLeft(Tokens tokens, const std::set<std::string>& columns) {
   return false;
 }
 
+// A list that is written out, and names no collation, compares by that of its left side.
+bool HasOtherList(Tokens tokens) {
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const Token& list = At(tokens, i + 1);
+    if (tokens[i].Is("or") || HasOtherList(tokens[i].children) ||
+        (tokens[i].Is("in") &&
+         (!list.IsGroup() || HasKeyword(list.children, {"select", "values", "collate"})))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// The list and its collation may be in different texts, such as a statement and a view.
 bool MayCollateList(sqlite3* connection) {
-  return MayRunSql(connection, [](Tokens tokens, HostSchema& host) {
-    return NamesCollation(tokens) ||
+  bool lists = false;
+  bool collates = false;
+  return MayRunSql(connection, [&](Tokens tokens, HostSchema& host) {
+    lists = lists || HasOtherList(tokens);
+    collates = collates || NamesCollation(tokens);
+    return (lists && collates) ||
            (HasKeyword(tokens, {"or"}) && HasOnLeft(tokens, CollatedColumns(host)));
   });
+}
+
+bool HasUntoldOrder(sqlite3* connection) {
+  const char* sql = sqlite3_sql(SteppedStatement(connection, false));
+  const std::string text = LowerSqlName(sql != nullptr ? sql : "");
+  if (text.find("nulls") == std::string::npos && text.find("collate") == std::string::npos) {
+    return false;
+  }
+  try {
+    const std::vector<Token> tokens = Tokenize(text);
+    return HasKeyword(From(tokens, IndexOf(tokens, {"order"})), {"nulls", "collate"});
+  } catch (const UnclearSql&) {
+    return false;
+  }
 }
 
 // In rising order of danger.
@@ -109,6 +141,10 @@ void ForEachItem(sqlite3_value* list, const std::function<void(sqlite3_value*)>&
 
 bool ListsCompareAsDeclared(sqlite3* connection, const char* plan) {
   return NoteInPlan(plan, 0, [&] { return MayCollateList(connection) ? 'n' : 'y'; }) == 'y';
+}
+
+bool SortsUntold(sqlite3* connection, const char* plan) {
+  return NoteInPlan(plan, 2, [&] { return HasUntoldOrder(connection) ? 'y' : 'n'; }) == 'y';
 }
 
 void RequireSoundRowValue(sqlite3* connection, const char* plan, std::string_view column,

@@ -11,14 +11,17 @@ namespace datanotes {
 
 void ForEachItem(sqlite3_value* list, const std::function<void(sqlite3_value*)>& visit);
 
-// Starts each `idxStr` that is given to the two functions below, which note there what they have
+// Starts each `idxStr` that is given to the functions below, which note there what they have
 // learnt of its statement.
-inline constexpr std::string_view kPlanPrefix = "??";
+inline constexpr std::string_view kPlanPrefix = "???";
 
 // SQLite names the column's collation for every IN, even where the list brings its own, as in
 // `IN (SELECT t COLLATE NOCASE …)` or an OR that it has turned into an IN. False if the statement
 // that runs `plan` may have such a list, whose texts then say nothing of the rows.
 bool ListsCompareAsDeclared(sqlite3* connection, const char* plan);
+
+// Whether the statement ends in an ORDER BY with NULLS or COLLATE, of which no table is told.
+bool SortsUntold(sqlite3* connection, const char* plan);
 
 // The parts of a row value, as in `(a, b) IN (SELECT …)`, do come item by item, and look like any
 // other operand. Call it with each operand of a text column that is no list. Throws, showing the

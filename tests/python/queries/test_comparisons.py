@@ -108,3 +108,34 @@ def test_an_order_follows_the_declared_enum_after_its_values_change(vault, db):
     other.execute("INSERT INTO coat VALUES ('m')")
     assert db.column("SELECT size FROM coat ORDER BY size") == ["s", "l", "m"]
     assert other.column("SELECT size FROM coat ORDER BY size") == ["l", "m", "s"]
+
+
+@pytest.mark.parametrize(
+    ("where", "titles"),
+    [
+        ("status COLLATE NOCASE IN ('done', 'open')", ["007", "INK"]),
+        ("(status COLLATE NOCASE) IN ('done', 'open')", ["007", "INK"]),
+        ("status IN ('done' COLLATE NOCASE)", ["007"]),
+        ("status IN (VALUES ('done' COLLATE NOCASE))", ["007"]),
+        ("loose IN ('done', 'open')", ["007", "INK"]),
+    ],
+)
+def test_a_list_keeps_a_collation_from_either_side(tasks, where, titles):
+    tasks.execute("CREATE VIEW loose_task AS SELECT *, status COLLATE NOCASE AS loose FROM task")
+    assert tasks.column(f"SELECT title FROM loose_task WHERE {where}") == titles
+
+
+def test_a_collation_elsewhere_leaves_a_list_a_lookup(tasks):
+    seen = []
+    tasks.create_function("see", 1, lambda k: seen.append(k) or 1)
+    where = "see(k) AND title IN ('tin', 'x') AND status != 'q' COLLATE NOCASE"
+    assert tasks.column(f"SELECT title FROM task WHERE {where}") == ["tin"]
+    assert seen == [3]
+
+
+@pytest.mark.parametrize("order", ["x NULLS LAST", "x DESC NULLS FIRST", "status COLLATE NOCASE"])
+def test_ties_come_in_rowid_order(tasks, order):
+    tasks.executescript(
+        "INSERT INTO task(title) VALUES ('a'); UPDATE task SET x = 1, status = 's';"
+    )
+    assert tasks.column(f"SELECT title FROM task ORDER BY {order}") == ["007", "INK", "tin", "a"]
