@@ -20,14 +20,16 @@ struct Publication {
                         const std::filesystem::path& file);
 
   std::string Text() const;
-  // The canonical path of the vault, if it is around `file`, known to this user, or one of `hints`.
+  // The canonical path of the vault: the one that lies where it did as seen from `file`, else the
+  // published one, if it is among `hints` or `file` may have been moved away from it.
   std::optional<std::string> FindVault(const std::filesystem::path& file,
-                                       std::vector<std::string> hints) const;
+                                       const std::vector<std::string>& hints) const;
 
   std::string vault_key;  // The PathKey of the vault.
-  // Of a file inside its vault, which a copy of that takes along: the way from its folder to the
-  // vault's top, and from there to the metastore.
+  // The way from the file's folder to the vault, which a copy of both keeps: the steps up, the
+  // PathKey of each name on the way down, and the path from there to the metastore.
   std::string top;
+  std::vector<std::string> down;
   std::string metastore;
   std::string path;  // Files of 0.1.0 give the vault's path alone.
   Grant grant;       // Only a view's names the tables.

@@ -73,10 +73,52 @@ def test_a_copied_vault_that_holds_its_file_is_its_own(
     assert sample_vault.files() == before
 
 
-def test_a_file_that_leaves_its_vault_still_finds_it(sample_vault):
+def delete_metropolis(database):
+    with closing(connect(database=database)) as db:
+        db.rows("DELETE FROM film WHERE title = 'Metropolis'")
+
+
+def test_a_copy_whose_metastore_moved_or_went_never_leads_to_the_original(sample_vault, tmp_path):
     sample_vault.shell("SELECT datanotes_publish();", database=sample_vault / "films.db")
-    with closing(connect(database=shutil.copy(sample_vault / "films.db", "taken.db"))) as db:
+    copy = shutil.copytree(sample_vault.path, tmp_path / "copy")
+    before = sample_vault.files()
+    aside = (copy / "datanotes/metastore.yaml").rename(tmp_path / "aside.yaml")
+    with pytest.raises(sqlite3.Error, match="set DATANOTES_VAULT"):
+        delete_metropolis(copy / "films.db")
+    aside.rename(copy / "metastore.yaml")
+    delete_metropolis(copy / "films.db")
+    assert not (copy / "datanotes/main/public/film/Metropolis.md").exists()
+    assert sample_vault.files() == before
+
+
+@pytest.mark.parametrize("place", ["films.db", "data/films.db"])
+@pytest.mark.parametrize("working_directory", [".", "my/notes"])
+def test_a_file_that_is_copied_beside_its_vault_finds_the_copy(
+    sample_vault, tmp_path, monkeypatch, place, working_directory
+):
+    project = tmp_path / "project"
+    notes = shutil.copytree(sample_vault.path, project / "my/notes")
+    (project / "data").mkdir()
+    with closing(connect(notes, project / place)) as db:
+        db.rows("SELECT datanotes_publish()")
+        assert "notes" not in db.value("SELECT sql FROM sqlite_master").replace("datanotes", "")
+    copy = shutil.copytree(project, tmp_path / "copy")
+    monkeypatch.chdir(copy / working_directory)
+    delete_metropolis(copy / place)
+    assert not (copy / "my/notes/datanotes/main/public/film/Metropolis.md").exists()
+    assert (notes / "datanotes/main/public/film/Metropolis.md").exists()
+
+
+def test_a_file_outside_its_vault_can_be_moved_alone(sample_vault, published, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    with closing(connect(database=published.rename(tmp_path / "elsewhere/films.db"))) as db:
         assert db.value("SELECT datanotes_open() ->> 'vault'") == str(sample_vault.path)
+
+
+def test_a_file_that_leaves_its_vault_finds_it_by_the_variable(sample_vault):
+    sample_vault.shell("SELECT datanotes_publish();", database=sample_vault / "films.db")
+    taken = shutil.copy(sample_vault / "films.db", "taken.db")
+    assert sample_vault.shell("SELECT count(*) FROM main.film;", database=taken) == ["2"]
 
 
 def test_a_variable_that_disagrees_with_the_file_is_an_error(sample_vault, published, monkeypatch):
@@ -92,6 +134,8 @@ def test_another_user_names_the_published_vault_by_the_variable(
     sample_vault, published, monkeypatch
 ):
     monkeypatch.setenv("DATANOTES_HOME", "other stores")
+    Path("theirs").mkdir()
+    published = shutil.copy(published, "theirs")
     with (
         closing(connect(database=published)) as db,
         pytest.raises(sqlite3.Error, match="set DATANOTES_VAULT"),
@@ -106,11 +150,20 @@ def test_a_file_that_names_its_vault_by_path_works_unless_copied_with_it(sample_
     with closing(connect(database=sample_vault / "films.db")) as db:
         assert db.value("SELECT count(*) FROM main.film") == 2
     shutil.copytree(sample_vault.path, "copy")
-    with (
-        closing(connect(database="copy/films.db")) as db,
-        pytest.raises(sqlite3.Error, match="publish again"),
-    ):
-        db.rows("DELETE FROM film")
+    with pytest.raises(sqlite3.Error, match="publish again"):
+        delete_metropolis("copy/films.db")
+    (sample_vault / "films.db").unlink()
+    with pytest.raises(sqlite3.Error, match="publish again"):
+        delete_metropolis("copy/films.db")
+
+
+def test_a_file_that_names_its_vault_by_path_may_lie_in_another(sample_vault, make_vault):
+    other = make_vault("other")
+    other.shell("SELECT create_table('book', 'title TEXT');")
+    use = f"datanotes('main.public.film', '{sample_vault.path}')"
+    sample_vault.shell(f"CREATE VIRTUAL TABLE main.film USING {use};", database=other / "films.db")
+    with closing(connect(database=other / "films.db")) as db:
+        assert db.value("SELECT count(*) FROM main.film") == 2
 
 
 def test_publishing_needs_a_file(sample_vault):
