@@ -21,7 +21,7 @@ constexpr std::string_view kPluginMark = "datanotes_plugin";
 
 struct ProcessGuests {
   std::atomic<bool> any = false;
-  std::atomic<bool> with_published_file = false;
+  std::atomic<bool> with_file = false;
   std::mutex mutex;
   std::set<Session*> fileless;
 };
@@ -83,11 +83,11 @@ Loader IdentifyLoader(sqlite3* connection, bool trusted) {
   return loader;
 }
 
-bool ServesPublishedFile() { return Guests().with_published_file; }
+bool ServesFile() { return Guests().with_file; }
 
 // The flag alone keeps the rows from them. This takes the names too, where it can be done safely.
-void ServePublishedFile() {
-  Guests().with_published_file = true;
+void ServeFile() {
+  Guests().with_file = true;
   const std::lock_guard lock(Guests().mutex);
   std::erase_if(Guests().fileless, [](Session* session) {
     sqlite3_mutex* mutex = sqlite3_db_mutex(session->connection());

@@ -33,13 +33,13 @@ enum class Loader : uint8_t {
 // has said that servers are `trusted`.
 Loader IdentifyLoader(sqlite3* connection, bool trusted);
 
-// A guest without a file reads every table. Beside a published file it would thus be a way round
-// what that leaves out, so from the first one on it gets none.
-bool ServesPublishedFile();
-// Says that a guest has such a file, and takes the tables from those that have none.
-void ServePublishedFile();
+// A guest without a file reads every table. Beside a guest of a file it would thus be a way round
+// what that file leaves out, which may be everything, so from the first one on it gets none.
+bool ServesFile();
+// Says that a guest has a file, and takes the tables from those that have none.
+void ServeFile();
 
-// While it lives, ServePublishedFile knows of a guest without a file.
+// While it lives, ServeFile knows of a guest without a file.
 class FilelessGuest {
  public:
   explicit FilelessGuest(Session& session);

@@ -56,11 +56,11 @@ bool IsPlaceholder(sqlite3* connection, const HostTable& host, const Table& tabl
          QuerySql(connection, fmt::format("SELECT 1 FROM {}.{} LIMIT 1", schema, name)).empty();
 }
 
-std::optional<Publication> ReadPublication(sqlite3* connection) {
-  if (IsInMemory(connection, "main")) return std::nullopt;
+std::optional<Publication> ReadPublication(sqlite3* connection, const char* schema) {
+  if (IsInMemory(connection, schema)) return std::nullopt;
   std::optional<Publication> publication;
   std::set<std::string> full_names;
-  for (const HostTable& table : HostTablesIn(connection, "main")) {
+  for (const HostTable& table : HostTablesIn(connection, schema)) {
     if (!table.published()) continue;
     const size_t first = table.use.find('(') + 1;
     const size_t between = table.use.find(kBetweenArguments);

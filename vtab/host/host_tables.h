@@ -32,7 +32,7 @@ std::vector<HostTable> HostTablesIn(sqlite3* connection, const std::string& sche
 // the vault's columns may have changed since.
 bool IsPlaceholder(sqlite3* connection, const HostTable& host, const Table& table);
 
-// What is published in the connection's own file, with a grant that names every table.
-std::optional<Publication> ReadPublication(sqlite3* connection);
+// What is published in the database `schema`, with a grant that names every table.
+std::optional<Publication> ReadPublication(sqlite3* connection, const char* schema);
 
 }  // namespace datanotes

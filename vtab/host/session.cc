@@ -70,16 +70,17 @@ void Session::BecomeGuest() {
 
 const Grant& Session::grant() const {
   static const Grant& nothing = *new Grant;
-  return fileless_ && ServesPublishedFile() ? nothing : grant_;
+  return fileless_ && ServesFile() ? nothing : grant_;
 }
 
 void Session::ReadGrant() {
   if (fileless_) return;
-  const std::optional<Publication> publication = ReadPublication(connection_);
-  if (publication) ServePublishedFile();
-  const bool stands =
-      publication && ReachPublished(*publication, "main") == PathKey(database().engine().root());
-  const Grant now = stands ? publication->grant : Grant();
+  ServeFile();
+  Grant now;
+  if (const std::optional<Publication> publication = ReadPublication(connection_, "main")) {
+    const std::string reached = ReachPublished(*publication, "main");  // It may open the vault.
+    if (reached == PathKey(database().engine().root())) now = publication->grant;
+  }
   if (std::exchange(grant_, now) != now) registry_.RegisterTableFunctions();
 }
 
@@ -91,7 +92,7 @@ void Session::RequireShared(Share needed) {
 
 void Session::OpenDefault() {
   if (is_guest() && !fileless_) return;  // Its vault is the published one, or none.
-  const std::optional<Publication> publication = ReadPublication(connection_);
+  const std::optional<Publication> publication = ReadPublication(connection_, "main");
   if (publication && FindPublished(*publication, "main")) {
     ReachPublished(*publication, "main");
     return;
@@ -101,7 +102,7 @@ void Session::OpenDefault() {
     std::error_code error;
     path = FindVaultAbove(std::filesystem::current_path(error)).value_or("");
   }
-  if (!path.empty() && !(is_guest() && ServesPublishedFile())) Open(path);
+  if (!path.empty() && !(is_guest() && ServesFile())) Open(path);
 }
 
 std::optional<std::string> Session::FindPublished(const Publication& publication,

@@ -6,6 +6,7 @@
 #include "journal/home/home_owner.h"
 #include "vtab/host/guest.h"
 #include "vtab/host/host_sql.h"
+#include "vtab/host/host_tables.h"
 #include "vtab/host/publication.h"
 
 namespace datanotes {
@@ -26,7 +27,10 @@ void VaultTable::Identify(std::span<const char* const> arguments, bool creating)
   const Publication publication = Publication::Parse(UnquoteText(arguments[4]));
   vault_key = in_file ? session->ReachPublished(publication, arguments[1]) : publication.vault_key;
   if (!session->is_guest()) return;
-  grant = publication.grant;
+  // A view of 0.1.0 does not list the tables that were published with it.
+  const auto whole =
+      publication.path.empty() ? std::nullopt : ReadPublication(connection, arguments[1]);
+  grant = whole.value_or(publication).grant;
   if (grant.tables) grant.tables->insert(full_name);
 }
 

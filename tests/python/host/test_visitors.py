@@ -188,6 +188,36 @@ def test_no_other_database_of_the_server_is_a_way_round_the_file(private, serve,
         assert_refused(private, ask, visitor.EVERYTHING)
 
 
+def test_a_file_that_publishes_nothing_opens_nothing_beside_it(private, serve, monkeypatch):
+    publish(private)
+    publish(private, tables=[])
+    monkeypatch.chdir(private)
+    server = serve()
+    earlier = server.connect(":memory:#earlier")
+    server.connect(str(private.path.parent / "films.db"))
+    for ask in [earlier, server.connect(":memory:#later")]:
+        assert_refused(private, ask, ["SELECT * FROM film", *visitor.EVERYTHING])
+
+
+def test_views_of_a_file_that_names_its_vault_by_path_read_its_tables(private, serve):
+    modules = {"film": "datanotes", "good": "datanotes_view", "nested": "datanotes_view"}
+    for name, module in modules.items():
+        use = f"{module}('main.public.{name}', '{private.path}')"
+        private.shell(
+            f"CREATE VIRTUAL TABLE main.{name} USING {use};",
+            database=private.path.parent / "films.db",
+        )
+    ask = serve().connect("films.db")
+    assert ask("SELECT * FROM good") == [["Faust"]]
+    assert "reads what is not published" in ask("SELECT * FROM nested")
+
+
+def test_a_guests_first_statement_may_call_what_is_shared(private, serve):
+    publish(private, share=["notes"])
+    [[count]] = serve().connect("films.db")("SELECT count(*) FROM list_notes")
+    assert count == private.connect().value("SELECT count(*) FROM list_notes")
+
+
 @pytest.mark.parametrize("database", ["films.db", ":memory:"])
 def test_a_connection_that_becomes_a_guest_keeps_nothing(private, serve, monkeypatch, database):
     publish(private)
