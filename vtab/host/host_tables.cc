@@ -38,22 +38,28 @@ std::vector<HostTable> HostTablesIn(sqlite3* connection, const std::string& sche
   return tables;
 }
 
-bool IsPlaceholder(sqlite3* connection, const HostTable& host, const Table& table) {
+bool Resembles(sqlite3* connection, const HostTable& host, const Table& table) {
   if (!host.ordinary) return false;
-  const std::string schema = QuoteName(host.schema);
-  const std::string name = QuoteName(host.name);
-  int balance = 0;
-  for (const auto& row :
-       QuerySql(connection, fmt::format("PRAGMA {}.table_info({})", schema, name))) {
+  int shared = 0;
+  int others = 0;
+  for (const auto& row : QuerySql(
+           connection,
+           fmt::format("PRAGMA {}.table_info({})", QuoteName(host.schema), QuoteName(host.name)))) {
     const std::string& column = row.at(1);
     if (table.FindColumn(column) || column == "path" || column == "body") {
-      ++balance;
+      ++shared;
     } else if (column != "index" && column != "id") {  // Clients add these unasked.
-      --balance;
+      ++others;
     }
   }
-  return balance > 0 &&
-         QuerySql(connection, fmt::format("SELECT 1 FROM {}.{} LIMIT 1", schema, name)).empty();
+  return shared > 0 && shared >= others;
+}
+
+bool IsPlaceholder(sqlite3* connection, const HostTable& host, const Table& table) {
+  return Resembles(connection, host, table) &&
+         QuerySql(connection, fmt::format("SELECT 1 FROM {}.{} LIMIT 1", QuoteName(host.schema),
+                                          QuoteName(host.name)))
+             .empty();
 }
 
 std::optional<Publication> ReadPublication(sqlite3* connection, const char* schema) {

@@ -27,9 +27,12 @@ struct HostTable {
 
 std::vector<HostTable> HostTablesIn(sqlite3* connection, const std::string& schema);
 
-// Whether `host` is what a client leaves that makes `table` unless its file has it, and then
-// inserts into ours: an empty ordinary table, most of whose columns are `table`'s. Not all, since
-// the vault's columns may have changed since.
+// Whether `host` is an ordinary table, at least half of whose columns are `table`'s. Not all, since
+// a client may misname one, and the vault's may have changed.
+bool Resembles(sqlite3* connection, const HostTable& host, const Table& table);
+
+// Whether it is empty too: what a client leaves that makes `table` unless its file has it, and then
+// inserts into ours.
 bool IsPlaceholder(sqlite3* connection, const HostTable& host, const Table& table);
 
 // What is published in the database `schema`, with a grant that names every table.

@@ -164,29 +164,32 @@ void Registry::FollowTables(const std::vector<Wanted>& wanted) {
   const auto is_disposable = [&](const HostTable& table) {
     return table.ours() && !table.published() && (table.schema == schema || table.schema == "temp");
   };
-  // The names of placeholders, which a table of ours in `temp` hides.
+  // The names of the ordinary tables that one of ours in `temp` hides.
   std::set<std::string> hidden;
-  const auto taken = [&](const Wanted& table) {
-    const auto [first, end] = existing.equal_range(table.short_name);
-    const auto keeps_name = [&](const auto& entry) {
-      const HostTable& host = entry.second;
-      if (host.ours()) return false;
-      return table.table == nullptr || host.schema == "temp" ||
-             !IsPlaceholder(connection, host, *table.table);
-    };
-    if (table.short_name.starts_with("sqlite_") || std::any_of(first, end, keeps_name)) return true;
-    const auto in_main = [](const auto& entry) {
-      return !entry.second.ours() && entry.second.schema == "main";
-    };
-    if (std::any_of(first, end, in_main)) hidden.insert(table.short_name);
-    return false;
+  const auto claim = [&](const Wanted& table, const std::string& name, auto gives_way) {
+    bool in_main = false;
+    for (auto [each, end] = existing.equal_range(name); each != end; ++each) {
+      const HostTable& host = each->second;
+      if (host.ours()) continue;
+      if (table.table == nullptr || host.schema == "temp" ||
+          !gives_way(connection, host, *table.table))
+        return false;
+      in_main = in_main || host.schema == "main";
+    }
+    if (in_main) hidden.insert(name);
+    return !name.starts_with("sqlite_");
   };
 
   std::map<std::string, const Wanted*> missing;
   for (const Wanted& table : wanted) {
-    const std::string& name = taken(table) ? table.full_name : table.short_name;
+    const std::string& name =
+        claim(table, table.short_name, IsPlaceholder) ? table.short_name : table.full_name;
     sql_names_[table.full_name] = name;
     missing[name] = &table;
+    // The full name is the way to the notes when the short one is taken, so rows do not keep it.
+    if (claim(table, table.full_name, Resembles) && hidden.contains(table.full_name)) {
+      missing[table.full_name] = &table;
+    }
   }
   const Dropping dropping(*this);
   bool reconnect = false;

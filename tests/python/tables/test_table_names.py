@@ -26,7 +26,13 @@ def test_making_the_table_unless_it_exists_writes_notes_every_day(
 @pytest.mark.parametrize("database", [":memory:", "own.db"])
 @pytest.mark.parametrize(
     ("own", "rows"),
-    [("film(title)", 2), ("film(title, mine)", 0), ("film AS SELECT 'mine' AS title", 1)],
+    [
+        ("film(title)", 2),
+        ("film(title, stars)", 2),
+        ("film(title, mine, too)", 0),
+        ("film(mine)", 0),
+        ("film AS SELECT 'mine' AS title", 1),
+    ],
 )
 def test_only_an_empty_table_of_the_same_columns_gives_way(sample_vault, database, own, rows):
     with closing(connect(database=database)) as db:
@@ -34,6 +40,20 @@ def test_only_an_empty_table_of_the_same_columns_gives_way(sample_vault, databas
         for _ in range(2):
             db.rows("SELECT datanotes_open(?)", str(sample_vault.path))
             assert db.value("SELECT count(*) FROM film") == rows
+
+
+@pytest.mark.parametrize("is_published", [False, True])
+@pytest.mark.parametrize("making", ["(title)", " AS SELECT 'stray' AS title"])
+def test_a_table_like_the_vaults_does_not_keep_its_full_name(
+    sample_vault, request, is_published, making
+):
+    file = request.getfixturevalue("published") if is_published else "own.db"
+    with closing(connect(sample_vault, file)) as db:
+        db.rows(f'CREATE TABLE "main.public.film"{making}')
+    with closing(connect(sample_vault, file)) as db:
+        db.rows("""INSERT INTO "main.public.film"(title) VALUES ('Faust')""")
+        assert db.value("SELECT count(*) FROM film") == 3
+    assert "title: Faust\n" in sample_vault.read("datanotes/main/public/film/Faust.md")
 
 
 def test_publishing_replaces_the_empty_table(sample_vault):
