@@ -7,8 +7,15 @@
 
 #include "functions/families.h"
 #include "journal/store/store.h"
+#include "vtab/function/scalar_function.h"
+#include "vtab/function/table_function.h"
 #include "vtab/host/guard.h"
+#include "vtab/host/host_tables.h"
+#include "vtab/host/module.h"
 #include "vtab/host/session.h"
+#include "vtab/table/layout.h"
+#include "vtab/table/note_module.h"
+#include "vtab/table/view_table.h"
 
 SQLITE_EXTENSION_INIT1
 
@@ -17,15 +24,30 @@ namespace {
 
 constexpr int kOldestSqlite = 3'038'000;
 
+Modules MakeModules() {
+  Modules modules{.others = {{kAnchorModule, &AnchorModule()},
+                             {kNoteModuleName, &NoteModule()},
+                             {kViewModuleName, &ViewModule()}},
+                  .table = &EponymousNoteModule(),
+                  .view = &EponymousViewModule(),
+                  .table_layout = LayoutDigest,
+                  .view_layout = ViewLayoutDigest,
+                  .is_view_shared = IsViewShared};
+  AddScalars(AllFunctions(), modules);
+  AddTableFunctionModules(AllFunctions(), modules);
+  return modules;
+}
+
 // The session of a connection that has loaded us before, or else a new one.
 std::shared_ptr<Session> SessionOf(sqlite3* connection) {
   static std::mutex mutex;
   // Never destroyed, since a connection may open after the static objects are gone.
   static auto& sessions = *new std::map<sqlite3*, std::weak_ptr<Session>>;
+  static const Modules& modules = *new Modules(MakeModules());
   const std::lock_guard lock(mutex);
   std::erase_if(sessions, [](const auto& entry) { return entry.second.expired(); });
   if (auto known = sessions[connection].lock()) return known;
-  auto session = std::make_shared<Session>(connection, AllFunctions());
+  auto session = std::make_shared<Session>(connection, modules);
   sessions[connection] = session;
   return session;
 }

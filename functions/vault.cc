@@ -115,7 +115,7 @@ Value Release(Session& /*session*/, const Arguments& /*arguments*/) {
   );
 }
 
-std::unique_ptr<Rows> ListHelp(Session& session, const Arguments& /*arguments*/,
+std::unique_ptr<Rows> ListHelp(Session& /*session*/, const Arguments& /*arguments*/,
                                const Lookups& /*lookups*/) {
   std::vector<std::vector<Value>> rows;
   const auto add = [&](const auto& functions) {
@@ -128,7 +128,7 @@ std::unique_ptr<Rows> ListHelp(Session& session, const Arguments& /*arguments*/,
       rows.push_back({declared.name, declared.Signature(), std::move(summary), declared.example});
     }
   };
-  const Functions& all = session.registry().functions();
+  const Functions& all = AllFunctions();
   add(all.scalars);
   add(all.writers);
   add(all.tables);

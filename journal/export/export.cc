@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "functions/families.h"
 #include "journal/export/export_file.h"
 #include "journal/history/history.h"
 #include "journal/history/past.h"
@@ -104,7 +105,7 @@ bool CutAt(const Version& version, std::span<Value> state) {
 // It calls the function directly, since in SQL a table of the user's may hide it.
 void ExportHistory(Session& session, const Snapshot& snapshot,
                    std::span<const ExportedTable> tables, ExportFile& file) {
-  const auto& functions = session.registry().functions().tables;
+  const auto& functions = AllFunctions().tables;
   const TableFunction& history = *std::find_if(
       functions.begin(), functions.end(),
       [](const auto& function) { return function.declaration.name == kExportedHistory; });

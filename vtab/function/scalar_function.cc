@@ -25,16 +25,17 @@ template <typename Function>
 void CallScalar(sqlite3_context* context, int count, sqlite3_value** values) noexcept {
   const auto& registration = *static_cast<Registration*>(sqlite3_user_data(context));
   const auto& function = *static_cast<const Function*>(registration.declared);
-  const CallerScope scope(registration.session.get());
+  auto& session = static_cast<Session&>(*registration.owner);
+  const CallerScope scope(&session);
   char* message = nullptr;
   const auto call = [&] {
     std::vector<Value> given;
     given.reserve(static_cast<size_t>(count));
     for (int i = 0; i < count; ++i) given.push_back(ArgumentOf(values[i]));
     const Arguments arguments(function.declaration, std::move(given));
-    SetResult(context, Borrow(Invoke(*registration.session, function, arguments)));
+    SetResult(context, Borrow(Invoke(session, function, arguments)));
   };
-  const int result = Guard(*registration.session, message, call, function.declaration.name);
+  const int result = Guard(session, message, call, function.declaration.name);
   if (result == SQLITE_OK) return;
   sqlite3_result_error(context, message != nullptr ? message : "out of memory", -1);
   sqlite3_result_error_code(context, result);
@@ -42,25 +43,29 @@ void CallScalar(sqlite3_context* context, int count, sqlite3_value** values) noe
 }
 
 template <typename Function>
-void CreateFunction(Session& session, const Function& function, int flags) {
-  const std::string& name = function.declaration.name;
-  const int result =
-      sqlite3_create_function_v2(session.connection(), name.c_str(), -1, SQLITE_UTF8 | flags,
-                                 new Registration{session.shared_from_this(), &function},
-                                 CallScalar<Function>, nullptr, nullptr, Registration::Destroy);
-  if (result != SQLITE_OK) throw HostError(result, "cannot register " + name);
+void AddScalar(const Function& function, int flags, Modules& modules) {
+  modules.scalars.emplace_back([&function, flags](HostConnection& host) {
+    const std::string& name = function.declaration.name;
+    const int result =
+        sqlite3_create_function_v2(host.connection(), name.c_str(), -1, SQLITE_UTF8 | flags,
+                                   new Registration{host.shared_from_this(), &function},
+                                   CallScalar<Function>, nullptr, nullptr, Registration::Destroy);
+    if (result != SQLITE_OK) throw HostError(result, "cannot register " + name);
+  });
 }
 
 }  // namespace
 
-void RegisterScalar(Session& session, const ScalarFunction& function) {
-  int flags = function.access == Access::kReads ? 0 : SQLITE_DIRECTONLY;
-  if (function.access == Access::kPure) flags = SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
-  CreateFunction(session, function, flags);
-}
-
-void RegisterWriter(Session& session, const WritingFunction& function) {
-  CreateFunction(session, function, SQLITE_DIRECTONLY);
+void AddScalars(const Functions& functions, Modules& modules) {
+  for (const ScalarFunction& function : functions.scalars) {
+    int flags = function.access == Access::kReads ? 0 : SQLITE_DIRECTONLY;
+    if (function.access == Access::kPure) flags = SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
+    AddScalar(function, flags, modules);
+  }
+  for (const WritingFunction& function : functions.writers) {
+    AddScalar(function, SQLITE_DIRECTONLY, modules);
+    if (function.secret_statement) modules.secret_functions.push_back(function.declaration.name);
+  }
 }
 
 }  // namespace datanotes

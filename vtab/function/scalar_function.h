@@ -1,11 +1,11 @@
 #pragma once
 
 #include "vtab/function/function.h"
+#include "vtab/host/registry.h"
 
-// The one adapter between SQLite and the scalar functions. A declaration outlives its connections.
 namespace datanotes {
 
-void RegisterScalar(Session& session, const ScalarFunction& function);
-void RegisterWriter(Session& session, const WritingFunction& function);
+// The one adapter between SQLite and the scalar functions, which must outlive `modules`.
+void AddScalars(const Functions& functions, Modules& modules);
 
 }  // namespace datanotes

@@ -133,10 +133,7 @@ void AddFunctionCursor(sqlite3_module& module) {
       *cursor = new FunctionCursor(function);
     });
   };
-  module.xClose = [](sqlite3_vtab_cursor* cursor) noexcept {
-    delete &FunctionCursorOf(cursor);
-    return SQLITE_OK;
-  };
+  module.xClose = CloseCursor<FunctionCursor>;
   module.xFilter = [](sqlite3_vtab_cursor* cursor, int number, const char* plan, int /*count*/,
                       sqlite3_value** values) noexcept {
     return Guard(cursor->pVtab,
@@ -167,10 +164,10 @@ sqlite3_module MakeFunctionModule(bool writes) {
   module.xConnect = [](sqlite3* /*connection*/, void* registered, int /*count*/,
                        const char* const* /*arguments*/, sqlite3_vtab** connected,
                        char** message) noexcept {
-    const auto& registration = *static_cast<Registration*>(registered);
-    return Guard(*registration.session, *message, [&] {
-      *connected = new FunctionTable(registration.session,
-                                     *static_cast<const TableFunction*>(registration.declared));
+    const auto session = Session::Of(registered);
+    const void* function = static_cast<Registration*>(registered)->declared;
+    return Guard(*session, *message, [&] {
+      *connected = new FunctionTable(session, *static_cast<const TableFunction*>(function));
     });
   };
   module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) noexcept {
@@ -191,11 +188,14 @@ sqlite3_module MakeFunctionModule(bool writes) {
 
 }  // namespace
 
-void RegisterTableFunction(Session& session, const TableFunction& function) {
+void AddTableFunctionModules(const Functions& functions, Modules& modules) {
   static const sqlite3_module reading = MakeFunctionModule(false);
   static const sqlite3_module writing = MakeFunctionModule(true);
-  CreateModule(session, function.declaration.name, function.update != nullptr ? writing : reading,
-               &function);
+  for (const TableFunction& function : functions.tables) {
+    modules.table_functions.push_back({function.declaration.name,
+                                       function.update != nullptr ? &writing : &reading, &function,
+                                       function.table_columns});
+  }
 }
 
 }  // namespace datanotes

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "vtab/function/function.h"
+#include "vtab/host/registry.h"
 
 namespace datanotes {
 
-// The one adapter between SQLite and the table-valued functions. A declaration outlives its
-// connections. Registering it again has it learn the tables' columns anew.
-void RegisterTableFunction(Session& session, const TableFunction& function);
+// The one adapter between SQLite and the table-valued functions, which must outlive `modules`.
+void AddTableFunctionModules(const Functions& functions, Modules& modules);
 
 }  // namespace datanotes

@@ -4,9 +4,13 @@
 #include <functional>
 #include <string_view>
 
+#include "journal/sqlite/api.h"
+
 namespace datanotes {
 
-class Session;
+inline constexpr const char* kAnchorModule = "datanotes_transaction";
+// No table of the user's that is in the way has this column, so none loses a row.
+inline constexpr const char* kAnchorColumn = "datanotes_anchor";
 
 // SQLite tells a virtual table of a transaction only once a statement has written to it. The anchor
 // is a table to which we write for that purpose alone. It stores nothing.
@@ -15,9 +19,7 @@ class Session;
 // may roll the host's transaction back.
 class Anchor {
  public:
-  explicit Anchor(Session& session) : session_(session) {}
-
-  void Register();
+  explicit Anchor(sqlite3* connection) : connection_(connection) {}
 
   // Has the Transaction hear the savepoints and the end of the host's open transaction.
   void Join();
@@ -34,8 +36,10 @@ class Anchor {
   // takes all of it back, with no further statement that could be stopped in its turn.
   void Enclose(const std::function<void()>& work);
 
+  // For its module, as a scan begins. Runs the work, and gives the number of rows to find.
+  int64_t Scan();
+
  private:
-  struct Cursor;
   // What our statement is to find in the table, and to run as it looks.
   struct Order {
     int64_t rows = 0;
@@ -47,7 +51,7 @@ class Anchor {
   void MustWrite(const std::function<void()>* work);
   int64_t ChangesToKeep();
 
-  Session& session_;
+  sqlite3* connection_;
   bool joined_ = false;
   bool listening_ = false;
   int64_t total_changes_ = -1;  // After our last statement.

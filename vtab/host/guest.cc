@@ -2,16 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <memory>
-#include <mutex>
 #include <new>
-#include <set>
 #include <string>
 
 #include "base/text.h"
 #include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
-#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {
@@ -19,18 +15,8 @@ namespace {
 // In the statement by which packaging/python/datanotes/datasette_plugin.py loads us.
 constexpr std::string_view kPluginMark = "datanotes_plugin";
 
-struct ProcessGuests {
-  std::atomic<bool> any = false;
-  std::atomic<bool> with_file = false;
-  std::mutex mutex;
-  std::set<Session*> fileless;
-};
-
-ProcessGuests& Guests() {
-  // Never destroyed, since a connection may close after the static objects are gone.
-  static auto& guests = *new ProcessGuests;
-  return guests;
-}
+std::atomic<bool> any_guest = false;
+std::atomic<bool> any_guest_of_file = false;
 
 // Datasette loads extensions by a bound path, for the connections that its visitors query.
 Loader LoaderOf(sqlite3_stmt* statement) {
@@ -51,9 +37,9 @@ void RefuseGuest(std::string_view what) {
                                what));
 }
 
-void RethrowForGuest(Session& session) {
+void RethrowForGuest(Caller& caller) {
   const auto withhold = [&](const std::exception& error) {
-    session.Log(fmt::format("datanotes: {}", error.what()));
+    caller.Log(fmt::format("datanotes: {}", error.what()));
     return "this cannot be answered, and a guest is not told why; the vault's owner can see the "
            "reason by running it on a connection of their own";
   };
@@ -74,43 +60,17 @@ void RethrowForGuest(Session& session) {
 }
 
 Loader IdentifyLoader(sqlite3* connection, bool trusted) {
-  Loader loader = Guests().any ? Loader::kServer : Loader::kOwner;
+  Loader loader = any_guest ? Loader::kServer : Loader::kOwner;
   for (sqlite3_stmt* statement : RunningStatements(connection)) {
     loader = std::max(loader, LoaderOf(statement));
   }
   if (trusted && loader != Loader::kPlugin) return Loader::kOwner;
-  if (loader != Loader::kOwner) Guests().any = true;
+  if (loader != Loader::kOwner) any_guest = true;
   return loader;
 }
 
-bool ServesFile() { return Guests().with_file; }
+bool ServesFile() { return any_guest_of_file; }
 
-// The flag alone keeps the rows from them. This takes the names too, where it can be done safely.
-void ServeFile() {
-  Guests().with_file = true;
-  const std::lock_guard lock(Guests().mutex);
-  std::erase_if(Guests().fileless, [](Session* session) {
-    sqlite3_mutex* mutex = sqlite3_db_mutex(session->connection());
-    if (mutex == nullptr || sqlite3_mutex_try(mutex) != SQLITE_OK) return false;
-    const std::unique_ptr<sqlite3_mutex, void (*)(sqlite3_mutex*)> held(mutex, sqlite3_mutex_leave);
-    const CallerScope scope(session);
-    try {
-      session->registry().Forget();
-      return true;
-    } catch (const std::exception&) {
-      return false;  // That is no fault of the connection that is loading.
-    }
-  });
-}
-
-FilelessGuest::FilelessGuest(Session& session) : session_(session) {
-  const std::lock_guard lock(Guests().mutex);
-  Guests().fileless.insert(&session_);
-}
-
-FilelessGuest::~FilelessGuest() {
-  const std::lock_guard lock(Guests().mutex);
-  Guests().fileless.erase(&session_);
-}
+void ServeFile() { any_guest_of_file = true; }
 
 }  // namespace datanotes

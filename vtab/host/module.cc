@@ -19,6 +19,53 @@ int Forward(sqlite3_vtab* table, Arguments... arguments) noexcept {
   return Guard(table, [&] { (TransactionOf(table).*Method)(arguments...); });
 }
 
+struct AnchorCursor : sqlite3_vtab_cursor {
+  int64_t rows_left = 0;
+};
+
+int64_t& RowsLeft(sqlite3_vtab_cursor* cursor) {
+  return static_cast<AnchorCursor*>(cursor)->rows_left;
+}
+
+int ConnectAnchor(sqlite3* connection, void* registration, int /*count*/,
+                  const char* const* /*arguments*/, sqlite3_vtab** table, char** message) noexcept {
+  return Guard(*message, [&] {
+    DeclareColumns(connection, kAnchorColumn);
+    sqlite3_vtab_config(connection, SQLITE_VTAB_DIRECTONLY);
+    *table = new VirtualTable(Session::Of(registration));
+  });
+}
+
+sqlite3_module MakeAnchorModule() {
+  sqlite3_module module = BasicModule(true);
+  module.xCreate = module.xConnect = ConnectAnchor;
+  module.xBegin = [](sqlite3_vtab*) { return SQLITE_OK; };
+  module.xBestIndex = [](sqlite3_vtab*, sqlite3_index_info*) { return SQLITE_OK; };
+  module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) noexcept {
+    return Guard(table, [&] { *cursor = new AnchorCursor{}; });
+  };
+  module.xClose = CloseCursor<AnchorCursor>;
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int, const char*, int,
+                      sqlite3_value**) noexcept {
+    return Guard(cursor->pVtab,
+                 [&] { RowsLeft(cursor) = TransactionOf(cursor->pVtab).anchor().Scan(); });
+  };
+  module.xNext = [](sqlite3_vtab_cursor* cursor) {
+    --RowsLeft(cursor);
+    return SQLITE_OK;
+  };
+  module.xEof = [](sqlite3_vtab_cursor* cursor) { return RowsLeft(cursor) > 0 ? 0 : 1; };
+  module.xColumn = [](sqlite3_vtab_cursor*, sqlite3_context*, int) { return SQLITE_OK; };
+  module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) {
+    *rowid = -RowsLeft(cursor);
+    return SQLITE_OK;
+  };
+  module.xUpdate = [](sqlite3_vtab*, int count, sqlite3_value**, sqlite3_int64*) {
+    return count == 1 ? SQLITE_OK : SQLITE_READONLY;
+  };
+  return module;
+}
+
 }  // namespace
 
 ReadHold::ReadHold(Session& session) {
@@ -54,15 +101,9 @@ sqlite3_module BasicModule(bool writes) {
   return module;
 }
 
-void CreateModule(Session& session, const std::string& name, const sqlite3_module& module,
-                  const void* declared) {
-  // Once a running statement is out of memory, SQLite would take the module and yet destroy its
-  // registration. Any call reports that.
-  RunSql(session.connection(), "");
-  const int result = sqlite3_create_module_v2(
-      session.connection(), name.c_str(), &module,
-      new Registration{session.shared_from_this(), declared}, Registration::Destroy);
-  if (result != SQLITE_OK) throw HostError(result, "cannot register " + name);
+const sqlite3_module& AnchorModule() {
+  static const sqlite3_module module = MakeAnchorModule();
+  return module;
 }
 
 void TrustOwnSchema(sqlite3* connection, const char* schema) {

@@ -22,14 +22,6 @@ struct VirtualTable : sqlite3_vtab {
   std::string subject;  // Starts each error message, if set.
 };
 
-// What a module or function was registered with.
-struct Registration {
-  std::shared_ptr<Session> session;
-  const void* declared = nullptr;
-
-  static void Destroy(void* registration) { delete static_cast<Registration*>(registration); }
-};
-
 // Runs a callback of one of `session`'s functions or tables. It alone keeps a guest from the words
 // of a failure, so every callback that can reach the vault comes through here.
 template <std::invocable Body>
@@ -75,9 +67,14 @@ class ReadHold {
 // A module that disconnects a VirtualTable and, if it `writes`, takes part in the transaction.
 sqlite3_module BasicModule(bool writes);
 
-// Registers or replaces a module, whose xConnect gets a Registration.
-void CreateModule(Session& session, const std::string& name, const sqlite3_module& module,
-                  const void* declared = nullptr);
+template <typename Cursor>
+int CloseCursor(sqlite3_vtab_cursor* cursor) noexcept {
+  delete static_cast<Cursor*>(cursor);
+  return SQLITE_OK;
+}
+
+// That of the table to which an Anchor writes.
+const sqlite3_module& AnchorModule();
 
 // Lets the views and triggers of `schema` use the table being connected, even with trusted_schema
 // off, if that schema is the connection's own: one in memory, which no stranger's file has written.

@@ -6,14 +6,8 @@
 
 #include "base/text.h"
 #include "journal/capture/metastore_file.h"
-#include "vtab/function/scalar_function.h"
-#include "vtab/function/table_function.h"
 #include "vtab/host/host_sql.h"
 #include "vtab/host/host_tables.h"
-#include "vtab/host/module.h"
-#include "vtab/table/layout.h"
-#include "vtab/table/note_module.h"
-#include "vtab/table/view_table.h"
 
 namespace datanotes {
 namespace {
@@ -49,16 +43,16 @@ struct Registry::Wanted {
 
 std::vector<Registry::Wanted> Registry::WantedBy(const Schema& schema) const {
   std::vector<Wanted> wanted;
-  const Grant& grant = session_.grant();
+  const Grant& grant = host_.grant();
   if (grant.tables) return wanted;  // A guest that gets what is published, and no more.
   for (const Table& table : schema.tables) {
-    wanted.push_back({table.full_name, table.sql_name, kNoteModuleName, &EponymousNoteModule(),
-                      LayoutDigest(table), &table});
+    wanted.push_back({table.full_name, table.sql_name, kNoteModuleName, given_.table,
+                      given_.table_layout(table), &table});
   }
   for (const StoredView& view : schema.views) {
-    if (session_.is_guest() && !IsViewShared(schema, view, grant)) continue;
-    wanted.push_back({view.full_name, view.sql_name, kViewModuleName, &EponymousViewModule(),
-                      ViewLayoutDigest(schema, view)});
+    if (host_.is_guest() && !given_.is_view_shared(schema, view, grant)) continue;
+    wanted.push_back({view.full_name, view.sql_name, kViewModuleName, given_.view,
+                      given_.view_layout(schema, view)});
   }
   return wanted;
 }
@@ -67,41 +61,32 @@ std::vector<Registry::Wanted> Registry::WantedBy(const Schema& schema) const {
 // cannot be taken back, and the next load goes on from it.
 void Registry::Install() {
   if (installed_) return;
-  const size_t readers = functions_.scalars.size();
-  for (size_t& i = scalars_installed_; i < readers + functions_.writers.size(); ++i) {
-    if (i < readers) {
-      RegisterScalar(session_, functions_.scalars[i]);
-    } else {
-      RegisterWriter(session_, functions_.writers[i - readers]);
-    }
-  }
+  for (size_t& i = scalars_installed_; i < given_.scalars.size(); ++i) given_.scalars[i](host_);
   RegisterTableFunctions();
-  session_.transaction().Register();
-  CreateModule(session_, kNoteModuleName, NoteModule());
-  CreateModule(session_, kViewModuleName, ViewModule());
+  for (const Modules::Named& named : given_.others) Register(named);
   installed_ = true;
 }
 
 void Registry::RegisterTableFunctions() {
-  for (const TableFunction& function : functions_.tables) RegisterTableFunction(session_, function);
+  for (const Modules::Named& function : given_.table_functions) Register(function);
 }
 
 void Registry::Forget() {
   for (const auto& [name, layout] : std::exchange(modules_, {})) {
-    sqlite3_create_module_v2(session_.connection(), name.c_str(), nullptr, nullptr, nullptr);
+    sqlite3_create_module_v2(host_.connection(), name.c_str(), nullptr, nullptr, nullptr);
   }
   RegisterTableFunctions();
   FollowTables({});
-  TrySql(session_.connection(), "PRAGMA writable_schema = RESET");
+  TrySql(host_.connection(), "PRAGMA writable_schema = RESET");
 }
 
 void Registry::Refresh() {
-  Database& database = session_.database();
+  Database& database = host_.database();
   try {
     Follow(database.Read().schema());
   } catch (const Error&) {
     Follow(database.Peek().schema());
-    if (!session_.is_guest()) StandInForUnknownTables();
+    if (!host_.is_guest()) StandInForUnknownTables();
     throw;
   }
 }
@@ -109,19 +94,18 @@ void Registry::Refresh() {
 // A broken metastore cannot tell us its tables, and "no such table" would hide the cause. So each
 // key that may be one gets a module, which fails to connect with the real error.
 void Registry::StandInForUnknownTables() {
-  const auto file = ReadMetastoreFile(session_.database().engine().files());
+  const auto file = ReadMetastoreFile(host_.database().engine().files());
   std::istringstream lines(file ? file->contents.bytes : "");
   for (std::string line; std::getline(lines, line);) {
     const std::string name(Trim(line.substr(0, line.find(':'))));
     const bool is_name =
         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
-    if (is_name && !name.empty() && !modules_.contains(name))
-      AddModule(name, EponymousNoteModule(), 0);
+    if (is_name && !name.empty() && !modules_.contains(name)) AddModule(name, *given_.table, 0);
   }
 }
 
 void Registry::Follow(const Schema& schema) {
-  for (const auto& row : QuerySql(session_.connection(), "PRAGMA module_list")) {
+  for (const auto& row : QuerySql(host_.connection(), "PRAGMA module_list")) {
     if (!modules_.contains(row[0])) foreign_modules_.insert(Fold(row[0]));
   }
   FollowModules(schema);
@@ -132,7 +116,7 @@ void Registry::AddModule(const std::string& name, const sqlite3_module& module, 
   if (foreign_modules_.contains(name)) return;
   const auto known = modules_.find(name);
   if (known != modules_.end() && known->second == layout) return;
-  CreateModule(session_, name, module);
+  host_.CreateModule(name, module);
   modules_[name] = layout;
 }
 
@@ -147,16 +131,16 @@ void Registry::FollowModules(const Schema& schema) {
   }
   // The module of a table that is gone stays, in case that is rolled back, but must connect anew.
   for (const auto& [name, layout] : before) {
-    if (!names.contains(name) && layout != 0) AddModule(name, EponymousNoteModule(), 0);
+    if (!names.contains(name) && layout != 0) AddModule(name, *given_.table, 0);
   }
   if (modules_ == before) return;
-  for (const TableFunction& function : functions_.tables) {
-    if (function.table_columns) RegisterTableFunction(session_, function);
+  for (const Modules::Named& function : given_.table_functions) {
+    if (function.table_columns) Register(function);
   }
 }
 
 void Registry::FollowTables(const std::vector<Wanted>& wanted) {
-  sqlite3* connection = session_.connection();
+  sqlite3* connection = host_.connection();
   const std::string schema = OwnSchema(connection);
   // BEGIN IMMEDIATE shows in `temp` only once that is open.
   TrySql(connection, "SELECT 1 FROM temp.sqlite_master LIMIT 0");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -8,19 +9,40 @@
 
 #include "journal/sqlite/api.h"
 #include "vault/schema/schema.h"
-#include "vtab/function/function.h"
+#include "vtab/host/host_connection.h"
 
 namespace datanotes {
+
+// All that a connection is given. The layers above make it, once for the process.
+struct Modules {
+  struct Named {
+    std::string name;
+    const sqlite3_module* module = nullptr;
+    const void* declared = nullptr;
+    bool table_columns = false;  // What it declares depends on the vault's tables.
+  };
+
+  std::vector<std::function<void(HostConnection&)>> scalars;  // Each registers one function.
+  std::vector<std::string> secret_functions;  // History omits a statement that calls one.
+  std::vector<Named> table_functions;
+  std::vector<Named> others;
+  // For registering under the name of a table or a view.
+  const sqlite3_module* table = nullptr;
+  const sqlite3_module* view = nullptr;
+  // These differ whenever it would declare other columns.
+  uint64_t (*table_layout)(const Table&) = nullptr;
+  uint64_t (*view_layout)(const Schema&, const StoredView&) = nullptr;
+  bool (*is_view_shared)(const Schema&, const StoredView&, const Grant&) = nullptr;
+};
 
 // Keeps the tables that a connection knows in step with the metastore. Each is a virtual table in
 // `main` if that is in memory, else in `temp`. A host may refuse that, or roll it back, so each
 // name is an eponymous module too.
 class Registry {
  public:
-  Registry(Session& session, const Functions& functions)
-      : session_(session), functions_(functions) {}
+  Registry(HostConnection& host, const Modules& given) : host_(host), given_(given) {}
 
-  const Functions& functions() const { return functions_; }
+  const Modules& given() const { return given_; }
   // Registers the functions and modules, or those that an earlier call failed to.
   void Install();
   // Has the table-valued functions declare their columns anew.
@@ -58,11 +80,14 @@ class Registry {
   struct Wanted;
   std::vector<Wanted> WantedBy(const Schema& schema) const;
   void FollowTables(const std::vector<Wanted>& wanted);
+  void Register(const Modules::Named& named) {
+    host_.CreateModule(named.name, *named.module, named.declared);
+  }
   void AddModule(const std::string& name, const sqlite3_module& module, uint64_t layout);
   void StandInForUnknownTables();
 
-  Session& session_;
-  const Functions& functions_;
+  HostConnection& host_;
+  const Modules& given_;
   size_t scalars_installed_ = 0;
   bool installed_ = false;
   int droppers_ = 0;

@@ -7,54 +7,52 @@
 #include "base/text.h"
 #include "journal/commit/answer.h"
 #include "journal/sqlite/tokens.h"
+#include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
-#include "vtab/host/module.h"
 
 namespace datanotes {
 namespace {
 
 // Judged by the text, since a statement may call several functions.
-bool MayHoldSecret(sqlite3_stmt* statement, const Functions& functions) {
+bool MayHoldSecret(sqlite3_stmt* statement, const Modules& modules) {
   const char* sql = sqlite3_sql(statement);
   if (sql == nullptr) return true;
   const std::string lower = LowerSqlName(sql);
-  return std::any_of(functions.writers.begin(), functions.writers.end(), [&](const auto& writer) {
-    return writer.secret_statement && lower.find(writer.declaration.name) != std::string::npos;
+  return std::ranges::any_of(modules.secret_functions, [&](const std::string& name) {
+    return lower.find(name) != std::string::npos;
   });
 }
 
 }  // namespace
 
-bool Transaction::open() { return session_.has_vault() && session_.database().draft() != nullptr; }
+bool Transaction::open() { return host_.has_vault() && host_.database().draft() != nullptr; }
 
-bool Transaction::in_autocommit() const {
-  return sqlite3_get_autocommit(session_.connection()) != 0;
-}
+bool Transaction::in_autocommit() const { return sqlite3_get_autocommit(host_.connection()) != 0; }
 
 void Transaction::Begin() {
   if (open()) return;
-  session_.RequireWritable("writing");
-  if (in_autocommit()) session_.database().Keep(Database::Kept::kNothing);
-  session_.database().Begin(session_.BusyTimeout());
+  host_.RequireWritable("writing");
+  if (in_autocommit()) host_.database().Keep(Database::Kept::kNothing);
+  host_.database().Begin(host_.BusyTimeout());
 }
 
 void Transaction::Sync(const sqlite3_vtab* table) {
   if (!open()) return;
-  Database& database = session_.database();
+  Database& database = host_.database();
   // A COMMIT that SQLite had put off is being tried again, and the notes may have changed since.
   if (!synced_.insert(table).second) {
     synced_ = {table};
     database.Revert(*database.draft());
   }
-  database.Prepare(session_.signature());
+  database.Prepare(host_.signature());
 }
 
 void Transaction::Commit() {
   if (open()) {
-    Database& database = session_.database();
+    Database& database = host_.database();
     const int64_t commits = database.commit_count();
     database.Commit();
-    if (database.commit_count() != commits) session_.signature().summary.clear();
+    if (database.commit_count() != commits) host_.signature().summary.clear();
   }
   End();
 }
@@ -62,7 +60,7 @@ void Transaction::Commit() {
 void Transaction::Rollback() {
   End();
   if (!open()) return;
-  Database& database = session_.database();
+  Database& database = host_.database();
   const Snapshot abandoned = database.draft()->now;
   const Snapshot restored = database.draft()->start;
   database.Rollback();
@@ -78,13 +76,13 @@ void Transaction::FollowBack(const Snapshot& abandoned, const Snapshot& restored
 }
 
 void Transaction::FollowWithoutSql(const Schema& schema) {
-  ReconnectTables(session_.connection());
-  session_.registry().FollowModules(schema);
+  ReconnectTables(host_.connection());
+  registry_.FollowModules(schema);
 }
 
 void Transaction::End() {
   anchor_.End();
-  if (session_.has_vault()) session_.database().Keep(Database::Kept::kNothing);
+  if (host_.has_vault()) host_.database().Keep(Database::Kept::kNothing);
   immediate_ = false;
   synced_.clear();
   savepoints_.clear();
@@ -94,7 +92,7 @@ void Transaction::End() {
 // A table that joins late is told of the innermost savepoint again, which must stay as it was.
 void Transaction::Savepoint(int level) {
   while (std::ssize(savepoints_) <= level) {
-    savepoints_.push_back(open() ? std::optional(*session_.database().draft()) : std::nullopt);
+    savepoints_.push_back(open() ? std::optional(*host_.database().draft()) : std::nullopt);
   }
 }
 
@@ -108,7 +106,7 @@ void Transaction::RollbackTo(int level) {
   Release(level + 1);
   statement_.reset();
   if (!open()) return;
-  Database& database = session_.database();
+  Database& database = host_.database();
   const bool saved = level >= 0 && savepoints_.back();
   const Snapshot abandoned = database.draft()->now;
   database.Revert(saved ? *savepoints_.back() : Draft(database.draft()->start));
@@ -121,7 +119,7 @@ void Transaction::BeforeDrop() {
 
 // It starts a write in every database that is open, which `temp` is unless a pragma has closed it.
 bool Transaction::BeganImmediate() {
-  sqlite3* connection = session_.connection();
+  sqlite3* connection = host_.connection();
   const bool main_writes = sqlite3_txn_state(connection, "main") == SQLITE_TXN_WRITE;
   if (sqlite3_db_filename(connection, "temp") != nullptr) {
     return main_writes && sqlite3_txn_state(connection, "temp") == SQLITE_TXN_WRITE;
@@ -131,11 +129,11 @@ bool Transaction::BeganImmediate() {
 }
 
 void Transaction::BeforeRead() {
-  Database& database = session_.database();
+  Database& database = host_.database();
   if (in_autocommit()) return database.Keep(Database::Kept::kNothing);
   if (open()) return;
   if (!anchor_.listening()) {
-    immediate_ = BeganImmediate() && !session_.IsReadOnly();
+    immediate_ = BeganImmediate() && !host_.IsReadOnly();
     if (!anchor_.Listen()) return database.Keep(Database::Kept::kReads);
   }
   database.Keep(Database::Kept::kState);
@@ -143,15 +141,15 @@ void Transaction::BeforeRead() {
 }
 
 std::string Transaction::SqlToRecord(sqlite3_stmt* statement) {
-  if (session_.database().draft()->statements.size() + 4 > kMostStatementBytes) return "";
-  if (statement == nullptr || MayHoldSecret(statement, session_.registry().functions())) return "";
+  if (host_.database().draft()->statements.size() + 4 > kMostStatementBytes) return "";
+  if (statement == nullptr || MayHoldSecret(statement, registry_.given())) return "";
   const std::unique_ptr<char, void (*)(void*)> sql(sqlite3_expanded_sql(statement), sqlite3_free);
   return sql ? std::string(CutUtf8(Trim(sql.get()), kMostStatementBytes)) : "";
 }
 
 void Transaction::WriteRow(RowChange change,
                            const std::function<Operation(Edits&, const Snapshot&)>& step) {
-  Database& database = session_.database();
+  Database& database = host_.database();
   if (!open()) {
     // A table that was registered inside this transaction gets no xBegin, and hears no savepoint
     // that is older.
@@ -161,8 +159,8 @@ void Transaction::WriteRow(RowChange change,
   // UPDATE … FROM gets no savepoint, and OR FAIL keeps what came before, so we mark the start
   // ourselves. SQLite adds a statement's rows to this count as it ends, which one with RETURNING
   // may not have done before the next begins.
-  sqlite3_stmt* handle = SteppedStatement(session_.connection(), true);
-  const int64_t total_changes = sqlite3_total_changes64(session_.connection());
+  sqlite3_stmt* handle = SteppedStatement(host_.connection(), true);
+  const int64_t total_changes = sqlite3_total_changes64(host_.connection());
   if (!statement_ || statement_->handle != handle || statement_->total_changes != total_changes) {
     statement_ = {*database.draft(), handle, total_changes, SqlToRecord(handle)};
   }
@@ -175,8 +173,7 @@ void Transaction::WriteRow(RowChange change,
     if (database.draft()->steps != statement_->start.steps) statement_->sql.clear();
   } catch (const Error& error) {
     const bool refused = error.code() == Code::kConstraint;
-    const bool ignored =
-        refused && sqlite3_vtab_on_conflict(session_.connection()) == SQLITE_IGNORE;
+    const bool ignored = refused && sqlite3_vtab_on_conflict(host_.connection()) == SQLITE_IGNORE;
     const bool follows_others = database.draft()->steps != statement_->start.steps;
     if (ignored && follows_others) throw;
     database.Revert(std::exchange(statement_, std::nullopt)->start);
@@ -191,7 +188,7 @@ void Transaction::WriteRow(RowChange change,
 }
 
 Json Transaction::CallFunction(const Call& call, const std::function<Operation(Edits&)>& step) {
-  if (SteppedStatement(session_.connection(), true) != nullptr) {
+  if (SteppedStatement(host_.connection(), true) != nullptr) {
     Fail(Code::kInvalid, "call it as a bare SELECT, outside any statement that writes");
   }
   anchor_.RequireWritesAllowed();
@@ -199,7 +196,7 @@ Json Transaction::CallFunction(const Call& call, const std::function<Operation(E
 }
 
 Json Transaction::CallAsCommit(const Call& call, const std::function<Operation(Edits&)>& step) {
-  Database& database = session_.database();
+  Database& database = host_.database();
   Begin();
   Json answer;
   try {
@@ -210,7 +207,7 @@ Json Transaction::CallAsCommit(const Call& call, const std::function<Operation(E
       database.Rollback();
       return answer;
     }
-    database.Prepare(session_.signature());
+    database.Prepare(host_.signature());
   } catch (...) {
     database.Rollback();
     throw;
@@ -228,7 +225,7 @@ Json Transaction::CallAsCommit(const Call& call, const std::function<Operation(E
 }
 
 Json Transaction::CallAsStep(const Call& call, const std::function<Operation(Edits&)>& step) {
-  Database& database = session_.database();
+  Database& database = host_.database();
   anchor_.Join();
   Begin();
   statement_.reset();
@@ -238,7 +235,7 @@ Json Transaction::CallAsStep(const Call& call, const std::function<Operation(Edi
     database.Revert(std::move(before));
   } else if (database.draft()->now.shared_catalog() != before.now.shared_catalog()) {
     try {
-      session_.registry().Follow(database.State().schema());
+      registry_.Follow(database.State().schema());
     } catch (...) {
       if (open()) database.Revert(std::move(before));
       FollowTablesAnyway();
@@ -253,23 +250,23 @@ void Transaction::FollowTablesAnyway() noexcept {
   const CallerScope uninterrupted(nullptr);
   const auto follow = [&] {
     // After a commit, a fresh state would cost reading every note that it wrote.
-    Database& database = session_.database();
-    session_.registry().Follow((in_autocommit() ? database.Peek() : database.State()).schema());
+    Database& database = host_.database();
+    registry_.Follow((in_autocommit() ? database.Peek() : database.State()).schema());
   };
   char* message = nullptr;
   if (Guard(message, follow) != SQLITE_OK) {
-    Guard(message, [&] { FollowWithoutSql(session_.database().Peek().schema()); });
+    Guard(message, [&] { FollowWithoutSql(host_.database().Peek().schema()); });
   }
   sqlite3_free(message);
 }
 
 Json Transaction::RunCall(const Call& call, const std::function<Operation(Edits&)>& step) {
-  Database& database = session_.database();
+  Database& database = host_.database();
   const Snapshot before = database.draft()->now;
   Json answer = Json::object();
   database.Apply([&](Edits& edits) {
     Operation operation = step(edits);
-    operation.statement = SqlToRecord(SteppedStatement(session_.connection(), false));
+    operation.statement = SqlToRecord(SteppedStatement(host_.connection(), false));
     if (!call.bare_answer) {
       answer = DescribeChanges(operation.op, before, edits.now(), edits.changed());
     }

@@ -10,18 +10,17 @@
 #include "journal/draft/edits.h"
 #include "journal/sqlite/api.h"
 #include "vtab/host/anchor.h"
+#include "vtab/host/registry.h"
 
 namespace datanotes {
-
-class Session;
 
 // Ties a Database's transaction to the host's. SQLite calls each table that has joined, so every
 // callback here may come several times, or without Begin.
 class Transaction {
  public:
-  explicit Transaction(Session& session) : session_(session), anchor_(session) {}
+  Transaction(HostConnection& host, Registry& registry)
+      : host_(host), registry_(registry), anchor_(host.connection()) {}
 
-  void Register() { anchor_.Register(); }
   Anchor& anchor() { return anchor_; }
 
   void Begin();
@@ -64,7 +63,8 @@ class Transaction {
   std::string SqlToRecord(sqlite3_stmt* statement);
   void FollowBack(const Snapshot& abandoned, const Snapshot& restored);
 
-  Session& session_;
+  HostConnection& host_;
+  Registry& registry_;
   Anchor anchor_;
   bool immediate_ = false;
   std::set<const sqlite3_vtab*> synced_;  // By the latest COMMIT.

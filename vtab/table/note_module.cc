@@ -30,7 +30,7 @@ void Describe(NoteTable& table) {
 template <bool kCreating>
 int ConnectNotes(sqlite3* connection, void* registration, int count, const char* const* arguments,
                  sqlite3_vtab** connected, char** message) noexcept {
-  const std::shared_ptr<Session>& session = static_cast<Registration*>(registration)->session;
+  const auto session = Session::Of(registration);
   return Guard(*session, *message, [&] {
     auto table = std::make_unique<NoteTable>(session);
     table->Identify({arguments, static_cast<size_t>(count)}, kCreating);
@@ -63,10 +63,7 @@ void AddReading(sqlite3_module& module) {
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) noexcept {
     return Guard(table, [&] { *cursor = new NoteCursor(Available(table)); });
   };
-  module.xClose = [](sqlite3_vtab_cursor* cursor) noexcept {
-    delete &NoteCursorOf(cursor);
-    return SQLITE_OK;
-  };
+  module.xClose = CloseCursor<NoteCursor>;
   module.xFilter = [](sqlite3_vtab_cursor* cursor, int /*number*/, const char* plan, int /*count*/,
                       sqlite3_value** operands) noexcept {
     return Guard(cursor->pVtab, [&] { NoteCursorOf(cursor).Filter(plan, operands); });

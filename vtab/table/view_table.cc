@@ -95,7 +95,7 @@ void DeclareView(ViewTable& table) {
 template <bool kCreating>
 int ConnectView(sqlite3* connection, void* registration, int count, const char* const* arguments,
                 sqlite3_vtab** connected, char** message) noexcept {
-  const std::shared_ptr<Session>& session = static_cast<Registration*>(registration)->session;
+  const auto session = Session::Of(registration);
   return Guard(*session, *message, [&] {
     auto table = std::make_unique<ViewTable>(session);
     table->Identify({arguments, static_cast<size_t>(count)}, kCreating);
@@ -204,10 +204,7 @@ sqlite3_module MakeViewModule(bool eponymous) {
       *opened = cursor.release();
     });
   };
-  module.xClose = [](sqlite3_vtab_cursor* cursor) noexcept {
-    delete &ViewCursorOf(cursor);
-    return SQLITE_OK;
-  };
+  module.xClose = CloseCursor<ViewCursor>;
   module.xFilter = [](sqlite3_vtab_cursor* cursor, int lookup, const char* /*plan*/, int /*count*/,
                       sqlite3_value** operands) noexcept {
     return Guard(cursor->pVtab, [&] { FilterView(ViewCursorOf(cursor), lookup, operands); });
