@@ -105,11 +105,21 @@ void ReconnectTables(sqlite3* connection) {
   sqlite3_exec(connection, R"(PRAGMA"writable_schema"=RESET;)", nullptr, nullptr, nullptr);
 }
 
+namespace {
+
+sqlite3_stmt* NextRunning(sqlite3* connection, sqlite3_stmt* after) {
+  sqlite3_stmt* next = sqlite3_next_stmt(connection, after);
+  while (next != nullptr && sqlite3_stmt_busy(next) == 0)
+    next = sqlite3_next_stmt(connection, next);
+  return next;
+}
+
+}  // namespace
+
 std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection) {
   std::vector<sqlite3_stmt*> running;
-  for (sqlite3_stmt* statement = nullptr;
-       (statement = sqlite3_next_stmt(connection, statement)) != nullptr;) {
-    if (sqlite3_stmt_busy(statement) != 0) running.push_back(statement);
+  for (sqlite3_stmt* each = nullptr; (each = NextRunning(connection, each)) != nullptr;) {
+    running.push_back(each);
   }
   return running;
 }
@@ -118,8 +128,7 @@ std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection) {
 sqlite3_stmt* SteppedStatement(sqlite3* connection, bool writing) {
   sqlite3_stmt* resting = nullptr;
   for (sqlite3_stmt* statement = nullptr;
-       (statement = sqlite3_next_stmt(connection, statement)) != nullptr;) {
-    if (sqlite3_stmt_busy(statement) == 0) continue;
+       (statement = NextRunning(connection, statement)) != nullptr;) {
     if (writing && sqlite3_stmt_readonly(statement) != 0) continue;
     if (sqlite3_data_count(statement) == 0) return statement;
     // Newer releases keep a row through the next step.

@@ -8,7 +8,6 @@
 
 #include "journal/snapshot/snapshot.h"
 #include "vtab/host/collations.h"
-#include "vtab/table/returning.h"
 #include "vtab/table/vault_table.h"
 #include "vtab/time_guard/time_guard.h"
 
@@ -50,7 +49,9 @@ struct NoteTable : VaultTable {
   int version_field = kNoField;  // A guest has these two only if history is shared.
   int timestamp_field = kNoField;
   TimeColumns time_columns;
-  ReturningGuard returning;
+  // The last INSERT … RETURNING that was read, since each of its rows asks.
+  std::string returning_sql;
+  std::vector<size_t> returned_fields;
 
   // Throws if the snapshot no longer has the table, or refuses to read it.
   std::shared_ptr<const Binding> Bind(const Snapshot& snapshot);

@@ -1,13 +1,13 @@
 #include "vtab/table/returning.h"
 
 #include <algorithm>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "journal/sqlite/tokens.h"
 #include "vtab/host/host_sql.h"
-#include "vtab/host/session.h"
-#include "vtab/table/layout.h"
 
 namespace datanotes {
 namespace {
@@ -65,19 +65,18 @@ std::vector<size_t> ReturnedFields(Tokens statement, const NoteTable& table) {
 
 }  // namespace
 
-void ReturningGuard::Check(const NoteTable& table,
-                           const std::function<bool(size_t field)>& stored_as_given) {
+void CheckReturning(NoteTable& table, const std::function<bool(size_t field)>& stored_as_given) {
   const std::string_view sql = AnsweringWrite(table.session->connection());
   if (sql.empty()) return;
-  if (sql != sql_) {
+  if (sql != table.returning_sql) {
     try {
-      fields_ = ReturnedFields(Tokenize(sql), table);
+      table.returned_fields = ReturnedFields(Tokenize(sql), table);
     } catch (const UnclearSql&) {
       RefuseReturning(table, "values");
     }
-    sql_ = sql;
+    table.returning_sql = sql;
   }
-  for (const size_t field : fields_) {
+  for (const size_t field : table.returned_fields) {
     if (!stored_as_given(field)) RefuseReturning(table, table.fields[field].name);
   }
 }

@@ -8,6 +8,7 @@
 #include "journal/sqlite/values.h"
 #include "vtab/host/given_values.h"
 #include "vtab/table/cursor.h"
+#include "vtab/table/returning.h"
 
 namespace datanotes {
 namespace {
@@ -24,7 +25,7 @@ class GivenRow {
     const RowValues given = Given([&](size_t field) { return !IsNull(cells_[field]); });
     rowid = InsertRow(edits_, *binding_->table, given, conflict());
     RequireDerivedId(static_cast<NoteId>(rowid));
-    table_.returning.Check(table_, [&](size_t field) {
+    CheckReturning(table_, [&](size_t field) {
       const Value stored = AsRead(edits_.now(), static_cast<NoteId>(rowid), field);
       return ToText(Borrow(stored)) == ToText(cells_[field]);
     });

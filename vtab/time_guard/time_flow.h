@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "journal/sqlite/tokens.h"
+#include "vtab/time_guard/column_uses.h"
 #include "vtab/time_guard/host_schema.h"
 #include "vtab/time_guard/scope.h"
-#include "vtab/time_guard/time_guard.h"
 
 namespace datanotes {
 
