@@ -1,13 +1,10 @@
 #include "vtab/host/host_connection.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
 #include <utility>
 
 #include "base/error.h"
 #include "journal/capture/metastore_file.h"
-#include "journal/home/home.h"
 #include "journal/home/home_owner.h"
 #include "journal/store/connection.h"
 #include "platform/env.h"
@@ -17,11 +14,6 @@
 
 namespace datanotes {
 namespace {
-
-std::string Environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): we never set one.
-  return value != nullptr ? value : "";
-}
 
 constexpr const char* kVaultVariable = "DATANOTES_VAULT";
 
@@ -33,7 +25,7 @@ int64_t Pragma(sqlite3* connection, const std::string& name) {
 }  // namespace
 
 bool HostConnection::Admit() {
-  const std::string setting = Environment("DATANOTES_READONLY");
+  const std::string setting = env().Variable("DATANOTES_READONLY");
   read_only_by_variable_ = read_only_by_variable_ || (!setting.empty() && setting != "0");
   const bool was_guest = is_guest();
   loader_ = std::max(loader_, IdentifyLoader(connection_, setting == "0"));
@@ -65,21 +57,19 @@ void HostConnection::OpenDefault() {
     ReachPublished(*publication, "main");
     return;
   }
-  std::string path = Environment(kVaultVariable);
+  std::string path = env().Variable(kVaultVariable);
   if (path.empty() && loader_ != Loader::kPlugin) {
-    std::error_code error;
-    path = FindVaultAbove(std::filesystem::current_path(error)).value_or("");
+    path = FindVaultAbove(env().CurrentFolder()).value_or("");
   }
   if (!path.empty() && !(is_guest() && ServesFile())) Open(path);
 }
 
 std::optional<std::string> HostConnection::FindPublished(const Publication& publication,
                                                          const char* schema) {
-  std::error_code error;
   return publication.FindVault(
       sqlite3_db_filename(connection_, schema),
-      {database_ ? database_->engine().root() : ExpandUserFolder(Environment(kVaultVariable)),
-       FindVaultAbove(std::filesystem::current_path(error)).value_or("")});
+      database_ ? database_->engine().root() : ExpandUserFolder(env().Variable(kVaultVariable)),
+      FindVaultAbove(env().CurrentFolder()).value_or(""));
 }
 
 std::string HostConnection::ReachPublished(const Publication& publication, const char* schema) {
@@ -90,9 +80,8 @@ std::string HostConnection::ReachPublished(const Publication& publication, const
                      "cannot find the vault that this file was published for; set DATANOTES_VAULT "
                      "to it or, if it has moved, open it with datanotes_open and publish again");
   }
-  const std::string named = ExpandUserFolder(Environment(kVaultVariable));
-  std::error_code missing;
-  if (!named.empty() && !std::filesystem::equivalent(named, *vault, missing)) {
+  const std::string named = ExpandUserFolder(env().Variable(kVaultVariable));
+  if (!named.empty() && env().Stat(named).file != env().Stat(*vault).file) {
     const std::string paths = fmt::format(" ('{}', and not '{}')", named, *vault);
     throw GuestError(Code::kInvalid,
                      fmt::format("DATANOTES_VAULT names another vault than this file was published "

@@ -8,9 +8,11 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/path.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/home/home.h"
 #include "journal/home/home_owner.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
@@ -18,34 +20,46 @@ namespace {
 constexpr std::array<std::pair<std::string_view, Share>, 3> kShareNames{
     {{"bodies", Share::kBodies}, {"history", Share::kHistory}, {"notes", Share::kNotes}}};
 
-namespace fs = std::filesystem;
+// "" if nothing is there.
+std::string RealPathOf(const std::string& path) {
+  std::error_code missing;
+  return path.empty() ? "" : env().RealPath(path, missing);
+}
 
-std::optional<fs::path> Descend(fs::path at, const std::vector<std::string>& keys) {
+bool IsFileAt(const std::string& folder, const std::string& path) {
+  return env().Stat(JoinPath(folder, path)).type == FileType::kFile;
+}
+
+// The real path of the folder below `at` whose names have these keys; "" if there is none.
+std::string Descend(std::string at, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
-    std::error_code missing;
-    const auto found = std::find_if(fs::directory_iterator(at, missing), {}, [&](const auto& each) {
-      return PathKey(each.path().filename()) == key;
-    });
-    if (found == fs::directory_iterator()) return std::nullopt;
-    at = found->path();
+    std::vector<FolderEntry> entries;
+    try {
+      entries = env().OpenFiles(at)->List("").value_or(entries);
+    } catch (const Error& error) {
+      if (error.code() == Code::kInterrupted) throw;
+    }
+    const auto found = std::ranges::find_if(
+        entries, [&](const FolderEntry& each) { return PathKey(each.name) == key; });
+    if (found == entries.end()) return "";
+    at = JoinPath(at, found->name);
   }
-  return at;
+  return RealPathOf(at);
 }
 
 // A file of 0.1.0 does not say whether it lay in its vault. It may have come with a copy of `root`
 // if that has a file in its place, or the same metastore as the vault around it.
-bool MayBeInCopy(const fs::path& file, const fs::path& root) {
-  std::error_code missing;
-  for (fs::path at = file; at.has_relative_path();) {
-    at = at.parent_path();
+bool MayBeInCopy(const std::string& file, const std::string& root) {
+  for (std::string_view at = file; at != FolderAbove(at);) {
+    at = FolderAbove(at);
     if (at == root) return false;
-    if (is_regular_file(root / file.lexically_relative(at), missing)) return true;
+    if (IsFileAt(root, RelativePath(file, at))) return true;
   }
   const auto metastore_of = [](const std::string& vault) {
-    const auto found = ReadMetastoreFile(*OpenDisk(vault));
+    const auto found = ReadMetastoreFile(*env().OpenFiles(vault));
     return found ? found->contents.bytes : "";
   };
-  const auto around = FindVaultAbove(file.parent_path());
+  const auto around = FindVaultAbove(std::string(FolderAbove(file)));
   return around && metastore_of(*around) == metastore_of(root);
 }
 
@@ -73,13 +87,15 @@ Publication Publication::Parse(const std::string& text) {
 }
 
 Publication Publication::Of(const std::string& root, const std::string& metastore,
-                            const std::filesystem::path& file) {
+                            const std::string& file) {
   Publication publication{.vault_key = PathKey(root), .top = ".", .metastore = metastore};
-  for (const auto& name : fs::path(root).lexically_relative(weakly_canonical(file).parent_path())) {
+  std::error_code missing;  // SQLite may not have made the file yet.
+  const std::string way = RelativePath(root, FolderAbove(env().RealPathSoFar(file, missing)));
+  for (const std::string_view name : NamesOfPath(way)) {
     if (name == "..") {
       publication.top += "/..";
     } else if (name != ".") {
-      publication.down.push_back(PathKey(name));
+      publication.down.push_back(PathKey(std::string(name)));
     }
   }
   return publication;
@@ -94,36 +110,31 @@ std::string Publication::Text() const {
   return Dump(json);
 }
 
-std::optional<std::string> Publication::FindVault(const std::filesystem::path& file,
-                                                  const std::vector<std::string>& hints) const {
-  std::error_code missing;
-  const auto named = [&](const std::string& hint) -> std::optional<std::string> {
-    const auto root = fs::canonical(hint, missing);
-    if (missing || PathKey(root) != vault_key) return std::nullopt;
-    return root;
+std::optional<std::string> Publication::FindVault(const std::string& file, const std::string& named,
+                                                  const std::string& around) const {
+  const auto if_published = [&](const std::string& folder) {
+    const std::string root = RealPathOf(folder);
+    return PathKey(root) == vault_key ? std::optional(root) : std::nullopt;
   };
-  std::optional<std::string> hinted;
-  for (const std::string& hint : hints) hinted = hinted ? hinted : named(hint);
-  const fs::path real = weakly_canonical(file, missing);
+  std::optional<std::string> given = if_published(named);
+  if (!given) given = if_published(around);
+  std::error_code missing;
+  const std::string real = env().RealPathSoFar(file, missing);
   if (!path.empty()) {
-    if (hinted) return hinted;
-    const auto root = named(path);
+    if (given) return given;
+    const auto root = if_published(path);
     return root && MayBeInCopy(real, *root) ? std::nullopt : root;
   }
-  std::optional<std::string> original = hinted;
-  if (!original && !down.empty()) original = named(RecallVault(vault_key).value_or(""));
+  std::optional<std::string> original = given;
+  if (!original && !down.empty()) original = if_published(RecallVault(vault_key).value_or(""));
   if (original) {  // If nothing has moved, no folder need be listed.
     const Publication now = Of(*original, metastore, real);
     if (now.top == top && now.down == down) return original;
   }
-  const auto way = Descend(real.parent_path() / top, down);
-  if (!way) return original;
-  // A copy that has lost its metastore must not lead back to the original.
-  const std::string root = fs::canonical(*way, missing);
-  const bool is_vault =
-      !root.empty() && (is_regular_file(*way / metastore, missing) || PathKey(root) == vault_key ||
-                        FindVaultAbove(root) == root);
-  return is_vault ? root : hinted;
+  std::string root = Descend(JoinPath(FolderAbove(real), top), down);
+  if (root.empty()) return around.empty() ? original : given;
+  if (IsFileAt(root, metastore) || if_published(root) || FindVaultAbove(root) == root) return root;
+  return given;  // A copy that has lost its metastore must not lead back to the original.
 }
 
 }  // namespace datanotes

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,13 +16,14 @@ struct Publication {
   static Publication Parse(const std::string& text);
   // Of the vault at the canonical path `root`, whose metastore is at `metastore`, in `file`.
   static Publication Of(const std::string& root, const std::string& metastore,
-                        const std::filesystem::path& file);
+                        const std::string& file);
 
   std::string Text() const;
-  // The canonical path of the vault: the one that lies where it did as seen from `file`, else the
-  // published one, if it is among `hints` or `file` may have been moved away from it.
-  std::optional<std::string> FindVault(const std::filesystem::path& file,
-                                       const std::vector<std::string>& hints) const;
+  // The canonical path of the vault: the one that lies where it did as seen from `file`; else the
+  // published one, if that is `named` by the user or `around` the working directory, or `file` has
+  // been moved alone and no other vault is `around`.
+  std::optional<std::string> FindVault(const std::string& file, const std::string& named,
+                                       const std::string& around) const;
 
   std::string vault_key;  // The PathKey of the vault.
   // The way from the file's folder to the vault, which a copy of both keeps: the steps up, the

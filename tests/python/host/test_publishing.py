@@ -115,6 +115,15 @@ def test_a_file_outside_its_vault_can_be_moved_alone(sample_vault, published, tm
         assert db.value("SELECT datanotes_open() ->> 'vault'") == str(sample_vault.path)
 
 
+def test_a_file_that_has_moved_does_not_reach_past_the_vault_at_hand(
+    sample_vault, published, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(shutil.copytree(sample_vault.path, tmp_path / "copy/renamed"))
+    with pytest.raises(sqlite3.Error, match="the open vault has no table"):
+        delete_metropolis(shutil.copy(published, tmp_path / "copy"))
+    assert sample_vault.shell("SELECT count(*) FROM film;") == ["2"]
+
+
 def test_a_file_that_leaves_its_vault_finds_it_by_the_variable(sample_vault):
     sample_vault.shell("SELECT datanotes_publish();", database=sample_vault / "films.db")
     taken = shutil.copy(sample_vault / "films.db", "taken.db")
