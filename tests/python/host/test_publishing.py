@@ -126,7 +126,7 @@ def test_a_file_that_has_moved_does_not_reach_past_the_vault_at_hand(
 
 def test_a_file_that_leaves_its_vault_finds_it_by_the_variable(sample_vault):
     sample_vault.shell("SELECT datanotes_publish();", database=sample_vault / "films.db")
-    taken = shutil.copy(sample_vault / "films.db", "taken.db")
+    taken = shutil.copy(sample_vault / "films.db", Path("taken.db").absolute())
     assert sample_vault.shell("SELECT count(*) FROM main.film;", database=taken) == ["2"]
 
 
@@ -144,7 +144,7 @@ def test_another_user_names_the_published_vault_by_the_variable(
 ):
     monkeypatch.setenv("DATANOTES_HOME", "other stores")
     Path("theirs").mkdir()
-    published = shutil.copy(published, "theirs")
+    published = shutil.copy(published, Path("theirs").absolute())
     with (
         closing(connect(database=published)) as db,
         pytest.raises(sqlite3.Error, match="set DATANOTES_VAULT"),
