@@ -28,14 +28,14 @@ std::string CanonicalFolder(const std::string& path) {
 }  // namespace
 
 struct SharedVault::Registry {
-  std::mutex mutex;
+  Mutex mutex;
   // By the folder itself, since another may take its path.
-  std::map<std::pair<uint64_t, uint64_t>, std::weak_ptr<SharedVault>> vaults;
-  std::vector<std::shared_ptr<SharedVault>> forking;
+  std::map<std::pair<uint64_t, uint64_t>, std::weak_ptr<SharedVault>> vaults GUARDED_BY(mutex);
+  std::vector<std::shared_ptr<SharedVault>> forking GUARDED_BY(mutex);
   // Never destroyed: their threads and locks are the parent's.
-  std::vector<std::shared_ptr<SharedVault>> inherited;
+  std::vector<std::shared_ptr<SharedVault>> inherited GUARDED_BY(mutex);
 
-  std::vector<std::shared_ptr<SharedVault>> Living() {
+  std::vector<std::shared_ptr<SharedVault>> Living() REQUIRES(mutex) {
     std::vector<std::shared_ptr<SharedVault>> living;
     std::erase_if(vaults, [&](const auto& entry) {
       auto vault = entry.second.lock();
@@ -45,12 +45,13 @@ struct SharedVault::Registry {
     return living;
   }
 
-  void BeforeFork() {
+  // The mutex is held from this to the next.
+  void BeforeFork() THREAD_SAFETY(no_thread_safety_analysis) {
     mutex.lock();
     forking = Living();
   }
 
-  void AfterFork(bool in_child) {
+  void AfterFork(bool in_child) THREAD_SAFETY(no_thread_safety_analysis) {
     const auto held = std::exchange(forking, {});
     if (in_child) {
       inherited.insert(inherited.end(), held.begin(), held.end());
@@ -61,9 +62,9 @@ struct SharedVault::Registry {
 
   // A host need not close its connections, and no thread of ours may run while libraries unload.
   void AtExit() {
-    const std::lock_guard lock(mutex);
+    const MutexLock lock(mutex);
     for (const auto& vault : Living()) {
-      const std::lock_guard vault_lock(vault->mutex_);
+      const MutexLock vault_lock(vault->mutex_);
       if (vault->delivery_) vault->delivery_->Stop();
       vault->engine_->StopWatching();
     }
@@ -85,15 +86,15 @@ SharedVault::Registry& SharedVault::registry() {
 std::shared_ptr<SharedVault> SharedVault::At(const std::string& path, bool threads) {
   const std::string root = CanonicalFolder(path);
   const auto key = env().Stat(root).file;
-  std::unique_lock lock(registry().mutex);
+  MutexLock lock(registry().mutex);
   if (auto open = registry().vaults[key].lock()) return open;
   // Opening may wait for another process, which no other thread and no fork should.
-  lock.unlock();
+  lock.Unlock();
   auto opened = std::make_shared<SharedVault>(root, threads);
-  lock.lock();
+  lock.Relock();
   auto first = registry().vaults[key].lock();
   if (!first) registry().vaults[key] = first = opened;
-  lock.unlock();
+  lock.Unlock();
   return first;
 }
 
@@ -103,7 +104,7 @@ SharedVault::SharedVault(const std::string& root, bool threads)
 }
 
 void SharedVault::Deliver() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (delivery_) {
     delivery_->Wake();
   } else if (threads_) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 
+#include "base/mutex.h"
 #include "journal/engine/engine.h"
 #include "journal/feed/delivery.h"
 #include "platform/fork.h"
@@ -33,8 +33,8 @@ class SharedVault {
   std::shared_ptr<Engine> engine_;
   bool threads_;
   ProcessMark process_;
-  std::mutex mutex_;
-  std::unique_ptr<Delivery> delivery_;
+  Mutex mutex_;
+  std::unique_ptr<Delivery> delivery_ GUARDED_BY(mutex_);
 };
 
 }  // namespace datanotes

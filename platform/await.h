@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <chrono>
 #include <concepts>
-#include <mutex>
 
 #include "base/progress.h"
 #include "platform/env.h"
 
-// Waits that an interrupt ends.
 namespace datanotes {
 
-// Calls `attempt`, at least once, until it succeeds. False if `timeout` passed first.
+// Calls `attempt`, at least once, until it succeeds. False if `timeout` passed first. Heeds
+// interrupts.
 template <std::predicate Attempt>
 bool Await(std::chrono::milliseconds timeout, const Attempt& attempt) {
   constexpr std::chrono::microseconds kFirstPause(25);
@@ -25,17 +24,6 @@ bool Await(std::chrono::milliseconds timeout, const Attempt& attempt) {
     env().Sleep(pause);
     if (attempt()) return true;
   }
-}
-
-// Locks a timed mutex, whose holder may be at long work.
-template <typename Mutex>
-std::unique_lock<Mutex> AwaitMutex(Mutex& mutex) {
-  constexpr std::chrono::milliseconds kBetweenLooks(10);
-  std::unique_lock lock(mutex, std::try_to_lock);
-  // By the system's clock, since ThreadSanitizer does not know the call that takes a steady one.
-  while (!lock && !lock.try_lock_until(std::chrono::system_clock::now() + kBetweenLooks))
-    CheckInterrupt();
-  return lock;
 }
 
 }  // namespace datanotes

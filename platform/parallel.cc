@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
 
+#include "base/mutex.h"
 #include "base/progress.h"
 
 namespace datanotes {
@@ -15,7 +15,7 @@ namespace datanotes {
 void ParallelFor(std::string_view work, size_t count, size_t batch,
                  const std::function<void(size_t)>& body, Bound bound) {
   std::atomic<size_t> next = 0;
-  std::mutex mutex;
+  Mutex mutex;
   std::exception_ptr failure;
   const auto run = [&] {
     try {
@@ -25,7 +25,7 @@ void ParallelFor(std::string_view work, size_t count, size_t batch,
       }
     } catch (...) {
       next = count;
-      const std::lock_guard lock(mutex);
+      const MutexLock lock(mutex);
       if (!failure) failure = std::current_exception();
     }
   };

@@ -6,13 +6,13 @@
 #include <deque>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <utility>
 
 #include "base/error.h"
 #include "base/link_files.h"
+#include "base/mutex.h"
 #include "base/path.h"
 #include "base/progress.h"
 #include "platform/parallel.h"
@@ -29,9 +29,12 @@ class Sweeper {
 
   std::vector<Listing> Run(const std::string& folder) {
     constexpr size_t kMostWorkers = 8;
+    MutexLock lock(mutex_);
     folders_.push_back({.listing = {.folder = folder}});
     tasks_.push_back({.folder = &folders_.back()});
+    lock.Unlock();
     ParallelFor("listing notes", kMostWorkers, 1, [this](size_t) { Work(); });
+    lock.Relock();
     std::vector<Listing> listings;
     listings.reserve(folders_.size());
     for (Folder& swept : folders_) {
@@ -56,24 +59,25 @@ class Sweeper {
   };
 
   void Work() {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     for (;;) {
-      changed_.wait(lock, [this] { return !tasks_.empty() || busy_ == 0 || stopped_; });
+      lock.Wait(changed_,
+                [this]() REQUIRES(mutex_) { return !tasks_.empty() || busy_ == 0 || stopped_; });
       if (tasks_.empty() || stopped_) break;
       Task task = std::move(tasks_.back());
       tasks_.pop_back();
       ++busy_;
-      lock.unlock();
+      lock.Unlock();
       try {
         Report("listing notes", stamped_, found_);
         Perform(std::move(task));
       } catch (...) {
-        lock.lock();
+        lock.Relock();
         stopped_ = true;
         changed_.notify_all();
         throw;
       }
-      lock.lock();
+      lock.Relock();
       --busy_;
     }
     changed_.notify_all();
@@ -88,7 +92,7 @@ class Sweeper {
       }
     } catch (const Error& error) {
       if (error.code() == Code::kBusy) throw;
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       task.folder->listing.fault = error;
     }
   }
@@ -121,7 +125,7 @@ class Sweeper {
       StampNotes(*opened, notes);
       return;
     }
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     tasks_.push_back({.folder = &folder, .opened = opened, .notes = notes});
     changed_.notify_one();
   }
@@ -131,7 +135,7 @@ class Sweeper {
     // The host's descriptors are not ours to use up, however deep the vault is.
     constexpr size_t kMostKeptOpen = 16;
     if (entries.empty()) return;
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     std::erase_if(kept_open_,
                   [&](const auto& kept) { return kept.expired() || kept.lock() == opened; });
     const bool keep = kept_open_.size() < kMostKeptOpen;
@@ -169,13 +173,13 @@ class Sweeper {
   Files& files_;
   Watcher& watcher_;
   Stamps stamps_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Folder> folders_;  // Tasks point into it.
-  std::vector<Task> tasks_;
-  size_t busy_ = 0;
-  bool stopped_ = false;
-  std::vector<std::weak_ptr<OpenedFolder>> kept_open_;
+  std::deque<Folder> folders_ GUARDED_BY(mutex_);  // Tasks point into it.
+  std::vector<Task> tasks_ GUARDED_BY(mutex_);
+  size_t busy_ GUARDED_BY(mutex_) = 0;
+  bool stopped_ GUARDED_BY(mutex_) = false;
+  std::vector<std::weak_ptr<OpenedFolder>> kept_open_ GUARDED_BY(mutex_);
   std::atomic<size_t> found_ = 0;
   std::atomic<size_t> stamped_ = 0;
 };

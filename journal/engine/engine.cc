@@ -86,7 +86,7 @@ const Home& Engine::home() const {
 void Engine::LoseStore(Clock::time_point retry_at) {
   retry_store_at_ = retry_at;
   if (!stand_in_) stand_in_ = std::make_unique<Tracker>(*files_, *watcher_, std::nullopt);
-  const std::lock_guard lock(published_mutex_);
+  const MutexLock lock(published_mutex_);
   store_failure_ = std::current_exception();
 }
 
@@ -100,12 +100,12 @@ Activity Engine::Drain() {
 
 void Engine::Publish() {
   const Snapshot& snapshot = tracker().snapshot();
-  std::unique_lock lock(published_mutex_);
+  MutexLock lock(published_mutex_);
   if (!stand_in_) store_failure_ = nullptr;
   const bool new_commit = published_ && published_->head().commit != snapshot.head().commit;
   const bool new_id = published_ && published_->schema().id != snapshot.schema().id;
   published_ = snapshot;
-  lock.unlock();
+  lock.Unlock();
   if (new_commit) listeners_.Call();
   if (new_id && !stand_in_ && !snapshot.schema().id.empty())
     FindHome(last_root_, snapshot.schema().id);
@@ -121,7 +121,7 @@ void Engine::FollowRoot() {
 
 Outcome Engine::Capture(Need need, IfLocked if_locked, bool patient,
                         std::optional<StoreLock> held) {
-  const Tracker::Manner manner{patient, [this] { return Drain(); }};
+  const Tracker::Manner manner{patient, [this]() REQUIRES(mutex_) { return Drain(); }};
   FollowRoot();
   const auto start = Clock::now();
   if (!stand_in_ || need == Need::kStore || start >= retry_store_at_) {
@@ -151,7 +151,7 @@ Snapshot Engine::Settle(Need need, IfLocked if_locked) {
   std::optional<StoreLock> held;
   milliseconds lock_patience{4};
   for (auto deadline = Clock::time_point::max();;) {
-    auto lock = AwaitMutex(mutex_);
+    MutexLock lock(mutex_, kInterruptibly);
     Drain();
     const bool store_is_due = stand_in_ ? Clock::now() >= retry_store_at_ : real_->damaged();
     if (need == Need::kNotes && tracker().settled() && !store_is_due) return tracker().snapshot();
@@ -161,7 +161,7 @@ Snapshot Engine::Settle(Need need, IfLocked if_locked) {
       Publish();
       return *std::move(outcome.snapshot);
     }
-    lock.unlock();
+    lock.Unlock();
     if (outcome.unsettled_until) {
       deadline = std::min(deadline, Clock::now() + kSettleTime);
       const auto left = std::chrono::nanoseconds(deadline - Clock::now()).count();
@@ -185,7 +185,7 @@ void Engine::AwaitActivity(int64_t until) {
   for (const uint64_t seen = activity_; seen == activity_ && env().Now() <= until;) {
     CheckInterrupt();
     env().Sleep(milliseconds(1));
-    const auto lock = AwaitMutex(mutex_);
+    const MutexLock lock(mutex_, kInterruptibly);
     Drain();
   }
 }
@@ -196,7 +196,7 @@ Snapshot Engine::RefreshWithStore() { return Settle(Need::kStore, IfLocked::kPre
 
 void Engine::ForgetTables() {
   const auto tell_trackers = [this](bool forget) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (real_) real_->ForgetTables(forget);
     if (stand_in_) stand_in_->ForgetTables(forget);
   };
@@ -211,7 +211,7 @@ void Engine::ForgetTables() {
 }
 
 Snapshot Engine::Latest() {
-  const std::lock_guard lock(published_mutex_);
+  const MutexLock lock(published_mutex_);
   return *published_;
 }
 
@@ -220,12 +220,12 @@ std::shared_ptr<void> Engine::Subscribe(std::function<void()> listener) {
 }
 
 void Engine::RequireStore() const {
-  const std::lock_guard lock(published_mutex_);
+  const MutexLock lock(published_mutex_);
   if (store_failure_) std::rethrow_exception(store_failure_);
 }
 
 bool Engine::has_store() const {
-  const std::lock_guard lock(published_mutex_);
+  const MutexLock lock(published_mutex_);
   return !store_failure_;
 }
 
@@ -262,22 +262,22 @@ std::unique_ptr<PreparedCommit> Engine::Prepare(const Snapshot& start, Changeset
   try {
     return std::make_unique<PreparedCommit>(*files_, home_, start, std::move(changeset));
   } catch (const Error& error) {
-    real_->MarkBehind();
+    real_for_marks().MarkBehind();
     if (error.code() == Code::kConstraint) {
       // It may have met an edit that no event told of, which the next try must see.
-      const auto lock = AwaitMutex(mutex_);
+      const MutexLock lock(mutex_, kInterruptibly);
       real_->Hear({.everything = true});
     }
     throw;
   } catch (...) {
-    real_->MarkBehind();
+    real_for_marks().MarkBehind();
     throw;
   }
 }
 
 Recorded Engine::Finish(std::unique_ptr<PreparedCommit> commit) {
   PausePoint("prepared");
-  real_->MarkBehind();
+  real_for_marks().MarkBehind();
   const Installing installing(home_);
   // An interrupt here leaves the commit to be finished later, so a short wait is sat out.
   constexpr milliseconds kShortWait{100};
@@ -288,9 +288,9 @@ Recorded Engine::Finish(std::unique_ptr<PreparedCommit> commit) {
   }
   if (!store_lock) store_lock = AwaitStoreLock();
   const CallerScope uninterrupted(nullptr);
-  real_->MarkTorn();
+  real_for_marks().MarkTorn();
   commit->Install();  // Without the mutex, so that other threads read meanwhile.
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   Recorded recorded = real_->Finish(*store_lock, *commit);
   Publish();
   return recorded;
@@ -300,7 +300,7 @@ void Engine::Discard(std::unique_ptr<PreparedCommit> commit) {
   try {
     commit->Discard();
   } catch (...) {
-    real_->MarkBehind();
+    real_for_marks().MarkBehind();
     throw;
   }
 }
@@ -309,7 +309,7 @@ void Engine::Exclusively(milliseconds timeout, const std::function<void(const Sn
   const FileLock turn = TakeTurn(timeout);
   RefreshWithStore();
   const StoreLock store_lock = AwaitStoreLock();
-  const auto lock = AwaitMutex(mutex_);
+  const MutexLock lock(mutex_, kInterruptibly);
   real_->CatchUp(store_lock);
   work(real_->snapshot());
 }
@@ -322,17 +322,18 @@ void Engine::StartWatching() {
 void Engine::StopWatching() { watch_thread_ = nullptr; }
 
 void Engine::TakeActivity() {
-  auto lock = AwaitMutex(mutex_);
-  Drain();
-  if (stand_in_) return;
-  real_->MarkBehind();  // It may have been the staging of a writer that is about to die.
-  lock.unlock();
+  {
+    const MutexLock lock(mutex_, kInterruptibly);
+    Drain();
+    if (stand_in_) return;
+    real_->MarkBehind();  // It may have been the staging of a writer that is about to die.
+  }
   if (listeners_.empty()) {
     env().Sleep(milliseconds(2));  // Nobody is in a hurry, so let events gather.
     return;
   }
   const StoreLock store_lock = AwaitStoreLock();
-  lock = AwaitMutex(mutex_);
+  const MutexLock lock(mutex_, kInterruptibly);
   real_->CatchUp(store_lock);
   Publish();
 }

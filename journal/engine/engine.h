@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "base/mutex.h"
 #include "journal/commit/prepared_commit.h"
 #include "journal/engine/listeners.h"
 #include "journal/engine/watch_thread.h"
@@ -85,16 +86,19 @@ class Engine {
 
   Snapshot Settle(Need need, IfLocked if_locked);
   // `held` is the store's lock, if the caller has waited for it.
-  Outcome Capture(Need need, IfLocked if_locked, bool patient, std::optional<StoreLock> held);
+  Outcome Capture(Need need, IfLocked if_locked, bool patient, std::optional<StoreLock> held)
+      REQUIRES(mutex_);
   StoreLock AwaitStoreLock() const;
   void AwaitActivity(int64_t until);
-  Activity Drain();
-  void FollowRoot();
-  void OpenStore();
+  Activity Drain() REQUIRES(mutex_);
+  void FollowRoot() REQUIRES(mutex_);
+  void OpenStore() REQUIRES(mutex_);
   // Call it while handling the store's failure.
-  void LoseStore(std::chrono::steady_clock::time_point retry_at);
-  Tracker& tracker() { return stand_in_ ? *stand_in_ : *real_; }
-  void Publish();
+  void LoseStore(std::chrono::steady_clock::time_point retry_at) REQUIRES(mutex_);
+  Tracker& tracker() REQUIRES(mutex_) { return stand_in_ ? *stand_in_ : *real_; }
+  // For whoever has the turn. By then `real_` is set, and it is never replaced.
+  Tracker& real_for_marks() THREAD_SAFETY(no_thread_safety_analysis) { return *real_; }
+  void Publish() REQUIRES(mutex_);
   void TakeActivity();
 
   const std::unique_ptr<Files> files_;
@@ -103,16 +107,16 @@ class Engine {
   std::atomic<bool> has_home_ = false;
 
   // Over the trackers. Whoever holds it may try the store's lock, but not wait for it.
-  std::timed_mutex mutex_;
-  std::string last_root_;
-  std::unique_ptr<Tracker> real_;
-  std::unique_ptr<Tracker> stand_in_;  // While the real store cannot be used.
-  std::chrono::steady_clock::time_point retry_store_at_;
+  Checked<std::timed_mutex> mutex_;
+  std::string last_root_ GUARDED_BY(mutex_);
+  std::unique_ptr<Tracker> real_ GUARDED_BY(mutex_);
+  std::unique_ptr<Tracker> stand_in_ GUARDED_BY(mutex_);  // While the real store cannot be used.
+  std::chrono::steady_clock::time_point retry_store_at_ GUARDED_BY(mutex_);
   std::atomic<uint64_t> activity_ = 0;  // Counts the drains that found something.
 
-  mutable std::mutex published_mutex_;
-  std::optional<Snapshot> published_;
-  std::exception_ptr store_failure_;
+  mutable Mutex published_mutex_;
+  std::optional<Snapshot> published_ GUARDED_BY(published_mutex_);
+  std::exception_ptr store_failure_ GUARDED_BY(published_mutex_);
 
   Listeners listeners_;
   std::unique_ptr<WatchThread> watch_thread_;

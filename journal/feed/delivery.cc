@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/mutex.h"
 #include "journal/feed/courier.h"
 #include "journal/store/webhooks.h"
 #include "platform/env.h"
@@ -30,7 +31,7 @@ constexpr std::chrono::milliseconds kLookWhileClosing(2);
 class Delivery::Bell {
  public:
   void Ring() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     rung_ = true;
     if (waiting_in_ != nullptr) waiting_in_->Wake();
     sleeper_.notify_one();
@@ -44,24 +45,24 @@ class Delivery::Bell {
   bool closing() const { return closing_; }
 
   void Wait(std::chrono::milliseconds longest, HttpClient* http) {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     if (http == nullptr) {
-      sleeper_.wait_for(lock, longest, [this] { return rung_; });
+      lock.WaitFor(sleeper_, longest, [this]() REQUIRES(mutex_) { return rung_; });
     } else if (!rung_) {
       waiting_in_ = http;
-      lock.unlock();
+      lock.Unlock();
       http->Wait(longest);
-      lock.lock();
+      lock.Relock();
       waiting_in_ = nullptr;
     }
     rung_ = false;
   }
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable sleeper_;
-  HttpClient* waiting_in_ = nullptr;
-  bool rung_ = false;
+  HttpClient* waiting_in_ GUARDED_BY(mutex_) = nullptr;
+  bool rung_ GUARDED_BY(mutex_) = false;
   std::atomic<bool> closing_ = false;
 };
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <utility>
 
+#include "base/mutex.h"
 #include "base/progress.h"
 #include "journal/store/connection.h"
 
@@ -18,7 +18,7 @@ class Alarm {
   explicit Alarm(WaitSpan span) : span_(span) {}
 
   void Ring() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     rung_ = true;
     bell_.notify_one();
   }
@@ -29,9 +29,9 @@ class Alarm {
     constexpr WaitSpan kBetweenLooks = std::chrono::milliseconds(25);
     while (Left() > WaitSpan::zero()) {
       CheckInterrupt();
-      std::unique_lock lock(mutex_);
-      const auto take = [this] { return std::exchange(rung_, false); };
-      if (bell_.wait_for(lock, std::min(Left(), kBetweenLooks), take) || !can_ring) return true;
+      MutexLock lock(mutex_);
+      const auto take = [this]() REQUIRES(mutex_) { return std::exchange(rung_, false); };
+      if (lock.WaitFor(bell_, std::min(Left(), kBetweenLooks), take) || !can_ring) return true;
     }
     return false;
   }
@@ -41,9 +41,9 @@ class Alarm {
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   WaitSpan span_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable bell_;
-  bool rung_ = false;
+  bool rung_ GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace

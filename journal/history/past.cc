@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <mutex>
 #include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
+#include "base/mutex.h"
 #include "base/text.h"
 #include "journal/history/history.h"
 #include "journal/history/past_catalog.h"
@@ -25,14 +25,14 @@ class PastRecords {
   explicit PastRecords(const Catalog& catalog) : catalog_(catalog) {}
 
   std::shared_ptr<const Record> Get(Store& store, StateId id, const PastColumns& columns) const {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     const auto& known = records_[columns.era];
     if (const auto found = known.find(id); found != known.end()) return found->second;
-    lock.unlock();
+    lock.Unlock();
     const auto state = FindState(store, id);
     if (!state) Fail(Code::kInvalid, "that version was vacuumed while it was being read");
     auto record = std::make_shared<const Record>(LoadFront(catalog_, store, *state, columns));
-    lock.lock();
+    lock.Relock();
     constexpr size_t kMostRecords = 50'000;
     if (++count_ > kMostRecords) {
       records_.clear();
@@ -43,10 +43,11 @@ class PastRecords {
 
  private:
   const Catalog& catalog_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   // By the era of their columns.
-  mutable std::map<CommitId, std::unordered_map<StateId, std::shared_ptr<const Record>>> records_;
-  mutable size_t count_ = 0;
+  mutable std::map<CommitId, std::unordered_map<StateId, std::shared_ptr<const Record>>>
+      records_ GUARDED_BY(mutex_);
+  mutable size_t count_ GUARDED_BY(mutex_) = 0;
 };
 
 // The rows that a version had and the snapshot does not, or reads otherwise.

@@ -1,9 +1,9 @@
 #include "journal/history/past_catalog.h"
 
 #include <deque>
-#include <mutex>
 #include <utility>
 
+#include "base/mutex.h"
 #include "journal/store/log.h"
 
 namespace datanotes {
@@ -17,7 +17,7 @@ class RecentCatalogs {
     constexpr size_t kRemembered = 4;
     if (auto known = Find(metastore)) return known;
     auto catalog = Catalog::Load(store, metastore);  // No store call is made under our mutex.
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (recent_.size() == kRemembered) recent_.pop_front();
     recent_.emplace_back(metastore, catalog);
     return catalog;
@@ -25,15 +25,16 @@ class RecentCatalogs {
 
  private:
   std::shared_ptr<const Catalog> Find(CommitId metastore) const {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     for (const auto& [commit, catalog] : recent_) {
       if (commit == metastore) return catalog;
     }
     return nullptr;
   }
 
-  mutable std::mutex mutex_;
-  mutable std::deque<std::pair<CommitId, std::shared_ptr<const Catalog>>> recent_;
+  mutable Mutex mutex_;
+  mutable std::deque<std::pair<CommitId, std::shared_ptr<const Catalog>>> recent_ GUARDED_BY(
+      mutex_);
 };
 
 // Whether a value may read as one of the new type and yet lose something, as '007' does as 7.

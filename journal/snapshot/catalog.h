@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/mutex.h"
 #include "journal/store/records.h"
 #include "journal/store/store.h"
 #include "vault/schema/schema.h"
@@ -67,7 +68,7 @@ class Catalog {
   // A `T` made from this catalog on first use, such as its compiled rules.
   template <typename T>
   const T& Derived() const {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     auto& slot = derived_[typeid(T)];
     if (!slot) slot = std::make_shared<const T>(*this);
     return *static_cast<const T*>(slot.get());
@@ -79,8 +80,8 @@ class Catalog {
   std::vector<ColumnRename> renames_;
   std::vector<TableId> ids_;
   std::unordered_map<TableId, const Table*> tables_;
-  mutable std::recursive_mutex mutex_;
-  mutable std::map<std::type_index, std::shared_ptr<const void>> derived_;
+  mutable Checked<std::recursive_mutex> mutex_;
+  mutable std::map<std::type_index, std::shared_ptr<const void>> derived_ GUARDED_BY(mutex_);
 };
 
 // What `renames` make of the name of a column of `table`; "" if another column ends up with it.

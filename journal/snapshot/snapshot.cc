@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/mutex.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "journal/snapshot/note_text.h"
@@ -31,11 +32,11 @@ class PropertiesMemo {
   explicit PropertiesMemo(const Catalog& /*catalog*/) {}
 
   std::string Get(TextId front, const std::function<std::string()>& parse) const {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     if (const auto found = known_.find(front); found != known_.end()) return found->second;
-    lock.unlock();
+    lock.Unlock();
     std::string properties = parse();
-    lock.lock();
+    lock.Relock();
     constexpr size_t kMostBytes = size_t{32} << 20U;
     if (bytes_ < kMostBytes)
       bytes_ += (known_[front] = properties).size() + sizeof(*known_.begin());
@@ -43,9 +44,9 @@ class PropertiesMemo {
   }
 
  private:
-  mutable std::mutex mutex_;
-  mutable std::unordered_map<TextId, std::string> known_;
-  mutable size_t bytes_ = 0;
+  mutable Mutex mutex_;
+  mutable std::unordered_map<TextId, std::string> known_ GUARDED_BY(mutex_);
+  mutable size_t bytes_ GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace
@@ -258,7 +259,7 @@ std::vector<StateId> Snapshot::DisplacedStates() const {
 }
 
 std::shared_ptr<const TableRows> Snapshot::ScanRows(TableId table) const {
-  const std::lock_guard lock(data_->views_mutex);
+  const MutexLock lock(data_->views_mutex);
   auto& view = data_->views[{table, 0}];
   if (!view) view = data_->MakeTableRows(table, std::nullopt, {});
   return view;
@@ -266,13 +267,13 @@ std::shared_ptr<const TableRows> Snapshot::ScanRows(TableId table) const {
 
 std::shared_ptr<const TableRows> Snapshot::ScanRowsUpTo(
     TableId table, CommitId commit, StateId newest, const std::function<Amendment()>& amend) const {
-  std::unique_lock lock(data_->views_mutex);
+  MutexLock lock(data_->views_mutex);
   if (const auto found = data_->views.find({table, commit}); found != data_->views.end()) {
     return found->second;
   }
-  lock.unlock();
+  lock.Unlock();
   auto view = data_->MakeTableRows(table, newest, amend());
-  lock.lock();
+  lock.Relock();
   // A subquery may walk many versions for each row, so as many are kept as fit, and always a few.
   constexpr size_t kMostBytes = size_t{32} << 20U;
   constexpr size_t kLeastViews = 8;

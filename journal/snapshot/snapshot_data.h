@@ -2,10 +2,10 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <utility>
 
+#include "base/mutex.h"
 #include "base/shared_map.h"
 #include "journal/snapshot/catalog.h"
 #include "journal/snapshot/table_rows.h"
@@ -41,9 +41,10 @@ struct SnapshotData {
   Overlay overlay;
 
   // By table and commit; the present has the commit 0.
-  mutable std::mutex views_mutex;
-  mutable std::map<std::pair<TableId, CommitId>, std::shared_ptr<const TableRows>> views;
-  mutable size_t past_view_bytes = 0;
+  mutable Mutex views_mutex;
+  mutable std::map<std::pair<TableId, CommitId>, std::shared_ptr<const TableRows>> views GUARDED_BY(
+      views_mutex);
+  mutable size_t past_view_bytes GUARDED_BY(views_mutex) = 0;
 
   std::optional<uint32_t> SlotOf(NoteId note) const;
   // The notes filed under `key` that pass `test`, or any `limit` of them.

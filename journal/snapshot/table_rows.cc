@@ -80,7 +80,7 @@ const CodedColumn& TableRows::SegmentColumn(size_t column) const {
 
 const CodedColumn& TableRows::RecordColumn(size_t column) const {
   Ensure(column == kPathColumn || records_.empty() || column < records_.front()->cells.size());
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   auto found = record_columns_.find(column);
   if (found == record_columns_.end()) {
     std::string bytes = CodedColumn::Encode(records_.size(), [&](size_t i) {

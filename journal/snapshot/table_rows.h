@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "base/mutex.h"
 #include "journal/snapshot/vault_columns.h"
 
 namespace datanotes {
@@ -78,8 +79,8 @@ class TableRows {
   mutable std::vector<Position> all_;
   mutable std::once_flag ordered_;
   mutable std::vector<Position> by_rowid_;
-  mutable std::mutex mutex_;
-  mutable std::map<size_t, OwnedColumn> record_columns_;
+  mutable Mutex mutex_;
+  mutable std::map<size_t, OwnedColumn> record_columns_ GUARDED_BY(mutex_);
 };
 
 }  // namespace datanotes

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/mutex.h"
 #include "platform/fork.h"
 
 namespace datanotes {
@@ -82,7 +83,7 @@ class Store {
 
   Files* vault_;
   ProcessMark process_;
-  std::recursive_timed_mutex mutex_;
+  Checked<std::recursive_timed_mutex> mutex_;
   std::unique_ptr<Connection> connection_;
   std::unique_ptr<PackCache> pack_cache_;
   Sync sync_ = Sync::kLater;  // As the connection is set.

@@ -22,6 +22,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/mutex.h"
 #include "base/path.h"
 #include "platform/env.h"
 #include "platform/linux/descriptor.h"
@@ -80,17 +81,18 @@ class InotifyWatcher final : public Watcher {
 
   void Follow(std::string_view folder, std::string_view name, const Stamp& stamp,
               bool linked) override {
-    if (deaf_ || (!linked && notes_.crowded())) return;
+    if (deaf_ || (!linked && crowded_)) return;
     std::string path = JoinPath(folder, name);
-    const std::shared_lock not_draining(draining_);
+    const MutexLock lock(mutex_);
     const auto holds_it = [&](const std::string& unheard) { return IsUnder(path, unheard); };
     if (std::ranges::any_of(unheard_folders_, holds_it)) return;
-    const std::lock_guard lock(adding_);
     notes_.Follow(std::move(path), stamp, linked);
+    crowded_ = notes_.crowded();
   }
 
   Activity Drain() override {
-    const std::lock_guard lock(draining_);
+    const std::scoped_lock no_new_watches(draining_);
+    const MutexLock lock(mutex_);
     Activity activity;
     std::array<pollfd, 2> sources{{{.fd = events_.get(), .events = POLLIN},
                                    {.fd = mount_table_.changes().get(), .events = POLLPRI}}};
@@ -136,13 +138,13 @@ class InotifyWatcher final : public Watcher {
     const std::shared_lock not_draining(draining_);
     const int watch = inotify_add_watch(events_.get(), path.c_str(), kWatchedEvents);
     if (watch < 0) return false;
-    const std::lock_guard lock(adding_);
+    const MutexLock lock(mutex_);
     folders_[watch].insert(folder.path());
     return true;
   }
 
   // Whether they have changed.
-  bool ReadMounts() {
+  bool ReadMounts() REQUIRES(mutex_) {
     std::vector<Mount> mounts = mount_table_.Read();
     if (mounts == mounts_) return false;
     mounts_ = std::move(mounts);
@@ -162,7 +164,7 @@ class InotifyWatcher final : public Watcher {
     return true;
   }
 
-  void AddUnheard(Activity& activity) {
+  void AddUnheard(Activity& activity) REQUIRES(mutex_) {
     if (deaf_ || sweep_due_.exchange(false)) activity.everything = true;
     for (const std::string& folder : unheard_folders_) {
       if (folder.empty()) {
@@ -177,7 +179,7 @@ class InotifyWatcher final : public Watcher {
   // Where not every note is followed, only a sweep finds one that has been linked or mapped.
   bool ScheduleSweep() {
     constexpr std::chrono::minutes kBetweenSweeps(1);
-    if (!notes_.crowded()) return false;
+    if (!crowded_) return false;
     const Clock::time_point now = ShiftedNow();
     if (now - last_sweep_.load() < kBetweenSweeps) return false;
     last_sweep_ = now;
@@ -186,7 +188,7 @@ class InotifyWatcher final : public Watcher {
   }
 
   // Whether there may be more.
-  bool ReadEvents(Activity& activity) {
+  bool ReadEvents(Activity& activity) REQUIRES(mutex_) {
     const ssize_t size = read(events_.get(), buffer_.data(), buffer_.size());
     if (size < 0 && errno != EAGAIN) activity.everything = true;
     for (ssize_t at = 0; at < size;) {
@@ -199,7 +201,8 @@ class InotifyWatcher final : public Watcher {
     return size > std::ssize(buffer_) - static_cast<ssize_t>(sizeof(inotify_event) + NAME_MAX + 1);
   }
 
-  void Hear(const inotify_event& event, std::string_view name, Activity& activity) {
+  void Hear(const inotify_event& event, std::string_view name, Activity& activity)
+      REQUIRES(mutex_) {
     if ((event.mask & IN_Q_OVERFLOW) != 0) {
       activity.everything = true;
       notes_.ForgetUnder("");
@@ -211,7 +214,7 @@ class InotifyWatcher final : public Watcher {
   }
 
   void HearIn(const std::string& folder, const inotify_event& event, std::string_view name,
-              Activity& activity) {
+              Activity& activity) REQUIRES(mutex_) {
     const std::string path = JoinPath(folder, name);
     if (name.empty()) {
       // The parent has told of all else that happens to a folder.
@@ -229,7 +232,7 @@ class InotifyWatcher final : public Watcher {
     }
   }
 
-  void FollowWrites(const inotify_event& event, const std::string& path) {
+  void FollowWrites(const inotify_event& event, const std::string& path) REQUIRES(mutex_) {
     if ((event.mask & IN_MOVED_FROM) != 0) {
       move_cookie_ = event.cookie;
       moved_from_ = path;
@@ -243,8 +246,8 @@ class InotifyWatcher final : public Watcher {
   }
 
   // Ends the watches in folders that moved. The sweep of their new place, if any, renews them.
-  void ForgetDeparted() {
-    const auto has_departed = [this](std::string_view folder) {
+  void ForgetDeparted() REQUIRES(mutex_) {
+    const auto has_departed = [this](std::string_view folder) REQUIRES(mutex_) {
       while (!folder.empty() && !departed_.contains(folder)) folder = FolderOf(folder);
       return !folder.empty();
     };
@@ -263,24 +266,25 @@ class InotifyWatcher final : public Watcher {
   const Descriptor events_;
   const MountTable mount_table_{root_};
   std::atomic<bool> deaf_;
+  std::atomic<bool> crowded_ = false;  // As `notes_` is.
   std::atomic<bool> partly_deaf_ = false;
   std::atomic<bool> ignores_case_ = false;
   std::atomic<Clock::time_point> last_sweep_ = ShiftedNow();
   std::atomic<bool> sweep_due_ = false;
 
   std::shared_mutex draining_;
-  std::mutex adding_;
+  Mutex mutex_;
   // By watch. A folder that is mounted twice has two paths.
-  std::map<int, std::set<std::string>> folders_;
-  std::set<std::string, std::less<>> departed_;
-  std::vector<Mount> mounts_;
-  std::vector<std::string> unheard_folders_;
-  std::vector<std::string> mounted_files_;
-  NoteWatches notes_{root_, events_};
-  OpenWrites open_writes_;
-  uint32_t move_cookie_ = 0;
-  std::string moved_from_;
-  alignas(inotify_event) std::array<char, size_t{16} << 10> buffer_{};
+  std::map<int, std::set<std::string>> folders_ GUARDED_BY(mutex_);
+  std::set<std::string, std::less<>> departed_ GUARDED_BY(mutex_);
+  std::vector<Mount> mounts_ GUARDED_BY(mutex_);
+  std::vector<std::string> unheard_folders_ GUARDED_BY(mutex_);
+  std::vector<std::string> mounted_files_ GUARDED_BY(mutex_);
+  NoteWatches notes_ GUARDED_BY(mutex_){root_, events_};
+  OpenWrites open_writes_ GUARDED_BY(mutex_);
+  uint32_t move_cookie_ GUARDED_BY(mutex_) = 0;
+  std::string moved_from_ GUARDED_BY(mutex_);
+  alignas(inotify_event) std::array<char, size_t{16} << 10> buffer_ GUARDED_BY(mutex_){};
 };
 
 }  // namespace

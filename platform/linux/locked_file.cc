@@ -7,13 +7,13 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <mutex>
 #include <span>
 #include <tuple>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
+#include "base/mutex.h"
 #include "base/path.h"
 #include "platform/env.h"
 #include "platform/fork.h"
@@ -27,10 +27,11 @@ using Hold = SharedFile::Hold;
 // These are closed in a forked child, or else their locks would outlive a parent that is killed.
 // Changed only under NoFork, so that a child finds them whole.
 struct UnsharedDescriptors {
-  std::mutex mutex;
-  std::unordered_set<Descriptor*> open;
+  Mutex mutex;
+  std::unordered_set<Descriptor*> open GUARDED_BY(mutex);
 
   void CloseInChild() {
+    const MutexLock lock(mutex);
     for (Descriptor* file : open) *file = Descriptor(-1);
     open.clear();
   }
@@ -71,7 +72,7 @@ class LockedFile final : public SharedFile {
         (folder.st_mode & S_ISVTX) == 0) {
       std::ignore = fchown(file_.get(), folder.st_uid, folder.st_gid);
     }
-    const std::lock_guard lock(kUnshared->mutex);
+    const MutexLock lock(kUnshared->mutex);
     kUnshared->open.insert(&file_);
   }
 
@@ -84,7 +85,7 @@ class LockedFile final : public SharedFile {
     if (has_ranges_) fcntl(file_.get(), F_OFD_SETLK, &all);
     const NoFork no_fork;
     file_ = Descriptor(-1);
-    const std::lock_guard lock(kUnshared->mutex);
+    const MutexLock lock(kUnshared->mutex);
     kUnshared->open.erase(&file_);
   }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -28,7 +27,7 @@ class NoteWatches {
   // The vault and the inotify instance must outlive it.
   NoteWatches(const Descriptor& root, const Descriptor& events) : root_(root), events_(events) {}
 
-  // Whether the vault has passed kMostNotes. Thread-safe.
+  // Whether the vault has passed kMostNotes.
   bool crowded() const { return crowded_; }
   const std::multimap<int, std::string>& watches() const { return paths_; }
 
@@ -59,7 +58,7 @@ class NoteWatches {
 
   const Descriptor& root_;
   const Descriptor& events_;
-  std::atomic<bool> crowded_ = false;
+  bool crowded_ = false;
   Notes notes_;
   std::set<std::string> polled_;
   std::multimap<int, std::string> paths_;  // By watch, which the links of one file share.

@@ -10,14 +10,14 @@ constexpr size_t kPackCacheBytes = size_t{32} << 20;
 }  // namespace
 
 std::shared_ptr<const Pack> PackCache::Find(PackId id) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto found = packs_.find(id);
   return found != packs_.end() ? found->second : nullptr;
 }
 
 void PackCache::Add(PackId id, std::shared_ptr<const Pack> pack) {
   const size_t memory = pack->memory();
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (memory > kPackCacheBytes || packs_.contains(id)) return;
   while (memory_ + memory > kPackCacheBytes) EvictOne();
   packs_.emplace(id, std::move(pack));
@@ -26,7 +26,7 @@ void PackCache::Add(PackId id, std::shared_ptr<const Pack> pack) {
 }
 
 void PackCache::Clear() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   packs_.clear();
   ids_.clear();
   memory_ = 0;

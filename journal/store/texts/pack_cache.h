@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <random>
 #include <unordered_map>
 #include <vector>
 
+#include "base/mutex.h"
 #include "journal/store/texts/pack.h"
 
 namespace datanotes {
@@ -26,14 +26,14 @@ class PackCache {
   void Validate(int64_t collections);
 
  private:
-  void EvictOne();
+  void EvictOne() REQUIRES(mutex_);
 
-  std::mutex mutex_;
-  std::unordered_map<PackId, std::shared_ptr<const Pack>> packs_;
-  std::vector<PackId> ids_;
-  size_t memory_ = 0;
+  Mutex mutex_;
+  std::unordered_map<PackId, std::shared_ptr<const Pack>> packs_ GUARDED_BY(mutex_);
+  std::vector<PackId> ids_ GUARDED_BY(mutex_);
+  size_t memory_ GUARDED_BY(mutex_) = 0;
   std::atomic<int64_t> collections_ = 0;
-  std::minstd_rand random_;
+  std::minstd_rand random_ GUARDED_BY(mutex_);
 };
 
 }  // namespace datanotes
