@@ -19,13 +19,13 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
-// "" if it has none, or if that cannot be told. A refresh will say why.
-std::string VaultId(Files& files) {
+// Null if it has no metastore, or a broken one. A refresh will say why.
+std::shared_ptr<const Schema> SchemaOnDisk(Files& files) {
   try {
     auto file = ReadMetastoreFile(files);
-    return file ? ParseSchema(std::move(file->path), std::move(file->contents.bytes))->id : "";
+    return file ? ParseSchema(std::move(file->path), std::move(file->contents.bytes)) : nullptr;
   } catch (const Error&) {
-    return "";
+    return nullptr;
   }
 }
 
@@ -69,9 +69,10 @@ Engine::~Engine() {
 
 void Engine::OpenStore() {
   try {
-    if (!has_home_) home_ = FindHome(last_root_, VaultId(*files_));
+    const auto schema = has_home_ ? nullptr : SchemaOnDisk(*files_);
+    if (!has_home_) home_ = FindHome(last_root_, schema ? schema->id : "");
     has_home_ = true;
-    real_ = std::make_unique<Tracker>(*files_, *watcher_, home_);
+    real_ = std::make_unique<Tracker>(*files_, *watcher_, home_, schema);
   } catch (const Error& error) {
     if (error.code() == Code::kInterrupted) throw;
     throw StoreError(error.code(), error.what());

@@ -37,7 +37,8 @@ std::optional<StoreLock> StoreLock::Take(const Home* home, std::chrono::millisec
   }
 }
 
-Tracker::Tracker(Files& files, Watcher& watcher, std::optional<Home> home)
+Tracker::Tracker(Files& files, Watcher& watcher, std::optional<Home> home,
+                 const std::shared_ptr<const Schema>& parsed)
     : files_(files),
       watcher_(watcher),
       home_(std::move(home)),
@@ -45,7 +46,8 @@ Tracker::Tracker(Files& files, Watcher& watcher, std::optional<Home> home)
       store_inode_(home_ ? InodeAt(home_->store) : 0),
       snapshot_(store_),
       to_check_{.folders = {""}} {
-  if (auto cached = home_ ? LoadCache(home_->cache, store_) : std::nullopt) snapshot_ = *cached;
+  if (auto cached = home_ ? LoadCache(home_->cache, store_, parsed) : std::nullopt)
+    snapshot_ = *cached;
 }
 
 void Tracker::RequireSound() const {

@@ -47,8 +47,10 @@ class Tracker {
     std::function<Activity()> drain;
   };
 
-  // Without a home, the store is in memory and for this process alone.
-  Tracker(Files& files, Watcher& watcher, std::optional<Home> home);
+  // Without a home, the store is in memory and for this process alone. `parsed` is as for
+  // Catalog::Load.
+  Tracker(Files& files, Watcher& watcher, std::optional<Home> home,
+          const std::shared_ptr<const Schema>& parsed = nullptr);
 
   const Snapshot& snapshot() const { return snapshot_; }
   bool damaged() const { return store_->damaged(); }

@@ -37,7 +37,8 @@ bool FitsCatalog(const VaultColumns& vault_columns, const Catalog& catalog) {
 
 }  // namespace
 
-std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr<Store>& store) {
+std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr<Store>& store,
+                                  const std::shared_ptr<const Schema>& parsed) {
   try {
     auto file = env()
                     .OpenFiles(std::string(FolderOf(path)))
@@ -50,7 +51,7 @@ std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr
     auto vault_columns = std::make_shared<const VaultColumns>(std::move(bytes));
     if (seal != CacheSeal(vault_columns->bytes(), *store, vault_columns->head().commit))
       return std::nullopt;
-    auto catalog = Catalog::Load(*store, vault_columns->head().commit);
+    auto catalog = Catalog::Load(*store, vault_columns->head().commit, parsed);
     if (!FitsCatalog(*vault_columns, *catalog)) return std::nullopt;
     return Snapshot(store, std::move(catalog), std::move(vault_columns));
   } catch (const Error&) {

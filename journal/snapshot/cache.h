@@ -11,7 +11,8 @@
 namespace datanotes {
 
 // The snapshot at some commit of `store`, or nullopt if there is no usable cache at `path`.
-std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr<Store>& store);
+std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr<Store>& store,
+                                  const std::shared_ptr<const Schema>& parsed);
 
 // Saves the columns of `snapshot`, if the disk allows. Call it under the store's lock.
 void SaveCache(const std::string& path, const Snapshot& snapshot);

@@ -20,7 +20,8 @@ Catalog::Catalog(std::shared_ptr<const Schema> schema, TableIds names,
   }
 }
 
-std::shared_ptr<const Catalog> Catalog::Load(Store& store, CommitId commit) {
+std::shared_ptr<const Catalog> Catalog::Load(Store& store, CommitId commit,
+                                             std::shared_ptr<const Schema> parsed) {
   MetastoreState metastore;
   std::string text;
   std::vector<TableName> history;
@@ -39,8 +40,10 @@ std::shared_ptr<const Catalog> Catalog::Load(Store& store, CommitId commit) {
     if (last[entry.table] != &entry) continue;
     if (entry.until == 0 || !names.contains(entry.name)) names[entry.name] = entry.table;
   }
-  return std::make_shared<const Catalog>(ParseSchema(std::move(metastore.path), std::move(text)),
-                                         std::move(names), std::move(renames));
+  if (!parsed || parsed->path != metastore.path || parsed->text != text) {
+    parsed = ParseSchema(std::move(metastore.path), std::move(text));
+  }
+  return std::make_shared<const Catalog>(std::move(parsed), std::move(names), std::move(renames));
 }
 
 std::shared_ptr<const Catalog> Catalog::Next(std::shared_ptr<const Schema> schema,

@@ -31,8 +31,10 @@ class Catalog {
   // `names` has every table of `schema`, and may have the last names of dropped ones.
   Catalog(std::shared_ptr<const Schema> schema, TableIds names, std::vector<ColumnRename> renames);
 
-  // The catalog as it was after `commit`.
-  static std::shared_ptr<const Catalog> Load(Store& store, CommitId commit);
+  // The catalog as it was after `commit`. If its metastore is the one that has been `parsed`, that
+  // is not done again.
+  static std::shared_ptr<const Catalog> Load(Store& store, CommitId commit,
+                                             std::shared_ptr<const Schema> parsed = nullptr);
 
   // The catalog of `schema`. A table has the identity that `identities` gives its name, else the
   // one that its name has or last had, else a new one.
