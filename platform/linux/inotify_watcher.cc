@@ -14,12 +14,14 @@
 #include <cerrno>
 #include <climits>
 #include <cstdint>
+#include <filesystem>
 #include <iterator>
 #include <map>
 #include <mutex>
 #include <set>
 #include <shared_mutex>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "base/mutex.h"
@@ -48,6 +50,20 @@ bool FoldsCase(const Descriptor& folder) {
   constexpr int kCasefold = 0x40000000;
   int flags = 0;
   return ioctl(folder.get(), FS_IOC_GETFLAGS, &flags) == 0 && (flags & kCasefold) != 0;
+}
+
+// Whether a file in or below `folder` may have a second name. Of many files, a sweep tells sooner.
+bool MayHoldLinkedFile(const std::string& folder) {
+  constexpr size_t kMostLooks = 1000;
+  std::error_code error;
+  std::filesystem::recursive_directory_iterator at(folder, error);
+  for (size_t looks = 0; !error && at != end(at); at.increment(error)) {
+    if (IsForeignName(FileNameOf(at->path().native()))) at.disable_recursion_pending();
+    struct stat status {};
+    const bool is_file = lstat(at->path().c_str(), &status) == 0 && S_ISREG(status.st_mode);
+    if (++looks > kMostLooks || (is_file && status.st_nlink > 1)) return true;
+  }
+  return static_cast<bool>(error);
 }
 
 class InotifyWatcher final : public Watcher {
@@ -105,6 +121,7 @@ class InotifyWatcher final : public Watcher {
     // An event has a name as its writer spelled it.
     if (ignores_case_ && !activity.empty()) activity.everything = true;
     AddUnheard(activity);
+    FindNewLinks(activity);
     std::ranges::move(open_writes_.Current(root_), std::back_inserter(activity.writing));
     for (auto* paths : {&activity.files, &activity.folders, &activity.writing}) {
       SortWithoutRepeats(*paths);
@@ -140,6 +157,7 @@ class InotifyWatcher final : public Watcher {
     if (watch < 0) return false;
     const MutexLock lock(mutex_);
     folders_[watch].insert(folder.path());
+    if (const auto at = arrived_.find(folder.path()); at != arrived_.end()) at->second = true;
     return true;
   }
 
@@ -222,6 +240,7 @@ class InotifyWatcher final : public Watcher {
       if (!path.empty() && (event.mask & IN_UNMOUNT) != 0) activity.folders.push_back(path);
       return;
     }
+    if (crowded_) FollowArrivals(event, path);
     FollowWrites(event, path);
     if (!IsWatchedName(name)) return;
     if ((event.mask & IN_ISDIR) == 0) {
@@ -230,6 +249,30 @@ class InotifyWatcher final : public Watcher {
       activity.folders.push_back(path);
       if ((event.mask & IN_MOVED_FROM) != 0) departed_.insert(path);
     }
+  }
+
+  // What is only moved within the vault is not new, unless it has just come.
+  void FollowArrivals(const inotify_event& event, const std::string& path) REQUIRES(mutex_) {
+    const bool moved_in = (event.mask & IN_MOVED_TO) != 0 &&
+                          (event.cookie != move_cookie_ || arrived_.erase(moved_from_) != 0);
+    const bool foreign = (event.mask & IN_ISDIR) != 0 && IsForeignName(FileNameOf(path));
+    if (!foreign && (moved_in || (event.mask & IN_CREATE) != 0)) arrived_[path] = false;
+    if ((event.mask & IN_DELETE) != 0) arrived_.erase(path);
+  }
+
+  // Only a sweep finds the note that a new link leads to. It is followed from then on.
+  void FindNewLinks(Activity& activity) REQUIRES(mutex_) {
+    for (auto at = arrived_.begin(); at != arrived_.end() && !activity.everything;) {
+      const auto& [path, watched] = *at;
+      struct stat status {};
+      const bool found = fstatat(root_.get(), path.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
+      const bool is_folder = found && S_ISDIR(status.st_mode);
+      activity.everything = is_folder ? MayHoldLinkedFile(JoinPath(PathOfDescriptor(root_), path))
+                                      : found && status.st_nlink > 1;
+      // Until a folder is watched, links can be made in it unheard.
+      at = is_folder && !watched ? std::next(at) : arrived_.erase(at);
+    }
+    if (activity.everything) arrived_.clear();
   }
 
   void FollowWrites(const inotify_event& event, const std::string& path) REQUIRES(mutex_) {
@@ -277,6 +320,8 @@ class InotifyWatcher final : public Watcher {
   // By watch. A folder that is mounted twice has two paths.
   std::map<int, std::set<std::string>> folders_ GUARDED_BY(mutex_);
   std::set<std::string, std::less<>> departed_ GUARDED_BY(mutex_);
+  // New files and folders, and whether each is watched by now.
+  std::map<std::string, bool> arrived_ GUARDED_BY(mutex_);
   std::vector<Mount> mounts_ GUARDED_BY(mutex_);
   std::vector<std::string> unheard_folders_ GUARDED_BY(mutex_);
   std::vector<std::string> mounted_files_ GUARDED_BY(mutex_);

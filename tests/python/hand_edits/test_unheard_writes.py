@@ -122,6 +122,22 @@ def test_a_large_vault_sees_links_and_maps_too(large_vault, tmp_path, control):
     assert ratings(db)["Nosferatu"] == 5
 
 
+@pytest.mark.parametrize("made", ["in_place", "outside"])
+@pytest.mark.parametrize("name", ["link.md", "plain/link.txt", ".link", "new/deep/link.txt"])
+def test_a_large_vault_sees_a_write_through_a_new_link_in_it(large_vault, tmp_path, name, made):
+    db = large_vault.connect()
+    assert ratings(db)["Faust"] == 1
+    top = name.split("/")[0] if name.startswith("new/") else name
+    link = (large_vault / name) if made == "in_place" else tmp_path / "aside" / name
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.hardlink_to(large_vault / FAUST)
+    if made == "outside":
+        (tmp_path / "aside" / top).rename(large_vault / top)
+    for rating in (2, 3):
+        (large_vault / name).write_text(note("Faust", rating))
+        assert ratings(db)["Faust"] == rating
+
+
 def test_running_a_refused_write_again_helps(large_vault, tmp_path):
     db = large_vault.connect()
     (tmp_path / "late").hardlink_to(large_vault / FAUST)
