@@ -73,7 +73,7 @@ PreparedCommit::PreparedCommit(Files& files, const Home& home, Snapshot start, C
   }
 }
 
-void PreparedCommit::Install() {
+void PreparedCommit::Install(const StoreLock& /*lock*/) {
   // Whoever gets the store's lock next must not take a writer that died here for one at work.
   alive_.reset();
   conflicts_ = Installer(files_, plan_, Texts()).Run();
@@ -83,7 +83,7 @@ void PreparedCommit::Install() {
   PausePoint("installed");
 }
 
-Recorded PreparedCommit::AddToLog(const Snapshot& head) {
+Recorded PreparedCommit::AddToLog(const StoreLock& /*lock*/, const Snapshot& head) {
   const bool overtaken = head.head().commit != start_.head().commit;
   Recorded recorded =
       RecordCommit(head, overtaken ? ReplayPlan(head, plan_) : std::move(changeset_));
@@ -112,7 +112,7 @@ void PreparedCommit::Discard() {
   }
 }
 
-Leftover FindLeftover(Files& files, const Home& home, Store& store) {
+Leftover FindLeftover(const StoreLock& /*lock*/, Files& files, const Home& home, Store& store) {
   if (!HasPrepared(store)) return {};
   const auto alive = LockAlive(home, std::chrono::milliseconds(0));
   if (!alive) return {.has_writer = true};

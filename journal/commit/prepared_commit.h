@@ -9,6 +9,7 @@
 #include "journal/commit/recorder.h"
 #include "journal/commit/step_files.h"
 #include "journal/home/home.h"
+#include "journal/store/store_lock.h"
 #include "platform/lock.h"
 #include "platform/presence.h"
 
@@ -24,8 +25,8 @@ class PreparedCommit {
   PreparedCommit(Files& files, const Home& home, Snapshot start, Changeset changeset);
 
   // These two finish it, within one hold of the store's lock. `head` is at the log's end.
-  void Install();
-  Recorded AddToLog(const Snapshot& head);
+  void Install(const StoreLock& lock);
+  Recorded AddToLog(const StoreLock& lock, const Snapshot& head);
   // Even if this throws, the commit will not happen.
   void Discard();
 
@@ -51,8 +52,8 @@ struct Leftover {
   bool has_writer = false;   // There is one, but its writer is still at work.
 };
 
-// Also completes a Discard that failed. The caller holds the store's lock.
-Leftover FindLeftover(Files& files, const Home& home, Store& store);
+// Also completes a Discard that failed.
+Leftover FindLeftover(const StoreLock& lock, Files& files, const Home& home, Store& store);
 
 // A process that dies lets go of its locks one by one. For whoever has just got the turn, this
 // waits until the last writer's commit can be seen to be left over.

@@ -290,7 +290,7 @@ Recorded Engine::Finish(std::unique_ptr<PreparedCommit> commit) {
   if (!store_lock) store_lock = AwaitStoreLock();
   const CallerScope uninterrupted(nullptr);
   real_for_marks().MarkTorn();
-  commit->Install();  // Without the mutex, so that other threads read meanwhile.
+  commit->Install(*store_lock);  // Without the mutex, so that other threads read meanwhile.
   const MutexLock lock(mutex_);
   Recorded recorded = real_->Finish(*store_lock, *commit);
   Publish();

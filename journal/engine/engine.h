@@ -14,6 +14,7 @@
 #include "journal/engine/watch_thread.h"
 #include "journal/home/home.h"
 #include "journal/snapshot/snapshot.h"
+#include "journal/store/store_lock.h"
 #include "platform/files.h"
 #include "platform/lock.h"
 #include "platform/watcher.h"
@@ -21,7 +22,6 @@
 namespace datanotes {
 
 class Tracker;
-class StoreLock;
 struct Outcome;
 
 // One vault and its store, kept in step. A process has one for each vault, which its connections

@@ -26,17 +26,6 @@ uint64_t InodeAt(const std::string& path) { return env().Stat(path).file.second;
 
 }  // namespace
 
-std::optional<StoreLock> StoreLock::Take(const Home* home, std::chrono::milliseconds timeout) {
-  if (home == nullptr) return StoreLock(std::nullopt);
-  try {
-    auto file = FileLock::Take(home->store_lock, timeout);
-    return file ? std::optional(StoreLock(std::move(file))) : std::nullopt;
-  } catch (const Error& error) {
-    if (error.code() != Code::kIo && error.code() != Code::kDenied) throw;
-    throw StoreError(error.code(), error.what());
-  }
-}
-
 Tracker::Tracker(Files& files, Watcher& watcher, std::optional<Home> home,
                  const std::shared_ptr<const Schema>& parsed)
     : files_(files),
@@ -113,7 +102,7 @@ void Tracker::CatchUp(const StoreLock& lock) {
   if (!home_) return;
   behind_ = false;  // First, so that a mark made meanwhile stays.
   try {
-    if (Recover()) behind_ = true;
+    if (Recover(lock)) behind_ = true;
   } catch (...) {
     behind_ = true;
     throw;
@@ -122,8 +111,8 @@ void Tracker::CatchUp(const StoreLock& lock) {
 }
 
 // Whether a commit is still prepared, by a writer who is at work.
-bool Tracker::Recover() {
-  const Leftover leftover = FindLeftover(files_, *home_, *store_);
+bool Tracker::Recover(const StoreLock& lock) {
+  const Leftover leftover = FindLeftover(lock, files_, *home_, *store_);
   torn_ = false;
   if (!leftover.plan) return leftover.has_writer;
   const Plan& plan = *leftover.plan;
@@ -257,7 +246,7 @@ Recorded Tracker::Finish(const StoreLock& lock, PreparedCommit& commit) {
   CheckPathsOf(commit.plan());
   TakeIn(ReadAdvance(snapshot_));
   MendTimes();
-  Recorded recorded = commit.AddToLog(snapshot_);
+  Recorded recorded = commit.AddToLog(lock, snapshot_);
   Adopt(recorded.snapshot);
   behind_ = under_way_.has_value();
   SaveNewColumns(lock);

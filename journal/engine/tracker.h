@@ -9,26 +9,15 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "journal/capture/observe.h"
 #include "journal/commit/prepared_commit.h"
 #include "journal/engine/commit_under_way.h"
 #include "journal/home/home.h"
+#include "journal/store/store_lock.h"
 
 namespace datanotes {
-
-// While one lives, no other thread or process can record or install anything.
-class StoreLock {
- public:
-  // Nullopt if another has it for all of `timeout`. A store without a home is always free.
-  static std::optional<StoreLock> Take(const Home* home, std::chrono::milliseconds timeout);
-
- private:
-  explicit StoreLock(std::optional<FileLock> file) : file_(std::move(file)) {}
-  std::optional<FileLock> file_;
-};
 
 // How a look at the vault ended. With neither of these, it needs the store's lock.
 struct Outcome {
@@ -101,7 +90,7 @@ class Tracker {
   Look CheckPaths(const Manner& manner);
   void ClearChecked(Look& look);
   bool SetAsideCommit(std::string plan);
-  bool Recover();
+  bool Recover(const StoreLock& lock);
   void CheckPathsOf(const Plan& plan);
   void TakeIn(const Advance& advance);
   void MendTimes();

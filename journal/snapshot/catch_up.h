@@ -15,7 +15,7 @@ struct Advance {
 };
 
 // What other processes have added to the log since `snapshot`. The log holds no stamps, so these
-// records have none. Call it under the store's lock.
+// records have none. Without the store's lock, check afterwards that the head has not moved.
 Advance ReadAdvance(const Snapshot& snapshot);
 
 }  // namespace datanotes
