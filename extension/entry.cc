@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "functions/families.h"
-#include "journal/store/store.h"
+#include "journal/sqlite/connection.h"
 #include "vtab/function/scalar_function.h"
 #include "vtab/function/table_function.h"
 #include "vtab/host/guard.h"
@@ -72,7 +72,7 @@ int Initialize(sqlite3* connection, char*& message, const sqlite3_api_routines* 
     return SQLITE_ERROR;
   }
   // Under sqlite3_auto_extension, SQLite calls us for the connections that we open ourselves.
-  if (Store::IsOpening()) return SQLITE_OK;
+  if (Connection::IsOpening()) return SQLITE_OK;
   return Guard(message, [&] {
     SessionOf(connection)->Load();
     // What the host refused us along the way would otherwise fail its sqlite3_open.

@@ -19,7 +19,7 @@
 #include "journal/feed/selection.h"
 #include "journal/feed/wait.h"
 #include "journal/feed/webhook.h"
-#include "journal/store/connection.h"
+#include "journal/sqlite/connection.h"
 #include "vtab/host/session.h"
 
 namespace datanotes {

@@ -2,12 +2,12 @@
 
 #include <chrono>
 #include <filesystem>
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
+#include "journal/sqlite/connection.h"
 #include "vault/note/value.h"
-#include "vtab/host/host_sql.h"
 
 namespace datanotes {
 
@@ -25,19 +25,15 @@ class ExportFile {
   void Save();
 
  private:
-  struct Close {
-    void operator()(sqlite3* connection) const { sqlite3_close(connection); }
-  };
-  using Handle = std::unique_ptr<sqlite3, Close>;
-
-  Handle Open(const std::string& path) const;
-  void Check(sqlite3* connection, bool succeeded) const;
+  // Names the file in the failures of `body`.
+  template <typename Body>
+  void Writing(const Body& body) const;
   void CopyToDestination();
 
   std::filesystem::path path_;
   std::chrono::milliseconds timeout_;
-  Handle draft_;
-  Handle destination_;  // Null while there is no file.
+  Connection draft_{""};
+  std::optional<Connection> destination_;  // Nullopt while there is no file.
   PreparedSql insert_;
 };
 

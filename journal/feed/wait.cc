@@ -7,7 +7,7 @@
 
 #include "base/mutex.h"
 #include "base/progress.h"
-#include "journal/store/connection.h"
+#include "journal/sqlite/connection.h"
 
 namespace datanotes {
 namespace {

@@ -4,21 +4,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
+#include <utility>
 #include <vector>
 
+#include "journal/sqlite/sql.h"
 #include "journal/store/store.h"
 #include "platform/fork.h"
 
-struct sqlite3_stmt;
-
 // SQL on a store, for the files of this folder.
 namespace datanotes {
-
-// Binds as a BLOB, where a string binds as TEXT.
-struct Blob {
-  std::string_view bytes;
-};
 
 // The store spells "none" as NULL where our records spell it 0 or "".
 inline std::optional<int64_t> OrNull(int64_t id) {
@@ -29,58 +23,55 @@ inline std::optional<std::string_view> OrNull(std::string_view text) {
 }
 
 // One use of a statement, which the store prepares only once. It keeps other threads out of the
-// store, and a fork waiting, while it lives, so make it a local and do no long work beside it. A
-// parameter is an integer, a bool, an enum, a string, a Blob, or an optional of one of these.
-class Statement {
+// store, and a fork waiting, while it lives, so make it a local and do no long work beside it.
+class Statement : private PreparedSql {
  public:
   template <typename... Parameters>
   Statement(Store& store, std::string_view sql, const Parameters&... parameters)
       : Statement(store, sql) {
-    BindAll(parameters...);
+    BindToStore(parameters...);
   }
-  Statement(Store& store, std::string_view sql);
-  ~Statement();
+  Statement(Store& store, std::string_view sql)
+      : store_(store), lock_(store.Lock()), idle_(store.Idle(sql)) {
+    std::swap<PreparedSql>(*this, idle_.back());
+    idle_.pop_back();
+  }
+  ~Statement() {
+    Reset();
+    sqlite3_clear_bindings(get());
+    std::swap<PreparedSql>(*this, idle_.emplace_back());
+  }
   Statement(const Statement&) = delete;
   Statement& operator=(const Statement&) = delete;
 
-  // Moves to the first row, or the next. False at the end.
-  bool Step();
+  bool Step() { return store_.Step(*this); }
 
   // Runs it to its end with these parameters. May be called again and again.
   template <typename... Parameters>
   void Run(const Parameters&... parameters) {
-    BindAll(parameters...);
-    Finish();
+    BindToStore(parameters...);
+    while (Step()) {
+    }
+    Reset();
   }
 
-  // Columns count from 0. NULL reads as 0 or "".
-  int64_t Integer(int column) const;
-  std::optional<int64_t> OptionalInteger(int column) const;
-  std::string Text(int column) const;  // Of a TEXT or a BLOB.
+  using PreparedSql::Integer;
+  using PreparedSql::OptionalInteger;
+  using PreparedSql::Text;
 
  private:
   template <typename... Parameters>
-  void BindAll(const Parameters&... parameters) {
-    [[maybe_unused]] int place = 0;
-    (Bind(++place, parameters), ...);
+  void BindToStore(const Parameters&... parameters) {
+    try {
+      BindAll(parameters...);
+    } catch (const SqlError& error) {
+      store_.FailOn(error);
+    }
   }
-  template <typename T>
-  requires std::is_integral_v<T> || std::is_enum_v<T>
-  void Bind(int place, T value) { BindInteger(place, static_cast<int64_t>(value)); }
-  template <typename T>
-  void Bind(int place, const std::optional<T>& value) {
-    value ? Bind(place, *value) : Bind(place, std::nullopt);
-  }
-  void Bind(int place, std::nullopt_t /*null*/);
-  void Bind(int place, std::string_view text);
-  void Bind(int place, Blob blob);
-  void BindInteger(int place, int64_t value);
-  void Finish();
 
+  Store& store_;
   Store::Turn lock_;
-  Connection& connection_;
-  std::vector<sqlite3_stmt*>& idle_;  // Where it returns to.
-  sqlite3_stmt* statement_;
+  std::vector<PreparedSql>& idle_;  // Where it returns to.
   NoFork no_fork_;
 };
 

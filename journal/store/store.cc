@@ -5,13 +5,12 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <new>
 #include <system_error>
 #include <tuple>
 #include <utility>
 
-#include "journal/sqlite/api.h"
-#include "journal/store/connection.h"
-#include "journal/store/statement.h"
+#include "journal/sqlite/connection.h"
 #include "journal/store/texts/pack_cache.h"
 #include "platform/await.h"
 
@@ -44,23 +43,44 @@ int AfterStoreCommit(void* /*context*/, sqlite3* handle, const char* /*schema*/,
   return SQLITE_OK;
 }
 
-bool WalHasContent(const std::string& store_path) {
+// Has closing leave the write-ahead log as it is, where it would be folded into the file.
+void CloseUntouched(const Connection& connection, const std::string& path) {
   std::error_code missing;
-  return std::filesystem::file_size(store_path + "-wal", missing) > 0 && !missing;
+  if (std::filesystem::file_size(path + "-wal", missing) == 0 || missing) return;
+  sqlite3_db_config(connection.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+}
+
+template <typename... Args>
+[[noreturn]] void FailOnStore(Code code, fmt::format_string<Args...> format, Args&&... args) {
+  throw StoreError(code, fmt::format(format, std::forward<Args>(args)...));
+}
+
+[[noreturn]] void FailLocked(const std::string& path) {
+  Fail(Code::kBusy, "the store '{}' is locked by another process; try again", path);
 }
 
 }  // namespace
 
-Store::Store(const std::string& path, Files* vault)
-    : vault_(vault),
-      connection_(std::make_unique<Connection>(path)),
-      pack_cache_(std::make_unique<PackCache>()) {
+template <typename Call>
+void Store::Patiently(const Call& call) {
   try {
-    connection_->Run(
-        "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST");
+    RetryWhileBusy(kPatience, [&] {
+      const NoFork no_fork;
+      call();
+    });
+  } catch (const SqlError& error) {
+    FailOn(error);
+  }
+}
+
+Store::Store(std::string path, Files* vault)
+    : path_(std::move(path)), vault_(vault), pack_cache_(std::make_unique<PackCache>()) {
+  Patiently([&] { connection_ = std::make_unique<Connection>(path_, StoreVfs()); });
+  try {
+    Run("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST");
     if (!CheckFormat()) Create();
   } catch (...) {
-    if (WalHasContent(path)) connection_->CloseUntouched();
+    CloseUntouched(*connection_, path_);
     throw;
   }
   sqlite3_wal_hook(connection_->handle(), AfterStoreCommit, nullptr);
@@ -71,8 +91,8 @@ Store::~Store() {
     // The files are the parent's, and a thread that did not come along may have been at work.
     std::ignore = connection_.release();
     std::ignore = pack_cache_.release();
-  } else if (damaged() && WalHasContent(connection_->path())) {
-    connection_->CloseUntouched();
+  } else if (damaged()) {
+    CloseUntouched(*connection_, path_);
   }
 }
 
@@ -88,36 +108,38 @@ std::shared_ptr<Store> Store::InMemory() {
   return std::shared_ptr<Store>(new Store(":memory:", nullptr));
 }
 
-bool Store::IsOpening() { return IsOpeningPrivateConnection(); }
-
 bool Store::CheckFormat() {
+  const auto integer = [&](std::string_view sql) {
+    PreparedSql& statement = Idle(sql).back();
+    const NoFork no_fork;
+    const int64_t value = Step(statement) ? statement.Integer(0) : 0;
+    statement.Reset();
+    return value;
+  };
   bool exists = false;
   Read([&] {
-    const auto application = QueryInteger(*this, "PRAGMA application_id");
-    const int64_t format = QueryInteger(*this, "PRAGMA user_version").value_or(0);
-    exists = application != 0 || format != 0 || QueryInteger(*this, "SELECT 1 FROM sqlite_schema");
+    const int64_t application = integer("PRAGMA application_id");
+    const int64_t format = integer("PRAGMA user_version");
+    exists = application != 0 || format != 0 || integer("SELECT 1 FROM sqlite_schema") != 0;
     if (!exists) return;
     if (application != kApplicationId || format < 1) FailDamaged("it is not a Datanotes store");
     if (format > kStoreFormat) {
-      throw StoreError(
-          Code::kCorrupt,
-          fmt::format(
-              "the store '{}' has format {}, which is newer than this release's format {}, and has "
-              "been left as it is; upgrade Datanotes",
-              connection_->path(), format, kStoreFormat));
+      FailOnStore(Code::kCorrupt,
+                  "the store '{}' has format {}, which is newer than this release's format {}, and "
+                  "has been left as it is; upgrade Datanotes",
+                  path_, format, kStoreFormat);
     }
   });
   return exists;
 }
 
 void Store::Create() {
-  connection_->Run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+  Run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
   Write(Sync::kLater, [&] {
     if (CheckFormat()) return;  // Another process came first.
-    connection_->Run(kStoreSchema);
-    connection_->Run(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                 kApplicationId, kStoreFormat)
-                         .c_str());
+    Run(kStoreSchema);
+    Run(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId,
+                    kStoreFormat));
   });
 }
 
@@ -137,12 +159,57 @@ PackCache& Store::pack_cache() {
   return *pack_cache_;
 }
 
+void Store::Run(const std::string& sql) {
+  Patiently([&] { RunSql(connection_->handle(), sql); });
+}
+
+std::vector<PreparedSql>& Store::Idle(std::string_view sql) {
+  std::vector<PreparedSql>& idle = connection_->Idle(sql);
+  if (!idle.empty()) return idle;
+  // Room for every copy, so that handing one back cannot fail.
+  idle.reserve(idle.capacity() + 1);
+  Patiently([&] {
+    try {
+      idle.emplace_back(connection_->handle(), std::string(sql), SQLITE_PREPARE_PERSISTENT);
+    } catch (const SqlError& error) {
+      // Our SQL fits the format, so it is the file that lacks a table or a column.
+      if (error.result() == SQLITE_ERROR) FailDamaged(error.what());
+      throw;
+    }
+  });
+  return idle;
+}
+
+bool Store::Step(PreparedSql& statement) {
+  bool has_row = false;
+  Patiently([&] { has_row = statement.Step(); });
+  return has_row;
+}
+
+bool Store::TryToBegin(std::string_view sql) {
+  if (rollback_ == nullptr) rollback_ = Idle("ROLLBACK").back().get();
+  PreparedSql& begin = Idle(sql).back();
+  try {
+    const NoFork no_fork;
+    begin.Run();
+    return true;
+  } catch (const SqlError& error) {
+    if (error.result() != SQLITE_BUSY) FailOn(error);
+    return false;
+  }
+}
+
 void Store::Transact(const std::function<void()>& body) {
   try {
     body();
-    Execute(*this, "COMMIT");
+    PreparedSql& commit = Idle("COMMIT").back();
+    Patiently([&] { commit.Run(); });
   } catch (...) {
-    connection_->RollBack();
+    const NoFork no_fork;
+    if (connection_->InTransaction()) {  // After some failures SQLite has rolled back already.
+      sqlite3_step(rollback_);
+      sqlite3_reset(rollback_);
+    }
     throw;
   }
 }
@@ -150,7 +217,7 @@ void Store::Transact(const std::function<void()>& body) {
 void Store::Read(const std::function<void()>& body) {
   const Turn lock = Lock();
   if (connection_->InTransaction()) return body();
-  Ensure(connection_->TryToBegin(Connection::For::kReading));
+  Ensure(TryToBegin("BEGIN"));
   Transact(body);
 }
 
@@ -161,14 +228,13 @@ void Store::Write(Sync sync, const std::function<void()>& body,
     Turn attempt = Lock();
     if (damaged()) FailDamaged("an earlier reading failed");
     if (sync != sync_) {
-      connection_->Run(sync == Sync::kNow ? "PRAGMA synchronous = FULL"
-                                          : "PRAGMA synchronous = NORMAL");
+      Run(sync == Sync::kNow ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
       sync_ = sync;
     }
-    if (connection_->TryToBegin(Connection::For::kWriting)) lock = std::move(attempt);
+    if (TryToBegin("BEGIN IMMEDIATE")) lock = std::move(attempt);
     return lock.owns_lock();
   };
-  if (!Await(patience, begin)) connection_->FailLocked();
+  if (!Await(patience, begin)) FailLocked(path_);
   try {
     Transact(body);
   } catch (...) {
@@ -181,25 +247,52 @@ void Store::SyncLog() {
   const auto lock = Lock();
   const NoFork no_fork;
   sqlite3_file* log = nullptr;
-  connection_->Check(sqlite3_file_control(connection_->handle(), "main",
-                                          SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log)));
+  Ensure(sqlite3_file_control(connection_->handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER,
+                              static_cast<void*>(&log)) == SQLITE_OK);
   if (log == nullptr || log->pMethods == nullptr) return;
   if (log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK) {
-    throw StoreError(Code::kIo,
-                     fmt::format("cannot sync the store '{}'; check the disk and try again",
-                                 connection_->path()));
+    FailOnStore(Code::kIo, "cannot sync the store '{}'; check the disk and try again", path_);
   }
 }
 
 void Store::Shrink(std::chrono::milliseconds patience) {
   Write(
-      Sync::kLater, [&] { connection_->Run("PRAGMA incremental_vacuum"); }, patience);
+      Sync::kLater, [&] { Run("PRAGMA incremental_vacuum"); }, patience);
   const Turn lock = Lock();
   TruncateWal(connection_->handle());
 }
 
-bool Store::damaged() const { return connection_->damaged(); }
+void Store::FailOn(const SqlError& error) {
+  const std::string_view why = error.what();
+  switch (error.result()) {
+    case SQLITE_NOMEM:
+      throw std::bad_alloc();
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+      FailDamaged(why);
+    case SQLITE_BUSY:
+      FailLocked(path_);
+    case SQLITE_FULL:
+      FailOnStore(Code::kFull, "cannot write the store '{}': {}; free some space", path_, why);
+    case SQLITE_PERM:
+    case SQLITE_READONLY:
+    case SQLITE_CANTOPEN:
+      FailOnStore(Code::kDenied,
+                  "cannot use the store '{}': {}; check its permissions and its folder's", path_,
+                  why);
+    default:
+      FailOnStore(Code::kIo, "cannot use the store '{}': {}; check the disk and try again", path_,
+                  why);
+  }
+}
 
-void Store::FailDamaged(std::string_view why) { connection_->FailDamaged(why); }
+void Store::FailDamaged(std::string_view why) {
+  damaged_ = true;
+  FailOnStore(
+      Code::kCorrupt,
+      "the store '{}' is damaged ({}) and has been left as it is; restore it from a backup, or "
+      "move it away to start a new history",
+      path_, why);
+}
 
 }  // namespace datanotes

@@ -1,21 +1,27 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "base/mutex.h"
 #include "platform/fork.h"
+
+struct sqlite3_stmt;
 
 namespace datanotes {
 
 class Connection;
 class Files;
 class PackCache;
+class PreparedSql;
+class SqlError;
 
 // A failure of the store itself, without which the notes can still be read.
 class StoreError : public Error {
@@ -37,8 +43,6 @@ class Store {
   static std::shared_ptr<Store> Open(const std::string& path, Files* vault = nullptr);
   // Stands in for a store that cannot be used, so that present rows still read.
   static std::shared_ptr<Store> InMemory();
-  // Whether this thread is opening a store, and so must not have the extension loaded into it.
-  static bool IsOpening();
 
   ~Store();
   Store(const Store&) = delete;
@@ -61,7 +65,7 @@ class Store {
   void Shrink(std::chrono::milliseconds patience = kPatience);
 
   // Whether any call has found damage. Such a store takes no more writes.
-  bool damaged() const;
+  bool damaged() const { return damaged_; }
   [[noreturn]] void FailDamaged(std::string_view why);
 
   PackCache& pack_cache();
@@ -72,20 +76,36 @@ class Store {
   friend class Statement;
   using Turn = std::unique_lock<std::recursive_timed_mutex>;
 
-  Store(const std::string& path, Files* vault);
+  Store(std::string path, Files* vault);
   void RefuseInherited() const;
   Turn Lock();
+
+  // The rest need the lock. Those that run SQL wait for other processes, and put failures in our
+  // words.
+  [[noreturn]] void FailOn(const SqlError& error);
+  template <typename Call>
+  void Patiently(const Call& call);
+  // For statements that take no parameters and are not worth keeping.
+  void Run(const std::string& sql);
+  // The prepared copies of `sql` that are not in use; at least one.
+  std::vector<PreparedSql>& Idle(std::string_view sql);
+  bool Step(PreparedSql& statement);
+  // False if another writer is at work.
+  bool TryToBegin(std::string_view sql);
   // Ends the transaction that has begun.
   void Transact(const std::function<void()>& body);
   // False if the file is still empty.
   bool CheckFormat();
   void Create();
 
+  std::string path_;
   Files* vault_;
   ProcessMark process_;
   Checked<std::recursive_timed_mutex> mutex_;
   std::unique_ptr<Connection> connection_;
   std::unique_ptr<PackCache> pack_cache_;
+  sqlite3_stmt* rollback_ = nullptr;  // Prepared ahead, so that rolling back needs no memory.
+  std::atomic<bool> damaged_ = false;
   Sync sync_ = Sync::kLater;  // As the connection is set.
 };
 

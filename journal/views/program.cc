@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "journal/sqlite/api.h"
+#include "journal/sqlite/connection.h"
 #include "journal/sqlite/values.h"
-#include "journal/store/connection.h"
 #include "vtab/host/guest.h"
 
 namespace datanotes {
@@ -85,25 +85,17 @@ std::vector<std::vector<Value>> RunView(const ViewProgram& program, const Snapsh
                                         const Grant& grant) {
   const GrantedNeighbours neighbours(snapshot, grant);
   ViewRun run{program, {snapshot, neighbours}};
-  const Connection scratch(":memory:");
-  sqlite3* connection = scratch.handle();
-  if (sqlite3_create_function(connection, "helper", -1, SQLITE_UTF8, &run, CallViewHelper, nullptr,
-                              nullptr) != SQLITE_OK) {
+  Connection scratch;
+  if (sqlite3_create_function(scratch.handle(), "helper", -1, SQLITE_UTF8, &run, CallViewHelper,
+                              nullptr, nullptr) != SQLITE_OK) {
     throw std::bad_alloc();
   }
-  sqlite3_stmt* statement = nullptr;
-  int result = sqlite3_prepare_v2(connection, program.sql.c_str(), -1, &statement, nullptr);
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
-  std::vector<std::vector<Value>> rows;
-  while (statement != nullptr && (result = sqlite3_step(statement)) == SQLITE_ROW) {
-    std::vector<Value>& row = rows.emplace_back(program.fields.size());
-    for (size_t i = 0; i < row.size(); ++i) {
-      row[i] = Own(CellOf(sqlite3_column_value(statement, static_cast<int>(i))));
-    }
+  try {
+    return scratch.Query(program.sql);
+  } catch (const Error&) {
+    if (run.failure) std::rethrow_exception(run.failure);
+    throw;
   }
-  if (run.failure) std::rethrow_exception(run.failure);
-  if (result != SQLITE_DONE) throw Error(Code::kInvalid, sqlite3_errmsg(connection));
-  return rows;
 }
 
 }  // namespace datanotes

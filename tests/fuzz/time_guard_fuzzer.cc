@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "journal/sqlite/sql.h"
 #include "tests/fuzz/fuzzing.h"
 #include "vtab/host/guard.h"
-#include "vtab/host/host_sql.h"
 #include "vtab/time_guard/time_flow.h"
 
 extern const sqlite3_api_routines* sqlite3_api;
@@ -53,7 +53,7 @@ bool IsOneQuery(const std::string& sql) {
     return false;
   sqlite3_prepare_v2(Host(), sql.c_str(), -1, &statement, &rest);
   const PreparedSql prepared(statement);
-  return prepared && *rest == '\0';
+  return statement != nullptr && *rest == '\0';
 }
 
 struct Reading {
@@ -73,7 +73,7 @@ std::optional<Reading> Read(const std::string& sql) {
     return Reading{verdict, flow.SayWhichVersion(tokens)};
   } catch (const UnclearSql&) {
     return std::nullopt;
-  } catch (const HostError&) {  // SQLite would not describe a table of that name.
+  } catch (const SqlError&) {  // SQLite would not describe a table of that name.
     return std::nullopt;
   }
 }

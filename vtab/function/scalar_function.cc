@@ -50,7 +50,7 @@ void AddScalar(const Function& function, int flags, Modules& modules) {
         sqlite3_create_function_v2(host.connection(), name.c_str(), -1, SQLITE_UTF8 | flags,
                                    new Registration{host.shared_from_this(), &function},
                                    CallScalar<Function>, nullptr, nullptr, Registration::Destroy);
-    if (result != SQLITE_OK) throw HostError(result, "cannot register " + name);
+    if (result != SQLITE_OK) throw SqlError(result, "cannot register " + name);
   });
 }
 

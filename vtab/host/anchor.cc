@@ -29,7 +29,7 @@ bool MayMakeTable(sqlite3* connection) {
     try {
       return sql == nullptr ||
              std::ranges::any_of(QuerySql(connection, fmt::format("EXPLAIN {}", sql)), opens_table);
-    } catch (const HostError&) {
+    } catch (const SqlError&) {
       return true;
     }
   });
@@ -68,7 +68,7 @@ bool Anchor::Write(std::string_view table, const std::function<void()>* work) {
 
 void Anchor::MustWrite(const std::function<void()>* work) {
   if (Write(kMainAnchor, work)) return;
-  throw HostError(sqlite3_errcode(connection_), sqlite3_errmsg(connection_));
+  throw SqlError(sqlite3_errcode(connection_), sqlite3_errmsg(connection_));
 }
 
 void Anchor::Join() {
@@ -95,7 +95,7 @@ void Anchor::RequireWritesAllowed() {
   const PreparedSql insert =
       PrepareSql(connection_, fmt::format("INSERT INTO {} SELECT 0 WHERE 0", kMainAnchor));
   // This is what is left of a statement that the authorizer has SQLite ignore.
-  if (sqlite3_stmt_readonly(insert.get()) != 0) throw HostError(SQLITE_AUTH, "not authorized");
+  if (sqlite3_stmt_readonly(insert.get()) != 0) throw SqlError(SQLITE_AUTH, "not authorized");
 }
 
 void Anchor::Enclose(const std::function<void()>& work) { MustWrite(&work); }

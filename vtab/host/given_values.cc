@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "journal/sqlite/scratch_database.h"
+#include "journal/sqlite/connection.h"
 #include "journal/sqlite/values.h"
 #include "vault/note/scalar.h"
 
@@ -31,12 +31,11 @@ struct Jsonb {
   bool lone = false;
 };
 
-// On a connection of our own, which the host's authorizer and functions do not reach.
 std::optional<Jsonb> DecodeJsonb(std::string_view bytes) {
   constexpr int kFirstWithJsonb = 3'045'000;
   if (bytes.empty() || sqlite3_libversion_number() < kFirstWithJsonb) return std::nullopt;
-  auto rows = ScratchDatabase().Query(
-      "SELECT json(?1), ?1 ->> '$', json_type(?1) NOT IN ('array', 'object')"
+  auto rows = Connection().Query(
+      "SELECT json(?1), nullif(?1 ->> '$', ''), json_type(?1) NOT IN ('array', 'object')"
       " WHERE json_valid(?1, 8)",
       bytes);
   if (rows.empty()) return std::nullopt;

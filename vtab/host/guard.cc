@@ -53,7 +53,7 @@ int ReportException(char*& message, std::string_view subject) noexcept {
     const bool refused = error.code() == Code::kConstraint;
     return report(ResultOf(error.code()), refused ? "refused, nothing was written: " : "",
                   error.what());
-  } catch (const HostError& error) {
+  } catch (const SqlError& error) {
     return report(error.result(), "", error.what());
   } catch (const std::bad_alloc&) {
     return report(SQLITE_NOMEM, "", "out of memory");

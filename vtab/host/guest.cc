@@ -52,8 +52,8 @@ void RethrowForGuest(Caller& caller) {
   } catch (const Error& error) {
     if (error.code() == Code::kInterrupted) throw GuestError(error.code(), "interrupted");
     throw GuestError(error.code(), withhold(error));
-  } catch (const HostError& error) {
-    throw HostError(error.result(), sqlite3_errstr(error.result()));
+  } catch (const SqlError& error) {
+    throw SqlError(error.result(), sqlite3_errstr(error.result()));
   } catch (const std::exception& error) {
     throw GuestError(Code::kInvalid, withhold(error));
   }

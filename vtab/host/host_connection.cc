@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/home/home_owner.h"
-#include "journal/store/connection.h"
+#include "journal/sqlite/connection.h"
 #include "platform/env.h"
 #include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
@@ -146,7 +146,7 @@ void HostConnection::CreateModule(const std::string& name, const sqlite3_module&
   const int result = sqlite3_create_module_v2(connection_, name.c_str(), &module,
                                               new Registration{shared_from_this(), declared},
                                               Registration::Destroy);
-  if (result != SQLITE_OK) throw HostError(result, "cannot register " + name);
+  if (result != SQLITE_OK) throw SqlError(result, "cannot register " + name);
 }
 
 bool HostConnection::Interrupted() { return AsksToStop(connection_); }

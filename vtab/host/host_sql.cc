@@ -6,65 +6,15 @@
 #include <bit>
 
 #include "base/progress.h"
-#include "vtab/host/guard.h"
 
 namespace datanotes {
-namespace {
-
-std::string Enclose(std::string_view text, char quote) {
-  std::string quoted(1, quote);
-  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
-  return quoted + quote;
-}
-
-}  // namespace
-
-void RunSql(sqlite3* connection, const std::string& sql) {
-  const int result = sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr);
-  if (result != SQLITE_OK) throw HostError(result, sqlite3_errmsg(connection));
-}
 
 bool TrySql(sqlite3* connection, const std::string& sql) {
   const int result = sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr);
   for (const int failure : {SQLITE_INTERRUPT, SQLITE_NOMEM, SQLITE_IOERR, SQLITE_FULL}) {
-    if ((result & 0xff) == failure) throw HostError(result, sqlite3_errmsg(connection));
+    if ((result & 0xff) == failure) CheckSql(connection, result);
   }
   return result == SQLITE_OK;
-}
-
-PreparedSql PrepareSql(sqlite3* connection, const std::string& sql) {
-  sqlite3_stmt* statement = nullptr;
-  const int result = sqlite3_prepare_v2(connection, sql.c_str(), -1, &statement, nullptr);
-  if (result != SQLITE_OK) throw HostError(result, sqlite3_errmsg(connection));
-  return PreparedSql(statement);
-}
-
-std::vector<std::vector<std::string>> QuerySql(sqlite3* connection, const std::string& sql) {
-  const PreparedSql statement = PrepareSql(connection, sql);
-  std::vector<std::vector<std::string>> rows;
-  int result = SQLITE_OK;
-  while ((result = sqlite3_step(statement.get())) == SQLITE_ROW) {
-    auto& row = rows.emplace_back();
-    for (int i = 0; i < sqlite3_column_count(statement.get()); ++i) {
-      const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement.get(), i));
-      row.emplace_back(text != nullptr ? text : "");
-    }
-  }
-  if (result != SQLITE_DONE) throw HostError(result, sqlite3_errmsg(connection));
-  return rows;
-}
-
-std::string QuoteName(std::string_view name) { return Enclose(name, '"'); }
-
-std::string QuoteText(std::string_view text) { return Enclose(text, '\''); }
-
-std::string UnquoteText(std::string_view quoted) {
-  if (quoted.size() < 2 || (quoted.front() != '\'' && quoted.front() != '"'))
-    return std::string(quoted);
-  std::string text;
-  for (size_t i = 1; i + 1 < quoted.size(); i += quoted[i] == quoted.front() ? 2 : 1)
-    text += quoted[i];
-  return text;
 }
 
 bool IsInMemory(sqlite3* connection, const char* schema) {
@@ -76,7 +26,7 @@ bool IsQueryOnly(sqlite3* connection) {
   try {
     const auto rows = QuerySql(connection, "PRAGMA query_only");
     return !rows.empty() && rows.front().front() != "0";
-  } catch (const HostError& error) {
+  } catch (const SqlError& error) {
     if (error.result() != SQLITE_AUTH) throw;
     return false;
   }

@@ -1,32 +1,16 @@
 #pragma once
 
-#include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "journal/sqlite/api.h"
+#include "journal/sqlite/sql.h"
 
-// SQL on the host's own connection. Failures throw HostError.
+// What we ask of the host's own connection. Failures throw SqlError.
 namespace datanotes {
 
-struct FinalizeSql {
-  void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
-};
-using PreparedSql = std::unique_ptr<sqlite3_stmt, FinalizeSql>;
-
-PreparedSql PrepareSql(sqlite3* connection, const std::string& sql);
-void RunSql(sqlite3* connection, const std::string& sql);
 // For what a host may refuse. Whether it succeeded. An interrupt, or a failure of memory or disk,
 // still throws, since SQLite may have rolled the host's transaction back for it.
 bool TrySql(sqlite3* connection, const std::string& sql);
-// Each row's columns as text; NULL is "".
-std::vector<std::vector<std::string>> QuerySql(sqlite3* connection, const std::string& sql);
-
-std::string QuoteName(std::string_view name);
-std::string QuoteText(std::string_view text);
-// The reverse of either; anything else stays as it is.
-std::string UnquoteText(std::string_view quoted);
 
 // Whether the database `schema` has no file of the user's.
 bool IsInMemory(sqlite3* connection, const char* schema);

@@ -112,7 +112,7 @@ void TrustOwnSchema(sqlite3* connection, const char* schema) {
 
 void DeclareColumns(sqlite3* connection, const std::string& columns) {
   const int result = sqlite3_declare_vtab(connection, ("CREATE TABLE x(" + columns + ")").c_str());
-  if (result != SQLITE_OK) throw HostError(result, sqlite3_errmsg(connection));
+  if (result != SQLITE_OK) throw SqlError(result, sqlite3_errmsg(connection));
 }
 
 }  // namespace datanotes

@@ -136,7 +136,7 @@ void ForEachItem(sqlite3_value* list, const std::function<void(sqlite3_value*)>&
   sqlite3_value* item = nullptr;
   int result = sqlite3_vtab_in_first(list, &item);
   for (; result == SQLITE_OK; result = sqlite3_vtab_in_next(list, &item)) visit(item);
-  if (result != SQLITE_DONE) throw HostError(result, "cannot read the list of an IN");
+  if (result != SQLITE_DONE) throw SqlError(result, "cannot read the list of an IN");
 }
 
 bool ListsCompareAsDeclared(sqlite3* connection, const char* plan) {

@@ -38,7 +38,7 @@ bool MayRunSql(sqlite3* connection, const std::function<bool(Tokens, HostSchema&
                   [&](Tokens tokens) { return holds(tokens, host); });
   } catch (const UnclearSql&) {
     return true;
-  } catch (const HostError&) {  // Such as a lock on an attached database.
+  } catch (const SqlError&) {  // Such as a lock on an attached database.
     return true;
   }
 }

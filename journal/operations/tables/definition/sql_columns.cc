@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
 #include "journal/operations/tables/definition/sql_column_list.h"
-#include "journal/sqlite/scratch_database.h"
+#include "journal/sqlite/connection.h"
 #include "journal/sqlite/tokens.h"
 
 namespace datanotes {
@@ -32,7 +32,7 @@ size_t NumberAt(const std::vector<Value>& row, size_t index) {
   return static_cast<size_t>(std::get<int64_t>(row[index]));
 }
 
-void ReadUniqueKeys(ScratchDatabase& scratch, std::vector<SqlClauses>& columns) {
+void ReadUniqueKeys(Connection& scratch, std::vector<SqlClauses>& columns) {
   for (const auto& key : scratch.Query(
            "SELECT max(c.cid), count(*), group_concat(c.name, ', ') FROM pragma_index_list('t') i, "
            "pragma_index_info(i.name) c GROUP BY i.name")) {
@@ -46,7 +46,7 @@ void ReadUniqueKeys(ScratchDatabase& scratch, std::vector<SqlClauses>& columns) 
   }
 }
 
-void ReadForeignKeys(ScratchDatabase& scratch, std::vector<SqlClauses>& columns) {
+void ReadForeignKeys(Connection& scratch, std::vector<SqlClauses>& columns) {
   for (
       const auto& key : scratch.Query(
           R"(SELECT c.cid, c.name, k."table", k."to", k.seq > 0, k.on_delete NOT IN ('NO ACTION', )"
@@ -68,7 +68,7 @@ void ReadForeignKeys(ScratchDatabase& scratch, std::vector<SqlClauses>& columns)
   }
 }
 
-std::vector<SqlClauses> ReadClauses(ScratchDatabase& scratch, const std::string& list) {
+std::vector<SqlClauses> ReadClauses(Connection& scratch, const std::string& list) {
   try {
     scratch.Query(fmt::format("CREATE TABLE t({})", list));
   } catch (const Error& error) {
@@ -100,7 +100,7 @@ std::string_view ClockToken(Tokens tokens) {
 }
 
 // The value of a default that is a literal.
-Value LiteralValue(ScratchDatabase& scratch, std::string_view column, Tokens tokens) {
+Value LiteralValue(Connection& scratch, std::string_view column, Tokens tokens) {
   if (tokens.size() == 1 && tokens[0].IsName() && tokens[0].kind != Token::Kind::kWord) {
     return tokens[0].Unquoted();
   }
@@ -121,8 +121,7 @@ Value LiteralValue(ScratchDatabase& scratch, std::string_view column, Tokens tok
 }
 
 // The column's default, or null. Text that defaults to the clock becomes a date or datetime.
-Json DefaultFromSql(ScratchDatabase& scratch, const SqlClauses& clauses,
-                    SqlColumnList::Entry& column) {
+Json DefaultFromSql(Connection& scratch, const SqlClauses& clauses, SqlColumnList::Entry& column) {
   if (clauses.default_sql.empty()) return nullptr;
   const std::vector<Token> tokens = Tokenize(clauses.default_sql);
   Type& type = column.type.type;
@@ -157,7 +156,7 @@ std::string ReferenceKey(const SqlClauses& clauses, SqlColumnList::Entry& column
   return "ref";
 }
 
-Json DefinitionFromSql(ScratchDatabase& scratch, SqlColumnList::Entry column,
+Json DefinitionFromSql(Connection& scratch, SqlColumnList::Entry column,
                        const SqlClauses& clauses) {
   const std::string reference = clauses.references.empty() ? "" : ReferenceKey(clauses, column);
   const Json default_value = DefaultFromSql(scratch, clauses, column);
@@ -182,7 +181,7 @@ bool LooksLikeJson(std::string_view text) {
 
 Json ColumnsFromSql(std::string_view sql) {
   SqlColumnList list = PartColumnList(sql);
-  ScratchDatabase scratch;
+  Connection scratch;
   const std::vector<SqlClauses> clauses = ReadClauses(scratch, list.for_sqlite);
   Json columns = Json::array();
   for (size_t i = 0; i < list.columns.size(); ++i) {
