@@ -3,7 +3,6 @@
 #include <bit>
 #include <compare>
 #include <cstdint>
-#include <functional>
 #include <mutex>
 #include <span>
 #include <string>
@@ -11,15 +10,13 @@
 #include <vector>
 
 #include "journal/columns/arrays.h"
+#include "journal/sqlite/collation.h"
 #include "vault/note/value.h"
 
 namespace datanotes {
 
 // SQLite's order under the BINARY collation: NULL, numbers by value, then text by bytes.
 std::weak_ordering BinaryOrder(const Cell& a, const Cell& b);
-
-// A value's place in another order than that, such as a datetime's instant.
-using Rank = std::function<int64_t(std::string_view)>;
 
 // One column of many rows: a sorted dictionary of its distinct values, and each row's code in it.
 // Code 0 is NULL. Immutable and thread-safe; it borrows its bytes.

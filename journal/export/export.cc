@@ -9,9 +9,9 @@
 #include "journal/export/export_file.h"
 #include "journal/history/history.h"
 #include "journal/history/past.h"
+#include "journal/sqlite/collation.h"
 #include "journal/sqlite/sql.h"
 #include "vault/note/dates.h"
-#include "vtab/host/collations.h"
 #include "vtab/host/module.h"
 #include "vtab/host/session.h"
 

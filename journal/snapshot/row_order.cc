@@ -107,12 +107,6 @@ void MergeHalves(const TableRows& view, HalfOfRows longer, HalfOfRows shorter,
 
 }  // namespace
 
-std::weak_ordering RankOrder(const Rank& rank, std::string_view a, std::string_view b) {
-  const int64_t x = rank(a);
-  const int64_t y = rank(b);
-  return x == y && IsStrayRank(x) ? a <=> b : x <=> y;
-}
-
 bool SortsBefore(std::span<const SortKey> keys, const NoteRef& a, const NoteRef& b) {
   for (const SortKey& key : keys) {
     if (const auto order = KeyOrder(key, a, b); std::is_neq(order)) return std::is_lt(order);

@@ -1,23 +1,14 @@
 #pragma once
 
-#include <compare>
 #include <cstddef>
-#include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "journal/snapshot/table_rows.h"
+#include "journal/sqlite/collation.h"
 
 // Sorting rows as SQLite would.
 namespace datanotes {
-
-// The ranks of texts that are no values of the column's type. Such texts compare by their bytes.
-inline constexpr int64_t kBeforeAll = INT64_MIN;
-inline constexpr int64_t kAfterAll = INT64_MAX;
-inline bool IsStrayRank(int64_t rank) { return rank == kBeforeAll || rank == kAfterAll; }
-
-std::weak_ordering RankOrder(const Rank& rank, std::string_view a, std::string_view b);
 
 struct SortKey {
   size_t column = 0;  // Or TableRows::kPathColumn or kRowidColumn.
