@@ -1,8 +1,6 @@
 #include "journal/views/program.h"
 
-#include <algorithm>
 #include <exception>
-#include <memory>
 #include <new>
 
 #include "base/error.h"
@@ -10,47 +8,9 @@
 #include "journal/sqlite/api.h"
 #include "journal/sqlite/connection.h"
 #include "journal/sqlite/values.h"
-#include "vtab/host/guest.h"
 
 namespace datanotes {
 namespace {
-
-// Notes that are shared whole hold the rows of every table.
-bool Opens(const Grant& grant, const std::string& table) {
-  return grant.Has(Share::kNotes) || grant.HasTable(table);
-}
-
-class GrantedNeighbours final : public Neighbours {
- public:
-  GrantedNeighbours(const Snapshot& snapshot, const Grant& grant) : all_(snapshot), grant_(grant) {}
-
-  std::unique_ptr<Row> Follow(std::string_view from, const Column& column,
-                              std::string_view link) const override {
-    Require(column.ref != nullptr ? Opens(grant_, column.ref->full_name)
-                                  : grant_.Has(Share::kNotes));
-    return all_.Follow(from, column, link);
-  }
-  std::unique_ptr<Row> FindRow(const Table& table, std::string_view name) const override {
-    Require(Opens(grant_, table.full_name));
-    return all_.FindRow(table, name);
-  }
-  int64_t BacklinkCount(std::string_view path) const override {
-    Require(grant_.Has(Share::kNotes));
-    return all_.BacklinkCount(path);
-  }
-  int64_t Modified(std::string_view path) const override {
-    Require(grant_.Has(Share::kNotes));
-    return all_.Modified(path);
-  }
-
- private:
-  static void Require(bool granted) {
-    if (!granted) RefuseGuest("a view that reads what is not published");
-  }
-
-  SnapshotNeighbours all_;
-  const Grant& grant_;
-};
 
 struct ViewRun {
   const ViewProgram& program;
@@ -76,15 +36,8 @@ void CallViewHelper(sqlite3_context* context, int count, sqlite3_value** values)
 
 }  // namespace
 
-bool ViewReach::IsWithin(const Grant& grant) const {
-  return (!notes || grant.Has(Share::kNotes)) &&
-         std::ranges::all_of(tables, [&](const std::string& table) { return Opens(grant, table); });
-}
-
-std::vector<std::vector<Value>> RunView(const ViewProgram& program, const Snapshot& snapshot,
-                                        const Grant& grant) {
-  const GrantedNeighbours neighbours(snapshot, grant);
-  ViewRun run{program, {snapshot, neighbours}};
+std::vector<std::vector<Value>> RunView(const ViewProgram& program, const ViewInput& input) {
+  ViewRun run{program, input};
   Connection scratch;
   if (sqlite3_create_function(scratch.handle(), "helper", -1, SQLITE_UTF8, &run, CallViewHelper,
                               nullptr, nullptr) != SQLITE_OK) {

@@ -9,7 +9,6 @@
 #include "journal/links/resolve.h"
 #include "journal/snapshot/snapshot.h"
 #include "vault/schema/schema.h"
-#include "vtab/host/grant.h"
 
 namespace datanotes {
 
@@ -33,8 +32,6 @@ struct ViewField {
 struct ViewReach {
   std::set<std::string> tables;  // By full name.
   bool notes = false;            // Any note at all.
-
-  bool IsWithin(const Grant& grant) const;
 };
 
 // A view as one SELECT. It reads no table, only its helpers, through helper(index, arguments…), and
@@ -47,8 +44,7 @@ struct ViewProgram {
 };
 
 // Runs it in a scratch database, so that it neither sees nor disturbs the host's. The program must
-// have been made from the snapshot's schema, and runs once. Throws if a link leads past `grant`.
-std::vector<std::vector<Value>> RunView(const ViewProgram& program, const Snapshot& snapshot,
-                                        const Grant& grant);
+// have been made from the snapshot's schema, and runs once.
+std::vector<std::vector<Value>> RunView(const ViewProgram& program, const ViewInput& input);
 
 }  // namespace datanotes

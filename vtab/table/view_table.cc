@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <numeric>
@@ -69,9 +70,52 @@ const StoredView& GetView(const Schema& schema, const ViewTable& table) {
   return *found->second;
 }
 
+// Notes that are shared whole hold the rows of every table.
+bool Opens(const Grant& grant, const std::string& table) {
+  return grant.Has(Share::kNotes) || grant.HasTable(table);
+}
+
+class GrantedNeighbours final : public Neighbours {
+ public:
+  GrantedNeighbours(const Snapshot& snapshot, const Grant& grant) : all_(snapshot), grant_(grant) {}
+
+  std::unique_ptr<Row> Follow(std::string_view from, const Column& column,
+                              std::string_view link) const override {
+    Require(column.ref != nullptr ? Opens(grant_, column.ref->full_name)
+                                  : grant_.Has(Share::kNotes));
+    return all_.Follow(from, column, link);
+  }
+  std::unique_ptr<Row> FindRow(const Table& table, std::string_view name) const override {
+    Require(Opens(grant_, table.full_name));
+    return all_.FindRow(table, name);
+  }
+  int64_t BacklinkCount(std::string_view path) const override {
+    Require(grant_.Has(Share::kNotes));
+    return all_.BacklinkCount(path);
+  }
+  int64_t Modified(std::string_view path) const override {
+    Require(grant_.Has(Share::kNotes));
+    return all_.Modified(path);
+  }
+
+ private:
+  static void Require(bool granted) {
+    if (!granted) RefuseGuest("a view that reads what is not published");
+  }
+
+  SnapshotNeighbours all_;
+  const Grant& grant_;
+};
+
+bool IsWithin(const ViewReach& reach, const Grant& grant) {
+  return (!reach.notes || grant.Has(Share::kNotes)) &&
+         std::ranges::all_of(reach.tables,
+                             [&](const std::string& table) { return Opens(grant, table); });
+}
+
 ViewProgram TranslateGranted(const Schema& schema, const StoredView& view, const Grant& grant) {
   ViewProgram program = TranslateView(schema, view);
-  if (!program.reach.IsWithin(grant)) RefuseGuest("a view that reads what is not published");
+  if (!IsWithin(program.reach, grant)) RefuseGuest("a view that reads what is not published");
   return program;
 }
 
@@ -147,7 +191,7 @@ std::shared_ptr<ViewRows> ReadViewRows(ViewTable& table) {
     result->places.push_back(static_cast<size_t>(field - program.fields.data()));
   }
   try {
-    result->rows = RunView(program, snapshot, table.grant);
+    result->rows = RunView(program, {snapshot, GrantedNeighbours(snapshot, table.grant)});
   } catch (const GuestError&) {
     throw;
   } catch (const Error& error) {
@@ -249,7 +293,7 @@ const sqlite3_module& EponymousViewModule() {
 
 bool IsViewShared(const Schema& schema, const StoredView& view, const Grant& grant) {
   try {
-    return TranslateView(schema, view).reach.IsWithin(grant);
+    return IsWithin(TranslateView(schema, view).reach, grant);
   } catch (const Error&) {
     return false;
   }
