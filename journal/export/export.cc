@@ -69,9 +69,7 @@ void ExportRows(const Snapshot& snapshot, const ExportedTable& source, ExportFil
   for (const Column& column : table.columns) {
     columns.push_back(fmt::format("{} {}", QuoteName(column.name), AffinityOf(column.type.type)));
   }
-  std::string path = "path";
-  while (table.FindColumn(path)) path.insert(0, "_");
-  columns.push_back(path + " TEXT");
+  columns.push_back(table.OurName("path") + " TEXT");
   file.AddTable(ExportedName(table), columns);
 
   const std::vector<NoteRef> rows = source.version ? RowsAt(snapshot, *source.version)

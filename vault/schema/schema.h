@@ -19,6 +19,13 @@ namespace datanotes {
 
 struct Table;
 
+// The user's column wins a name, and ours gains leading underscores until it is not `taken`.
+template <typename Taken>
+std::string UntakenName(std::string name, const Taken& taken) {
+  while (taken(name)) name.insert(0, 1, '_');
+  return name;
+}
+
 enum class Identity : uint8_t { kNone, kUuid, kFilename, kCreated };
 
 struct Column {
@@ -92,6 +99,10 @@ struct Table {
   std::optional<size_t> FindColumn(std::string_view column) const;
   // Throws, listing the columns that exist.
   size_t GetColumn(std::string_view column) const;
+  // What a column of ours, such as `path`, is called beside the table's.
+  std::string OurName(const std::string& ours) const {
+    return UntakenName(ours, [&](std::string_view each) { return FindColumn(each).has_value(); });
+  }
 
   // A row has a cell for each column and, if none of those is its id, one more for that.
   size_t cell_count() const { return columns.size() + (id_column ? 0 : 1); }

@@ -60,11 +60,12 @@ void AddTableColumns(FunctionTable& table, std::vector<FunctionColumn>& columns)
       table.named[i] = ours.name;
       columns[i].type = CommonType(ours.type, rival.mapped().type);
     }
-    std::string name = "_" + ours.name;
-    for (; (rival = theirs.extract(name)); name.insert(0, 1, '_')) {
-      add({name, CommonType(ours.type, rival.mapped().type), true});
-    }
-    add({name, ours.type, true});
+    const auto take = [&](const std::string& name) {
+      rival = theirs.extract(name);
+      if (rival) add({name, CommonType(ours.type, rival.mapped().type), true});
+      return !rival.empty();
+    };
+    add({UntakenName("_" + ours.name, take), ours.type, true});
   }
   const int most = sqlite3_limit(table.session->connection(), SQLITE_LIMIT_COLUMN, -1);
   for (auto& [folded, column] : theirs) {

@@ -32,9 +32,8 @@ std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool pub
   // Any other hidden column would take the argument of `film(3)` from a guest without `version`.
   const bool hides = !session.is_guest();
   const bool hides_keys = hides && !published;
-  const auto ours = [&](Role role, std::string name, const char* type, bool hidden) {
-    while (table.FindColumn(name)) name.insert(0, 1, '_');
-    return Declared{{.role = role, .name = std::move(name), .keyed = role == Role::kPath},
+  const auto ours = [&](Role role, const char* name, const char* type, bool hidden) {
+    return Declared{{.role = role, .name = table.OurName(name), .keyed = role == Role::kPath},
                     fmt::format("{}{}", type, hidden ? " HIDDEN" : "")};
   };
   Declared id = ours(Role::kId, "id", "TEXT", hides_keys);
