@@ -74,16 +74,8 @@ std::unique_ptr<Rows> RowHistory(Session& session, const Arguments& arguments,
                                  const Lookups& lookups) {
   const Snapshot snapshot = session.database().ReadWithStore();
   const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
-  const auto first = History(snapshot).FirstVersion(table);
-  const auto last = History(snapshot).LastVersion(table);
-  if (!first || !last) return ListRows({});
-  const auto only = HintFor<int64_t>(lookups, "from_version");
-  if (only && (*only < first->number || *only > last->number)) return ListRows({});
-  VersionChanges start = only > first->number
-                             ? VersionChanges(snapshot, GetVersion(snapshot, table, *only))
-                             : VersionChanges::FromNothing(snapshot, *first);
-  return RowStateRows(snapshot,
-                      ChangeList(snapshot, std::move(start), only.value_or(last->number)));
+  auto changes = RowHistoryOf(snapshot, table, HintFor<int64_t>(lookups, "from_version"));
+  return changes ? RowStateRows(snapshot, *std::move(changes)) : ListRows({});
 }
 
 std::unique_ptr<Rows> ListMigrations(Session& session, const Arguments& /*arguments*/,

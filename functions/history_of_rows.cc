@@ -142,13 +142,7 @@ class RowStateCursor final : public PastRowCursor {
         snapshot_(snapshot),
         changes_(std::move(changes)) {}
 
-  bool Next() override {
-    auto change = changes_.Next();
-    while (change && !change->after) change = changes_.Next();
-    if (!change) return false;
-    row().MoveTo(*std::move(change->after), changes_.version().commit);
-    return true;
-  }
+  bool Next() override { return row().MoveToNext(changes_); }
 
  private:
   Value GetOwn(const std::string& name) override {

@@ -11,6 +11,7 @@
 #include "journal/export/export.h"
 #include "journal/home/home.h"
 #include "platform/env.h"
+#include "vtab/host/module.h"
 #include "vtab/host/publication.h"
 #include "vtab/host/session.h"
 #include "vtab/table/publish.h"
@@ -53,7 +54,10 @@ Value CallExport(Session& session, const Arguments& arguments) {
   const auto timestamp =
       arguments.Has("timestamp") ? std::optional(arguments.Text("timestamp")) : std::nullopt;
   const bool dry_run = arguments.Flag("dry_run");
-  const Exported exported = Export(session, file, {timestamp, arguments.Flag("history"), dry_run});
+  const ExportOptions options{timestamp, arguments.Flag("history"), dry_run};
+  ExportFile output(file, session.BusyTimeout());
+  const ReadHold one_state(session);
+  const Exported exported = Export(session.database().ReadWithStore(), output, options);
   return Dump({{"ok", true},
                {"op", "datanotes_export"},
                {"file", file.string()},

@@ -1,19 +1,17 @@
 #include "journal/export/export.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "functions/families.h"
-#include "journal/export/export_file.h"
 #include "journal/history/history.h"
 #include "journal/history/past.h"
+#include "journal/history/table_history.h"
 #include "journal/sqlite/collation.h"
 #include "journal/sqlite/sql.h"
 #include "vault/note/dates.h"
-#include "vtab/host/module.h"
-#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {
@@ -83,67 +81,42 @@ void ExportRows(const Snapshot& snapshot, const ExportedTable& source, ExportFil
   }
 }
 
-// The columns of the exported history, where all but the first are those of the function.
-enum HistoryColumn : size_t {
-  kOwner,
-  kRowId,
-  kFromVersion = 4,
-  kToVersion,
-  kValidTo = 7,
-  kHistoryColumns
-};
-
-// Whether the state had begun by `version`. An end that came after it is forgotten.
-bool CutAt(const Version& version, std::span<Value> state) {
-  const auto later = [&](HistoryColumn column) { return state[column] > Value(version.number); };
-  if (later(kToVersion)) state[kToVersion] = state[kValidTo] = Value();
-  return !later(kFromVersion);
-}
-
-// It calls the function directly, since in SQL a table of the user's may hide it.
-void ExportHistory(Session& session, const Snapshot& snapshot,
-                   std::span<const ExportedTable> tables, ExportFile& file) {
-  const auto& functions = AllFunctions().tables;
-  const TableFunction& history = *std::find_if(
-      functions.begin(), functions.end(),
-      [](const auto& function) { return function.declaration.name == kExportedHistory; });
-  std::vector<std::string> columns = {"table_name TEXT"};
-  for (const FunctionColumn& column : std::span(history.columns).first(kHistoryColumns - 1)) {
-    columns.push_back(fmt::format("{} {}", column.name, column.type));
-  }
-  file.AddTable(kExportedHistory, columns);
-
-  std::vector<Value> state(columns.size());
-  std::vector<Cell> cells(columns.size());
-  for (const ExportedTable& source : tables) {
-    const TableId id = snapshot.catalog().IdOf(*source.table);
-    if (!History(snapshot).LastVersion(id)) continue;
-    state[kOwner] = source.table->full_name;
-    const auto rows = history.rows(session, Arguments(history.declaration, {state[kOwner]}), {});
-    while (rows->Next()) {
-      CheckInterrupt();
-      for (size_t i = 1; i < state.size(); ++i) state[i] = rows->Get(i - 1);
-      state[kRowId] = rows->GetNamed("id");  // The one that the exported table has.
-      if (source.version && !CutAt(*source.version, state)) continue;
-      std::transform(state.begin(), state.end(), cells.begin(), Borrow);
-      file.AddRow(cells);
-    }
+// The table's states up to its exported version. An end that came after that is forgotten.
+void ExportHistory(const Snapshot& snapshot, const ExportedTable& source, ExportFile& file) {
+  const Table& table = *source.table;
+  const TableId id = snapshot.catalog().IdOf(table);
+  auto changes = RowHistoryOf(snapshot, id);
+  if (!changes) return;
+  const int64_t last = source.version ? source.version->number : INT64_MAX;
+  const size_t id_cell = table.FindColumn("id").value_or(table.id_cell());
+  for (PastRowReader row(snapshot, id); row.MoveToNext(*changes);) {
+    CheckInterrupt();
+    const Version& from = changes->version();
+    if (from.number > last) return;
+    auto end = EndOfRow(snapshot, row.state());
+    if (end && end->version > last) end.reset();
+    file.AddRow(
+        std::to_array<Cell>({table.full_name, Borrow(row.cell(id_cell)), row.state().path,
+                             Dump(row.row()), from.number, end ? Cell(end->version) : Cell(),
+                             FormatInstant(from.at), end ? Cell(FormatInstant(end->at)) : Cell()}));
   }
 }
 
 }  // namespace
 
-Exported Export(Session& session, const std::filesystem::path& file, const ExportOptions& options) {
-  ExportFile output(file, session.BusyTimeout());
-  const ReadHold one_state(session);
-  const Snapshot snapshot = session.database().ReadWithStore();
+Exported Export(const Snapshot& snapshot, ExportFile& output, const ExportOptions& options) {
   Exported exported;
   const std::vector<ExportedTable> tables =
       ChooseTables(snapshot, options.timestamp, exported.skipped);
   for (const ExportedTable& source : tables) exported.tables.push_back(ExportedName(*source.table));
   if (options.dry_run) return exported;
   for (const ExportedTable& source : tables) ExportRows(snapshot, source, output);
-  if (options.history) ExportHistory(session, snapshot, tables, output);
+  if (options.history) {
+    output.AddTable(kExportedHistory,
+                    {"table_name TEXT", "id TEXT", "path TEXT", "row TEXT", "from_version INTEGER",
+                     "to_version INTEGER", "valid_from TEXT", "valid_to TEXT"});
+    for (const ExportedTable& source : tables) ExportHistory(snapshot, source, output);
+  }
   output.Save();
   return exported;
 }

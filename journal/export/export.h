@@ -1,13 +1,13 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
-namespace datanotes {
+#include "journal/export/export_file.h"
+#include "journal/snapshot/snapshot.h"
 
-class Session;
+namespace datanotes {
 
 struct Exported {
   std::vector<std::string> tables;
@@ -20,8 +20,7 @@ struct ExportOptions {
   bool dry_run = false;
 };
 
-// Copies the tables of one state of the vault into an ordinary database at the absolute path
-// `file`.
-Exported Export(Session& session, const std::filesystem::path& file, const ExportOptions& options);
+// Copies the tables of `snapshot` into `output`, and saves that.
+Exported Export(const Snapshot& snapshot, ExportFile& output, const ExportOptions& options);
 
 }  // namespace datanotes

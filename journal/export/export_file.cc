@@ -58,7 +58,7 @@ ExportFile::ExportFile(std::filesystem::path path, std::chrono::milliseconds tim
   RunSql(draft_.handle(), fmt::format("PRAGMA application_id = {}; BEGIN", kExportMark));
 }
 
-void ExportFile::AddTable(const std::string& name, std::span<const std::string> columns) {
+void ExportFile::AddTable(const std::string& name, const std::vector<std::string>& columns) {
   RunSql(draft_.handle(),
          fmt::format("CREATE TABLE {}({})", QuoteName(name), fmt::join(columns, ", ")));
   const std::string sql = fmt::format("INSERT INTO {} VALUES ({})", QuoteName(name),

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "journal/sqlite/connection.h"
 #include "vault/note/value.h"
@@ -19,7 +20,7 @@ class ExportFile {
   ExportFile(std::filesystem::path path, std::chrono::milliseconds timeout);
 
   // Starts a table. `columns` are as in CREATE TABLE, and each row has that many cells.
-  void AddTable(const std::string& name, std::span<const std::string> columns);
+  void AddTable(const std::string& name, const std::vector<std::string>& columns);
   void AddRow(std::span<const Cell> cells);
   // Replaces the file's contents in one transaction, so other programs may keep it open.
   void Save();

@@ -88,6 +88,18 @@ std::optional<StateChange> ChangeList::Next() {
   return change;
 }
 
+std::optional<ChangeList> RowHistoryOf(const Snapshot& snapshot, TableId table,
+                                       std::optional<int64_t> only) {
+  const auto first = History(snapshot).FirstVersion(table);
+  const auto last = History(snapshot).LastVersion(table);
+  if (!first || !last) return std::nullopt;
+  if (only && (*only < first->number || *only > last->number)) return std::nullopt;
+  VersionChanges start = only > first->number
+                             ? VersionChanges(snapshot, GetVersion(snapshot, table, *only))
+                             : VersionChanges::FromNothing(snapshot, *first);
+  return ChangeList(snapshot, std::move(start), only.value_or(last->number));
+}
+
 std::optional<RowEnd> EndOfRow(const Snapshot& snapshot, const State& state) {
   if (state.until == 0 || state.until > snapshot.head().commit) return std::nullopt;
   const auto last = LastVersion(snapshot.store(), state.table, state.until - 1);
@@ -105,6 +117,14 @@ void PastRowReader::MoveTo(State state, CommitId commit) {
   commit_ = commit;
   state_ = std::move(state);
   record_.reset();
+}
+
+bool PastRowReader::MoveToNext(ChangeList& changes) {
+  auto change = changes.Next();
+  while (change && !change->after) change = changes.Next();
+  if (!change) return false;
+  MoveTo(*std::move(change->after), changes.version().commit);
+  return true;
 }
 
 const Value& PastRowReader::cell(size_t column) {

@@ -56,6 +56,11 @@ class ChangeList {
   int64_t last_;
 };
 
+// Brings each kept state of the table's rows, or those of the version `only`. The first kept
+// version brings all its rows. Nullopt if there is no such version.
+std::optional<ChangeList> RowHistoryOf(const Snapshot& snapshot, TableId table,
+                                       std::optional<int64_t> only = std::nullopt);
+
 // The first version that lacks a state of a row, and when that state ceased to be the present.
 struct RowEnd {
   int64_t version = 0;
@@ -73,6 +78,8 @@ class PastRowReader {
   const Table& table() const { return *table_; }
   // `state` was a row after `commit`.
   void MoveTo(State state, CommitId commit);
+  // To the next state that `changes` brings. False if there is none.
+  bool MoveToNext(ChangeList& changes);
 
   const State& state() const { return state_; }
   const Value& cell(size_t column);
