@@ -1,4 +1,4 @@
-#include "functions/describe.h"
+// What tables there are, and what a folder would be as one.
 
 #include <cstdint>
 #include <memory>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/json.h"
+#include "functions/families.h"
 #include "journal/history/history.h"
 #include "journal/operations/tables/definition/infer_columns.h"
 #include "journal/rules/problem_counts.h"

@@ -9,6 +9,7 @@ Functions Gather() {
   Functions functions;
   AddVaultFunctions(functions);
   AddTableFunctions(functions);
+  AddDescribingFunctions(functions);
   AddNoteFunctions(functions);
   AddHistoryFunctions(functions);
   AddRestoreFunctions(functions);

@@ -6,7 +6,8 @@
 namespace datanotes {
 
 void AddVaultFunctions(Functions& functions);       // Opening, the transaction, help.
-void AddTableFunctions(Functions& functions);       // Making, changing and describing tables.
+void AddTableFunctions(Functions& functions);       // Making and changing tables.
+void AddDescribingFunctions(Functions& functions);  // Describing them.
 void AddNoteFunctions(Functions& functions);        // Notes, links and problems.
 void AddHistoryFunctions(Functions& functions);     // Reading history.
 void AddRestoreFunctions(Functions& functions);     // Clone, restore, undo, vacuum.

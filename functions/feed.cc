@@ -14,7 +14,6 @@
 
 #include "base/error.h"
 #include "functions/families.h"
-#include "functions/json_value.h"
 #include "journal/feed/reader.h"
 #include "journal/feed/selection.h"
 #include "journal/feed/wait.h"

@@ -13,7 +13,6 @@
 
 #include "functions/families.h"
 #include "functions/history_rows.h"
-#include "functions/table_with_history.h"
 #include "journal/history/past.h"
 #include "journal/store/migrations.h"
 #include "vtab/host/session.h"

@@ -7,12 +7,11 @@
 #include <utility>
 
 #include "functions/history_rows.h"
-#include "functions/json_value.h"
 #include "journal/history/history.h"
 #include "journal/history/migration_scope.h"
+#include "journal/store/collector.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
-#include "journal/store/retention.h"
 
 namespace datanotes {
 namespace {

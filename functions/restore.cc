@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "functions/families.h"
-#include "functions/table_with_history.h"
 #include "journal/history/past.h"
 #include "journal/operations/history/clone.h"
 #include "journal/operations/history/undo.h"

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "functions/describe.h"
 #include "functions/families.h"
 #include "journal/operations/tables/alter_table.h"
 #include "journal/operations/tables/columns.h"
@@ -149,7 +148,6 @@ void AddTableFunctions(Functions& functions) {
   for (const auto& group : {WholeTableFunctions(), ColumnFunctions(), ConstraintFunctions()}) {
     functions.writers.insert(functions.writers.end(), group.begin(), group.end());
   }
-  AddDescribingFunctions(functions);
 }
 
 }  // namespace datanotes

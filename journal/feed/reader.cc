@@ -6,9 +6,9 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "journal/history/past_catalog.h"
+#include "journal/store/collector.h"
 #include "journal/store/events.h"
 #include "journal/store/log.h"
-#include "journal/store/retention.h"
 #include "journal/store/texts/texts.h"
 
 namespace datanotes {

@@ -28,6 +28,9 @@ std::optional<std::pair<Version, Version>> VersionsBetween(const Snapshot& snaps
 // The version that stood at a point, or the first kept one if that is later.
 Version GetPointOrFirst(const Snapshot& snapshot, TableId table, const Cell& point);
 
+// The live or dropped table that `name` means. Throws if its history is off and it has no versions.
+TableId TableWithHistory(const Snapshot& snapshot, std::string_view name);
+
 // The rows of a version, in path order, read through today's columns. The table may be a dropped
 // one, whose rows have no cells. Snapshot::Text gives their bytes; they may lack links.
 std::vector<NoteRef> RowsAt(const Snapshot& snapshot, const Version& version);

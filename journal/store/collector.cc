@@ -10,7 +10,6 @@
 #include "base/error.h"
 #include "journal/store/log.h"
 #include "journal/store/prepared.h"
-#include "journal/store/retention.h"
 #include "journal/store/statement.h"
 #include "journal/store/texts/free_texts.h"
 #include "journal/store/texts/pack_cache.h"

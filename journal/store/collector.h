@@ -11,6 +11,13 @@
 // does nothing; it looks for one in the transaction that frees.
 namespace datanotes {
 
+inline constexpr Instant kHourMs = Instant{60} * 60 * 1000;
+inline constexpr Instant kDayMs = 24 * kHourMs;
+
+// How long the store keeps what no version holds.
+inline constexpr int kEventDays = 30;
+inline constexpr int kUndoDays = 90;
+
 // Expires old events and undo entries and collects, if enough time has passed or enough has been
 // written to make that worth its cost; otherwise it costs one lookup. It spares the states that
 // ended within the last hour, which a statement in some process may still be reading. Ages are

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "journal/store/collector.h"
 #include "journal/store/decode.h"
 #include "journal/store/log.h"
-#include "journal/store/retention.h"
 #include "journal/store/statement.h"
 
 namespace datanotes {

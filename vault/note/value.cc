@@ -171,6 +171,15 @@ Value Own(const Cell& cell) {
   return {};
 }
 
+Value JsonField(const Json& object, const std::string& key) {
+  const auto field = object.find(key);
+  if (field == object.end() || field->is_null()) return {};
+  if (field->is_string()) return field->get<std::string>();
+  if (field->is_boolean()) return int64_t{field->get<bool>() ? 1 : 0};
+  if (field->is_number_integer()) return field->get<int64_t>();
+  return Dump(*field);
+}
+
 std::string ToText(const Cell& cell) {
   if (const auto* text = std::get_if<std::string_view>(&cell)) return std::string(*text);
   return IsNull(cell) ? "" : yaml::WriteInline(ScalarToJson(Type::kNumber, cell), {});

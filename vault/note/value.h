@@ -23,6 +23,8 @@ Value Own(const Cell& cell);
 inline Value TextUnlessEmpty(std::string_view text) {
   return text.empty() ? Value() : std::string(text);
 }
+// A field of a JSON object. Lists and objects become JSON text, and a missing field NULL.
+Value JsonField(const Json& object, const std::string& key);
 // The text, or the number as we write it; "" for NULL.
 std::string ToText(const Cell& cell);
 
