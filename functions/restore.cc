@@ -8,9 +8,7 @@
 #include "journal/history/past.h"
 #include "journal/operations/history/clone.h"
 #include "journal/operations/history/undo.h"
-#include "journal/rules/problem_counts.h"
-#include "journal/snapshot/cache.h"
-#include "journal/store/collector.h"
+#include "journal/operations/history/vacuum.h"
 #include "vtab/host/session.h"
 
 namespace datanotes {
@@ -42,29 +40,8 @@ Operation CallUndoMigration(Edits& edits, const Arguments& arguments) {
 Value CallVacuumTable(Session& session, const Arguments& arguments) {
   session.RequireNoTransaction("a vacuum");
   const bool dry_run = arguments.Flag("dry_run");
-  Engine& engine = session.database().engine();
-  engine.RequireStore();
-  Json answer;
-  engine.Exclusively(session.BusyTimeout(), [&](const Snapshot& snapshot) {
-    const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
-    const Version kept = GetPointOrFirst(snapshot, table, arguments.Get("point"));
-    Vacuumed vacuumed = PlanVacuum(snapshot.store(), kept);
-    if (vacuumed.versions == 0) vacuumed = {};
-    if (!dry_run && vacuumed.versions > 0) {
-      vacuumed = Vacuum(snapshot.store(), kept);
-      // The cache may be of an earlier commit, and so hold values and links that are now freed.
-      SaveCache(engine.home().cache, snapshot.Rebuilt(snapshot.head(), snapshot.shared_catalog(),
-                                                      {}, CountNoteProblems));
-    }
-    answer = {{"ok", true},
-              {"op", "vacuum_table"},
-              {"table", snapshot.catalog().NameOf(kept.table)},
-              {"retained_from", kept.number},
-              {"deleted", vacuumed.versions},
-              {"migrations_expired", vacuumed.migrations},
-              {"dry_run", dry_run}};
-  });
-  return Dump(answer);
+  return Dump(VacuumTable(session.database().engine(), session.BusyTimeout(),
+                          arguments.Text("table"), arguments.Get("point"), dry_run));
 }
 
 }  // namespace
