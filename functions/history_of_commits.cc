@@ -16,10 +16,6 @@
 namespace datanotes {
 namespace {
 
-Json DetailsOf(const Commit& commit) {
-  return commit.details.empty() ? Json::object() : ParseJson(commit.details, "a commit's details");
-}
-
 Value ParametersOf(const Commit& commit) {
   const Json details = DetailsOf(commit);
   Json parameters;

@@ -77,8 +77,8 @@ std::unique_ptr<Rows> ListPending(Session& session, const Arguments& /*arguments
   std::vector<std::vector<Value>> rows;
   if (const Draft* draft = session.database().draft()) {
     for (PendingChange& change : PendingChanges(draft->start, draft->now, draft->touched.Keys())) {
-      rows.push_back({std::move(change.action), std::move(change.path),
-                      change.old_path.empty() ? Value() : Value(std::move(change.old_path))});
+      rows.push_back(
+          {std::move(change.action), std::move(change.path), TextUnlessEmpty(change.old_path)});
     }
   }
   return ListRows(std::move(rows));

@@ -112,8 +112,6 @@ const Catalog& LoadedEvent::row_catalog() const {
   return kind == EventKind::kDelete ? *origin->catalog_before : *origin->catalog_after;
 }
 
-std::string_view KindName(EventKind kind) { return kKindNames.at(static_cast<size_t>(kind)); }
-
 EventKind ParseKind(std::string_view name) {
   const auto* found = std::find(kKindNames.begin(), kKindNames.end(), name);
   if (found == kKindNames.end()) {
@@ -131,7 +129,7 @@ Json RenderEvent(const LoadedEvent& event) {
   json.Add("at", origin.at);
   json.Add("table",
            event.table == kNoTable ? Json() : Json(event.row_catalog().NameOf(event.table)));
-  json.Add("kind", KindName(event.kind));
+  json.Add("kind", kKindNames.at(static_cast<size_t>(event.kind)));
   if (!by_hand) json.Add("op", OpOfEvent(event));
 
   Json row;

@@ -37,7 +37,6 @@ struct LoadedEvent : Event {
   const Catalog& row_catalog() const;
 };
 
-std::string_view KindName(EventKind kind);
 // Throws, listing the kinds.
 EventKind ParseKind(std::string_view name);
 

@@ -115,7 +115,7 @@ std::shared_ptr<const EventOrigin> FeedReader::LoadOrigin(CommitId id) const {
   if (!commit) store.FailDamaged(fmt::format("event {} has lost its commit", loaded_));
   auto origin = std::make_shared<EventOrigin>();
   origin->at = FormatInstant(commit->at);
-  if (!commit->details.empty()) origin->details = ParseJson(commit->details, "a commit's details");
+  origin->details = DetailsOf(*commit);
   origin->commit = std::move(*commit);
 
   const bool changed_metastore = MetastoreAt(store, id).commit == id;

@@ -16,8 +16,7 @@ std::set<std::string> NamesInOption(const Json& options, const std::string& opti
   const Json given = options.value(option, Json());
   if (given.is_null()) return {};
   const Json list = given.is_array() ? given : Json::array({given});
-  const auto is_text = [](const Json& item) { return item.is_string(); };
-  if (list.empty() || !std::all_of(list.begin(), list.end(), is_text)) {
+  if (list.empty() || !std::ranges::all_of(list, &Json::is_string)) {
     Fail(Code::kInvalid, "the option '{}' must be a name or a list of one or more names", option);
   }
   return list.get<std::set<std::string>>();

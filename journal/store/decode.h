@@ -11,6 +11,8 @@ namespace datanotes {
 // From `SELECT * FROM states` and `SELECT * FROM commits`.
 State DecodeState(const Statement& row);
 Commit DecodeCommit(const Statement& row);
+// From a query of notes alone.
+inline NoteId DecodeNoteId(const Statement& row) { return static_cast<NoteId>(row.Integer(0)); }
 
 // The column `fault` of a state: its problems, links and origin.
 std::string EncodeFault(const State& state);

@@ -149,6 +149,10 @@ std::optional<Commit> FindCommit(Store& store, CommitId commit) {
   return QueryOne(store, DecodeCommit, "SELECT * FROM commits WHERE id = ?", commit);
 }
 
+Json DetailsOf(const Commit& commit) {
+  return commit.details.empty() ? Json::object() : ParseJson(commit.details, "a commit's details");
+}
+
 std::vector<State> PresentStates(Store& store, StateId after) {
   return QueryAll(store, DecodeState,
                   "SELECT * FROM states WHERE id > ? AND until IS NULL ORDER BY id", after);
@@ -159,7 +163,7 @@ std::optional<std::vector<NoteId>> NotesChangedSince(Store& store, CommitId comm
   store.Read([&] {
     if (QueryInteger(store, "SELECT forgotten FROM store") > commit) return;
     notes = QueryAll(
-        store, [](const Statement& row) { return static_cast<NoteId>(row.Integer(0)); },
+        store, DecodeNoteId,
         "SELECT note FROM states INDEXED BY states_ended WHERE until > ?1 AND since <= ?1", commit);
   });
   return notes;

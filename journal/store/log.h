@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "journal/store/records.h"
 #include "journal/store/store.h"
 
@@ -39,6 +40,8 @@ std::string StoreName(Store& store);
 Head ReadHead(Store& store);
 // Nullopt once nothing needs the commit and it has been collected.
 std::optional<Commit> FindCommit(Store& store, CommitId commit);
+// An object, which is empty if it has none.
+Json DetailsOf(const Commit& commit);
 
 // The present states whose id is above `after`, by id.
 std::vector<State> PresentStates(Store& store, StateId after);

@@ -37,7 +37,7 @@ std::optional<Commit> StandingUndo(Store& store, CommitId migration, CommitId ho
 
 std::vector<std::string> MigrationsUndoneBy(Store& store, CommitId commit) {
   return QueryAll(
-      store, [](const Statement& row) { return row.Text(0); },
+      store, FirstText,
       "SELECT migration_id FROM undos JOIN commits ON id = undone WHERE commit_id = ? ORDER BY "
       "undone",
       commit);

@@ -42,11 +42,10 @@ std::vector<State> StatesEndedBetween(Store& store, CommitId from, CommitId to) 
 // A first state may have been collected. An identity alone does not tell either, since a hand edit
 // may draw a higher one than a transaction that commits after it.
 std::vector<NoteId> NotesMadeAfter(Store& store, const Commit& commit, CommitId horizon) {
-  return QueryAll(
-      store, [](const Statement& row) { return static_cast<NoteId>(row.Integer(0)); },
-      "SELECT DISTINCT note FROM states WHERE id > ? AND since <= ?"
-      " AND (previous IS NULL OR note > ?)",
-      commit.last_state, horizon, commit.last_identity);
+  return QueryAll(store, DecodeNoteId,
+                  "SELECT DISTINCT note FROM states WHERE id > ? AND since <= ?"
+                  " AND (previous IS NULL OR note > ?)",
+                  commit.last_state, horizon, commit.last_identity);
 }
 
 std::vector<State> StatesAddedBy(Store& store, const Commit& commit) {

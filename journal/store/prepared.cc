@@ -18,8 +18,7 @@ bool HasPrepared(Store& store) {
 }
 
 std::optional<std::string> ReadPrepared(Store& store) {
-  return QueryOne(
-      store, [](const Statement& row) { return row.Text(0); }, "SELECT plan FROM prepared");
+  return QueryOne(store, FirstText, "SELECT plan FROM prepared");
 }
 
 void FinishPrepared(Store& store) { Execute(store, "DELETE FROM prepared WHERE id = 1"); }

@@ -106,7 +106,8 @@ auto QueryAll(Store& store, const Read& read, std::string_view sql,
   return rows;
 }
 
-// A `read` for queries of one integer.
+// Each is a `read` for queries of one column.
+inline std::string FirstText(const Statement& row) { return row.Text(0); }
 inline int64_t FirstInteger(const Statement& row) { return row.Integer(0); }
 
 }  // namespace datanotes
