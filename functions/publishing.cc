@@ -1,7 +1,6 @@
 // The tables for other clients: published in a database file, or exported as a copy.
 
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,7 +8,6 @@
 #include "base/error.h"
 #include "functions/families.h"
 #include "journal/export/export.h"
-#include "journal/home/home.h"
 #include "platform/env.h"
 #include "vtab/host/module.h"
 #include "vtab/host/publication.h"
@@ -50,7 +48,7 @@ Value CallExport(Session& session, const Arguments& arguments) {
   if (name.empty() || name.find('\0') != std::string::npos) {
     Fail(Code::kInvalid, "'file' is not a file name; give one such as 'notes.db'");
   }
-  const auto file = std::filesystem::absolute(ExpandUserFolder(name));
+  const std::string file = env().Absolute(ExpandUserFolder(name));
   const auto timestamp =
       arguments.Has("timestamp") ? std::optional(arguments.Text("timestamp")) : std::nullopt;
   const bool dry_run = arguments.Flag("dry_run");
@@ -60,7 +58,7 @@ Value CallExport(Session& session, const Arguments& arguments) {
   const Exported exported = Export(session.database().ReadWithStore(), output, options);
   return Dump({{"ok", true},
                {"op", "datanotes_export"},
-               {"file", file.string()},
+               {"file", file},
                {"tables", exported.tables},
                {"skipped", exported.skipped},
                {"dry_run", dry_run}});

@@ -1,17 +1,16 @@
 #include "journal/export/export_file.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <memory>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "platform/await.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
@@ -37,23 +36,22 @@ void ExportFile::Writing(const Body& body) const {
   try {
     body();
   } catch (const SqlError& error) {
-    throw SqlError(error.result(),
-                   fmt::format("cannot write '{}': {}", path_.string(), error.what()));
+    throw SqlError(error.result(), fmt::format("cannot write '{}': {}", path_, error.what()));
   }
 }
 
-ExportFile::ExportFile(std::filesystem::path path, std::chrono::milliseconds timeout)
+ExportFile::ExportFile(std::string path, std::chrono::milliseconds timeout)
     : path_(std::move(path)), timeout_(timeout) {
-  if (exists(symlink_status(path_))) {
-    if (is_regular_file(path_)) Writing([&] { destination_.emplace(path_); });
+  if (env().IsTaken(path_)) {
+    if (env().Stat(path_).type == FileType::kFile) Writing([&] { destination_.emplace(path_); });
     if (!destination_ || !IsExport(*destination_, timeout_)) {
       Fail(Code::kInvalid,
            "'{}' exists and is not an earlier export, so it is left alone; give another name",
-           path_.string());
+           path_);
     }
-  } else if (!is_directory(path_.parent_path())) {
+  } else if (env().Stat(std::string(FolderAbove(path_))).type != FileType::kFolder) {
     Fail(Code::kInvalid, "cannot write '{}': its folder does not exist; make the folder first",
-         path_.string());
+         path_);
   }
   RunSql(draft_.handle(), fmt::format("PRAGMA application_id = {}; BEGIN", kExportMark));
 }
@@ -78,19 +76,16 @@ void ExportFile::Save() {
   RunSql(draft_.handle(), "COMMIT");
   if (destination_) return Writing([&] { CopyToDestination(); });
   // It holds private notes and their past, so only its owner may read it.
-  const int created = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (created < 0) {
-    Fail(Code::kIo, "cannot write '{}': {}; give another place", path_.string(),
-         std::generic_category().message(errno));
+  if (const std::error_code error = env().MakePrivateFile(path_, Env::IfExists::kFail, {})) {
+    Fail(Code::kIo, "cannot write '{}': {}; give another place", path_, error.message());
   }
-  close(created);
   try {
     Writing([&] {
       destination_.emplace(path_);
       CopyToDestination();
     });
   } catch (...) {
-    unlink(path_.c_str());
+    env().Remove(path_);
     throw;
   }
 }

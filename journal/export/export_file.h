@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,7 +16,7 @@ class ExportFile {
  public:
   // Throws unless the absolute `path` is free or holds an earlier export. `timeout` is how long to
   // wait for another program that is using that.
-  ExportFile(std::filesystem::path path, std::chrono::milliseconds timeout);
+  ExportFile(std::string path, std::chrono::milliseconds timeout);
 
   // Starts a table. `columns` are as in CREATE TABLE, and each row has that many cells.
   void AddTable(const std::string& name, const std::vector<std::string>& columns);
@@ -31,7 +30,7 @@ class ExportFile {
   void Writing(const Body& body) const;
   void CopyToDestination();
 
-  std::filesystem::path path_;
+  std::string path_;
   std::chrono::milliseconds timeout_;
   Connection draft_{""};
   std::optional<Connection> destination_;  // Nullopt while there is no file.

@@ -1,18 +1,13 @@
 #include "journal/store/store.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <filesystem>
 #include <new>
-#include <system_error>
 #include <tuple>
 #include <utility>
 
 #include "journal/sqlite/connection.h"
 #include "journal/store/texts/pack_cache.h"
 #include "platform/await.h"
+#include "platform/env.h"
 
 namespace datanotes {
 namespace {
@@ -45,8 +40,7 @@ int AfterStoreCommit(void* /*context*/, sqlite3* handle, const char* /*schema*/,
 
 // Has closing leave the write-ahead log as it is, where it would be folded into the file.
 void CloseUntouched(const Connection& connection, const std::string& path) {
-  std::error_code missing;
-  if (std::filesystem::file_size(path + "-wal", missing) == 0 || missing) return;
+  if (env().Stat(path + "-wal").size == 0) return;
   sqlite3_db_config(connection.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
@@ -98,9 +92,7 @@ Store::~Store() {
 
 std::shared_ptr<Store> Store::Open(const std::string& path, Files* vault) {
   // SQLite gives its other files the mode of this one.
-  const int created =
-      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (created >= 0) close(created);
+  env().MakePrivateFile(path, Env::IfExists::kFail, {});
   return std::shared_ptr<Store>(new Store(path, vault));
 }
 
