@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "journal/history/history.h"
 #include "journal/history/table_history.h"
+#include "journal/sqlite/sql.h"
 #include "vtab/host/collations.h"
-#include "vtab/host/host_sql.h"
 
 namespace datanotes {
 namespace {

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "journal/sqlite/sql.h"
 #include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
 
@@ -92,8 +93,8 @@ bool Anchor::Listen() {
 }
 
 void Anchor::RequireWritesAllowed() {
-  const PreparedSql insert =
-      PrepareSql(connection_, fmt::format("INSERT INTO {} SELECT 0 WHERE 0", kMainAnchor));
+  const PreparedSql insert(connection_,
+                           fmt::format("INSERT INTO {} SELECT 0 WHERE 0", kMainAnchor));
   // This is what is left of a statement that the authorizer has SQLite ignore.
   if (sqlite3_stmt_readonly(insert.get()) != 0) throw SqlError(SQLITE_AUTH, "not authorized");
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/text.h"
+#include "journal/sqlite/sql.h"
 #include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
 

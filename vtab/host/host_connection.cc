@@ -7,6 +7,7 @@
 #include "journal/capture/metastore_file.h"
 #include "journal/home/home_owner.h"
 #include "journal/sqlite/connection.h"
+#include "journal/sqlite/sql.h"
 #include "platform/env.h"
 #include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"

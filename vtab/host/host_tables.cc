@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "journal/sqlite/sql.h"
 #include "vtab/host/host_sql.h"
 
 namespace datanotes {

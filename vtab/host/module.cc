@@ -1,5 +1,6 @@
 #include "vtab/host/module.h"
 
+#include "journal/sqlite/sql.h"
 #include "vtab/host/host_sql.h"
 
 namespace datanotes {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "journal/capture/metastore_file.h"
+#include "journal/sqlite/sql.h"
 #include "vtab/host/host_sql.h"
 #include "vtab/host/host_tables.h"
 

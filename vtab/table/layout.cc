@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "vtab/host/host_sql.h"
+#include "journal/sqlite/sql.h"
 
 namespace datanotes {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "vtab/host/host_sql.h"
+#include "journal/sqlite/sql.h"
 #include "vtab/table/cursor.h"
 #include "vtab/table/write.h"
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/sqlite/sql.h"
 #include "journal/views/translate.h"
 #include "vtab/host/host_sql.h"
 #include "vtab/host/host_tables.h"

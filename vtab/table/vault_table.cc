@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "journal/home/home_owner.h"
+#include "journal/sqlite/sql.h"
 #include "vtab/host/guest.h"
 #include "vtab/host/host_sql.h"
 #include "vtab/host/host_tables.h"

@@ -12,11 +12,11 @@
 #include <vector>
 
 #include "base/text.h"
+#include "journal/sqlite/sql.h"
 #include "journal/sqlite/values.h"
 #include "journal/views/relation.h"
 #include "journal/views/translate.h"
 #include "vtab/host/collations.h"
-#include "vtab/host/host_sql.h"
 #include "vtab/table/vault_table.h"
 
 namespace datanotes {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "journal/sqlite/sql.h"
 #include "journal/sqlite/tokens.h"
-#include "vtab/host/host_sql.h"
 
 namespace datanotes {
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "journal/sqlite/sql.h"
 #include "journal/sqlite/tokens.h"
 #include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"

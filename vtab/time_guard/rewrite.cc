@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "vtab/host/host_sql.h"
+#include "journal/sqlite/sql.h"
 #include "vtab/time_guard/time_flow.h"
 
 namespace datanotes {

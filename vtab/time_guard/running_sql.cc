@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "journal/sqlite/sql.h"
 #include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
 

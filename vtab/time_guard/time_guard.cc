@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "journal/sqlite/sql.h"
 #include "journal/sqlite/tokens.h"
-#include "vtab/host/host_sql.h"
 #include "vtab/time_guard/host_schema.h"
 #include "vtab/time_guard/running_sql.h"
 #include "vtab/time_guard/time_flow.h"
