@@ -2,7 +2,6 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <array>
 #include <utility>
 #include <vector>
@@ -57,12 +56,14 @@ std::string Spelling::OfName(const std::string& folder, std::string_view name) {
     }
   };
   const auto other = InOtherCase(name);
-  if (!other || !exists(*other) || !exists(name)) return std::string(name);
+  if (exists(name) && (!other || !exists(*other))) return std::string(name);
   const std::optional<Names>& names = NamesIn(folder);
   if (!names || names->contains(name)) return std::string(name);
-  const auto own =
-      std::ranges::find_if(*names, [&](const std::string& each) { return SameName(each, name); });
-  return own != names->end() ? *own : std::string(name);
+  ByFold& spellings = spellings_[folder];
+  if (spellings.empty()) {
+    for (const std::string& each : *names) spellings.try_emplace(Fold(each), each);
+  }
+  return spellings.try_emplace(Fold(name), name).first->second;
 }
 
 const std::optional<Spelling::Names>& Spelling::NamesIn(std::string_view folder) {

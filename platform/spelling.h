@@ -18,12 +18,13 @@ class Spelling {
 
   // Whether each name in `path` is in its folder, byte for byte, as far as those can be listed.
   bool IsExact(std::string_view path);
-  // `folder`, with as much of it as exists spelled as the disk has it. Lists nothing on a disk that
-  // heeds case.
+  // `folder`, with each name spelled like one that the disk has or that was asked for before, so
+  // that no two come to differ in case alone. A disk that heeds case is listed only for a new name.
   const std::string& OfFolder(std::string_view folder);
 
  private:
   using Names = std::set<std::string, std::less<>>;
+  using ByFold = std::map<std::string, std::string>;
 
   // Nullopt if it cannot be listed.
   const std::optional<Names>& NamesIn(std::string_view folder);
@@ -31,6 +32,7 @@ class Spelling {
 
   Files& files_;
   std::map<std::string, std::optional<Names>, std::less<>> names_;  // By folder.
+  std::map<std::string, ByFold> spellings_;                         // By folder.
   std::map<std::string, std::string, std::less<>> folders_{{"", ""}};
 };
 

@@ -35,6 +35,8 @@ std::string VacantPath(Draft& draft, Files& files, NoteId note, std::string_view
          "the path '{}' is taken by a note that is in iCloud; download it, or choose another",
          path);
   }
+  if (!draft.spelling) draft.spelling = std::make_shared<Spelling>(files);
+  path = JoinPath(draft.spelling->OfFolder(FolderOf(path)), FileNameOf(path));
   for (auto folder = FolderOf(path); !folder.empty(); folder = FolderOf(folder)) {
     if (snapshot.AtExactPath(folder)) {
       Fail(Code::kConstraint,
@@ -42,8 +44,7 @@ std::string VacantPath(Draft& draft, Files& files, NoteId note, std::string_view
            folder);
     }
   }
-  if (!draft.spelling) draft.spelling = std::make_shared<Spelling>(files);
-  return JoinPath(draft.spelling->OfFolder(FolderOf(path)), FileNameOf(path));
+  return path;
 }
 
 }  // namespace
