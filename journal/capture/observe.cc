@@ -40,11 +40,13 @@ std::shared_ptr<Record> Faulty(NoteKind kind, const std::string& path, std::stri
       TextlessRecord(kind, path, {{std::move(code), "", std::move(message), 1}}));
 }
 
-std::shared_ptr<Record> Attachment(const std::string& path) {
-  return std::make_shared<Record>(TextlessRecord(NoteKind::kAttachment, path, {}));
+// Of a note or a LinkFile.
+std::shared_ptr<Record> Unopened(const std::string& path, const Error& error) {
+  return Faulty(IsNotePath(path) ? NoteKind::kUnreadable : NoteKind::kAttachment, path,
+                "unreadable", error.what());
 }
 
-// The record of a file that we do not read; null for a note or a LinkFile.
+// The record of a file that we do not read; null for a note, a conflict copy or a LinkFile.
 std::shared_ptr<Record> Unread(const FileDifference& difference) {
   const std::string& path = difference.path;
   if (difference.type == FileType::kSymlink) {
@@ -58,21 +60,13 @@ std::shared_ptr<Record> Unread(const FileDifference& difference) {
     return Faulty(NoteKind::kSkipped, path, "icloud_stub",
                   "it stands for a note that is in iCloud and not on this disk; download the note");
   }
-  if (!IsNotePath(path)) {
-    const bool read = LinkFileAt(path) && difference.type == FileType::kFile && !difference.fault;
-    return read ? nullptr : Attachment(path);
+  if (!IsNotePath(path) && !LinkFileAt(path)) {
+    return std::make_shared<Record>(TextlessRecord(NoteKind::kAttachment, path, {}));
   }
-  if (difference.fault) {
-    return Faulty(NoteKind::kUnreadable, path, "unreadable", difference.fault->what());
-  }
+  if (difference.fault) return Unopened(path, *difference.fault);
   if (difference.type != FileType::kFile) {
     return Faulty(NoteKind::kSkipped, path, "unreadable",
                   "it is not a regular file; rename or remove it");
-  }
-  if (IsConflictCopy(path)) {
-    return Faulty(NoteKind::kSkipped, path, "conflict_copy",
-                  "it is a conflict copy, left by two edits that crossed; merge it into its note "
-                  "and delete it");
   }
   return nullptr;
 }
@@ -191,9 +185,7 @@ class Observer {
       if (!finding.record) return ReadNote(difference);
     } catch (const Error& error) {
       if (error.code() == Code::kBusy) throw;
-      finding.record = IsNotePath(difference.path) ? Faulty(NoteKind::kUnreadable, difference.path,
-                                                            "unreadable", error.what())
-                                                   : Attachment(difference.path);
+      finding.record = Unopened(difference.path, error);
       finding.retry = error.code() == Code::kIo;
     }
     const auto& known = difference.known;
@@ -213,7 +205,9 @@ class Observer {
     // A writer that has mapped the file can change it and not its stamp.
     const uint8_t trusted =
         IsTrustworthy(file->stamp, started_) && !saves_.unclosed.contains(difference.path) ? 1 : 0;
-    Finding finding{.same = known && known->header().digest == Digest(file->bytes),
+    // An older release may have taken a conflict copy for a note.
+    Finding finding{.same = known && known->header().digest == Digest(file->bytes) &&
+                            !(known->kind() == NoteKind::kNote && IsConflictCopy(difference.path)),
                     .empty = file->bytes.empty()};
     // Through a new catalog the same text may be another row, which Snapshot::Reread sees to.
     if (finding.same &&

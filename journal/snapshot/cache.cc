@@ -17,7 +17,7 @@ constexpr std::string_view kRelease =
     ;
 
 // Rises whenever either changes, so that builds of one release differ too.
-constexpr int kLayout = 3;
+constexpr int kLayout = 4;
 
 // Ends the file. It also binds the file to the release, the store and the commit, so that a store
 // brought back from a backup meets no cache of a future that it did not have.

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "journal/store/texts/texts.h"
+#include "vault/note/file_name.h"
 #include "vault/note/front_matter.h"
 #include "vault/note/ids.h"
 #include "vault/note/link_names.h"
@@ -20,8 +21,8 @@ namespace {
 constexpr std::string_view kKindLetters = "wmhp";
 
 // Fills in all that `text` says of the note at `record.path`, as a row of `table` or else of none.
-void FillRecord(Record& record, const Schema& schema, const Table* table, const Note& note,
-                std::span<const std::string> keys) {
+void FillRecord(Record& record, const Schema& schema, const Table* table, std::string_view text,
+                const Note& note, std::span<const std::string> keys) {
   Problems problems = SyntaxProblems(note);
   if (table != nullptr) {
     record.cells = ReadCells(*table, record.path, note, problems, keys);
@@ -33,21 +34,23 @@ void FillRecord(Record& record, const Schema& schema, const Table* table, const 
       problems.push_back(*std::move(unknown));
     }
   }
-  record.links = EncodeLinks(FindLinks(note));
+  // A Note does not hold a front matter that is no map.
+  record.links = EncodeLinks(note.flaw ? FindLinks(record.path, text) : FindLinks(note));
   record.problems = EncodeProblems(problems);
 }
 
-// Its links are known, so that a rename does not leave them dangling.
-Record UnreadableRecord(std::string path, const Problem& problem, std::string_view text) {
-  Record record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {problem});
+// Even of a text that cannot be read, so that a rename does not leave them dangling.
+std::string LinksOfText(std::string_view path, std::string_view text) {
+  if (!CheckReadable(text, FindFences(text))) return EncodeLinks(FindLinks(path, text));
   const std::string guess = GuessText(text);
-  record.links = EncodeLinks(FindLinks({.body = guess}));
-  return record;
+  const bool readable = !CheckReadable(guess, FindFences(guess));
+  return EncodeLinks(readable ? FindLinks(path, guess) : FindLinks({.body = guess}));
 }
 
-std::string LinksOfLinkFile(std::string_view path, std::string_view text) {
-  const bool readable = !CheckReadable(text, FindFences(text));
-  return EncodeLinks(readable ? FindLinks(path, text) : FindLinks({.body = GuessText(text)}));
+Record UnreadableRecord(std::string path, const Problem& problem, std::string_view text) {
+  Record record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {problem});
+  record.links = LinksOfText(record.path, text);
+  return record;
 }
 
 Record LoadState(const Catalog& catalog, const State& state, std::string_view text,
@@ -65,13 +68,13 @@ Record LoadState(const Catalog& catalog, const State& state, std::string_view te
   if (state.kind != NoteKind::kNote) {
     record.cells.resize(1);
     record.problems = state.problems;
-    record.links = record.has_text() ? LinksOfLinkFile(state.path, text) : state.links;
+    record.links = record.has_text() ? LinksOfText(state.path, text) : state.links;
     return record;
   }
   const Note note = ParseNote(text);
   record.claim = ClaimOf(note);
   const Table* table = catalog.Find(state.table);
-  FillRecord(record, catalog.schema(), table, note, columns.keys);
+  FillRecord(record, catalog.schema(), table, text, note, columns.keys);
   record.misfit = columns.FillLostValues(record.path, note, record.cells);
   FillDerivedId(catalog, record);
   return record;
@@ -96,8 +99,17 @@ Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
   auto owned = std::make_shared<const std::string>(std::move(text));
   Record record;
   if (LinkFileAt(path)) {
-    record = TextlessRecord(NoteKind::kAttachment, std::move(path), {});
-    record.links = LinksOfLinkFile(record.path, *owned);
+    const auto fault = CheckReadable(*owned, FindFences(*owned));
+    record = TextlessRecord(NoteKind::kAttachment, std::move(path),
+                            fault ? Problems{*fault} : Problems());
+    record.links = LinksOfText(record.path, *owned);
+  } else if (IsConflictCopy(path)) {
+    record = TextlessRecord(NoteKind::kSkipped, std::move(path),
+                            {{"conflict_copy", "",
+                              "it is a conflict copy, left by two edits that crossed; merge it "
+                              "into its note and delete it",
+                              1}});
+    record.links = LinksOfText(record.path, *owned);
   } else if (const Note note = ParseNote(*owned); note.unreadable) {
     record = UnreadableRecord(std::move(path), *note.unreadable, *owned);
   } else {
@@ -106,7 +118,7 @@ Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
     record.claim = ClaimOf(note);
     const Table* table = TableOf(catalog.schema(), record.path, record.claim);
     if (table != nullptr) record.table = catalog.IdOf(*table);
-    FillRecord(record, catalog.schema(), table, note, {});
+    FillRecord(record, catalog.schema(), table, *owned, note, {});
   }
   record.digest = Digest(*owned);
   record.text = std::move(owned);

@@ -30,9 +30,9 @@ struct NoteHeader {
   uint8_t trusted = 0;         // While the file has this stamp, it has this text.
   uint32_t problem_count = 0;  // In the columns only: how many it had when they were built.
 
-  // Whether the store keeps its text: it is a note, or a LinkFile that has been read.
+  // Whether the store keeps its text: it is a note, or a LinkFile or conflict copy that was read.
   bool has_text() const {
-    return kind == NoteKind::kNote || (kind == NoteKind::kAttachment && digest != 0);
+    return kind == NoteKind::kNote || (kind != NoteKind::kUnreadable && digest != 0);
   }
 };
 
@@ -63,11 +63,11 @@ struct Change {
   std::shared_ptr<const Record> record;
 };
 
-// The note or LinkFile with this text at this path. The caller gives it an identity, a stamp and an
-// origin.
+// The note, conflict copy or LinkFile with this text at this path. The caller gives it an identity,
+// a stamp and an origin.
 Record ReadRecord(const Catalog& catalog, std::string path, std::string text);
 
-// A file whose text we do not keep. An attachment has no problem.
+// A file whose text we do not keep.
 Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems);
 
 // What today's columns of a table were after some commit.

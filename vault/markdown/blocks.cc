@@ -35,6 +35,12 @@ size_t MarkSize(std::string_view text) {
   return size == text.size() || yaml::IsSpace(text[size]) ? size : 0;
 }
 
+bool StartsFootnote(std::string_view text) {
+  if (!text.starts_with("[^")) return false;
+  const size_t close = text.find(']');
+  return close != std::string_view::npos && text.substr(close).starts_with("]:");
+}
+
 class Outline {
  public:
   struct Line {
@@ -74,6 +80,8 @@ class Outline {
 
   // An 'x' stands for any prose.
   void AddContent(std::string_view content) {
+    // A footnote holds what is indented by four, as this list item does.
+    if (StartsFootnote(content)) text_ += "*   ";
     const char first = content.front();
     has_html_ = has_html_ || first == '<';
     if (content.starts_with("```") || content.starts_with("~~~")) {

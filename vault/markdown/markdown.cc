@@ -48,7 +48,7 @@ class InlineReader {
     brackets_ = 0;
     last_runs_.clear();
     UrlReader urls(body_, block, document_.targets);
-    if (at == block.begin && MayDefine()) {
+    if (at == block.begin && InParagraph()) {
       for (size_t end = 0; (end = urls.TakeDefinition(at)) > at;) at = Hide(at, end);
     }
     while (at < text_.size()) {
@@ -57,8 +57,8 @@ class InlineReader {
     return at;
   }
 
-  // Definitions start a paragraph, which the rule below them may have made a heading.
-  bool MayDefine() const {
+  // Also if a rule below it has made it a heading.
+  bool InParagraph() const {
     if (block_.kind != Block::Kind::kHeading) return block_.kind == Block::Kind::kParagraph;
     return !body_.substr(0, yaml::SkipSpacesBack(body_, block_.begin)).ends_with('#');
   }
@@ -126,14 +126,26 @@ class InlineReader {
     return closed ? Hide(at, close + 1) : at + 1;
   }
 
-  // Math that starts a line may hold blank lines, and what looks like a list.
+  // Whether `place` starts a later line than that of `at`, with no blank line between.
+  bool StartsLineOfRun(size_t at, size_t place) const {
+    while ((at = yaml::NextLine(body_, at)) <= place) {
+      at = body_.find_first_not_of(" \t>", at);
+      if (at == place) return true;
+      if (yaml::IsBreak(body_[at])) break;
+    }
+    return false;
+  }
+
+  // Math may hold what looks like a list, and if it starts a line, blank lines too.
   size_t TakeDisplayMath(size_t at) {
     const size_t close = Next("$$", at + 2);
     if (close < text_.size()) return Hide(at, close + 2);
+    if (close == kNowhere || block_.kind == Block::Kind::kCell) return at + 2;
+    if (InParagraph() && StartsLineOfRun(at, close)) return Hide(at, close + 2);
     const size_t before = yaml::SkipSpacesBack(text_, at);
     const bool starts_line = before <= block_.begin || yaml::IsBreak(text_[before - 1]) ||
                              (block_.quotes > 0 && text_[before - 1] == '>');
-    if (close == kNowhere || !starts_line || block_.kind == Block::Kind::kCell) return at + 2;
+    if (!starts_line) return at + 2;
     const size_t rest = yaml::SkipSpaces(body_, close + 2);
     return rest == body_.size() || yaml::IsBreak(body_[rest]) ? Hide(at, close + 2) : at + 2;
   }

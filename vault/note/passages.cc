@@ -19,8 +19,17 @@ namespace {
 using Targets = std::vector<markdown::Target>;
 using TargetFinder = Targets (*)(std::string_view);
 
+// Without any of these, a body has no code, and no syntax that could reach past a line.
+bool BlocksMatter(std::string_view body) {
+  constexpr auto kMarks =
+      std::to_array<std::string_view>({"`", "\t", "<", "$", "~~~", "](", "]:", "    "});
+  return std::ranges::any_of(
+      kMarks, [&](std::string_view mark) { return body.find(mark) != std::string_view::npos; });
+}
+
 Targets TargetsInBody(std::string_view text) {
-  return markdown::MayHaveLinks(text) ? markdown::Read(text).targets : Targets();
+  if (!markdown::MayHaveLinks(text)) return {};
+  return (BlocksMatter(text) ? markdown::Read(text) : markdown::ReadInline(text)).targets;
 }
 
 Targets TargetsInMdx(std::string_view text) {
@@ -116,6 +125,11 @@ void VisitMarkdown(std::string_view text, TargetFinder find_in_body, const Passa
       VisitText({.text = entry.scalar, .property = place.property, .offset = entry.begin},
                 TargetsInValue, visit);
     }
+  }
+  if (front.flaw && nodes.empty()) {  // It is no map, and most likely prose between two rules.
+    VisitText({.text = text.substr(fences.yaml_begin, fences.yaml_end - fences.yaml_begin),
+               .offset = fences.yaml_begin},
+              find_in_body, visit);
   }
   VisitText({.text = text.substr(fences.body), .offset = fences.body}, find_in_body, visit);
 }

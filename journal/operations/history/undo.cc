@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/link_files.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "journal/history/history.h"
@@ -88,7 +87,7 @@ class Undo {
       Report("undoing", done++, changes.size());
       if (!change.ChangesFile()) continue;
       const auto note = now_.Find(change.note());
-      if (change.after && LinkFileAt(change.after->path) &&
+      if (change.after && change.after->kind != NoteKind::kNote &&
           (!note || note->header().digest != change.after->digest)) {
         continue;  // Only its links changed, and those follow the notes back.
       }

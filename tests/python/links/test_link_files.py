@@ -1,5 +1,6 @@
 """Links in canvases, bases, and Markdown files that are no notes."""
 
+import os
 import sqlite3
 import subprocess
 
@@ -98,7 +99,48 @@ def test_the_commit_survives_a_kill(vault, db, control, point):
     assert vault.files() == BEFORE
 
 
-def test_one_that_is_not_utf8_refuses_the_move(vault, db):
-    vault.write("b.markdown", "Café [[Elm]]".encode("latin-1"))
-    with pytest.raises(sqlite3.IntegrityError, match="'b.markdown': its links must follow.*UTF-8"):
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("b.markdown", "Café [[Elm]]".encode("latin-1")),
+        ("b.canvas", '{"file":"Elm.md","text":"café"}'.encode("latin-1")),
+        ("b.canvas", '{"file":"Elm.md"}'.encode("utf-16")),
+        ("b.canvas", b'{"file":"Elm.md"}\0'),
+        ("b.base", 'f: link("Elm") # é'.encode("latin-1")),
+        ("b.base", 'f: link("Elm")'.encode("utf-16")),
+    ],
+)
+def test_one_that_is_not_utf8_is_a_problem_and_refuses_the_move(vault, db, file, text):
+    vault.write(file, text)
+    assert db.rows("SELECT path, code FROM check_table") == [(file, "unreadable")]
+    with pytest.raises(sqlite3.IntegrityError, match=f"'{file}': its links must follow.*UTF-8"):
         db.rows(MOVE)
+
+
+def test_one_that_cannot_be_opened_or_is_too_large_is_a_problem(vault, unprivileged):
+    vault.write("a.canvas", "{}")
+    vault.write("b.base", "")
+    vault.shell("SELECT count(*) FROM list_notes")
+    (vault / "a.canvas").chmod(0)
+    os.truncate(vault / "b.base", 1 << 30)
+    result = unprivileged("SELECT path || ':' || code FROM check_table;")
+    assert result.stdout.split() == ["a.canvas:unreadable", "b.base:unreadable"]
+
+
+def test_conflict_copy_follows_a_move_and_its_undo(vault, store_home):
+    copy, text = "h (Conflicted copy p 1).md", '---\nup: "[[{0}]]"\n---\n[[{0}]]'
+    vault.write("Elm.md", "")
+    vault.write(copy, text.format("Elm"))
+    db = vault.connect()
+    db.rows(MOVE)
+    migration = db.value(LAST)
+    assert vault.read(copy) == text.format("Ash")
+    vault.close()
+    for cache in store_home.rglob("*cache*"):
+        cache.unlink()
+    db = vault.connect()
+    assert db.rows("SELECT path, code FROM check_table") == [(copy, "conflict_copy")]
+    assert db.column("SELECT path FROM list_notes") == ["trees/Ash.md"]
+    db.rows(UNDO, migration)
+    assert vault.read(copy) == text.format("Elm")
+    assert db.value("SELECT datanotes_verify() ->> 'ok'") == 1
