@@ -1,5 +1,6 @@
 #include "journal/links/link_text.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -34,6 +35,13 @@ std::string RelativeTarget(std::string_view from, const std::string& path) {
 
 std::string Dotted(const std::string& relative) {
   return IsExplicitlyRelative(relative) ? relative : "./" + relative;
+}
+
+// Whether a link climbs out of its folder on a longer way than the shortest to `to`.
+bool IsDetour(const NoteRef& from, const Link& link, const NoteRef& to) {
+  return link.target.starts_with("../") &&
+         std::ranges::count(link.target, '/') >
+             std::ranges::count(RelativePath(to.path(), FolderOf(from.path())), '/');
 }
 
 // Whether a browser would find the file by a link.
@@ -84,7 +92,8 @@ std::vector<std::string> Respellings(const Link& link, const Meaning& was, const
   const std::string path = TargetPath(to.path(), IsNotePath(target));
   if (link.kind == LinkKind::kPath) return {path};
   const std::string_view folders = target.substr(0, target.size() - FileNameOf(target).size());
-  std::vector<std::string> spellings = {std::string(folders).append(FileNameOf(path))};
+  std::vector<std::string> spellings;
+  if (!IsDetour(from, link, to)) spellings.push_back(std::string(folders).append(FileNameOf(path)));
   if (target.starts_with('/')) spellings.push_back('/' + path);
   if (!folders.empty() && SameName(WithoutMd(target), WithoutMd(was.to.path()))) {
     spellings.push_back(path);
@@ -134,7 +143,8 @@ std::optional<std::string> NewTarget(Resolver& now, const NoteRef& holder, const
   const Fit fit = FitOf(meaning->from, link, meaning->to);
   if (FileNameOf(meaning->to.path()) == FileNameOf(to->path()) && FitOf(holder, link, *to) >= fit &&
       IsFile(now.Resolve(holder, link), *to) &&
-      ToEditors(now, holder, link, *to) >= meaning->to_editors) {
+      ToEditors(now, holder, link, *to) >= meaning->to_editors &&
+      (!IsDetour(holder, link, *to) || IsDetour(meaning->from, link, meaning->to))) {
     return std::nullopt;
   }
   std::string target =

@@ -1,6 +1,7 @@
 #include "journal/operations/keep_links.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <set>
 #include <string_view>
 #include <unordered_set>
@@ -34,11 +35,11 @@ void KeepLinks(Edits& edits, const Snapshot& before, std::span<const NoteId> pla
   Resolver now(edits.now());
   const Snapshot& after = now.snapshot();
   const std::unordered_set<NoteId> own(placed.begin(), placed.end());
-  std::unordered_set<std::string> names;
+  std::unordered_set<uint64_t> names;  // As digests: a link too many is only looked at.
   std::set<NoteId> holders;
   const auto disturb = [&](const NoteRef& note) {
     const std::string_view name = NoteNameOf(note.path());
-    if (!names.insert(LookupName(name)).second) return;
+    if (!names.insert(LookupDigest(name, 0)).second) return;
     for (const NoteRef& holder : after.LinkingTo(name)) holders.insert(holder.id());
   };
   for (const NoteId note : placed) {
@@ -55,9 +56,9 @@ void KeepLinks(Edits& edits, const Snapshot& before, std::span<const NoteId> pla
   for (const NoteId id : holders) {
     Report("following links", done++, holders.size());
     const NoteRef holder = after.Find(id).value();
+    const bool is_placed = own.contains(id);
     const auto retarget = [&](const Link& link) {
-      const bool disturbed =
-          own.contains(id) || names.contains(LookupName(NoteNameOf(link.target)));
+      const bool disturbed = is_placed || names.contains(LookupDigest(NoteNameOf(link.target), 0));
       return disturbed ? targets(now, holder, link) : std::nullopt;
     };
     if (std::ranges::any_of(holder.links(),

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/progress.h"
 #include "journal/history/past_vault.h"
 #include "journal/links/link_text.h"
@@ -68,7 +69,15 @@ std::optional<Meaning> MeaningAfterRewind(FormerLinks& past, FormerLinks& before
     const auto named = now.Resolve(holder, link);
     if ((then ? then->file : 0) == (named ? named->id() : 0)) return then;
   }
-  return before.Holder(holder, link) ? before.MeaningIn(holder, link) : then;
+  const auto last = before.Holder(holder, link);
+  if (!last) return then;
+  auto meaning = before.MeaningIn(holder, link);
+  if (!then || FolderOf(last->path()) == FolderOf(holder.path())) return meaning;
+  // A note goes to an archive, or is moved by hand, with its relative links as they are.
+  const bool astray =
+      !meaning || (IsArchived(now.snapshot(), *last) &&
+                   (IsExplicitlyRelative(link.target) || link.kind == LinkKind::kHtml));
+  return astray ? then : meaning;
 }
 
 }  // namespace

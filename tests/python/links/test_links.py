@@ -199,3 +199,52 @@ def test_rename_is_refused_while_an_unreadable_note_links_to_it(vault, store_hom
     vault.write("old.md", "See [[Café]].")
     move(vault.connect(), "Café.md", "Bar")
     assert vault.read("old.md") == "See [[Bar]]."
+
+
+@pytest.mark.parametrize("way", ["undo", "restore"])
+def test_relative_links_of_a_row_that_comes_back_follow_what_moved_meanwhile(vault, way):
+    text = "[o](../o/{0}.md) [[../o/{0}]] [t](../{1}.md) [[./b]]"
+    vault.write("n/a.md", text.format("Oak", "top"))
+    for path in ("n/b.md", "o/Oak.md", "top.md", "n/top.md"):
+        vault.write(path, "")
+    db = vault.connect()
+    db.rows("""SELECT create_table('t', 'title TEXT', '{"folder": "n"}')""")
+    db.rows("DELETE FROM t WHERE path = 'n/a.md'")
+    deletion = db.value("SELECT datanotes_last_commit() ->> 'migration_id'")
+    move(db, "o/Oak.md", "o/Fir.md")
+    move(db, "top.md", "peak.md")
+    if way == "undo":
+        db.rows("SELECT undo_migration(?)", deletion)
+    else:
+        db.rows("SELECT restore_table('t', 0)")
+    assert vault.read("n/a.md") == text.format("Fir", "peak")
+
+
+def test_links_among_notes_that_move_together_stay_as_they_are(vault):
+    texts = {
+        "a.md": b'[b](b.md) [[./b]] <a href="x/c.md">',
+        "b.md": b"[a](a.md) [[./a]] [d](y/d.md)",
+        "x/c.md": b"[a](../a.md) [d](../y/d.md)",
+        "y/d.md": b"[[../b]] [c](../x/c.md)",
+    }
+    for path, text in texts.items():
+        vault.write("n/" + path, text)
+    vault.connect().rows("UPDATE list_notes SET path = 'm/' || substr(path, 3)")
+    assert vault.files() == {"m/" + path: text for path, text in texts.items()}
+
+
+def test_no_move_makes_folders_that_differ_only_in_case(vault):
+    for path in ("D/É/x.md", "a.md", "b.md", "c.md", "File"):
+        vault.write(path, "")
+    vault.write("from.md", "[[/a]]")
+    db = vault.connect()
+    move(db, "a.md", "d/é/a.md")
+    db.rows("BEGIN")
+    move(db, "b.md", "New/b.md")
+    move(db, "c.md", "new/c.md")
+    db.rows("COMMIT")
+    with pytest.raises(sqlite3.IntegrityError, match="cannot put a note in 'File'"):
+        move(db, "from.md", "file/from.md")
+    paths = ["D/É/a.md", "D/É/x.md", "File", "New/b.md", "New/c.md", "from.md"]
+    assert sorted(vault.files()) == paths
+    assert vault.read("from.md") == "[[/D/É/a]]"
