@@ -1,6 +1,5 @@
 // The functions that make and change tables.
 
-#include <string>
 #include <vector>
 
 #include "base/error.h"

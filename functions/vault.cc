@@ -5,7 +5,6 @@
 #include <array>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "functions/families.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"

@@ -17,7 +17,6 @@
 #include "journal/snapshot/derived_id.h"
 #include "platform/env.h"
 #include "platform/parallel.h"
-#include "platform/sweep.h"
 #include "vault/note/file_name.h"
 
 namespace datanotes {

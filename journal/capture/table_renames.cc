@@ -11,7 +11,6 @@
 #include "base/path.h"
 #include "base/progress.h"
 #include "journal/history/history.h"
-#include "journal/history/past_catalog.h"
 #include "journal/store/past_states.h"
 #include "vault/note/ids.h"
 #include "vault/schema/reading.h"

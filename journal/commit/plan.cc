@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "journal/snapshot/derived_id.h"
 #include "journal/store/log.h"
 #include "journal/store/texts/texts.h"
 #include "vault/note/ids.h"

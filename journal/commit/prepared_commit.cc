@@ -1,6 +1,5 @@
 #include "journal/commit/prepared_commit.h"
 
-#include <memory>
 #include <utility>
 
 #include "base/error.h"

@@ -1,10 +1,8 @@
 #include "journal/commit/recovery.h"
 
 #include <algorithm>
-#include <optional>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "base/path.h"

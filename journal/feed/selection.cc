@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <string_view>
-#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"

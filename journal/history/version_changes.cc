@@ -1,6 +1,5 @@
 #include "journal/history/version_changes.h"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 

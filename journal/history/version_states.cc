@@ -1,6 +1,5 @@
 #include "journal/history/version_states.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "journal/store/log.h"

@@ -13,7 +13,6 @@
 #include "journal/operations/placement.h"
 #include "journal/operations/row_write.h"
 #include "journal/rules/check.h"
-#include "vault/note/ids.h"
 #include "vault/schema/pattern.h"
 
 namespace datanotes {

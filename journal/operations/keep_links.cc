@@ -10,7 +10,6 @@
 #include "base/progress.h"
 #include "journal/links/link_text.h"
 #include "journal/operations/cells.h"
-#include "journal/rules/enforce.h"
 #include "vault/note/link_names.h"
 
 namespace datanotes {

@@ -1,8 +1,6 @@
 #include "journal/operations/move.h"
 
-#include <optional>
 #include <unordered_set>
-#include <utility>
 #include <vector>
 
 #include "base/path.h"

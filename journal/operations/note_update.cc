@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "journal/operations/move.h"
-#include "journal/operations/placement.h"
 #include "journal/operations/row_write.h"
 
 namespace datanotes {

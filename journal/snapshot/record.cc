@@ -1,9 +1,7 @@
 #include "journal/snapshot/record.h"
 
 #include <algorithm>
-#include <iterator>
 
-#include "base/error.h"
 #include "base/link_files.h"
 #include "base/path.h"
 #include "base/text.h"

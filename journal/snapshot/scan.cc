@@ -4,8 +4,6 @@
 #include <iterator>
 #include <numeric>
 
-#include "journal/snapshot/row_order.h"
-
 namespace datanotes {
 namespace {
 

@@ -1,6 +1,5 @@
 // Making one snapshot from another.
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>

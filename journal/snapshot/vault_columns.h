@@ -2,10 +2,8 @@
 
 #include <cstdint>
 #include <deque>
-#include <functional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "journal/columns/coded_column.h"
 #include "journal/snapshot/keys.h"

@@ -14,7 +14,6 @@
 #include "journal/views/values.h"
 #include "vault/filter/filter.h"
 #include "vault/filter/operand.h"
-#include "vault/note/links.h"
 
 namespace datanotes {
 namespace {

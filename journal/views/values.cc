@@ -1,12 +1,10 @@
 #include "journal/views/values.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "vault/note/dates.h"
-#include "vault/note/links.h"
 #include "vault/schema/expression.h"
 #include "vault/schema/reading.h"
 

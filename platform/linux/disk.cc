@@ -11,7 +11,6 @@
 #include <cstddef>
 #include <filesystem>
 #include <set>
-#include <utility>
 
 #include "base/error.h"
 #include "base/limits.h"

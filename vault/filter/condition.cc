@@ -6,7 +6,6 @@
 #include <array>
 #include <compare>
 #include <memory>
-#include <optional>
 #include <string>
 #include <unordered_set>
 #include <utility>

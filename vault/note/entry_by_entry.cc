@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
 

@@ -1,7 +1,6 @@
 #include "vault/note/line_merge.h"
 
 #include <algorithm>
-#include <functional>
 #include <span>
 #include <unordered_map>
 #include <vector>

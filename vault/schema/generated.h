@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "vault/schema/row.h"
 #include "vault/schema/schema.h"

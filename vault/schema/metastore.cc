@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>

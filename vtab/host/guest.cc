@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "journal/sqlite/sql.h"
-#include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
 
 namespace datanotes {

@@ -9,7 +9,6 @@
 #include "journal/sqlite/connection.h"
 #include "journal/sqlite/sql.h"
 #include "platform/env.h"
-#include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
 #include "vtab/host/host_tables.h"
 

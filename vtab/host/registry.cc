@@ -1,6 +1,5 @@
 #include "vtab/host/registry.h"
 
-#include <algorithm>
 #include <sstream>
 #include <utility>
 

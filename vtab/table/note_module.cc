@@ -1,7 +1,5 @@
 #include "vtab/table/note_module.h"
 
-#include <span>
-
 #include "journal/sqlite/sql.h"
 #include "vtab/table/cursor.h"
 #include "vtab/table/write.h"

@@ -6,9 +6,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
-#include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "base/text.h"

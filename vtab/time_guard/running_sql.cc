@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "journal/sqlite/sql.h"
-#include "vtab/host/guard.h"
 #include "vtab/host/host_sql.h"
 
 namespace datanotes {

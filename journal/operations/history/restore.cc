@@ -1,7 +1,6 @@
 #include "journal/operations/history/restore.h"
 
 #include <array>
-#include <optional>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -16,7 +15,6 @@
 #include "journal/operations/inverse.h"
 #include "journal/operations/row_write.h"
 #include "journal/operations/tables/metastore_edit.h"
-#include "journal/snapshot/derived_id.h"
 #include "journal/store/log.h"
 
 namespace datanotes {

@@ -14,7 +14,6 @@
 #include "journal/operations/cells.h"
 #include "journal/operations/history/rewind.h"
 #include "journal/rules/check.h"
-#include "journal/snapshot/derived_id.h"
 #include "journal/store/collector.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"

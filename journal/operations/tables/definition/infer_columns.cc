@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <unordered_map>
-#include <utility>
 
 #include "base/error.h"
 #include "base/path.h"
