@@ -82,6 +82,14 @@ void MoveNotes(Edits& edits, std::span<const Move> moves) {
   }
 }
 
+void MoveToGivenPath(Edits& edits, const NoteRef& note, const std::string& path) {
+  MoveNotes(edits, std::vector{Move{note.id(), path}});
+  if (path == note.path() || edits.now().Find(note.id())->path() != note.path()) return;
+  RefuseNote(note.path(),
+             "the new path differs only in the case of a folder, which Windows and macOS "
+             "take for the same one; rename the folder by hand");
+}
+
 std::string FreeNotePath(const Snapshot& snapshot, std::string_view stem, NoteId self) {
   return FreePath(stem, [&](const std::string& path) {
     const auto file = snapshot.AtPath(path);

@@ -15,6 +15,8 @@ struct Move {
 // Moves the notes together (they may swap paths). Every link that named one of them, or that one of
 // them holds, names the same note afterwards.
 void MoveNotes(Edits& edits, std::span<const Move> moves);
+// The same for one note and a path that the user chose, where staying put would be a surprise.
+void MoveToGivenPath(Edits& edits, const NoteRef& note, const std::string& path);
 
 // The first of <stem>.md, <stem>-2.md… that no file but `self` has.
 std::string FreeNotePath(const Snapshot& snapshot, std::string_view stem, NoteId self = 0);

@@ -95,7 +95,7 @@ void WritePlainNote(Edits& edits, const NoteRef& was, const RowWrite& write) {
   const std::string text = WritableText(before, was);
   std::string edited = AboutNote(was.path(), [&] { return EditedText(before, was, write, text); });
   if (edited != text) edits.Change(note, was.path(), std::move(edited));
-  if (write.path) MoveNotes(edits, std::vector{Move{note, *write.path}});
+  if (write.path) MoveToGivenPath(edits, was, *write.path);
 
   const Table* table = edits.now().TableOf(*edits.now().Find(note));
   if (table == nullptr || edits.now() == before) return;

@@ -92,6 +92,7 @@ void Place(Edits& edits, const Table& table, const NoteRef& was, const RowWrite&
     }
     WriteProperties(edits, row.id(), std::vector{ClaimEdit(table)});
   }
+  if (write.path) return MoveToGivenPath(edits, row, path);
   MoveNotes(edits, std::vector{Move{row.id(), path}});
 }
 

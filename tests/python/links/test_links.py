@@ -245,6 +245,8 @@ def test_no_move_makes_folders_that_differ_only_in_case(vault):
     db.rows("COMMIT")
     with pytest.raises(sqlite3.IntegrityError, match="cannot put a note in 'File'"):
         move(db, "from.md", "file/from.md")
+    with pytest.raises(sqlite3.IntegrityError, match="differs only in the case of a folder"):
+        move(db, "New/b.md", "new/b.md")
     paths = ["D/É/a.md", "D/É/x.md", "File", "New/b.md", "New/c.md", "from.md"]
     assert sorted(vault.files()) == paths
     assert vault.read("from.md") == "[[/D/É/a]]"

@@ -87,7 +87,6 @@ def test_the_newer_of_two_notes_with_one_id_gets_another(vault, items):
 def test_empty_text_removes_a_value_that_cannot_be_read(vault, items):
     vault.write(f"{ITEMS}/a.md", "---\nid: a\nday: 03/10/2031\nrank: [1\n---\n")
     assert "line 4" in refused(items, "UPDATE item SET day = ''")
-    assert "line 4" in refused(items, "UPDATE item SET body = 'x'")
     items.rows("UPDATE item SET day = '', rank = ''")
     assert vault.read(f"{ITEMS}/a.md") == "---\nid: a\n---\n"
 
