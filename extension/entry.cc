@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/mutex.h"
 #include "functions/families.h"
 #include "journal/sqlite/connection.h"
 #include "vtab/function/scalar_function.h"
@@ -40,11 +41,11 @@ Modules MakeModules() {
 
 // The session of a connection that has loaded us before, or else a new one.
 std::shared_ptr<Session> SessionOf(sqlite3* connection) {
-  static std::mutex mutex;
+  static Mutex mutex;
   // Never destroyed, since a connection may open after the static objects are gone.
   static auto& sessions = *new std::map<sqlite3*, std::weak_ptr<Session>>;
   static const Modules& modules = *new Modules(MakeModules());
-  const std::lock_guard lock(mutex);
+  const MutexLock lock(mutex);
   std::erase_if(sessions, [](const auto& entry) { return entry.second.expired(); });
   if (auto known = sessions[connection].lock()) return known;
   auto session = std::make_shared<Session>(connection, modules);

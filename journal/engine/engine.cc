@@ -306,13 +306,14 @@ void Engine::Discard(std::unique_ptr<PreparedCommit> commit) {
   }
 }
 
-void Engine::Exclusively(milliseconds timeout, const std::function<void(const Snapshot&)>& work) {
+void Engine::Exclusively(milliseconds timeout,
+                         const std::function<void(const StoreLock&, const Snapshot&)>& work) {
   const FileLock turn = TakeTurn(timeout);
   RefreshWithStore();
   const StoreLock store_lock = AwaitStoreLock();
   const MutexLock lock(mutex_, kInterruptibly);
   real_->CatchUp(store_lock);
-  work(real_->snapshot());
+  work(store_lock, real_->snapshot());
 }
 
 void Engine::StartWatching() {

@@ -67,7 +67,7 @@ class Engine {
 
   // Runs `work` on a fresh state, with no commit under way or starting in any process.
   void Exclusively(std::chrono::milliseconds timeout,
-                   const std::function<void(const Snapshot&)>& work);
+                   const std::function<void(const StoreLock&, const Snapshot&)>& work);
 
   // Throws, saying why, unless the real store is in use. History, writes and the feed need it.
   void RequireStore() const;

@@ -258,8 +258,8 @@ void Tracker::Adopt(Snapshot snapshot) {
   snapshot_ = std::move(snapshot);
 }
 
-void Tracker::SaveNewColumns(const StoreLock& /*lock*/) {
-  if (std::exchange(columns_unsaved_, false) && home_) SaveCache(home_->cache, snapshot_);
+void Tracker::SaveNewColumns(const StoreLock& lock) {
+  if (std::exchange(columns_unsaved_, false) && home_) SaveCache(lock, home_->cache, snapshot_);
 }
 
 void Tracker::Close() {

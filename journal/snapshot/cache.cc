@@ -59,7 +59,7 @@ std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr
   }
 }
 
-void SaveCache(const std::string& path, const Snapshot& snapshot) {
+void SaveCache(const StoreLock& /*lock*/, const std::string& path, const Snapshot& snapshot) {
   const std::string& columns = snapshot.vault_columns().bytes();
   const uint64_t seal =
       CacheSeal(columns, snapshot.store(), snapshot.vault_columns().head().commit);

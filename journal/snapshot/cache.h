@@ -5,6 +5,7 @@
 #include <string>
 
 #include "journal/snapshot/snapshot.h"
+#include "journal/store/store_lock.h"
 
 // The cache file holds a snapshot's columns, so that a new process need not read every note. It can
 // be deleted at any time, and one that is damaged, or from another store or release, is ignored.
@@ -14,7 +15,7 @@ namespace datanotes {
 std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr<Store>& store,
                                   const std::shared_ptr<const Schema>& parsed);
 
-// Saves the columns of `snapshot`, if the disk allows. Call it under the store's lock.
-void SaveCache(const std::string& path, const Snapshot& snapshot);
+// Saves the columns of `snapshot`, if the disk allows.
+void SaveCache(const StoreLock& lock, const std::string& path, const Snapshot& snapshot);
 
 }  // namespace datanotes

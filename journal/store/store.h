@@ -78,7 +78,7 @@ class Store {
 
   Store(std::string path, Files* vault);
   void RefuseInherited() const;
-  Turn Lock();
+  Turn Lock() THREAD_SAFETY(assert_capability(mutex_));
 
   // The rest need the lock. Those that run SQL wait for other processes, and put failures in our
   // words.
@@ -106,7 +106,7 @@ class Store {
   std::unique_ptr<PackCache> pack_cache_;
   sqlite3_stmt* rollback_ = nullptr;  // Prepared ahead, so that rolling back needs no memory.
   std::atomic<bool> damaged_ = false;
-  Sync sync_ = Sync::kLater;  // As the connection is set.
+  Sync sync_ GUARDED_BY(mutex_) = Sync::kLater;  // As the connection is set.
 };
 
 }  // namespace datanotes

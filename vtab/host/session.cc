@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <exception>
-#include <mutex>
 #include <set>
 
+#include "base/mutex.h"
 #include "vtab/host/host_sql.h"
 
 namespace datanotes {
@@ -13,8 +13,8 @@ namespace {
 
 // The guests without a file that still list their tables.
 struct FilelessGuests {
-  std::mutex mutex;
-  std::set<Session*> sessions;
+  Mutex mutex;
+  std::set<Session*> sessions GUARDED_BY(mutex);
 };
 
 FilelessGuests& Fileless() {
@@ -41,7 +41,7 @@ bool TryToTakeTables(Session* session) {
 
 Session::~Session() {
   if (!is_guest()) return;
-  const std::lock_guard lock(Fileless().mutex);
+  const MutexLock lock(Fileless().mutex);
   Fileless().sessions.erase(this);
 }
 
@@ -49,7 +49,7 @@ void Session::Load() {
   const CallerScope scope(this);
   if (Admit()) {
     if (IsInMemory(connection(), "main")) {
-      const std::lock_guard lock(Fileless().mutex);
+      const MutexLock lock(Fileless().mutex);
       Fileless().sessions.insert(this);
     }
     if (has_vault()) registry_.Forget();  // It was the owner's until now.
@@ -70,7 +70,7 @@ void Session::FollowGrant() {
   if (IsInMemory(connection(), "main")) return;
   ServeFile();
   {
-    const std::lock_guard lock(Fileless().mutex);
+    const MutexLock lock(Fileless().mutex);
     std::erase_if(Fileless().sessions, TryToTakeTables);
   }
   if (ReadGrant()) registry_.RegisterTableFunctions();

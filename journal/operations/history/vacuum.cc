@@ -11,15 +11,16 @@ Json VacuumTable(Engine& engine, std::chrono::milliseconds timeout, std::string_
                  const Cell& point, bool dry_run) {
   engine.RequireStore();
   Json answer;
-  engine.Exclusively(timeout, [&](const Snapshot& snapshot) {
+  engine.Exclusively(timeout, [&](const StoreLock& lock, const Snapshot& snapshot) {
     const Version kept = GetPointOrFirst(snapshot, TableWithHistory(snapshot, table), point);
     Vacuumed vacuumed = PlanVacuum(snapshot.store(), kept);
     if (vacuumed.versions == 0) vacuumed = {};
     if (!dry_run && vacuumed.versions > 0) {
       vacuumed = Vacuum(snapshot.store(), kept);
       // The cache may be of an earlier commit, and so hold values and links that are now freed.
-      SaveCache(engine.home().cache, snapshot.Rebuilt(snapshot.head(), snapshot.shared_catalog(),
-                                                      {}, CountNoteProblems));
+      SaveCache(
+          lock, engine.home().cache,
+          snapshot.Rebuilt(snapshot.head(), snapshot.shared_catalog(), {}, CountNoteProblems));
     }
     answer = {{"ok", true},
               {"op", "vacuum_table"},
