@@ -86,8 +86,16 @@ void Tracker::TakeIn(const Advance& advance) {
   Adopt(Advanced(snapshot_, advance));
 }
 
-// Only a commit does this: a process that merely reads, under a wrong clock, changes nothing.
+void Tracker::RestoreTimes() {
+  const Instant now = Now();
+  if (snapshot_.head().at + kClockSlackMs < now && RestoreCommitTimes(*store_, now)) {
+    TakeIn(ReadAdvance(snapshot_));
+  }
+}
+
+// Only a commit does this: a process that merely reads, under a wrong clock, dates nothing earlier.
 void Tracker::MendTimes() {
+  RestoreTimes();
   const Instant now = Now();
   if (snapshot_.head().at <= now + kClockSlackMs) return;
   const std::chrono::nanoseconds birth(files_.Birth("").value_or(0));
@@ -171,6 +179,7 @@ void Tracker::ClearChecked(Look& look) {
 
 Outcome Tracker::Capture(const StoreLock& lock, const Manner& manner) {
   CatchUp(lock);
+  RestoreTimes();  // Before anything expires by them.
   if (home_) CollectIfDue(*store_, Now());
   if (to_check_.empty()) return {.snapshot = snapshot_};
   const Presence looking = BeginLook(files_, home_);

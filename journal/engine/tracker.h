@@ -93,6 +93,7 @@ class Tracker {
   bool Recover(const StoreLock& lock);
   void CheckPathsOf(const Plan& plan);
   void TakeIn(const Advance& advance);
+  void RestoreTimes();
   void MendTimes();
   void Adopt(Snapshot snapshot);
   void SaveNewColumns(const StoreLock& lock);

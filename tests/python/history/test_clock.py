@@ -108,3 +108,56 @@ def test_one_wrong_clock_expires_nothing(vault, db, control, script):
     assert db.value("SELECT min(seq) FROM list_changes") == 1
     db.rows("SELECT undo_migration(?)", migration)
     assert db.value("SELECT body FROM film") == "About Faust.\n"
+
+
+@pytest.mark.parametrize("by_hand", [False, True], ids=["by_sql", "by_hand"])
+@pytest.mark.parametrize("days", [[30], [30, 31, 33]], ids=["one_commit", "three_commits"])
+def test_one_clock_that_is_behind_loses_no_time_or_event(vault, db, control, by_hand, days):
+    def rate_on(day, rating):
+        control.shift_clock(days=day)
+        vault.write(path("Faust"), note("Faust", rating)) if by_hand else rate_by_sql(vault, rating)
+        return times(db), films.events(db)
+
+    for day in days:
+        dated, events = rate_on(day, day)
+    rate_on(1, 99)
+    vault.close()
+    for day in (34, 36, 38):
+        control.shift_clock(days=day)
+        db = vault.connect()
+        assert times(db) == [*dated, dated[-1] + timedelta(milliseconds=1)]
+        assert [rating_at(db, time) for time in times(db)] == [1, *days, 99]
+        assert films.events(db)[:-1] == events
+        vault.close()
+
+
+def test_nor_does_one_that_is_behind_now_and_then(vault, db, control):
+    db.rows("SELECT * FROM film")
+    for day in (30, 31, 1, 34, 2, 35):
+        control.shift_clock(days=day)
+        rate_by_sql(vault, day)
+    first, *later = times(db)
+    assert [(time - first).days for time in later] == [30, 31, 31, 34, 34, 35]
+
+
+def test_a_time_that_was_ahead_does_not_come_back_when_the_clock_reaches_it(vault, db, control):
+    control.shift_clock(days=2)
+    rate_by_sql(vault, 2)
+    control.shift_clock()
+    for rating in (3, 4):
+        rate_by_sql(vault, rating)
+    dated = times(db)
+    control.shift_clock(days=3)
+    rate_by_sql(vault, 5)
+    assert times(db)[:-1] == dated
+
+
+def test_a_true_time_survives_a_clock_that_is_ahead_before_and_after_it(vault, db, control):
+    for rating in (2, 4):
+        control.shift_clock(days=400 + rating)
+        rate_by_sql(vault, rating)
+        control.shift_clock()
+        rate_by_sql(vault, rating + 1)
+        if rating == 2:
+            dated = times(db)
+    assert times(db)[:3] == dated
