@@ -150,15 +150,16 @@ Plan PlanMovesBack(const Installer& forward) {
   return back;
 }
 
-// The notes at their old paths get their old texts, and those that we took from there are made
-// anew.
+// The notes at their old paths get their old texts. Those that we took from there, and that are not
+// at their new path either, are made anew.
 Plan PlanTextsBack(const Installer& forward) {
   Plan back{.token = forward.job.plan.token + "-texts"};
   for (const StepFiles& at : forward.steps) {
     const FileStep& step = at.step;
     FileStep& undo = back.steps.emplace_back();
     if (step.from.empty()) continue;
-    const bool taken = (step.to.empty() || at.Successor() != nullptr) && !at.Exists(step.from);
+    const bool taken = !at.Exists(step.from) && (step.to.empty() || at.Successor() != nullptr ||
+                                                 (step.moves() && AwaitsArrival(at)));
     if (!(taken || step.writes()) || !at.OldText()) continue;
     undo = {step.note, taken ? "" : step.from, step.from, step.new_digest, step.old_digest};
   }

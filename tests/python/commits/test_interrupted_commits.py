@@ -67,6 +67,20 @@ def test_one_note_given_its_old_text_takes_back_the_whole_commit(vault, kill_at,
     assert os.stat(vault / path("Nosferatu")).st_ino == inode
 
 
+@pytest.mark.parametrize("point", ["moved", "installed"])
+@pytest.mark.parametrize(
+    "move",
+    [RENAME, "UPDATE film SET path = 'Old/' || title", "DELETE FROM film"],
+    ids=["renamed", "moved", "archived"],
+)
+def test_moved_notes_that_git_has_cleaned_away_are_put_back(vault, kill_at, git, move, point):
+    kill_at(point, f"BEGIN; {move}; INSERT INTO film(title) VALUES ('Tabu'); COMMIT")
+    git("clean", "-fdx")
+    db = vault.connect()
+    assert ratings(db) == {"Faust": 1, "Nosferatu": 1}
+    assert (git("status", "--porcelain"), operations(db)) == ("", [])
+
+
 def test_putting_back_spares_an_edited_note(vault, kill_at, git):
     kill_at("installed", RENAME)
     git("checkout", "Diary.md")
