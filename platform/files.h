@@ -105,6 +105,9 @@ class Files {
   // may leave a mix of the two texts.
   virtual Overwritten Overwrite(const std::string& path, uint64_t expected, std::string_view bytes,
                                 bool even_if_shared) = 0;
+  // Gives the file at `to` the permissions of the one at `from`, if both are there and this user
+  // may.
+  virtual void CopyPermissions(const std::string& from, const std::string& to) = 0;
   // Renames without overwriting. False, and nothing done, if `to` exists or `from` does not.
   virtual bool Move(const std::string& from, const std::string& to) = 0;
   // Swaps two names, in one step where the file system can, and loses no file that is put at `path`

@@ -33,6 +33,12 @@ bool IsTornOverwrite(std::string_view bytes, std::string_view before, std::strin
   return true;
 }
 
+// The note's permissions may have been changed since `hidden` got its own.
+bool TakePlace(Files& files, const std::string& hidden, const std::string& path) {
+  files.CopyPermissions(path, hidden);
+  return files.Exchange(hidden, path);
+}
+
 bool IsMetastoreSound(const std::string& path, const std::string& text) {
   try {
     ParseSchema(path, text);
@@ -51,7 +57,7 @@ void Rewrite::SwapIn() {
   // Looking first spares an edited note the swap there and back, in which a second edit could land.
   if ((++tries_ > 1 || !step_.Holds(path, displaced_)) && !StageOnEdit()) return;
   const std::string incoming = step_.hidden(merged_ ? Hidden::kMerged : Hidden::kStaged);
-  if (!step_.files.Exchange(incoming, path)) {
+  if (!TakePlace(step_.files, incoming, path)) {
     if (merged_) step_.files.Remove(incoming);
   } else if (step_.Holds(incoming, displaced_)) {
     // The name tells recovery that this file may be torn, and that the note had its new text.
@@ -98,7 +104,7 @@ void Rewrite::SwapBack() {
   const std::string other = step_.hidden(Hidden::kOriginal);
   const uint64_t own = digest();
   step_.progress = StepFiles::Progress::kRewritten;
-  if (step_.Holds(path, own) && step_.files.Exchange(other, path)) {
+  if (step_.Holds(path, own) && TakePlace(step_.files, other, path)) {
     if (step_.RestsAt(other, own)) {
       step_.files.Remove(other);
       return;

@@ -203,6 +203,18 @@ class Disk final : public Files {
     return outcome;
   }
 
+  void CopyPermissions(const std::string& from, const std::string& to) override {
+    const auto mode = [](const Descriptor& file) -> std::optional<mode_t> {
+      struct stat status {};
+      if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+      return status.st_mode & ALLPERMS;
+    };
+    const Descriptor file = OpenBeneath(root_, to, O_PATH);
+    const auto present = mode(file);
+    const auto wanted = mode(OpenBeneath(root_, from, O_PATH));
+    if (present && wanted && present != wanted) chmod(PathOfDescriptor(file).c_str(), *wanted);
+  }
+
   bool Move(const std::string& from, const std::string& to) override {
     const int error = Rename(RenameNoReplace, from, to);
     if (error == 0) return true;

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import METASTORE, films, run
+from support import DEADLINE, METASTORE, films, run
 from support.films import path, ratings
 
 FAUST = path("Faust")
@@ -48,6 +48,25 @@ def test_recovery_keeps_the_file_too(vault, control, point):
         shell.kill()
     assert ratings(vault.connect()) == {"Faust": 2, "Nosferatu": 2}
     assert identity(vault / FAUST) == before
+
+
+@pytest.mark.parametrize("point", ["prepared", "swapped", "refilled"])
+@pytest.mark.parametrize("outcome", ["finished", "killed", "hard_linked"])
+def test_permissions_that_are_changed_during_a_commit_stay(
+    vault, control, tmp_path, point, outcome
+):
+    films.fill(vault)
+    if outcome == "hard_linked":
+        os.link(vault / FAUST, tmp_path / "backup.md")
+    with control.hold(point) as reached:
+        shell = vault.start_shell("UPDATE film SET rating = 2")
+        reached()
+        (vault / FAUST).chmod(0o600)
+        if outcome == "killed":
+            shell.kill()
+    assert shell.communicate(timeout=DEADLINE) == ("", "")
+    assert ratings(vault.connect()) == {"Faust": 2, "Nosferatu": 2}
+    assert (vault / FAUST).stat().st_mode & 0o777 == 0o600
 
 
 def test_a_hard_linked_backup_keeps_its_text(vault, db, tmp_path):

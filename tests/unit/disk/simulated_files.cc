@@ -115,6 +115,9 @@ class SimulatedFiles final : public Files {
     if (error != 0) FailOnFile("write", path, error);
     return outcome;
   }
+  void CopyPermissions(const std::string& from, const std::string& to) override {
+    real_->CopyPermissions(from, to);
+  }
   bool Move(const std::string& from, const std::string& to) override {
     mount_.Announce("move", from);
     return Swap(&Files::Move, from, to);
