@@ -122,7 +122,7 @@ void Rewrite::SwapBack() {
 
 // Stages our change on top of what the note holds now. False if there is nothing left to swap in.
 bool Rewrite::StageOnEdit() {
-  constexpr int kMostTries = 4;
+  constexpr int kMostTries = 16;
   const std::string& path = step_.step.from;
   const std::optional<std::string> edit = ReadOnceSaved();
   if (edit && tries_ <= kMostTries) merged_ = MergeWith(*edit);
@@ -136,8 +136,10 @@ bool Rewrite::StageOnEdit() {
   const bool is_note = StatPath(step_.files, path).type == FileType::kFile;
   if (merged_) {
     step_.files.Remove(step_.hidden(Hidden::kStaged));
+  } else if (!is_note) {
+    step_.GiveWay("it was moved or deleted");
   } else {
-    step_.GiveWay(is_note ? "it was edited in the same place" : "it was moved or deleted");
+    step_.GiveWay(tries_ > kMostTries ? "it kept changing" : "it was edited in the same place");
   }
   step_.progress = is_note ? StepFiles::Progress::kRewritten : StepFiles::Progress::kOver;
   return false;
@@ -160,6 +162,16 @@ std::optional<std::string> Rewrite::MergeWith(const std::string& edit) const {
   if (step_.step.note != 0) return MergeEdits(*base, step_.NewText(), edit);
   auto merged = MergeLines(*base, step_.NewText(), edit);
   return merged && IsMetastoreSound(step_.step.from, *merged) ? merged : std::nullopt;
+}
+
+// Whether `text` has our change and that of `edit`, and perhaps later ones.
+bool Rewrite::HasEdit(const std::string& text, const std::string& edit) const {
+  const auto both = MergeWith(edit);
+  if (!both) return false;
+  const std::string ours = step_.NewText();
+  // Any other beginning of `text` may be an edit that deleted the rest.
+  return (both->starts_with(ours) && text.starts_with(*both)) ||
+         MergeLines(ours, *both, text) == text;
 }
 
 // We have displaced a hand edit into `hidden`. It gets its name back.
@@ -206,7 +218,7 @@ void Rewrite::MendHidden(Hidden which) {
     is_spent = IsTornWrite(*bytes, merged ? *merged : step_.NewText());
   }
   // So is an edit that the note now holds with our change on top.
-  is_spent = is_spent || (bytes && now && (bytes == now || MergeWith(*bytes) == now));
+  is_spent = is_spent || (bytes && now && (bytes == now || HasEdit(*now, *bytes)));
 
   // After the second swap, the hidden one of the two is the younger.
   if (is_original && stands_in &&

@@ -28,6 +28,7 @@ class Rewrite {
   bool StageOnEdit();
   std::optional<std::string> ReadOnceSaved() const;
   std::optional<std::string> MergeWith(const std::string& edit) const;
+  bool HasEdit(const std::string& text, const std::string& edit) const;
   void TakeBack(std::string hidden);
   void MendHidden(Hidden which);
   uint64_t digest() const;

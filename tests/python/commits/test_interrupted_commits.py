@@ -114,6 +114,27 @@ def test_recovery_keeps_both_the_commit_and_a_later_edit(vault, kill_at, point):
     assert len(vault.files()) == 4
 
 
+@pytest.mark.parametrize("point", ["swapped", "refilled"])
+def test_lines_appended_before_and_after_a_kill_make_no_conflicted_copy(vault, control, point):
+    def append(line):
+        with open(vault / path("Faust"), "a") as editor:
+            editor.write(line)
+
+    films.fill(vault)
+    with control.hold(point) as reached:
+        with control.hold("prepared") as prepared:
+            shell = vault.start_shell("UPDATE film SET rating = 2")
+            prepared()
+            append("One.\n")
+        reached()
+        shell.kill()
+        shell.communicate()
+    append("Two.\n")
+    assert ratings(vault.connect()) == {"Faust": 2, "Nosferatu": 2}
+    assert vault.read(path("Faust")).endswith("About Faust.\nOne.\nTwo.\n")
+    assert sorted(os.listdir(vault / films.FOLDER)) == ["Faust.md", "Nosferatu.md"]
+
+
 def test_another_store_waits_for_a_commit(vault, control, other_home):
     films.fill(vault)
     with control.hold("rewritten") as installing, control.hold("awaiting_commit") as waiting:
