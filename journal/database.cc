@@ -114,12 +114,7 @@ void Database::Begin(std::chrono::milliseconds timeout) {
   if (draft_) return;
   FileLock turn = source.TakeTurn(timeout);
   const Snapshot fresh = source.RefreshWithStore();
-  try {
-    reads_.RequireUnchanged(fresh);
-  } catch (const StaleRead&) {
-    if (kept_ == Kept::kReads) Keep(Kept::kNothing);
-    throw;
-  }
+  reads_.RequireUnchanged(fresh);
   reads_.MoveTo(fresh);
   draft_.emplace(Retain(fresh));
   turn_ = std::move(turn);

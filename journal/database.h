@@ -59,10 +59,11 @@ class Database {
   // What outlasts the statement that reads.
   enum class Kept : uint8_t {
     kNothing,
-    kReads,  // For a transaction whose end will not be heard, so they refuse only one write.
+    kReads,  // For a transaction whose end may not be heard.
     kState,  // The reads, and the state of the first.
   };
   void Keep(Kept kept) noexcept;
+  Kept kept() const { return kept_; }
   // Whether a transaction has fixed the state that Read gives.
   bool in_transaction() const { return draft_ || (kept_ == Kept::kState && held_); }
 

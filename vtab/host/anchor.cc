@@ -38,6 +38,12 @@ bool MayMakeTable(sqlite3* connection) {
 
 }  // namespace
 
+bool MakeAnchor(sqlite3* connection) {
+  return MayMakeTable(connection) &&
+         TrySql(connection, fmt::format("CREATE VIRTUAL TABLE IF NOT EXISTS {} USING {}",
+                                        kTempAnchor, kAnchorModule));
+}
+
 int64_t Anchor::Scan() {
   const Order* order = std::exchange(order_, nullptr);
   if (order == nullptr) return 0;
@@ -82,12 +88,8 @@ bool Anchor::Listen() {
   if (listening_) return true;
   // A write that this refuses would still set changes().
   if (IsQueryOnly(connection_)) return false;
-  if (!IsInMemory(connection_, "main")) {
-    const std::string make =
-        fmt::format("CREATE VIRTUAL TABLE {} USING {}", kTempAnchor, kAnchorModule);
-    // A table takes part in the transaction that makes it.
-    listening_ = Write(kTempAnchor) || (MayMakeTable(connection_) && TrySql(connection_, make));
-  }
+  // The table is missing after PRAGMA temp_store.
+  listening_ = Write(kTempAnchor) || (MakeAnchor(connection_) && Write(kTempAnchor));
   if (!listening_) joined_ = listening_ = Write(kMainAnchor);
   return listening_;
 }

@@ -12,6 +12,10 @@ inline constexpr const char* kAnchorModule = "datanotes_transaction";
 // No table of the user's that is in the way has this column, so none loses a row.
 inline constexpr const char* kAnchorColumn = "datanotes_anchor";
 
+// Makes the anchor in `temp`, where a write locks nothing. Do so ahead of need: a running statement
+// can prevent it, and rolling it back fails the host's cursors. False if it cannot be made.
+bool MakeAnchor(sqlite3* connection);
+
 // SQLite tells a virtual table of a transaction only once a statement has written to it. The anchor
 // is a table to which we write for that purpose alone. It stores nothing.
 //
@@ -26,6 +30,8 @@ class Anchor {
   // The same for its end alone, which takes no lock on the host's file where that can be helped.
   // False if the host refuses.
   bool Listen();
+  // Another table has joined, and will hear the end.
+  void ListenThroughOther() { listening_ = true; }
   bool listening() const { return listening_; }
   // The host's transaction has ended.
   void End() { joined_ = listening_ = false; }

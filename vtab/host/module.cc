@@ -90,7 +90,7 @@ sqlite3_module BasicModule(bool writes) {
     const int result = Forward<&Transaction::BeforeDrop>(table);
     return result == SQLITE_OK ? Disconnect(table) : result;
   };
-  module.xBegin = Forward<&Transaction::Begin>;
+  module.xBegin = Forward<&Transaction::Enlist>;
   module.xSync = [](sqlite3_vtab* table) noexcept {
     return Forward<&Transaction::Sync>(table, table);
   };

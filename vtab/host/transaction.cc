@@ -36,6 +36,18 @@ void Transaction::Begin() {
   host_.database().Begin(host_.BusyTimeout());
 }
 
+void Transaction::Enlist() {
+  try {
+    Begin();
+  } catch (const StaleRead&) {
+    if (host_.database().kept() != Database::Kept::kReads || anchor_.listening()) throw;
+    // The refusal must last until the transaction ends, which this table hears only if it joins.
+    anchor_.ListenThroughOther();
+    immediate_ = false;
+    stale_ = std::current_exception();
+  }
+}
+
 void Transaction::Sync(const sqlite3_vtab* table) {
   if (!open()) return;
   Database& database = host_.database();
@@ -84,6 +96,7 @@ void Transaction::End() {
   anchor_.End();
   if (host_.has_vault()) host_.database().Keep(Database::Kept::kNothing);
   immediate_ = false;
+  stale_ = nullptr;
   synced_.clear();
   savepoints_.clear();
   statement_.reset();
@@ -151,6 +164,7 @@ void Transaction::WriteRow(RowChange change,
                            const std::function<Operation(Edits&, const Snapshot&)>& step) {
   Database& database = host_.database();
   if (!open()) {
+    if (stale_) std::rethrow_exception(stale_);
     // A table that was registered inside this transaction gets no xBegin, and hears no savepoint
     // that is older.
     anchor_.Join();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <optional>
 #include <set>
@@ -15,7 +16,7 @@
 namespace datanotes {
 
 // Ties a Database's transaction to the host's. SQLite calls each table that has joined, so every
-// callback here may come several times, or without Begin.
+// callback here may come several times, or without Enlist.
 class Transaction {
  public:
   Transaction(HostConnection& host, Registry& registry)
@@ -23,7 +24,7 @@ class Transaction {
 
   Anchor& anchor() { return anchor_; }
 
-  void Begin();
+  void Enlist();
   void Sync(const sqlite3_vtab* table);
   void Commit();
   void Rollback();
@@ -51,6 +52,7 @@ class Transaction {
   Json CallFunction(const Call& call, const std::function<Operation(Edits&)>& step);
 
  private:
+  void Begin();
   void End();
   bool open();
   bool in_autocommit() const;
@@ -67,6 +69,7 @@ class Transaction {
   Registry& registry_;
   Anchor anchor_;
   bool immediate_ = false;
+  std::exception_ptr stale_;              // Refuses each row until the end.
   std::set<const sqlite3_vtab*> synced_;  // By the latest COMMIT.
   // By level; nullopt is the transaction's start.
   std::vector<std::optional<Draft>> savepoints_;

@@ -179,6 +179,68 @@ def test_a_reader_stops_no_writer_of_the_hosts_file(db, other):
         db.execute(end)
 
 
+JOIN = "SELECT rating FROM own JOIN film ON title = a"
+
+
+@pytest.fixture
+def neighbour(other):
+    """A plain connection to a file in WAL mode, whose table `own` names two films."""
+    with closing(sqlite3.connect("own.db", timeout=0, isolation_level=None)) as neighbour:
+        neighbour.executescript(
+            "PRAGMA journal_mode = WAL;"
+            "CREATE TABLE own(a); INSERT INTO own VALUES ('Faust'), ('Nosferatu')"
+        )
+        yield neighbour
+
+
+def test_a_first_read_that_joins_an_ordinary_table_locks_nothing(vault, neighbour):
+    db = vault.connect("own.db")
+    db.executescript(f"BEGIN; {JOIN}")
+    neighbour.execute("INSERT INTO own VALUES ('Tabu')")
+    assert neighbour.total_changes == 3
+
+
+def test_a_first_read_beside_a_writer_of_the_hosts_file_fixes_the_state(vault, other, neighbour):
+    db = vault.connect("own.db", timeout=0.05)
+    neighbour.execute("BEGIN IMMEDIATE")
+    db.executescript(f"BEGIN; {JOIN}")
+    other.rows(WRITE, 2)
+    assert db.column(JOIN) == [1, 1]
+
+
+@pytest.mark.parametrize("setup", ["", "PRAGMA temp_store = MEMORY"])
+def test_a_stale_write_is_refused_however_often_it_is_tried(vault, neighbour, setup):
+    db = vault.connect("own.db", timeout=0.05)
+    neighbour.execute("BEGIN IMMEDIATE")
+    db.executescript(f"{setup}; BEGIN; {JOIN}")
+    neighbour.execute("ROLLBACK")
+    vault.write(path("Faust"), note("Faust", 100))
+    for _ in range(3):
+        with pytest.raises(sqlite3.OperationalError, match="database is locked"):
+            db.rows(WRITE, 2)
+    db.execute("COMMIT")
+    db.executescript(f"BEGIN; {READ}; UPDATE film SET rating = rating + 1; COMMIT")
+    assert db.value(READ) == 101
+
+
+def test_the_rollback_of_a_read_leaves_a_cursor_open(vault, neighbour):
+    db = vault.connect("own.db")
+    db.executescript(f"BEGIN; {READ}")
+    unfinished = db.execute("SELECT a FROM own")
+    db.execute("ROLLBACK")
+    assert unfinished.fetchall() == [("Faust",), ("Nosferatu",)]
+
+
+def test_a_transaction_that_has_read_can_be_backed_up(db):
+    def refuse_to_wait(status, *_):
+        assert status == sqlite3.SQLITE_DONE
+
+    db.executescript(f"INSERT INTO own VALUES (7); BEGIN; {READ}")
+    with closing(sqlite3.connect(":memory:")) as copy:
+        db.backup(copy, progress=refuse_to_wait)
+        assert copy.execute("SELECT a FROM own").fetchall() == [(7,)]
+
+
 def test_a_read_leaves_the_counts_of_the_last_write(db):
     counts = "SELECT changes(), last_insert_rowid()"
     db.execute("INSERT INTO own VALUES (1), (2), (3)")
@@ -198,7 +260,8 @@ def test_an_authorizer_that_allows_only_the_vaults_tables_loses_no_update(db, ot
     db.set_authorizer(lambda action, *_: int(action in writes))
     db.executescript(f"BEGIN; {READ}")
     other.rows(WRITE, 2)
-    assert_stale(db, WRITE, 9)
+    for _ in range(2):
+        assert_stale(db, WRITE, 9)
     db.execute("ROLLBACK")
     db.executescript(f"BEGIN; {READ}; UPDATE film SET rating = rating + 1; COMMIT")
     assert other.value(READ) == 3

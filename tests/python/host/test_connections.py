@@ -44,7 +44,10 @@ def test_loading_and_reading_leave_a_database_file_and_the_vault_alone(sample_va
     sqlite3.connect(file).executescript("CREATE TABLE own(a)")
     before = file.read_bytes(), sample_vault.files()
     db = sample_vault.connect(file)
-    assert (db.column(TITLES), db.column(TABLES.format("temp"))) == (FILMS, ["film"])
+    assert (db.column(TITLES), db.column(TABLES.format("temp"))) == (
+        FILMS,
+        ["datanotes_reading", "film"],
+    )
     assert (file.read_bytes(), sample_vault.files()) == before
 
 

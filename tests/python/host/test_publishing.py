@@ -29,7 +29,7 @@ def export(db, *arguments):
 
 def test_published_file_finds_its_vault_and_reads_and_writes_live_notes(sample_vault, published):
     with closing(connect(database=published)) as db:
-        assert db.rows("SELECT name FROM temp.sqlite_master") == []
+        assert db.column("SELECT name FROM temp.sqlite_master") == ["datanotes_reading"]
         columns = db.column("SELECT name FROM pragma_table_info('film')")
         assert columns == ["title", "status", "rating", "minutes", "id", "path"]
         db.rows("UPDATE film SET rating = 2 WHERE title = 'Metropolis'")
