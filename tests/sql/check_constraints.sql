@@ -46,7 +46,7 @@ UPDATE genre SET kind = 'cinema', parent = NULL WHERE name = 'Sound film';
 BEGIN;
 SELECT datanotes_set_summary('add the silent era and slapstick comedy');
 INSERT INTO genre VALUES ('Slapstick comedy', 'genre', '[[Silent cinema]]');
---! does not exist
+--! parent links to [[Silent cinema]], which does not exist
 INSERT INTO genre VALUES ('Silent cinema', 'era', '[[Cinema]]');
 INSERT INTO genre VALUES ('Slapstick comedy', 'genre', '[[Silent cinema]]');
 COMMIT;
@@ -88,5 +88,5 @@ UPDATE genre SET body = 'Fast talk.' WHERE name = 'Screwball comedy';
 --! violates CHECK parent_by_level
 UPDATE genre SET name = 'Film' WHERE name = 'Cinema';
 UPDATE genre SET kind = 'era' WHERE name = 'Sound film';
-SELECT count(*) FROM check_table();
---> 0
+SELECT * FROM check_table();
+--. no rows

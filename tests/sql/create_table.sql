@@ -75,7 +75,7 @@ INSERT INTO ticket VALUES (7, 'beta');
 SELECT *, length(_id), _version, path FROM ticket;
 --> 7|beta|36|1|datanotes/main/public/ticket/7.md
 INSERT INTO ticket VALUES (7, 'again');
---! unique
+--! id must be unique, but 7 is also in
 
 -- Columns as JSON, and the options.
 SELECT create_table('day', '[{"name": "on", "type": "date", "required": true},
@@ -96,7 +96,7 @@ INSERT INTO ghost VALUES ('boo');
 SELECT a FROM ghost;
 --> boo
 ROLLBACK;
-SELECT count(*) FROM list_tables WHERE sql_name = 'ghost';
---> 0
-SELECT count(*) FROM check_table;
---> 0
+SELECT * FROM list_tables WHERE sql_name = 'ghost';
+--. no rows
+SELECT * FROM check_table;
+--. no rows

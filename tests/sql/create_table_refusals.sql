@@ -3,7 +3,7 @@ SELECT create_table('t', 'n INT CHECK (n > 0)');
 --! 'n INT CHECK (n > 0)': a CHECK is written as a filter here
 --! add_constraint
 SELECT create_table('t', 'n INT, CONSTRAINT positive CHECK (n > 0)');
---! add_constraint
+--! a CHECK is written as a filter here
 SELECT create_table('t', 'a, b, UNIQUE (a, b)');
 --! a key over several columns (a, b) cannot be enforced
 SELECT create_table('t', 'a INT, b INT, PRIMARY KEY (a, b)');
@@ -11,13 +11,13 @@ SELECT create_table('t', 'a INT, b INT, PRIMARY KEY (a, b)');
 SELECT create_table('t', 'a INT DEFAULT (abs(random()))');
 --! the default abs(random()) is an expression
 SELECT create_table('t', 'a TEXT DEFAULT (datetime(''now'', ''+1 day''))');
---! is an expression
+--! the default datetime('now', '+1 day') is an expression
 SELECT create_table('t', 'a INT DEFAULT ''many''');
 --! the default of column 'a'
 SELECT create_table('t', 'a TEXT NOT NULL DEFAULT ''''');
---! leave out NOT NULL
+--! an empty value is NULL in a note; leave out NOT NULL
 SELECT create_table('t', 'a INT, b INT AS (a * 2)');
---! "generated"
+--! an SQL expression cannot be kept in notes
 SELECT create_table('t', 'id INTEGER PRIMARY KEY AUTOINCREMENT');
 --! rows are not numbered
 SELECT create_table('t', 'id INTEGER, PRIMARY KEY (id AUTOINCREMENT)');
@@ -27,7 +27,7 @@ SELECT create_table('t', 'id SERIAL');
 SELECT create_table('t', 'a TEXT COLLATE NOCASE');
 --! write COLLATE in the query
 SELECT create_table('t', 'a TEXT UNIQUE ON CONFLICT REPLACE');
---! INSERT OR REPLACE
+--! a column cannot have ON CONFLICT
 SELECT create_table('t', 'a LINK REFERENCES t ON DELETE CASCADE');
 --! ON DELETE and ON UPDATE actions are not carried out
 SELECT create_table('t', 'a INT REFERENCES t(id)');
@@ -41,25 +41,25 @@ SELECT create_table('t', 'a TEXT b INT');
 
 -- One list, and nothing after it.
 SELECT create_table('t', 'a INT); CREATE TABLE u(b');
---! columns
+--! a bracket or quote in the columns is never closed
 SELECT create_table('t', 'a INT; SELECT 1');
---! give only the list
+--! the columns go on past a ')' or ';'
 SELECT create_table('t', 'a INT) WITHOUT ROWID --');
---! give only the list
+--! the columns go on past a ')' or ';'
 SELECT create_table('t', 'a INT COMMENT ''open');
---! never closed
+--! a bracket or quote in the columns is never closed
 SELECT create_table('t', 'a ARRAY<INT, b INT');
---! never closed
+--! a bracket or quote in the columns is never closed
 SELECT create_table('t', 'a INT,');
---! a column is missing
+--! create_table: a column is missing
 SELECT create_table('t', '');
---! a column is missing
+--! create_table: a column is missing
 SELECT create_table('t', '[]');
 --! a table needs a column
 SELECT create_table('t', 'order INT');
---! in double quotes
+--! cannot read the columns: near "order": syntax error
 SELECT create_table('t', 'a INT, A TEXT');
---! duplicate column
+--! duplicate column name: A
 SELECT create_table('t', '"table" TEXT');
 --! 'table' cannot name a column
 
@@ -71,11 +71,11 @@ SELECT create_table('t', '[{"name": "a", "type": "text"}]');
 SELECT create_table('t', '["a"]');
 --! a column is an object
 SELECT create_table('t', '[{"name": "a", "type": "string", "generated": "{b}"}]');
---! cannot be computed
+--! the generated column 'a' cannot be computed
 SELECT create_table('t', '[{"name": "a", "type": "link", "ref": "self", "ref_where": {"b": 1}}]');
 --! the rule of a is malformed
 SELECT create_table('t', '[{"name": "a", "type": "link", "ref_where": {"a": 1}}]');
---! needs a 'ref'
+--! in main.public.t, column 'a' needs a 'ref' for its ref_where
 SELECT create_table('t', '[{"name": "a", "type": "link", "ref": "self", "inverse": "b"}]');
 --! the inverse of column 'a'
 SELECT create_table('t', group_concat('c' || value)) FROM generate_series(1, 1990);
@@ -83,15 +83,16 @@ SELECT create_table('t', group_concat('c' || value)) FROM generate_series(1, 199
 
 -- Names and options.
 SELECT create_table('My Films', 'a');
+--! 'My Films' cannot name a table
 --! as in 'my_films'
 SELECT create_table('../up', 'a');
---! cannot name a table
+--! '/up' cannot name a table
 SELECT create_table('a.b.c.d', 'a');
---! too many parts
+--! 'a.b.c.d' has too many parts
 SELECT create_table('system.public.t', 'a');
---! reserved
+--! the catalog name 'system' is reserved
 SELECT create_table('t', 'a', '{"colour": "red"}');
---! colour
+--! unknown option 'colour'
 SELECT create_table('t', 'a', '{"history": "yes"}');
 --! must be true, false or "default"
 SELECT create_table('t', 'a', '{"filename": "{b}"}');
@@ -99,17 +100,17 @@ SELECT create_table('t', 'a', '{"filename": "{b}"}');
 SELECT create_table('t', 'a', '{"filename": "a"}');
 --! must name a column in braces
 SELECT create_table('t', 'a', '{"filename": "../{a}"}');
---! outside the vault
+--! the path '../{a}' may lead outside the vault
 SELECT create_table('t', 'a', '{"folder": "../elsewhere"}');
---! outside the vault
+--! the path '../elsewhere' may lead outside the vault
 SELECT create_table('t', 'a', '{"folder": ".obsidian"}');
---! hidden
+--! the path '.obsidian' is hidden
 SELECT create_table('t', 'a', '{"folder": "."}');
 --! cannot be the whole vault
 SELECT create_table('t', 'a', '{"folder": "datanotes"}');
 --! holds the database itself
-SELECT count(*) FROM fsdir('.') WHERE name != '.';
---> 0
+SELECT name FROM fsdir('.') WHERE name != '.';
+--. no rows
 
 SELECT create_table('book', 'title', '{"folder": "Books", "exclude": ["Books/Quotes"]}');
 SELECT create_table('book', 'title');

@@ -10,7 +10,7 @@ INSERT OR REPLACE INTO code VALUES ('cafe' || char(0x301), 3);
 UPDATE OR REPLACE code SET code = 'AB3X' WHERE n = 2;
 --! REPLACE needs an exact match
 INSERT OR REPLACE INTO code(code, n, path) SELECT 'new', 3, upper(path) || '.md' FROM (SELECT replace(path, '.md', '') AS path FROM code WHERE n = 1);
---! 1.md': its path
+--! its path 'datanotes/main/public/code/1.md' matches
 SELECT * FROM code;
 --> aB3x|1
 --> café|2
@@ -28,7 +28,7 @@ SELECT create_table('page',
     {"name": "n", "type": "integer"}]');
 INSERT INTO page VALUES ('a/b', 1);
 INSERT OR REPLACE INTO page VALUES ('a:b', 2);
---! 'a-b' is also in
+--! name must be unique (ignoring case and outer spaces), but 'a-b' is also in
 INSERT OR REPLACE INTO page VALUES ('A-B', 2);
 --! REPLACE needs an exact match
 INSERT OR REPLACE INTO page VALUES ('a-b', 3);
@@ -50,8 +50,8 @@ INSERT INTO link(name) VALUES ('Ab3X');
 --! name must be unique, but 'Ab3X' is also in
 UPDATE link SET k = 'K' WHERE n = 1;
 --! k must be unique, but 'K' is also in
-SELECT count(*) FROM check_table('link');
---> 0
+SELECT * FROM check_table('link');
+--. no rows
 SELECT alter_column('link', 'name', '{"exact": null}');
 --! must be unique (ignoring case and outer spaces)
 SELECT alter_column('code', 'code', '{"exact": true}');

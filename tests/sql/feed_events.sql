@@ -68,8 +68,8 @@ FROM list_changes((SELECT seq FROM mark), '{"kinds": ["tool_call"]}');
 --> 1||update_row|UPDATE film SET rating = 5 WHERE title = 'Sunrise';
 
 -- A wait that nothing ends gives no rows.
-SELECT count(*) FROM list_changes(datanotes_feed_head(), '{"wait_ms": 20}');
---> 0
+SELECT * FROM list_changes(datanotes_feed_head(), '{"wait_ms": 20}');
+--. no rows
 SELECT datanotes_watch(0.01) = datanotes_feed_head();
 --> 1
 SELECT datanotes_watch(-1);

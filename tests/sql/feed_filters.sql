@@ -45,8 +45,8 @@ SELECT (SELECT group_concat(seq) FROM list_changes(0, options)) FROM asked;
 -- `since` is exclusive, and may be the head.
 SELECT group_concat(seq) FROM list_changes(6);
 --> 7,8
-SELECT count(*) FROM list_changes(datanotes_feed_head());
---> 0
+SELECT * FROM list_changes(datanotes_feed_head());
+--. no rows
 
 -- A filter that cannot mean anything is an error, never an empty answer.
 SELECT * FROM list_changes(9);
@@ -54,9 +54,9 @@ SELECT * FROM list_changes(9);
 SELECT * FROM list_changes(-1);
 --! the feed has no position -1
 SELECT * FROM list_changes('yesterday');
---! since
+--! since must be a whole number
 SELECT * FROM list_changes(0, '{"table": "film"}');
---! table
+--! unknown option 'table'
 SELECT * FROM list_changes(0, '{"tables": ["ilm"]}');
 --! 'ilm', which is no table
 SELECT * FROM list_changes(0, '{"tables": []}');
@@ -64,9 +64,9 @@ SELECT * FROM list_changes(0, '{"tables": []}');
 SELECT * FROM list_changes(0, '{"kinds": ["upsert"]}');
 --! 'upsert' is no kind of event
 SELECT * FROM list_changes(0, '{"where": {"colour": "red"}}');
---! colour
+--! unknown column 'colour' in table 'person'
 SELECT * FROM list_changes(0, '{"tables": ["film"], "where": {"rating": {"about": 4}}}');
---! about
+--! unknown operator 'about' on column 'rating'
 SELECT * FROM list_changes(0, '{"where": "rating > 3"}');
 --! 'where' must be a filter
 SELECT * FROM list_changes(0, '{"limit": -1}');

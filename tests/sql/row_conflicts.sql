@@ -5,7 +5,7 @@ INSERT INTO film VALUES ('Faust', 'f', 'seen', 3), ('Sunrise', 's', NULL, NULL);
 INSERT INTO film(title) VALUES ('Tabu'), ('faust');
 --! must be unique (ignoring case and outer spaces), but 'faust' is also in
 INSERT OR FAIL INTO film(title) VALUES ('Tabu'), ('faust');
---! must be unique
+--! title must be unique
 INSERT OR IGNORE INTO film(title, rating) VALUES ('faust', 1), ('Phantom', 'good'), (NULL, 1), ('Tartuffe', 2);
 SELECT title, rating FROM film;
 --> Faust|3
@@ -29,7 +29,7 @@ SELECT title FROM film WHERE rating = 1;
 REPLACE INTO film(title, code) VALUES ('Faust', 's');
 --! not clear which to replace
 REPLACE INTO film(id, title) VALUES ('other', 'Faust');
---! id is an identity
+--! id is an identity, and cannot be changed after the insert
 
 -- UPDATE OR REPLACE archives the row that is in the way.
 UPDATE OR REPLACE film SET title = 'Tabu' WHERE code = 's';

@@ -15,21 +15,21 @@ SELECT json_remove(row, '$.id'), row ->> 'id' = id FROM table_changes('film', 3,
 --> {"title":"M","rating":4,"seen":true}|1
 SELECT _change_type, title FROM table_changes('film', (SELECT timestamp FROM describe_history('film') LIMIT 1));
 --> delete|Faust
-SELECT count(*) FROM table_changes('film', 0, 0);
---> 0
+SELECT * FROM table_changes('film', 0, 0);
+--. no rows
 SELECT _change_type, title FROM table_changes('film', 0) WHERE _commit_version = 4;
 --> delete|Faust
-SELECT count(*) FROM table_changes('film', 0, 2) WHERE _commit_version = 4;
---> 0
+SELECT * FROM table_changes('film', 0, 2) WHERE _commit_version = 4;
+--. no rows
 SELECT * FROM table_changes('film', 3, 2);
 --! the end, version 2, is before the start, version 3
 SELECT * FROM table_changes('film', 0, 9);
 --! it has versions 0 to 4
 SELECT * FROM table_changes('flim', 0);
---! flim
+--! unknown table 'flim'
 -- Another table's column is an error, not NULL.
 SELECT name FROM table_changes('film', 0);
---! name
+--! unknown column 'name' in table 'film'
 -- A declared column wins over ours.
 INSERT INTO actor(name, body, _body) VALUES ('Peter', 'short', 'text');
 SELECT body, _body FROM table_changes('actor', 1);
@@ -100,7 +100,7 @@ SELECT _change_type, title FROM table_changes('film', 4, 4);
 -- The feed cannot say what changed across a gap in history.
 SELECT vacuum_table('film', 6);
 SELECT * FROM table_changes('film', 6);
---! start at version 7
+--! is no longer known, since the versions before it were vacuumed; start at version 7
 
 -- Changes come in pages; none is lost or repeated at a page's edge.
 INSERT INTO actor(name) SELECT 'a' || value FROM generate_series(1, 600);

@@ -17,11 +17,12 @@ INSERT INTO film VALUES ('Out 1', 773);
 SELECT add_constraint('film', 'short', '{"minutes": 1}');
 --! already has a CHECK named short
 SELECT add_constraint('film', 'Too Long', '{"minutes": 1}');
+--! 'Too Long' cannot name a CHECK
 --! as in 'too_long'
 SELECT add_constraint('film', 'c', '{"length": 1}');
---! length
+--! unknown column 'length' in table 'film'
 SELECT add_constraint('film', 'c', '{"minutes": {"under": 1}}');
---! under
+--! unknown operator 'under' on column 'minutes'
 SELECT add_constraint('film', 'c', '{}');
 --! a CHECK is a JSON object with a condition
 SELECT add_constraint('film', 'c', 'minutes < 180');

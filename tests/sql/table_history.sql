@@ -38,13 +38,13 @@ SELECT json_remove(clone_table('film', 'film_before', 5), '$.migration_id');
 SELECT path, title, status, rating FROM film_before;
 --> datanotes/main/public/film_before/Metropolis.md|Metropolis|watched|
 --> datanotes/main/public/film_before/Nosferatu.md|Nosferatu|watched|4
-SELECT count(*) FROM film_before WHERE id IN (SELECT id FROM film WHERE version = 5);
---> 0
+SELECT * FROM film_before WHERE id IN (SELECT id FROM film WHERE version = 5);
+--. no rows
 SELECT clone_table('film', 'film_at', (SELECT timestamp FROM describe_history('film') WHERE version = 5),
                    '{"copy_rows": false}') ->> 'commits';
 --> [{"table":"main.public.film_at","version":0,"operation":"CLONE"}]
-SELECT count(*) FROM film_at;
---> 0
+SELECT * FROM film_at;
+--. no rows
 
 SELECT title, status, path, _change_type, _commit_version, _operation FROM table_changes('film', 5);
 --> Metropolis|to watch|datanotes/main/public/film/Metropolis.md|update_preimage|5|UPDATE

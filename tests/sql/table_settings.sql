@@ -1,8 +1,8 @@
 -- Asking for the settings writes nothing.
 SELECT configure_database();
 --> {"default_catalog":"main","default_schema":"public","default_partition":"","default_filename":"YYYY-MM-DD[T]HHmm","archive_folder":"_archive","timezone":"","history":true,"autolink":true,"tool_calls":false}
-SELECT count(*) FROM fsdir('.') WHERE name != '.';
---> 0
+SELECT name FROM fsdir('.') WHERE name != '.';
+--. no rows
 
 -- A table's own history setting wins over the database's, and "default" follows it again.
 SELECT create_table('film', 'title');
@@ -42,7 +42,7 @@ SELECT configure_database('{"timezone": "Europe/Rome", "dry_run": true}') ->> 't
 SELECT configure_database() ->> 'timezone';
 -->
 SELECT configure_database('{"timezone": "Mars/Olympus"}');
---! is no time zone
+--! 'Mars/Olympus' is no time zone
 SELECT configure_database('{"archive_folder": "a/b"}');
 --! the name of one folder
 SELECT configure_database('{"default_schema": "Log"}');
@@ -50,4 +50,4 @@ SELECT configure_database('{"default_schema": "Log"}');
 SELECT configure_database('{"autolink": "no"}');
 --! must be true or false
 SELECT configure_database('{"id": "mine"}');
---! id
+--! unknown option 'id'; the options are history

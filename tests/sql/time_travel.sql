@@ -28,8 +28,8 @@ SELECT * FROM film WHERE version = ?1;
 .parameter set :text "'01'"
 SELECT *, :text, typeof(:text) FROM film WHERE version = :text AND title > :text;
 --> Faust|1|01|text
-SELECT count(*) FROM film WHERE version = 0;
---> 0
+SELECT * FROM film WHERE version = 0;
+--. no rows
 SELECT f.* FROM film f JOIN describe_history('film') h ON f.version = h.version WHERE h.operation = 'UPDATE';
 --> Faust|5
 --> Sunrise|2
@@ -41,7 +41,7 @@ SELECT h.version, count(f.title) FROM describe_history('film') h LEFT JOIN film 
 SELECT * FROM film WHERE version = (SELECT max(version) - 2 FROM film);
 --> Faust|1
 SELECT * FROM film WHERE version = 9;
---! 0 to 3
+--! has no version 9: it has versions 0 to 3
 
 -- Several versions.
 SELECT version, sum(rating) FROM film WHERE version IN (1, 3) GROUP BY version;
@@ -75,19 +75,19 @@ WHERE timestamp = (SELECT strftime('%Y-%m-%dT%H:%M:%f+02:00', at, '+2 hours') FR
 SELECT DISTINCT version, timestamp FROM film WHERE timestamp = '2999-01-01';
 --> 3|2999-01-01
 SELECT * FROM film WHERE timestamp = '1999-01-01';
---! 1999-01-01
+--! has no version at or before 1999-01-01
 SELECT * FROM film WHERE timestamp = 'yesterday';
---! yesterday
+--! 'yesterday' is not a timestamp
 SELECT * FROM film WHERE timestamp < '2999-01-01';
---! timestamp =
+--! timestamp of main.public.film can only be compared with =
 SELECT * FROM film WHERE version = 1 AND timestamp = '2999-01-01';
---! both
+--! has conditions on both version and timestamp
 
 -- The past can be read into a write, but not written.
 UPDATE film SET rating = 0 WHERE version = 1;
---! past
+--! the past cannot be written
 DELETE FROM film WHERE version = 1;
---! past
+--! the past cannot be written
 UPDATE film SET rating = old.rating FROM film(2) old WHERE old.id = film.id;
 SELECT *, version FROM film;
 --> Faust|1|4
@@ -106,11 +106,11 @@ SELECT properties ->> 'rating' FROM film WHERE version = 3;
 -- A vacuumed version is an error, and a range passes over it.
 SELECT vacuum_table('film', 3);
 SELECT * FROM film WHERE version = 2;
---! 3 to 6
+--! has no version 2: it has versions 3 to 6
 SELECT min(version) FROM film WHERE version >= 0;
 --> 3
 SELECT * FROM film WHERE timestamp = (SELECT at FROM times WHERE v = 2);
---! version
+--! has no version at or before
 
 -- With history off, the present has no version, and no time since then can be read.
 SELECT alter_table('film', '{"history": false}');
@@ -118,4 +118,4 @@ INSERT INTO film VALUES ('Tabu');
 SELECT DISTINCT version IS NULL, timestamp IS NULL FROM film;
 --> 1|1
 SELECT * FROM film WHERE timestamp = '2999-01-01';
---! history
+--! has no version for 2999-01-01, when history was off

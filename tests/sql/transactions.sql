@@ -25,8 +25,8 @@ SELECT title, rating FROM film(2);
 ROLLBACK;
 SELECT count(*), max(version) FROM film;
 --> 3|2
-SELECT count(*) FROM pending_changes;
---> 0
+SELECT * FROM pending_changes;
+--. no rows
 
 -- Savepoints nest, also around a table that joins late, and ordinary tables go back with the notes.
 SELECT create_table('actor', 'name TEXT');
@@ -75,11 +75,12 @@ INSERT INTO film(title) VALUES ('Sunrise');
 UPDATE film SET rating = wish.rating FROM wish WHERE wish.title = film.title;
 --! violates CHECK stars
 INSERT OR FAIL INTO film(title) VALUES ('Tabu'), ('Faust');
---! nothing was written
+--! refused, nothing was written
+--! title must be unique
 UPDATE OR FAIL film SET rating = rating + 1;
 --! violates CHECK stars
 INSERT OR FAIL INTO film(title) VALUES ('Faust');
---! must be unique
+--! title must be unique
 COMMIT;
 SELECT title, rating FROM film;
 --> Faust|1
@@ -87,7 +88,8 @@ SELECT title, rating FROM film;
 --> Nosferatu|5
 --> Sunrise|
 INSERT OR FAIL INTO film(title) VALUES ('Tabu'), ('Faust');
---! nothing was written
+--! refused, nothing was written
+--! title must be unique
 SELECT count(*) FROM film;
 --> 4
 
@@ -98,7 +100,7 @@ SELECT group_concat(rating) FROM film;
 BEGIN;
 INSERT INTO film(title) VALUES ('Tabu');
 INSERT OR ROLLBACK INTO film(title) VALUES ('Faust');
---! must be unique
+--! title must be unique
 COMMIT;
 --! no transaction is active
 

@@ -12,5 +12,5 @@ SELECT undo_migration((SELECT migration_id FROM describe_history('task') WHERE o
 SELECT title, effort + 1, who, state, label FROM task;
 --> Paint|4||open|Paint: open
 --> Sand|3||open|Sand: open
-SELECT count(*) FROM check_table;
---> 0
+SELECT * FROM check_table;
+--. no rows

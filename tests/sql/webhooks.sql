@@ -2,8 +2,8 @@
 SELECT create_table('film', 'title TEXT NOT NULL, status TEXT, rating INT');
 SELECT create_webhook('http://127.0.0.1:1/', '{"dry_run": true}') ->> 'status';
 --> ok
-SELECT count(*) FROM list_webhooks;
---> 0
+SELECT * FROM list_webhooks;
+--. no rows
 
 -- They join a transaction.
 BEGIN;
@@ -21,8 +21,8 @@ SELECT url, tables, kinds, "where", enabled, cursor, failures, status, last_erro
 BEGIN;
 SELECT delete_webhook(id) FROM list_webhooks;
 --> {"deleted":true}
-SELECT count(*) FROM list_webhooks;
---> 0
+SELECT * FROM list_webhooks;
+--. no rows
 ROLLBACK;
 
 -- The same URL and filters are refused, however they are spelled.
@@ -40,13 +40,13 @@ SELECT create_webhook('http://');
 SELECT create_webhook('http://127.0.0.1:1/a' || char(13, 10) || 'X-Other: 1');
 --! the URL is malformed
 SELECT create_webhook('http://127.0.0.1:1/a' || char(0) || 'b');
---! URL
+--! the URL is malformed (it has a space
 SELECT create_webhook('http://127.0.0.1:1/c', '{"since": 2}');
 --! the feed has no position 2
 SELECT create_webhook('http://127.0.0.1:1/c', '{"where": {"colour": "red"}}');
---! colour
+--! unknown column 'colour' in table 'film'
 SELECT create_webhook('http://127.0.0.1:1/c', '{"wait_ms": 1}');
---! wait_ms
+--! unknown option 'wait_ms'
 SELECT delete_webhook('wh_000000000000');
 --! there is no webhook wh_000000000000
 

@@ -2,10 +2,11 @@
 
 After a statement or a dot command:
 
-    --> 1|Nosferatu     an expected row, in list mode; all its rows must be given, in order
-    --! no such table   text that its error must contain
+    --> 1|Nosferatu           an expected row, in list mode; all its rows must be given, in order
+    --. no rows               it gives no row
+    --! no such table: actor  text that its error must contain, too long for another error to have
 
-A statement with neither must not fail, and its rows are ignored. A line `-- vault: name` (in
+A statement with none must not fail, and its rows are ignored. A line `-- vault: name` (in
 Markdown, `<!-- vault: name -->`) starts the script from a copy of tests/vaults/name.
 """
 
@@ -15,6 +16,8 @@ from dataclasses import dataclass, field
 
 from support import LIBRARY
 
+NO_ROWS = "--. no rows"
+SHORTEST_ERROR = 20
 MARK = "=== end of step ==="
 END_STEP = f".print {MARK}\n.output stderr\n.print {MARK}\n.output\n"
 FIXTURE = re.compile(r"^(?:<!)?-- vault: ([\w-]+)(?: -->)?$", re.MULTILINE)
@@ -29,12 +32,13 @@ class Step:
     sql: str = ""
     rows: list = field(default_factory=list)
     errors: list = field(default_factory=list)
+    no_rows: bool = False
 
     def complete(self):
         return self.sql.startswith(".") or sqlite3.complete_statement(self.sql)
 
     def passes(self, rows, error):
-        if self.rows and rows != self.rows:
+        if (self.rows or self.no_rows) and rows != self.rows:
             return False
         return all(text in error for text in self.errors) and bool(error) == bool(self.errors)
 
@@ -56,6 +60,9 @@ def parse(script):
     for number, line in enumerate(script.split("\n"), 1):
         if steps and not steps[-1].complete():
             steps[-1].sql += line + "\n"
+        elif line.startswith("--."):
+            assert line == NO_ROWS, f"line {number}: write {NO_ROWS}"
+            steps[-1].no_rows = True
         elif line.startswith(("-->", "--!")):
             expected = steps[-1].rows if line.startswith("-->") else steps[-1].errors
             expected.append(line[3:].removeprefix(" "))
@@ -69,7 +76,7 @@ def describe(name, step, rows, error):
     def show(rows, errors):
         return [f"    --> {row}" for row in rows] + [f"    --! {text}" for text in errors]
 
-    expected = show(step.rows, step.errors) or ["    no error"]
+    expected = show(step.rows, step.errors) or [f"    {NO_ROWS if step.no_rows else 'no error'}"]
     got = show(rows[:50], error.splitlines()) or ["    no rows and no error"]
     return "\n".join([f"{name}:{step.line}: {step.sql}  expected:", *expected, "  got:", *got])
 
@@ -84,7 +91,9 @@ def failures(vault, script, name="script", **options):
     messages = []
     for step, output, error in zip(steps, outputs, errors, strict=False):
         rows = output.split("\n")[:-1]
-        if not step.passes(rows, QUOTED_SQL.sub("", error)):
+        if step.errors and max(map(len, step.errors)) < SHORTEST_ERROR:
+            messages.append(f"{name}:{step.line}: another error could match; quote more of {error}")
+        elif not step.passes(rows, QUOTED_SQL.sub("", error)):
             messages.append(describe(name, step, rows, error))
     if len(errors) < len(steps) or last_words or result.returncode not in (0, 1):
         place = steps[len(errors)].line if len(errors) < len(steps) else "end"
