@@ -1,4 +1,4 @@
-"""Fixtures that keep every test away from the user's own notes and store."""
+"""Fixtures that keep every test away from the user's own notes and store, and what CI demands."""
 
 import os
 from contextlib import closing
@@ -7,6 +7,22 @@ import pytest
 from function_reference import SAMPLE_VAULT
 from support import Vault, connect
 from support.control import Control
+
+
+def fail_skips_in_ci(outcome):
+    report = outcome.get_result()
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"CI runs every test, but: {report.longrepr}"
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    fail_skips_in_ci((yield))
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    fail_skips_in_ci((yield))
 
 
 @pytest.fixture(scope="session")
@@ -96,10 +112,7 @@ def published(sample_vault, tmp_path):
 
 
 @pytest.fixture
-def unprivileged(vault, tmp_path):
+def unprivileged(vault):
     """Runs a script in a shell that permissions apply to, even if the tests run as root."""
-    program = tmp_path / "unprivileged-sqlite3"
-    drop = "setpriv --bounding-set=-all --inh-caps=-all" if os.geteuid() == 0 else ""
-    program.write_text(f'#!/bin/sh\nexec {drop} sqlite3 "$@"\n')
-    program.chmod(0o700)
-    return lambda script: vault.run_shell(script, program=program)
+    drop = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    return lambda script: vault.run_shell(script, wrapper=drop)

@@ -7,7 +7,7 @@ import sys
 import tomllib
 
 import pytest
-from support import LIBRARY, ROOT, run
+from support import LIBRARY, ROOT, put_in_git, run
 from support.main_job import NODE_CLIENT, PYTHON_CLIENT, SCRIPT, STATEMENTS, check
 
 
@@ -21,9 +21,7 @@ def git_url(tmp_path):
     """A repository of the checkout. Installing from it takes $DATANOTES_LIBRARY, not a new build."""
     source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", "build*"))
-    git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@localhost"]
-    for command in (["init"], ["add", "."], ["commit", "--message", "Copy"]):
-        run(*git, *command)
+    put_in_git(source)
     return f"git+file://{source}"
 
 

@@ -17,6 +17,7 @@ ADD_ONE = "UPDATE film SET rating = rating + 1"
 MANY = [f"Film {number}" for number in range(8)]
 
 
+@pytest.mark.waits
 def test_four_processes_lose_no_update(vault):
     films.fill(vault, ["Faust"]).write(path("Faust"), note("Faust", 0))
     with ThreadPoolExecutor(4) as pool:
@@ -37,6 +38,7 @@ def test_four_threads_lose_no_update(vault):
     assert ratings(vault.connect()) == {"Faust": 201, "Nosferatu": 201}
 
 
+@pytest.mark.waits
 def test_no_reader_sees_half_of_another_process_s_commit(vault):
     db = films.fill(vault, MANY).connect()
     spread = "SELECT count(*), count(DISTINCT rating) FROM film"
@@ -72,7 +74,9 @@ def test_an_open_transaction_stops_writers_but_no_reader(vault):
     assert ratings(other) == {"Faust": 1, "Nosferatu": 5}
     assert vault.shell("SELECT rating FROM film") == ["1", "5"]
     assert ratings(writer) == {"Faust": 2, "Nosferatu": 1}
-    with pytest.raises(sqlite3.OperationalError) as refusal:
+    with pytest.raises(
+        sqlite3.OperationalError, match="database is locked: another writer has had"
+    ) as refusal:
         other.execute(ADD_ONE)
     assert refusal.value.sqlite_errorcode == sqlite3.SQLITE_BUSY
     writer.execute("COMMIT")
@@ -102,6 +106,7 @@ def kill_a_writer(vault, chance):
     return max(map(int, answers.split()), default=0)
 
 
+@pytest.mark.waits
 def test_killed_writers_leave_whole_commits_and_every_hand_edit(vault):
     db, reader = films.fill(vault, MANY).connect(), vault.connect()
     chance = random.Random(9)
@@ -129,6 +134,7 @@ def test_killed_writers_leave_whole_commits_and_every_hand_edit(vault):
     assert operations(db) == ["UPDATE"] * (rating - 1)
 
 
+@pytest.mark.waits
 def test_lines_appended_by_hand_survive_writers_that_are_killed(vault):
     db = films.fill(vault, MANY).connect()
     chance = random.Random(10)

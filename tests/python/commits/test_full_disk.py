@@ -1,10 +1,10 @@
 """A disk that is really full, and a process that is really out of descriptors, lose nothing."""
 
-import subprocess
 import textwrap
 
 import pytest
 from support import run_python
+from support.mounts import own_namespace
 
 PRELUDE = """
 import contextlib, os, resource, sqlite3, sys
@@ -25,10 +25,7 @@ def test_a_commit_refused_for_lack_of_room_never_happens(tmp_path, monkeypatch):
     small = tmp_path / "small"
     small.mkdir()
     monkeypatch.setenv("DATANOTES_HOME", str(small / "stores"))
-    mount = f'mount -t tmpfs -o size=2m none {small} && exec "$@"'
-    namespace = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", mount, "-"]
-    if subprocess.run([*namespace, "true"], check=False).returncode != 0:
-        pytest.skip("user namespaces are not available")
+    namespace = own_namespace(f"mount -t tmpfs -o size=2m none {small}")
     script = """
         ballast, rating, refusals = Path(sys.argv[1], "ballast"), 1, 0
         for free_pages in range(30):

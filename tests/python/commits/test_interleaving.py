@@ -28,7 +28,7 @@ def last_statement(db):
 def test_a_refusal_keeps_the_rows_of_an_unfinished_insert(vault, db, begin):
     db.execute(begin)
     unfinished = db.execute("INSERT INTO film VALUES ('A', 'a', 1), ('B', 'b', 2) RETURNING title")
-    with pytest.raises(sqlite3.IntegrityError, match="must be unique"):
+    with pytest.raises(sqlite3.IntegrityError, match="code must be unique"):
         db.execute("INSERT INTO film VALUES ('C', 'a', 3)")
     assert unfinished.fetchall() == [("A",), ("B",)]
     db.commit()
@@ -55,7 +55,7 @@ def test_a_commit_that_is_tried_again_looks_at_the_notes_again(vault, db, tmp_pa
             db.execute("COMMIT")
     if edited:
         note.write_text(note.read_text() + "By hand.\n")
-        with pytest.raises(sqlite3.IntegrityError, match=note.name):
+        with pytest.raises(sqlite3.IntegrityError, match=f"{note.name}' was edited outside"):
             db.execute("COMMIT")
         assert note.read_text().endswith("By hand.\n")
     else:

@@ -4,7 +4,7 @@ import getpass
 import os
 
 import pytest
-from support import DEADLINE, films, run
+from support import DEADLINE, films, git, put_in_git
 from support.films import note, operations, path, ratings
 
 FAUST = path("Faust")
@@ -29,13 +29,8 @@ def kill_at(vault, control):
 
 
 @pytest.fixture
-def git(vault, kill_at):
-    def git(*arguments):
-        return run("git", "-c", "user.name=A", "-c", "user.email=a@b.c", *arguments, cwd=vault)
-
-    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
-        git(*arguments)
-    return git
+def repository(vault, kill_at):
+    put_in_git(vault)
 
 
 @pytest.fixture
@@ -48,22 +43,24 @@ def other_home(tmp_path):
     [(RENAME, point) for point in STEPS]
     + [("DELETE FROM film", point) for point in ("prepared", "moved", "installed")],
 )
-def test_a_vault_that_git_has_reset_and_cleaned_is_left_alone(vault, kill_at, git, sql, point):
+def test_a_vault_that_git_has_reset_and_cleaned_is_left_alone(
+    vault, kill_at, repository, sql, point
+):
     kill_at(point, sql)
-    git("reset", "--hard")
-    git("clean", "-fdx")
+    git(vault, "reset", "--hard")
+    git(vault, "clean", "-fdx")
     db = vault.connect()
     assert ratings(db) == {"Faust": 1, "Nosferatu": 1}
-    assert (git("status", "--porcelain"), operations(db)) == ("", [])
+    assert (git(vault, "status", "--porcelain"), operations(db)) == ("", [])
 
 
 @pytest.mark.parametrize("point", STEPS[2:])
-def test_one_note_given_its_old_text_takes_back_the_whole_commit(vault, kill_at, git, point):
+def test_one_note_given_its_old_text_takes_back_the_whole_commit(vault, kill_at, repository, point):
     inode = os.stat(vault / path("Nosferatu")).st_ino
     kill_at(point, RENAME)
-    git("checkout", "Diary.md")
+    git(vault, "checkout", "Diary.md")
     assert operations(vault.connect()) == []
-    assert git("status", "--porcelain") == ""
+    assert git(vault, "status", "--porcelain") == ""
     assert os.stat(vault / path("Nosferatu")).st_ino == inode
 
 
@@ -73,28 +70,30 @@ def test_one_note_given_its_old_text_takes_back_the_whole_commit(vault, kill_at,
     [RENAME, "UPDATE film SET path = 'Old/' || title", "DELETE FROM film"],
     ids=["renamed", "moved", "archived"],
 )
-def test_moved_notes_that_git_has_cleaned_away_are_put_back(vault, kill_at, git, move, point):
+def test_moved_notes_that_git_has_cleaned_away_are_put_back(
+    vault, kill_at, repository, move, point
+):
     kill_at(point, f"BEGIN; {move}; INSERT INTO film(title) VALUES ('Tabu'); COMMIT")
-    git("clean", "-fdx")
+    git(vault, "clean", "-fdx")
     db = vault.connect()
     assert ratings(db) == {"Faust": 1, "Nosferatu": 1}
-    assert (git("status", "--porcelain"), operations(db)) == ("", [])
+    assert (git(vault, "status", "--porcelain"), operations(db)) == ("", [])
 
 
-def test_putting_back_spares_an_edited_note(vault, kill_at, git):
+def test_putting_back_spares_an_edited_note(vault, kill_at, repository):
     kill_at("installed", RENAME)
-    git("checkout", "Diary.md")
+    git(vault, "checkout", "Diary.md")
     vault.write(path("Faust II"), note("Faust II", 5))
     assert ratings(vault.connect())["Faust II"] == 5
     assert vault.read(path("Nosferatu")) == note("Nosferatu", 1)
 
 
-def test_putting_back_survives_a_kill_of_its_own(vault, kill_at, git):
+def test_putting_back_survives_a_kill_of_its_own(vault, kill_at, repository):
     kill_at("installed", RENAME)
-    git("checkout", FAUST)
+    git(vault, "checkout", FAUST)
     kill_at("moved_back", SEEN)
     assert operations(vault.connect()) == []
-    assert git("status", "--porcelain") == ""
+    assert git(vault, "status", "--porcelain") == ""
 
 
 def test_a_new_note_that_is_deleted_after_a_kill_is_not_made_again(vault, kill_at):

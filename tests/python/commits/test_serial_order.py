@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 
 import pytest
 
+pytestmark = pytest.mark.heavy
+
 TABLES = ["a", "b", "c"]
 BEGINS = {"BEGIN": "COMMIT", "SAVEPOINT s": "RELEASE s", "BEGIN IMMEDIATE": "COMMIT"}
 

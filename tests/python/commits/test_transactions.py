@@ -55,6 +55,7 @@ while done < 200:
 """
 
 
+@pytest.mark.waits
 def test_two_processes_that_read_and_then_write_lose_no_update(vault):
     films.fill(vault).write(path("Faust"), note("Faust", 0))
 
@@ -165,7 +166,9 @@ def test_begin_immediate_takes_the_turn_at_its_first_read(db, other):
     for rating in (1, 2):
         db.execute("BEGIN IMMEDIATE")
         assert db.value(READ) == rating
-        with pytest.raises(sqlite3.OperationalError, match="another writer"):
+        with pytest.raises(
+            sqlite3.OperationalError, match="database is locked: another writer has had"
+        ):
             other.rows(WRITE, 9)
         db.execute("COMMIT")
         other.rows(WRITE, rating + 1)
@@ -265,7 +268,7 @@ def test_an_authorizer_that_allows_only_the_vaults_tables_loses_no_update(db, ot
     db.execute("ROLLBACK")
     db.executescript(f"BEGIN; {READ}; UPDATE film SET rating = rating + 1; COMMIT")
     assert other.value(READ) == 3
-    with pytest.raises(sqlite3.DatabaseError, match="not authorized"):
+    with pytest.raises(sqlite3.DatabaseError, match="^drop_table: not authorized$"):
         db.rows("SELECT drop_table('film')")
 
 

@@ -11,6 +11,7 @@ import pytest
 from support import DEADLINE, films
 from support.background import in_background
 from support.films import note, operations, path, ratings
+from support.store import store_path
 
 TITLES = ["Faust", "Nosferatu", "Sunrise", "Variety"]
 BEFORE = dict.fromkeys(TITLES, 1)
@@ -121,7 +122,7 @@ def store_transaction(store):
 
 
 def test_a_commit_whose_writer_died_is_not_read_past(vault, db, control):
-    store = films.store_path(db)
+    store = store_path(db)
     with control.hold("installed") as reached, vault.start_shell(COMMIT) as writer:
         vault.close()
         reached()
@@ -141,7 +142,7 @@ def test_a_commit_whose_writer_died_is_not_read_past(vault, db, control):
 )
 @pytest.mark.parametrize("background", [0, 0.15], ids=["first", "behind_the_background_thread"])
 def test_an_interrupt_ends_a_wait_for_the_store(vault, db, hold, sql, background):
-    with hold(films.store_path(db)):
+    with hold(store_path(db)):
         vault.write(path("Faust"), note("Faust", 5))
         time.sleep(background)
         assert "interrupted" in str(stopped(db, sql))
@@ -151,7 +152,7 @@ def test_an_interrupt_ends_a_wait_for_the_store(vault, db, hold, sql, background
 @pytest.mark.parametrize("hold", [store_lock, store_transaction])
 def test_an_interrupted_wait_to_commit_writes_nothing(vault, db, hold):
     before = vault.files()
-    with hold(films.store_path(db)):
+    with hold(store_path(db)):
         assert ratings(db) == BEFORE
         assert "interrupted" in str(stopped(db, "UPDATE film SET rating = 9"))
     assert (ratings(db), vault.files()) == (BEFORE, before)
@@ -159,7 +160,7 @@ def test_an_interrupted_wait_to_commit_writes_nothing(vault, db, hold):
 
 @pytest.mark.parametrize("hold", [store_lock, store_transaction])
 def test_closing_does_not_wait_for_the_store(vault, db, hold):
-    with ThreadPoolExecutor(1) as pool, hold(films.store_path(db)):
+    with ThreadPoolExecutor(1) as pool, hold(store_path(db)):
         vault.write(path("Faust"), note("Faust", 5))
         time.sleep(0.15)  # For the background thread to try to record it.
         pool.submit(vault.close).result(SOON)

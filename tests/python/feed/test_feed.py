@@ -3,10 +3,10 @@
 import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from support import DEADLINE, wait_until
+from support.store import inside, store_path
 
 NOTE = "datanotes/main/public/film/Nosferatu.md"
 FOR_EVER = 10**12
@@ -81,7 +81,7 @@ def test_an_interrupt_ends_a_wait(films, vault, start_waiting, sql):
     assert vault.shell("SELECT count(*) FROM film;") == ["1"]
     assert not rows.done()
     wait_until(lambda: waiter.interrupt() or rows.done())
-    with pytest.raises(sqlite3.OperationalError, match="interrupted"):
+    with pytest.raises(sqlite3.OperationalError, match=r"^\w+: interrupted$"):
         rows.result()
     assert waiter.value("SELECT datanotes_feed_head()") == 2
 
@@ -97,7 +97,9 @@ def test_an_interrupt_ends_a_wait(films, vault, start_waiting, sql):
 )
 def test_a_read_only_connection_reads_the_feed_and_no_more(films, sql):
     films.rows("PRAGMA query_only = 1")
-    with pytest.raises(sqlite3.OperationalError, match="read-only"):
+    with pytest.raises(
+        sqlite3.OperationalError, match="is refused, because this connection is read-only"
+    ):
         films.rows(sql)
     assert films.column("""SELECT seq FROM list_changes(0, '{"wait_ms": 1}')""") == [1, 2]
 
@@ -120,12 +122,10 @@ def test_a_long_feed_lists_each_event_once_from_any_position(films):
 
 
 @pytest.mark.parametrize("expired", [3, 5])
-def test_an_expired_position_is_an_error_and_never_a_gap(films, store_home, expired):
+def test_an_expired_position_is_an_error_and_never_a_gap(films, expired):
     for rating in range(3):
         films.rows("UPDATE film SET rating = ?", rating)
-    [store] = store_home.rglob("store.db")
-    with closing(sqlite3.connect(store, isolation_level=None)) as raw:
-        raw.execute("DELETE FROM events WHERE seq <= ?", (expired,))
+    inside(store_path(films), "DELETE FROM events WHERE seq <= ?", expired)
 
     kept = [*range(expired + 1, 6)]
     assert films.column("SELECT seq FROM list_changes") == kept

@@ -10,7 +10,6 @@ import sys
 import threading
 import urllib.error
 import urllib.request
-from contextlib import closing
 
 import pytest
 from support import DEADLINE, ROOT, run, wait_until
@@ -23,6 +22,7 @@ from support.receiver import (
     stalled_body,
     status,
 )
+from support.store import let_expire
 
 FOLDER = "datanotes/main/public/film"
 INSTANT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
@@ -198,7 +198,7 @@ def test_only_commits_are_sent_and_only_to_living_webhooks(films, serve):
         (status(500), "HTTP 500"),
         (status(307, Location="/elsewhere"), "HTTP 307: redirects are not followed"),
         (hang_up, "returned nothing"),
-        (never_answer, "no answer within 10 s"),
+        pytest.param(never_answer, "no answer within 10 s", marks=pytest.mark.waits),
         (endless(b"HTTP/1.1 503 Busy\r\n\r\n", b"x" * 999), "HTTP 503"),
         (endless(b"HTTP/1.1 200 OK\r\n", b"More: " + b"x" * 999 + b"\r\n"), "did not end"),
     ],
@@ -234,6 +234,7 @@ def test_a_2xx_counts_though_its_body_never_ends(films, serve, answer):
     assert receiver.seqs == [2, 3]
 
 
+@pytest.mark.waits
 def test_a_refused_connection_is_retried_later_each_time(films, serve):
     receiver = serve(start=False)
     create(films, receiver.url)
@@ -305,6 +306,7 @@ def test_a_one_shot_shell_delivers_before_it_exits(films, vault, serve, tmp_path
     assert vault.shell("SELECT cursor FROM list_webhooks;") == ["2"]
 
 
+@pytest.mark.waits
 def test_one_shot_shells_give_up_on_a_silent_receiver_and_notice_its_return(films, vault, serve):
     receiver = serve(otherwise=never_answer)
     create(films, receiver.url)
@@ -362,7 +364,7 @@ def test_several_processes_send_each_event_once_and_in_order(films, vault, serve
     assert receiver.seqs == [*range(2, 17)]
 
 
-def test_events_expire_only_once_they_are_sent(films, vault, serve, store_home):
+def test_events_expire_only_once_they_are_sent(films, vault, serve):
     receiver = serve(start=False)
     insert(films, "Faust")
     create(films, receiver.url)
@@ -371,11 +373,7 @@ def test_events_expire_only_once_they_are_sent(films, vault, serve, store_home):
     unsent = [json.loads(event) for event in films.column("SELECT event FROM list_changes(2)")]
 
     def reopen_a_year_later():
-        vault.close()
-        [store] = store_home.rglob("store.db")
-        with closing(sqlite3.connect(store, isolation_level=None)) as raw:
-            raw.execute("UPDATE commits SET at = at - 365 * 86400000")
-            raw.execute("UPDATE store SET collected_at = 0")
+        let_expire(vault, days=365)
         db = vault.connect()
         insert(db, "Tabu")
         return db
@@ -427,8 +425,11 @@ def test_the_secret_and_the_password_show_nowhere(films, vault, serve):
         """event FROM list_changes(0, '{"kinds": ["tool_call", "insert"]}')""",
     ):
         shown.append(films.rows(f"SELECT {source}"))
-    for call in ("create_webhook(?)", "delete_webhook(?)"):
-        with pytest.raises(sqlite3.Error) as refusal:
+    for call, reason in [
+        ("create_webhook(?)", "already has this URL"),
+        ("delete_webhook(?)", "there is no webhook with that id"),
+    ]:
+        with pytest.raises(sqlite3.Error, match=reason) as refusal:
             films.rows(f"SELECT {call}", url)
         shown.append(str(refusal.value))
     assert [secret for secret in secrets if secret in repr(shown)] == []
@@ -449,11 +450,14 @@ def test_the_secret_and_the_password_show_nowhere(films, vault, serve):
     ],
 )
 def test_a_malformed_url_is_refused_without_being_quoted(films, url):
-    with pytest.raises(sqlite3.OperationalError, match="the URL") as refusal:
+    with pytest.raises(
+        sqlite3.OperationalError, match="the URL (must start with|is malformed|has an '@')"
+    ) as refusal:
         create(films, url, dry_run=True)
     assert PASSWORD not in str(refusal.value)
 
 
+@pytest.mark.waits
 def test_the_manuals_receiver_takes_signed_batches_only(films, serve):
     [program] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/webhooks.md").read_text(), re.S)
     place = serve(start=False)

@@ -8,10 +8,11 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from support import films, run, wait_until
+from support import films, git, put_in_git, run, wait_until
 from support.background import in_background
 from support.films import FOLDER, events, note, operations, path, ratings
 from support.mounts import vault_on_exfat
+from support.store import store_path
 
 FAUST = path("Faust")
 
@@ -20,11 +21,6 @@ FAUST = path("Faust")
 def vault(request, vault, tmp_path):
     with vault_on_exfat(tmp_path) if request.param == "exfat" else nullcontext(vault) as empty:
         yield films.fill(empty)
-
-
-def git(vault, *arguments):
-    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
-    run("git", *identity, *arguments, cwd=vault.path)
 
 
 def vim(*options):
@@ -57,6 +53,7 @@ SAVES = {
 
 @pytest.mark.parametrize("running", [True, False], ids=["while_open", "while_closed"])
 @pytest.mark.parametrize("save", SAVES.values(), ids=SAVES)
+@pytest.mark.waits
 def test_one_save_is_one_update(vault, db, save, running):
     if not running:
         vault.close()
@@ -67,10 +64,10 @@ def test_one_save_is_one_update(vault, db, save, running):
     assert events(db) == [("update", FAUST)]
 
 
+@pytest.mark.waits
 def test_git_checkouts_are_updates_even_under_a_busy_reader(vault):
-    git(vault, "init", "-q", "-b", "low")
-    git(vault, "add", ".")
-    git(vault, "commit", "-qm", "low")
+    put_in_git(vault)
+    git(vault, "branch", "low")
     git(vault, "checkout", "-qb", "high")
     for title in ("Faust", "Nosferatu"):
         vault.write(path(title), note(title, 5))
@@ -151,7 +148,7 @@ def test_a_moved_folder_is_followed_and_still_heard(vault):
 
 def test_an_edit_is_recorded_with_no_statement_running(vault, db):
     """Each save gets a version of its own only if something looks between the saves."""
-    log = Path(films.store_path(db) + "-wal")
+    log = Path(store_path(db) + "-wal")
     for rating in (2, 3):
         before = log.read_bytes()
         vault.write(FAUST, note("Faust", rating))
@@ -192,7 +189,7 @@ def test_an_edit_during_a_transaction_refuses_the_commit(vault, db):
     db.execute("UPDATE film SET rating = 2")
     vault.write(FAUST, note("Faust", 5))
     edited = vault.files()
-    with pytest.raises(db.IntegrityError, match="Faust.md"):
+    with pytest.raises(db.IntegrityError, match="Faust.md' was edited outside"):
         db.execute("COMMIT")
     assert not db.in_transaction
     assert vault.files() == edited

@@ -4,12 +4,12 @@ import os
 import shutil
 import signal
 import sqlite3
-import subprocess
 from pathlib import Path
 
 import pytest
 from support import METASTORE, connect, films, run_python
 from support.films import events, note, operations, path, ratings
+from support.mounts import own_namespace
 
 FAUST = path("Faust")
 
@@ -46,18 +46,10 @@ def test_an_overflow_of_events_loses_no_edit(vault):
 @pytest.mark.parametrize(
     ("limit", "count"), [("max_inotify_watches", 2), ("max_inotify_instances", 0)]
 )
-def test_edits_are_seen_with_no_watches_left(vault, tmp_path, limit, count):
+def test_edits_are_seen_with_no_watches_left(vault, limit, count):
     # The limits under /proc/sys/user are those of the namespace, not of the machine.
-    namespace = ["unshare", "--user", "--map-root-user"]
-    lower = f"echo {count} > /proc/sys/user/{limit}"
-    if subprocess.run([*namespace, "sh", "-c", lower], check=False).returncode != 0:
-        pytest.skip("user namespaces are not available")
-    program = tmp_path / "limited-sqlite3"
-    program.write_text(
-        f'#!/bin/sh\nexec {" ".join(namespace)} sh -c \'{lower} && exec sqlite3 "$@"\' - "$@"\n'
-    )
-    program.chmod(0o700)
-    with vault.start_shell(program=program) as shell:
+    namespace = own_namespace(f"echo {count} > /proc/sys/user/{limit}")
+    with vault.start_shell(wrapper=namespace) as shell:
         for rating in range(1, 10):
             vault.write(FAUST, note("Faust", rating))
             assert ask(shell, "SELECT rating FROM film WHERE title = 'Faust'") == str(rating)
@@ -128,8 +120,11 @@ def test_a_vault_put_back_from_a_backup_is_read_anew(vault, db, tmp_path):
 
 
 HARM = {
-    "deleted": (lambda vault: (vault / METASTORE).unlink(), "metastore.yaml"),
-    "folder_deleted": (lambda vault: shutil.rmtree(vault / "datanotes"), "metastore.yaml"),
+    "deleted": (lambda vault: (vault / METASTORE).unlink(), "the metastore has vanished"),
+    "folder_deleted": (
+        lambda vault: shutil.rmtree(vault / "datanotes"),
+        "the metastore has vanished",
+    ),
     "broken": (lambda vault: vault.write_metastore("id: x\nconfig: [\n"), r"metastore.yaml.*\d"),
 }
 

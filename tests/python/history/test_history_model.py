@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 
 import pytest
 
+pytestmark = pytest.mark.heavy
+
 FOLDER = "datanotes/main/public/item/"
 
 

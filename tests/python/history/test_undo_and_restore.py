@@ -107,7 +107,7 @@ def test_undo_gives_the_same_bytes_back_and_so_does_redo(vault, films, statement
 
     undone = undo(films, migration)["migration_id"]
     assert vault.files() == before
-    with pytest.raises(sqlite3.IntegrityError, match="already undone"):
+    with pytest.raises(sqlite3.IntegrityError, match="is already undone; to redo it"):
         undo(films, migration)
     undo(films, undone)
     assert vault.files() == after
@@ -162,7 +162,11 @@ def test_undo_keeps_later_edits_of_other_keys_and_the_old_spelling(vault, films)
         ("UPDATE film SET rating = 2", "DELETE FROM film", "has been deleted"),
         ("UPDATE film SET path = 'a.md'", "UPDATE film SET path = 'b.md'", "has been moved"),
         ("DELETE FROM film", "INSERT INTO film(title) SELECT 'M' AS title", "path is taken"),
-        ("INSERT INTO film(title) SELECT 'N' FROM film", "UPDATE film SET seen = 1", "created"),
+        (
+            "INSERT INTO film(title) SELECT 'N' FROM film",
+            "UPDATE film SET seen = 1",
+            "has changed since it was created",
+        ),
     ],
 )
 def test_a_conflict_names_its_note_and_changes_nothing(vault, films, statement, later, reason):
@@ -226,7 +230,11 @@ def test_undoing_a_column_rename_carries_later_rows_along(films):
 @pytest.mark.parametrize(
     ("statement", "later", "reason"),
     [
-        ("UPDATE film SET director = NULL WHERE title = 'M'", "DELETE FROM person", "Lang"),
+        (
+            "UPDATE film SET director = NULL WHERE title = 'M'",
+            "DELETE FROM person",
+            "Lang]], which is archived",
+        ),
         (
             "UPDATE film SET rating = 5 WHERE title = 'M'",
             """SELECT add_constraint('film', 'best', '{"rating": {"gte": 5}}')""",
@@ -235,7 +243,7 @@ def test_undoing_a_column_rename_carries_later_rows_along(films):
         (
             "DELETE FROM film WHERE title = 'M'",
             "INSERT INTO film(title, path) VALUES ('M', 'elsewhere.md')",
-            "elsewhere.md",
+            "'M' is also in 'elsewhere.md'",
         ),
     ],
 )
@@ -330,7 +338,7 @@ def test_a_clone_keeps_each_notes_text_and_steals_no_link(vault, films):
         "datanotes/main/public/person/Lang.md"
     }
     assert vault.read(METASTORE).startswith(PEOPLE)
-    with pytest.raises(sqlite3.IntegrityError, match="already exists"):
+    with pytest.raises(sqlite3.IntegrityError, match="a_film already exists"):
         films.rows("SELECT clone_table('film', 'a_film')")
 
 

@@ -196,7 +196,10 @@ def test_a_read_only_connection_writes_nothing(sample_vault, monkeypatch, read_o
         "SELECT datanotes_watch(1)",
         "SELECT * FROM list_webhooks",
     ]:
-        with pytest.raises(sqlite3.OperationalError, match=r"read-?only"):
+        with pytest.raises(
+            sqlite3.OperationalError,
+            match=r"connection is read-only|attempt to write a readonly database",
+        ):
             db.execute(sql).fetchall()
     db.execute("SELECT datanotes_open()").fetchall()
     assert db.execute("SELECT title FROM film(1)").fetchall() == [("Nosferatu",)]
@@ -228,7 +231,7 @@ def test_an_untrusted_schema_keeps_out_only_the_triggers_of_a_file(sample_vault)
     trap = "CREATE TABLE t(a); CREATE TRIGGER t AFTER INSERT ON t BEGIN DELETE FROM film; END"
     sqlite3.connect("stranger.db").executescript(trap)
     stranger = sample_vault.connect("stranger.db")
-    with pytest.raises(sqlite3.OperationalError, match="unsafe use"):
+    with pytest.raises(sqlite3.OperationalError, match="unsafe use of virtual table"):
         stranger.executescript("PRAGMA trusted_schema = OFF; INSERT INTO t VALUES (1)")
     own = sample_vault.connect()
     own.executescript(f"PRAGMA trusted_schema = OFF; CREATE VIEW titles AS {TITLES}")

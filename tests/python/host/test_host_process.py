@@ -145,7 +145,7 @@ def test_long_work_heeds_an_interrupt_and_changes_nothing(large_vault, call):
     # SQLite itself looks for the interrupt only after the function has returned.
     db.create_function("interrupted", 1, lambda value: db.interrupt() or value)
     before = large_vault.files()
-    with pytest.raises(sqlite3.OperationalError, match="interrupt"):
+    with pytest.raises(sqlite3.OperationalError, match=r"^\w+: interrupted$"):
         db.rows(f"SELECT {call}")
     assert large_vault.files() == before
     assert not Path("x.db").exists()

@@ -185,7 +185,10 @@ def test_dry_run_transaction_and_read_only_connection_write_nothing(sample_vault
     db = sample_vault.connect("host.db")
     answer = json.loads(db.value(f"""SELECT {call}'{{"dry_run": true}}')"""))
     assert (answer["tables"], answer["dry_run"]) == (["film"], True)
-    for setting, refusal in [("BEGIN", "transaction"), ("PRAGMA query_only = 1", "read-only")]:
+    for setting, refusal in [
+        ("BEGIN", "cannot run inside a transaction"),
+        ("PRAGMA query_only = 1", "this connection is read-only"),
+    ]:
         db.executescript(setting)
         with pytest.raises(sqlite3.Error, match=refusal):
             db.rows(f"SELECT {call}'{{}}')")

@@ -8,6 +8,8 @@ import pytest
 from support import films
 from support.films import note, path
 
+pytestmark = pytest.mark.heavy
+
 RENAME = "SELECT rename_column(late('film'), 'rating', 'stars')"
 
 
@@ -50,7 +52,7 @@ def test_a_progress_handler_stops_a_wait(vault, wait):
     films.fill(vault).connect().executescript("BEGIN; UPDATE film SET rating = 3")
     db = vault.connect(timeout=30)
     db.set_progress_handler(lambda: 1, 1000)
-    with pytest.raises(sqlite3.OperationalError, match="interrupted"):
+    with pytest.raises(sqlite3.OperationalError, match=r"^(\w+: )?interrupted$"):
         db.rows(wait)
 
 

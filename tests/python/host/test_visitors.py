@@ -240,7 +240,7 @@ def test_a_guest_is_not_told_what_is_wrong_with_the_vault(private, serve):
     ask = serve().connect("films.db")
     assert ask("SELECT title FROM film") == [["Faust"]]
     private.write_metastore(visitor.METASTORE.replace("type: integer", "type: secret_type"))
-    with pytest.raises(sqlite3.Error, match="secret_type"):
+    with pytest.raises(sqlite3.Error, match="unknown type 'secret_type'"):
         private.connect().rows("SELECT * FROM film")
     for each in (ask, serve().connect("films.db")):
         assert_refused(private, each, ["SELECT * FROM film", "SELECT * FROM good"])

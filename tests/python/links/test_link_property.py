@@ -9,6 +9,8 @@ from urllib.parse import quote, unquote
 
 import pytest
 
+pytestmark = pytest.mark.heavy
+
 FOLDERS = ["", "p/", "q/", "p/q/", "q/p/", "long way/", "p/É/"]
 NAMES = ["a", "B", "c d", "Maße", "it's", "x [1]", "50% (é)", "R&D", "v1.2"]
 

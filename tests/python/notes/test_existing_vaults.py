@@ -68,7 +68,7 @@ def test_update_of_properties_touches_only_the_entries_that_differ(vault, allotm
         ("properties = NULL", "must be a JSON object"),
         ("properties = '[]'", "must be a JSON object"),
         ("name = 'x'", "name cannot be set"),
-        ("""properties = '{"table": "nowhere"}'""", "unknown table"),
+        ("""properties = '{"table": "main.public.nowhere"}'""", "nowhere' names an unknown table"),
     ],
 )
 def test_bad_update_of_a_note_changes_nothing(vault, allotment, assignment, reason):
@@ -119,8 +119,8 @@ def test_update_of_a_rows_properties_obeys_its_table(vault):
     db = vault.connect()
     patch = "UPDATE list_notes SET properties = json_patch(properties, ?) WHERE name = ?"
     for change, name, reason in [
-        ('{"hours": 99}', "Cut legs", "above its max"),
-        ('{"hours": "long"}', "Cut legs", "hours"),
+        ('{"hours": 99}', "Cut legs", "hours is 99, above its max"),
+        ('{"hours": "long"}', "Cut legs", "hours: 'long' is not a number"),
         ('{"id": null}', "Cut legs", "id is an identity"),
         ('{"table": "job", "title": "Plan"}', "Plan", "day is required"),
     ]:

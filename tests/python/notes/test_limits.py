@@ -6,7 +6,7 @@ import resource
 import pytest
 from support.item_table import DATA, item_note
 
-pytestmark = pytest.mark.no_sanitizers
+pytestmark = [pytest.mark.no_sanitizers, pytest.mark.heavy]
 
 MB = 1 << 20
 # Generous for linear work, even unoptimised, and far too little for quadratic work on these inputs.

@@ -24,7 +24,9 @@ def test_note_reads_and_is_written_as_the_case_says(vault, case):
 
     update = "UPDATE item SET " + ", ".join(f'"{column}" = ?' for column in case["set"])
     if case.get("refused"):
-        with pytest.raises(sqlite3.IntegrityError, match=r"a\.md"):
+        with pytest.raises(
+            sqlite3.IntegrityError, match=r"nothing was written: 'a\.md': line \d+: "
+        ):
             db.rows(update, *case["set"].values())
         assert vault.read("a.md") == note
     else:
@@ -121,11 +123,11 @@ def test_new_body_is_never_taken_for_front_matter(vault, body):
 
 
 UNREADABLE = {
-    "UTF-16": (item_note("").encode("utf-16"), 1, "UTF-8"),
-    "UTF-16 without a BOM": (item_note("").encode("utf-16-be"), 1, "UTF-8"),
-    "Latin-1": (item_note("title: Crème\n").encode("latin-1"), 4, "UTF-8"),
-    "Latin-1 in the body": (item_note("", "a\nCrème").encode("latin-1"), 6, "UTF-8"),
-    "NUL": (item_note("", "a\0b").encode(), 5, "NUL"),
+    "UTF-16": (item_note("").encode("utf-16"), 1, "not UTF-8"),
+    "UTF-16 without a BOM": (item_note("").encode("utf-16-be"), 1, "not UTF-8"),
+    "Latin-1": (item_note("title: Crème\n").encode("latin-1"), 4, "not UTF-8"),
+    "Latin-1 in the body": (item_note("", "a\nCrème").encode("latin-1"), 6, "not UTF-8"),
+    "NUL": (item_note("", "a\0b").encode(), 5, "holds a NUL byte"),
     "never closed": (b"---\ntable: item\nText\n", 1, "never closed"),
     "a list": (b"---\n- a\n- b\n---\n", 2, "not a map"),
     "a blank line first": (b"\n" + item_note("").encode(), 1, "does not start the note"),

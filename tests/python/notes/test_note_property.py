@@ -8,6 +8,8 @@ import pytest
 import yaml
 from support.item_table import FOLDER, open_items
 
+pytestmark = pytest.mark.heavy
+
 WORDS = ["moss", "Crème", "木", "🎬", "e\u0301", "it's", "a-b", "x_1", "שלום"]
 # What a YAML reader would retype, or take for syntax or a line break.
 HAZARDS = [

@@ -17,10 +17,9 @@ def items(db):
     return db
 
 
-def refused(db, sql, *parameters):
-    with pytest.raises(sqlite3.IntegrityError) as refusal:
-        db.rows(sql, *parameters)
-    return str(refusal.value)
+def assert_refused(db, sql, reason):
+    with pytest.raises(sqlite3.IntegrityError, match=reason):
+        db.rows(sql)
 
 
 def test_new_note_has_the_key_order_and_body_of_the_format(vault):
@@ -86,7 +85,7 @@ def test_the_newer_of_two_notes_with_one_id_gets_another(vault, items):
 
 def test_empty_text_removes_a_value_that_cannot_be_read(vault, items):
     vault.write(f"{ITEMS}/a.md", "---\nid: a\nday: 03/10/2031\nrank: [1\n---\n")
-    assert "line 4" in refused(items, "UPDATE item SET day = ''")
+    assert_refused(items, "UPDATE item SET day = ''", "': line 4: ")
     items.rows("UPDATE item SET day = '', rank = ''")
     assert vault.read(f"{ITEMS}/a.md") == "---\nid: a\n---\n"
 
@@ -97,7 +96,7 @@ def test_update_is_refused_only_for_the_columns_that_it_touches(vault):
     vault.write(path, vault.read(path).replace("hours: 1.5", "hours: 12"))
     db = vault.connect()
     db.rows("UPDATE job SET done = 1")
-    assert "above its max" in refused(db, "UPDATE job SET hours = 11")
+    assert_refused(db, "UPDATE job SET hours = 11", "above its max")
 
 
 def test_taken_names_are_numbered_and_stay_still(vault, items):
@@ -122,11 +121,19 @@ def test_explicit_path_keeps_the_note_a_row(vault, items):
     items.rows("UPDATE item SET path = 'inbox/b'")
     assert vault.read("inbox/b.md") == "---\nid: a\ntable: main.public.item\n---\n"
     before = vault.files()
-    assert "inbox/b.md" in refused(items, "INSERT INTO item(path) VALUES ('Inbox/B')")
-    assert "archive" in refused(items, f"UPDATE item SET path = '{ITEMS}/_archive/a.md'")
-    assert "conflict copy" in refused(items, "UPDATE item SET path = 'a (conflicted copy)'")
-    for path in ("../out", "/out", ".hidden/a", "folder/", None):
-        with pytest.raises(sqlite3.DatabaseError, match="path"):
+    assert_refused(items, "INSERT INTO item(path) VALUES ('Inbox/B')", "is taken by 'inbox/b.md'")
+    assert_refused(
+        items, f"UPDATE item SET path = '{ITEMS}/_archive/a.md'", "whose archive or excluded folder"
+    )
+    assert_refused(items, "UPDATE item SET path = 'a (conflicted copy)'", "conflict copy")
+    for path, reason in [
+        ("../out", "may lead outside the vault"),
+        ("/out", "is outside the vault"),
+        (".hidden/a", "is hidden"),
+        ("folder/", "names no file"),
+        (None, "the path '' names no file"),
+    ]:
+        with pytest.raises(sqlite3.DatabaseError, match=reason):
             items.rows("UPDATE item SET path = ?", path)
     assert vault.files() == before
 
@@ -137,7 +144,7 @@ def test_table_without_a_pattern_needs_an_id_or_a_path(vault):
         " {item: {columns: [{name: rank, type: integer}]}}}}}}"
     )
     db = vault.connect()
-    assert "give the row a path" in refused(db, "INSERT INTO item VALUES (1)")
+    assert_refused(db, "INSERT INTO item VALUES (1)", "give the row a path")
     db.rows("INSERT INTO item(rank, path) VALUES (1, 'one')")
     assert vault.read("one.md") == "---\ntable: main.public.item\nrank: 1\n---\n\n"
 
@@ -155,7 +162,7 @@ def test_table_with_a_key_that_we_do_not_enforce_refuses_writes(vault):
         "UPDATE project SET jobs = NULL",
         "UPDATE list_notes SET body = '' WHERE name = 'Cut legs'",
     ):
-        assert "pattern" in refused(db, sql)
+        assert_refused(db, sql, "declares 'pattern', which is not enforced")
     assert vault.files() == before
 
 

@@ -8,6 +8,8 @@ from collections import Counter
 
 import pytest
 
+pytestmark = pytest.mark.heavy
+
 SEEDS = int(os.environ.get("SEEDS", 4))
 METASTORE = """\
 config: {history: true}

@@ -246,5 +246,5 @@ def test_it_follows_a_change_to_the_metastore(vault):
         db.rows("SELECT year FROM v")
     open_cinema(vault)
     db.rows("SELECT datanotes_open()")
-    with pytest.raises(sqlite3.Error, match="no such table"):
+    with pytest.raises(sqlite3.Error, match="no such table: v$"):
         db.rows("SELECT * FROM v")

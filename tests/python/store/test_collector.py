@@ -2,11 +2,11 @@
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from pathlib import Path
+from contextlib import ExitStack
 
 import pytest
 from support import films
+from support.store import closed_store, inside
 
 BODIES = "SELECT body FROM film ORDER BY title"
 
@@ -39,10 +39,8 @@ def test_a_collection_spares_a_commit_that_is_prepared_as_it_begins(vault, contr
 @pytest.mark.damages_store
 @pytest.mark.parametrize("cached", [True, False], ids=["with_cache", "without_cache"])
 def test_a_store_that_lacks_a_present_text_is_damaged_and_the_rows_still_read(vault, cached):
-    store = Path(films.store_path(films.fill(vault).connect()))
-    vault.close()
-    with closing(sqlite3.connect(store, isolation_level=None)) as plain:
-        plain.execute("DELETE FROM packs WHERE id IN (SELECT body / 65536 FROM states)")
+    store = closed_store(films.fill(vault))
+    inside(store, "DELETE FROM packs WHERE id IN (SELECT body / 65536 FROM states)")
     if not cached:
         store.with_name("cache").unlink()
     db = vault.connect()

@@ -5,12 +5,11 @@ import random
 import shutil
 import sqlite3
 import stat
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 from support import films
 from support.films import FOLDER, note, operations, path, ratings
+from support.store import closed_store, make_newer
 
 FAUST = path("Faust")
 
@@ -24,9 +23,7 @@ def vault(vault):
 def store(vault, db):
     """The path of a closed store that holds one update."""
     db.execute("UPDATE film SET rating = 2")
-    store = Path(films.store_path(db))
-    vault.close()
-    return store
+    return closed_store(vault)
 
 
 def test_a_deleted_or_corrupt_cache_is_rebuilt(vault, store):
@@ -54,20 +51,15 @@ def scramble(start):
     return harm
 
 
-def make_newer(store):
-    with closing(sqlite3.connect(store)) as plain:
-        plain.execute("PRAGMA user_version = 1000")
-
-
 @pytest.mark.damages_store
 @pytest.mark.parametrize("cached", [True, False], ids=["with_cache", "without_cache"])
 @pytest.mark.parametrize(
     ("harm", "reason"),
     [
-        (scramble(0), "damaged"),
-        (scramble(8192), "damaged"),
-        (lambda store: os.truncate(store, 5000), "damaged"),
-        (make_newer, "newer"),
+        (scramble(0), "store.db' is damaged"),
+        (scramble(8192), "store.db' is damaged"),
+        (lambda store: os.truncate(store, 5000), "store.db' is damaged"),
+        (make_newer, "is newer than this release"),
     ],
     ids=["header", "pages", "cut_short", "newer"],
 )

@@ -7,41 +7,17 @@ import random
 import shutil
 import sqlite3
 import stat
-from pathlib import Path
 
 import pytest
 from support import METASTORE, ROOT, Vault
 from support.receiver import Receiver
+from support.store import closed_store, inside, let_expire, make_newer
 
-DAY = 86_400_000
-
-
-def store_of(vault):
-    answer = json.loads(vault.connect().value("SELECT datanotes_open(?)", os.fspath(vault)))
-    vault.close()
-    return Path(answer["store"])
+pytestmark = pytest.mark.heavy
 
 
 def size_of(store):
     return sum(path.stat().st_size for path in store.parent.glob(store.name + "*"))
-
-
-def inside(store, sql, *parameters):
-    """Runs SQL on the store's own file. No connection of ours may be open."""
-    with contextlib.closing(sqlite3.connect(store, isolation_level=None)) as connection:
-        return connection.execute(sql, parameters).fetchall()
-
-
-def age(store, days):
-    inside(store, "UPDATE commits SET at = at - ?", days * DAY)
-    inside(store, "UPDATE store SET collected_at = collected_at - ?", days * DAY)
-
-
-def let_expire(vault, store, days):
-    """Lets `days` pass. What is then old is freed by the second of two daily collections."""
-    age(store, days)
-    store_of(vault)
-    age(store, 1)
 
 
 def noise(size, seed=0):
@@ -54,7 +30,7 @@ def with_history(vault, **options):
     db = vault.connect()
     db.rows("SELECT create_table('note', 'title TEXT, n INT', ?)", json.dumps(options))
     db.rows("INSERT INTO note VALUES ('a', 0)")
-    return store_of(vault)
+    return closed_store(vault)
 
 
 def versions(vault):
@@ -117,7 +93,7 @@ def test_vacuum_shrinks_the_file_at_once_and_kept_versions_read_whole(vault):
     assert db.value("SELECT count(*) FROM list_changes() WHERE kind = 'update'") == len(bodies)
     with pytest.raises(sqlite3.OperationalError, match="versions 12 to 13"):
         db.rows("SELECT * FROM note(11)")
-    with pytest.raises(sqlite3.IntegrityError, match="vacuumed"):
+    with pytest.raises(sqlite3.IntegrityError, match="its texts were vacuumed"):
         db.rows("SELECT undo_migration(?)", first)
     db.rows("SELECT undo_migration(?)", oldest_undoable)
     assert db.value("SELECT body FROM note WHERE title = 'a'") == bodies[-2]
@@ -149,7 +125,7 @@ def test_a_reading_that_a_vacuum_overtakes_fails_and_skips_nothing(vault):
     reading = db.execute("SELECT n FROM table_changes('note', 1)")
     assert reading.fetchone() == (0,)
     vault.shell("SELECT vacuum_table('note', 6);")
-    with pytest.raises(sqlite3.OperationalError, match="vacuumed"):
+    with pytest.raises(sqlite3.OperationalError, match="earlier ones were vacuumed"):
         reading.fetchall()
     db.rows("UPDATE note SET n = 0")
     vault.close()
@@ -181,7 +157,7 @@ def test_vacuum_refuses_a_transaction(vault):
     with_history(vault)
     db = vault.connect()
     db.execute("BEGIN")
-    with pytest.raises(sqlite3.Error, match="transaction"):
+    with pytest.raises(sqlite3.Error, match="cannot run inside a transaction"):
         db.rows("SELECT vacuum_table('note', 1)")
 
 
@@ -194,8 +170,7 @@ def test_a_vault_without_history_stays_bounded(vault):
             db.rows("UPDATE note SET n = ?, body = ?", n, noise(20_000, f"row {season} {n}"))
             vault.write("plain.md", noise(20_000, f"plain {season} {n}"))
         db.rows("SELECT add_column('note', ?)", f"c{season} INT")
-        vault.close()
-        let_expire(vault, store, 91)
+        let_expire(vault, 91)
         vault.connect().rows("UPDATE note SET n = -1")
         vault.close()
         sizes.append(size_of(store))
@@ -205,14 +180,13 @@ def test_a_vault_without_history_stays_bounded(vault):
 
 
 def test_events_expire_after_30_days_and_undo_after_90(vault):
-    store = with_history(vault, history=False)
+    with_history(vault, history=False)
     db = vault.connect()
     db.rows("UPDATE note SET body = 'second'")
     migration = db.value("SELECT migration_id FROM list_migrations LIMIT 1")
 
     def after(days):
-        vault.close()
-        let_expire(vault, store, days - 1)
+        let_expire(vault, days - 1)
         db = vault.connect()
         db.rows("UPDATE note SET n = n + 1")
         return db
@@ -221,7 +195,7 @@ def test_events_expire_after_30_days_and_undo_after_90(vault):
     db = after(3)
     assert db.column("SELECT seq FROM list_changes()") == [4, 5]
     after(57).rows("""SELECT undo_migration(?, '{"dry_run": true}')""", migration)
-    with pytest.raises(sqlite3.OperationalError, match="last 90 days"):
+    with pytest.raises(sqlite3.OperationalError, match="no migration .* in the last 90 days"):
         after(2).rows("SELECT undo_migration(?)", migration)
 
 
@@ -233,8 +207,7 @@ def test_unsent_events_never_expire_and_hold_no_body(vault):
         db.rows("SELECT create_webhook(?)", refusing.url)
         for n in range(2, 6):
             db.rows("UPDATE note SET n = ?, body = ?", n, noise(100_000, n))
-        vault.close()
-        let_expire(vault, store, 400)
+        let_expire(vault, 400)
         db = vault.connect()
         db.rows("UPDATE note SET n = 6")
         assert db.column("SELECT changes ->> '$.n.before' FROM list_changes()") == [1, 2, 3, 4, 5]
@@ -278,12 +251,12 @@ def test_a_store_among_the_notes_is_refused(vault, monkeypatch):
 
 @pytest.mark.parametrize("has_id", [True, False])
 def test_a_moved_vault_keeps_its_store_and_a_copy_gets_its_own(vault, tmp_path, has_id):
-    store = with_history(vault) if has_id else store_of(vault)
+    store = with_history(vault) if has_id else closed_store(vault)
     copy = Vault(shutil.copytree(vault, tmp_path / "copy"))
-    assert store_of(copy) != store
+    assert closed_store(copy) != store
     moved = Vault(vault.path.rename(tmp_path / "moved"))
-    assert store_of(moved) == store
-    assert store_of(Vault(vault.path)) not in (store, store_of(copy))
+    assert closed_store(moved) == store
+    assert closed_store(Vault(vault.path)) not in (store, closed_store(copy))
 
 
 @pytest.mark.parametrize("name", ["vault", "elsewhere"])
@@ -292,7 +265,7 @@ def test_a_vault_that_is_cloned_again_keeps_its_store(vault, tmp_path, name):
     shutil.copytree(vault, tmp_path / "clone")
     shutil.rmtree(vault)
     clone = Vault((tmp_path / "clone").rename(tmp_path / name))
-    assert store_of(clone) == store
+    assert closed_store(clone) == store
     assert versions(clone) == ["WRITE", "CREATE TABLE"]
 
 
@@ -305,13 +278,13 @@ def test_a_new_vault_where_one_was_deleted_starts_afresh(vault):
 
 @pytest.mark.parametrize("fault", ["catalogs: [", None])
 def test_a_folder_keeps_its_store_whatever_befalls_its_metastore(vault, fault):
-    store = store_of(vault)
+    store = closed_store(vault)
     assert with_history(vault) == store
     metastore = vault.read(METASTORE)
     vault.write_metastore(fault) if fault else (vault / METASTORE).unlink()
     assert "metastore.yaml" in vault.run_shell("SELECT * FROM list_tables;").stderr
     vault.write_metastore(metastore)
-    assert store_of(vault) == store
+    assert closed_store(vault) == store
     assert versions(vault) == ["WRITE", "CREATE TABLE"]
 
 
@@ -320,10 +293,6 @@ def test_processes_that_open_a_new_vault_at_once_share_one_store(vault, store_ho
     shells = [vault.start_shell("SELECT count(*) FROM list_changes();") for _ in range(6)]
     assert [shell.communicate() for shell in shells] == [("0\n", "")] * 6
     assert len(list(store_home.rglob("store.db"))) == 1
-
-
-def make_newer(store):
-    inside(store, "PRAGMA user_version = 2")
 
 
 def overwrite(store):
@@ -336,7 +305,12 @@ def cut_short(store):
 
 @pytest.mark.damages_store
 @pytest.mark.parametrize(
-    ("spoil", "reason"), [(make_newer, "newer"), (overwrite, "damaged"), (cut_short, "damaged")]
+    ("spoil", "reason"),
+    [
+        (make_newer, "is newer than this release"),
+        (overwrite, "store.db' is damaged"),
+        (cut_short, "store.db' is damaged"),
+    ],
 )
 def test_a_store_that_cannot_be_used_is_left_as_it_is(vault, spoil, reason):
     store = with_history(vault)
@@ -354,7 +328,7 @@ def test_a_store_that_cannot_be_used_is_left_as_it_is(vault, spoil, reason):
 def test_a_store_of_the_first_format_opens(vault):
     fixture = ROOT / "tests/stores/format1"
     shutil.copytree(fixture / "vault", vault, dirs_exist_ok=True)
-    store = store_of(vault)
+    store = closed_store(vault)
     store.unlink()
     with contextlib.closing(sqlite3.connect(store)) as connection:
         connection.executescript((fixture / "store.sql").read_text())

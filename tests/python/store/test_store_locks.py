@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from support import LIBRARY, films, run, run_python
 from support.films import operations
+from support.store import store_path
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def test_a_host_that_copies_the_store_keeps_one_history(vault, db, store_home, t
 
 
 def test_any_other_sqlite_shares_the_store(vault, db):
-    store = films.store_path(db)
+    store = store_path(db)
     for rating in (2, 3, 4):
         db.rows("UPDATE film SET rating = ?", rating)
         answer = run(
@@ -39,7 +40,7 @@ def test_any_other_sqlite_shares_the_store(vault, db):
         )
         assert answer == f"{rating}\n0|0|0\n"
     with closing(sqlite3.connect(store, timeout=0)) as plain:
-        with pytest.raises(sqlite3.OperationalError, match="locked"):
+        with pytest.raises(sqlite3.OperationalError, match="^database is locked$"):
             plain.execute("PRAGMA journal_mode = DELETE")
         plain.execute("BEGIN")
         plain.execute("SELECT * FROM commits").fetchall()
@@ -52,7 +53,7 @@ def test_any_other_sqlite_shares_the_store(vault, db):
 
 def test_a_checkpoint_never_runs_beside_a_writer(db):
     db.rows("UPDATE film SET rating = 2")
-    store = films.store_path(db)
+    store = store_path(db)
     with (
         closing(sqlite3.connect(store, isolation_level=None, timeout=0)) as writer,
         closing(sqlite3.connect(f"file:{store}?vfs=datanotes", uri=True, timeout=0)) as ours,
@@ -134,7 +135,7 @@ def test_a_worker_that_outlives_its_parent_holds_no_lock(vault):
     try:
         db = vault.connect()
         db.rows("UPDATE film SET rating = 3")
-        store = Path(films.store_path(db))
+        store = Path(store_path(db))
         assert history(db) == [2, 3]
         vault.close()
         assert [file.name for file in store.parent.glob("store.db*")] == ["store.db"]

@@ -2,10 +2,10 @@
 
 import json
 import sqlite3
-from contextlib import closing
 
 import pytest
 from support import films
+from support.store import inside, store_path
 
 
 @pytest.fixture
@@ -17,11 +17,10 @@ def db(vault):
 
 
 def test_a_sound_store_and_its_backup_verify(db, tmp_path):
-    store, backup = films.store_path(db), str(tmp_path / "backup.db")
+    store, backup = store_path(db), str(tmp_path / "backup.db")
     sound = {"ok": True, "commits": 3, "states": 6}
     assert json.loads(db.value("SELECT datanotes_verify()")) == {**sound, "store": store}
-    with closing(sqlite3.connect(store)) as plain:
-        plain.execute("VACUUM INTO ?", [backup])
+    inside(store, "VACUUM INTO ?", backup)
     assert json.loads(db.value("SELECT datanotes_verify('backup.db')")) == {
         **sound,
         "store": backup,
@@ -56,9 +55,8 @@ def test_verifying_makes_no_store(db, tmp_path):
     ],
 )
 def test_each_fault_is_named(vault, db, harm, fault):
-    store = films.store_path(db)
-    with closing(sqlite3.connect(store, isolation_level=None)) as plain:
-        plain.execute(harm)
+    store = store_path(db)
+    inside(store, harm)
     with pytest.raises(sqlite3.OperationalError, match=fault) as refusal:
         db.rows("SELECT datanotes_verify()")
     assert f"the store '{store}' is damaged" in str(refusal.value)

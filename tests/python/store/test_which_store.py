@@ -6,8 +6,9 @@ import sqlite3
 
 import pytest
 from support import Vault, connect
-from support.films import METASTORE_TEXT, note, operations, ratings, store_path
+from support.films import METASTORE_TEXT, note, operations, ratings
 from support.mounts import run_with_own_mounts
+from support.store import store_path
 
 PLACES = ["datanotes", ".", "db"]
 

@@ -33,6 +33,17 @@ def run(*command, **options):
     return result.stdout
 
 
+def git(folder, *arguments):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    return run("git", *identity, *arguments, cwd=folder)
+
+
+def put_in_git(folder):
+    """Makes `folder` a repository whose one commit, on `main`, has all its files."""
+    for arguments in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Start"]):
+        git(folder, *arguments)
+
+
 def run_python(program, *arguments, wrapper=(), env=None):
     """As `run`, for Python source in a new process, which can import `support`."""
     env = {**os.environ, "PYTHONPATH": str(ROOT / "tests/python"), **(env or {})}
@@ -110,11 +121,13 @@ class Vault:
         while self._connections:
             self._connections.pop().close()
 
-    def start_shell(self, *arguments, database=":memory:", env=None, program="sqlite3", **options):
+    def start_shell(
+        self, *arguments, database=":memory:", env=None, program="sqlite3", wrapper=(), **options
+    ):
         """The real shell as a Popen, in this vault, with the extension loaded and pipes to it."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen(
-            [program, "-batch", "-init", os.devnull, "-cmd", f".load '{LIBRARY}'"]
+            [*wrapper, program, "-batch", "-init", os.devnull, "-cmd", f".load '{LIBRARY}'"]
             + [database, *arguments],
             cwd=self.path,
             env={**os.environ, "DATANOTES_VAULT": str(self.path), **(env or {})},

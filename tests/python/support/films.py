@@ -1,25 +1,9 @@
 """A small vault of films, for the tests of hand edits, processes and damage."""
 
-import json
+from support import METASTORE, ROOT
 
 FOLDER = "datanotes/main/public/film"
-METASTORE_TEXT = """\
-id: 01900000-0000-7000-8000-00000000f11e
-config:
-  history: true
-catalogs:
-  main:
-    schemas:
-      public:
-        tables:
-          film:
-            options:
-              filename: "{title}"
-            columns:
-              - {name: id, type: string, required: true, unique: true, identity: uuid}
-              - {name: title, type: string, required: true}
-              - {name: rating, type: integer}
-"""
+METASTORE_TEXT = (ROOT / "tests/vaults/films" / METASTORE).read_text()
 
 
 def note(title, rating):
@@ -50,7 +34,3 @@ def operations(db):
 def events(db):
     """The kind and path of each event."""
     return db.rows("SELECT kind, path FROM list_changes")
-
-
-def store_path(db):
-    return json.loads(db.value("SELECT datanotes_open()"))["store"]

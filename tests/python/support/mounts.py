@@ -9,24 +9,30 @@ import pytest
 
 from support import Vault, run, run_python
 
-NAMESPACE = ["unshare", "--user", "--map-root-user", "--mount"]
 PRELUDE = """
 import os, sys
 from pathlib import Path
 import pytest
 from support import films
-from support.films import FOLDER, events, note, operations, path, ratings, store_path
+from support.films import FOLDER, events, note, operations, path, ratings
+from support.store import store_path
 from support import Vault, connect, run
 
 os.chdir(sys.argv[1])
 """
 
 
+def own_namespace(setup="true"):
+    """A wrapper that runs a command as root of new user and mount namespaces, after `setup`."""
+    unshare = ["unshare", "--user", "--map-root-user", "--mount"]
+    if subprocess.run([*unshare, "true"], check=False).returncode != 0:
+        pytest.skip("user namespaces are not available")
+    return [*unshare, "sh", "-c", f'{setup} && exec "$@"', "-"]
+
+
 def run_with_own_mounts(script, folder):
     """Runs Python in `folder`. What it mounts is its own, and ends with it."""
-    if subprocess.run([*NAMESPACE, "true"], check=False).returncode != 0:
-        pytest.skip("user namespaces are not available")
-    run_python(PRELUDE + textwrap.dedent(script), folder, wrapper=NAMESPACE)
+    run_python(PRELUDE + textwrap.dedent(script), folder, wrapper=own_namespace())
 
 
 @contextlib.contextmanager

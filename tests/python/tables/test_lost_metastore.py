@@ -72,14 +72,14 @@ def test_notes_read_while_the_metastore_is_broken(vault, db):
     vault.write_metastore(METASTORE_TEXT)
     assert ratings(db) == {"Faust": 1, "Nosferatu": 1}
     (vault / METASTORE).unlink()  # The request that failed is not remembered.
-    with pytest.raises(sqlite3.OperationalError, match="vanished"):
+    with pytest.raises(sqlite3.OperationalError, match="the metastore has vanished"):
         ratings(db)
 
 
 def test_forgetting_the_tables_makes_the_vault_whole_again(vault, lose):
     db = lose(lambda: shutil.rmtree(vault / "datanotes"))
     assert db.value(FORGET, os.fspath(vault)) == "[]"
-    with pytest.raises(sqlite3.OperationalError, match="no such table"):
+    with pytest.raises(sqlite3.OperationalError, match="no such table: film"):
         ratings(db)
     db.execute("UPDATE list_notes SET body = 'edited'")
     assert vault.files() == {"Diary.md": b"edited"}
@@ -100,7 +100,7 @@ def test_tables_that_are_there_are_not_forgotten(vault, db):
     assert db.value(FORGET, os.fspath(vault)) == '["film"]'
     assert operations(db) == []
     (vault / METASTORE).unlink()
-    with pytest.raises(sqlite3.OperationalError, match="vanished"):
+    with pytest.raises(sqlite3.OperationalError, match="the metastore has vanished"):
         ratings(db)
 
 
@@ -109,6 +109,8 @@ def test_a_read_only_connection_cannot_forget(vault, db, monkeypatch):
     monkeypatch.setenv("DATANOTES_VAULT", os.fspath(vault))
     reader = connect()
     reader.execute("PRAGMA query_only = ON")
-    with pytest.raises(sqlite3.OperationalError, match="read-only"):
+    with pytest.raises(
+        sqlite3.OperationalError, match="is refused, because this connection is read-only"
+    ):
         reader.rows("""SELECT datanotes_open('{"forget_tables": true}')""")
     reader.close()

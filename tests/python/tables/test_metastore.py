@@ -16,14 +16,14 @@ OPTION = (
 # The last line of each is the one at fault.
 BROKEN = [
     ("- a list", "must be a map"),
-    ("id: a\nid: b", "id"),
+    ("id: a\nid: b", "the key 'id' is repeated"),
     ("config:\n  timezone: Mars/Olympus", "unknown timezone"),
-    ("config:\n  history: perhaps", "'history'"),
+    ("config:\n  history: perhaps", "'perhaps' is not a boolean"),
     ("config:\n  archive_folder: a/b", "one folder name"),
-    ("catalogs:\n  system: {}", "reserved"),
+    ("catalogs:\n  system: {}", "'system' is reserved"),
     ("catalogs:\n  Main: {}", "not a valid name"),
     ("bases:\n  a: {bases: [nobody]}", "unknown base 'nobody'"),
-    ("bases:\n  a: {bases: [b]}\n  b: {bases: [a]}", "cycle"),
+    ("bases:\n  a: {bases: [b]}\n  b: {bases: [a]}", "the bases form a cycle"),
     (HEAD + "            extends: [a]", "use 'bases'"),
     (HEAD + "            columns: {a: string}", "must be a list"),
     (COLUMN + "{name: b, type: text}", "unknown type 'text'"),
@@ -37,7 +37,7 @@ BROKEN = [
     (COLUMN + "{name: b, type: integer, min: 2, max: 1}", "above its max"),
     (COLUMN + "{name: b, type: number, step: 0}", "above zero"),
     (COLUMN + "{name: b, type: list, unique: true}", "cannot have 'unique'"),
-    (COLUMN + "{name: b, type: integer, default: many}", "'default'"),
+    (COLUMN + "{name: b, type: integer, default: many}", "'many' is not an integer"),
     (COLUMN + "{name: b, type: integer, max: 5, default: 6}", "between its min and max"),
     (COLUMN + "{name: b, type: string, default: '{now}'}", "dates and datetimes"),
     (COLUMN + "{name: b, type: string, generated: a, default: x}", "cannot have a default"),
@@ -48,7 +48,7 @@ BROKEN = [
     (OPTION + "folder: /etc", "outside the vault"),
     (OPTION + "archive: ../gone", "outside the vault"),
     (OPTION + "archive: datanotes/main", "would hold all of its rows"),
-    (OPTION + "folder: .obsidian", "hidden"),
+    (OPTION + "folder: .obsidian", "'.obsidian' is hidden"),
 ]
 
 
@@ -108,7 +108,7 @@ def test_a_table_that_declares_what_is_not_enforced_reads_but_refuses_writes(vau
 def test_a_packed_table_refuses_reads(vault):
     item = {"options": {"pack": "month"}, "columns": [column("a")]}
     vault.write_metastore(metastore({"item": item}))
-    with pytest.raises(sqlite3.Error, match="packed rows"):
+    with pytest.raises(sqlite3.Error, match="'item' has packed rows"):
         vault.connect().rows("SELECT * FROM item")
 
 
@@ -225,7 +225,7 @@ def test_tables_that_share_a_folder_are_told_apart_by_the_table_key(vault):
     assert db.column("SELECT path FROM film") == ["Media/Faust.md"]
     [(path, message)] = db.rows("SELECT path, message FROM check_table() WHERE path LIKE '%.md'")
     assert path == "Media/Emma.md" and "several tables share its folder" in message
-    with pytest.raises(sqlite3.IntegrityError, match="same folder"):
+    with pytest.raises(sqlite3.IntegrityError, match="have the same folder"):
         db.rows("UPDATE film SET a = 'x'")
 
 

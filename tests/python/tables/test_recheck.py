@@ -8,6 +8,8 @@ from collections import Counter
 import pytest
 import yaml
 
+pytestmark = pytest.mark.heavy
+
 METASTORE = """\
 config: {history: true}
 catalogs:

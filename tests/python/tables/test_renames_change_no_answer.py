@@ -6,6 +6,8 @@ import pytest
 import yaml
 from support import METASTORE, ROOT
 
+pytestmark = pytest.mark.heavy
+
 VAULTS = sorted(path.parts[-3] for path in (ROOT / "tests/vaults").glob(f"*/{METASTORE}"))
 GOOD_REASONS = ("takes its words from the column", "from several tables under that one name")
 

@@ -1,6 +1,7 @@
 """Changing a table or a column: the bytes that change, and those that must not."""
 
 import json
+import re
 import sqlite3
 
 import pytest
@@ -36,11 +37,10 @@ class Library:
         marks = ", ".join("?" * len(values))
         return json.loads(self.db.value(f"SELECT {function}({marks})", *values))
 
-    def refusal(self, function, *arguments):
-        with pytest.raises(sqlite3.Error) as error:
+    def refuses(self, reason, function, *arguments):
+        with pytest.raises(sqlite3.Error, match=re.escape(reason)):
             self.call(function, *arguments)
         assert self.vault.files() == self.start
-        return str(error.value)
 
     def changed_only(self, replacements, moves=None):
         """Asserts that each (old, new) pair was replaced, each move made, and nothing else."""
@@ -236,12 +236,12 @@ def test_names_swap_through_a_third_and_the_past_follows(library):
     ],
 )
 def test_refusal_names_the_cause_and_changes_nothing(library, call, reason):
-    assert reason in library.refusal(*call)
+    library.refuses(reason, *call)
 
 
 def test_note_with_a_broken_entry_stops_only_a_change_that_must_write_to_it(library):
     library.edit(NOVEL, "shelf: hall", "shelf: [hall")
-    assert "1984.md': line 11" in library.refusal("drop_column", "book", "pages")
+    library.refuses("1984.md': line 11", "drop_column", "book", "pages")
     assert library.call("drop_column", "book", "mentor")["ok"]
 
 
@@ -249,7 +249,7 @@ def test_column_that_a_union_shares_is_not_split_by_a_rename(library):
     library.call("add_column", "paper", "pages TEXT")
     union = "          all:\n            query: {union: [{table: book}, {table: paper}], "
     library.edit(METASTORE, "        views:\n", f"        views:\n{union}columns: [pages]}}\n")
-    assert "the view main.public.all" in library.refusal("rename_column", "book", "pages", "size")
+    library.refuses("the view main.public.all", "rename_column", "book", "pages", "size")
 
 
 def test_dropped_key_leaves_the_notes_and_stays_in_history(library):
@@ -449,7 +449,7 @@ def test_dropped_table_is_archived_and_can_be_restored(library):
     assert library.db.rows("SELECT * FROM check_table") == []
     assert library.db.column("SELECT sql_name FROM list_tables") == ["author", "book"]
     library.mark()
-    assert "history of a dropped table" in library.refusal("alter_table", "book", {"name": "paper"})
+    library.refuses("history of a dropped table", "alter_table", "book", {"name": "paper"})
     library.call("restore_table", "paper", "0")
     assert library.db.rows("SELECT topic, path FROM paper") == [("language", paper + "Politics.md")]
 
@@ -467,4 +467,4 @@ def test_table_with_an_archive_elsewhere_can_be_dropped(library):
 def test_table_that_a_row_links_to_is_not_dropped(library):
     library.call("add_column", "book", "cites LINK DEFAULT '[[Politics]]'")
     library.mark()
-    assert "Politics" in library.refusal("drop_table", "paper")
+    library.refuses("Politics", "drop_table", "paper")
