@@ -9,6 +9,7 @@
 
 #include "platform/env.h"
 #include "tests/unit/disk/stage.h"
+#include "tests/unit/disk/sweep.h"
 
 namespace datanotes {
 namespace {
@@ -72,13 +73,14 @@ class FaultTest : public testing::TestWithParam<Scenario> {
   }
 
   Stage stage_{GetParam()};
+  Sweep sweep_;
 };
 
 TEST_P(FaultTest, FailedCommitIsWholeOrAbsent) {
   size_t faults = 0;
   for (const Fault fault : {Fault{ENOSPC, false}, Fault{EIO, false}, Fault{EACCES, false},
                             Fault{ENOSPC, true}, Fault{EIO, true}}) {
-    for (size_t at = 0; !HasFailure(); ++at, ++faults) {
+    for (size_t at = sweep_.First(); !HasFailure(); at += sweep_.Gap(), ++faults) {
       stage_.Reset();
       stage_.Open();
       const std::set<uint64_t> inodes = InodesOfFiles();
@@ -107,7 +109,7 @@ using OpeningFaultTest = FaultTest;
 TEST_P(OpeningFaultTest, FailedOpenRecordsNothingFalse) {
   size_t faults = 0;
   for (const Fault fault : {Fault{EIO, false}, Fault{EIO, true}}) {
-    for (size_t at = 0; !HasFailure(); ++at, ++faults) {
+    for (size_t at = sweep_.First(); !HasFailure(); at += sweep_.Gap(), ++faults) {
       stage_.Reset();
       Answer answer;
       const auto call = WithFault(fault, at, [&] { answer = stage_.Open(); });

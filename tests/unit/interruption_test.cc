@@ -1,10 +1,9 @@
 // Stops each kind of write at each point where its host can, and then finds the connection as it
 // was.
-#define SQLITE_CORE  // This file is the host, and calls the linked SQLite.
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <sqlite3ext.h>
+#include <sqlite3.h>
 
 #include <chrono>
 #include <climits>
@@ -20,9 +19,7 @@
 #include "base/progress.h"
 #include "tests/unit/disk/scratch.h"
 #include "tests/unit/disk/stage.h"
-
-extern "C" int sqlite3_datanotes_init(sqlite3*, char**, const sqlite3_api_routines*);
-extern const sqlite3_api_routines* sqlite3_api;
+#include "tests/unit/disk/sweep.h"
 
 namespace datanotes {
 namespace {
@@ -199,19 +196,7 @@ class Host {
     return scratch_.Read("vault/datanotes/main/public/" + name + ".md");
   }
 
-  Answer Run(const std::string& sql) const {
-    Answer answer;
-    const auto append = [](void* text, int count, char** values, char** names) {
-      for (int i = 0; i < count; ++i) {
-        *static_cast<std::string*>(text) +=
-            fmt::format("{}={}\n", names[i], values[i] != nullptr ? values[i] : "");
-      }
-      return 0;
-    };
-    answer.code = sqlite3_exec(connection(), sql.c_str(), append, &answer.text, nullptr);
-    if (!answer.ok()) answer.text = sqlite3_errmsg(connection());
-    return answer;
-  }
+  Answer Run(const std::string& sql) const { return RunOnHost(connection(), sql); }
 
   std::string MustRun(const std::string& sql) const {
     Answer answer = Run(sql);
@@ -229,7 +214,7 @@ class Host {
     for (const char* table : {"film", R"("main.public.film")", "movie", "copy"}) {
       for (const char* column : {"rating", "stars", "year"}) {
         const Answer rows = Run(fmt::format("SELECT {} FROM {}", column, table));
-        if (rows.ok()) sight += table + (": " + rows.text);
+        if (rows.ok()) sight += fmt::format("{}.{}: {}", table, column, rows.text);
       }
     }
     return sight;
@@ -237,12 +222,7 @@ class Host {
 
  private:
   void Open() {
-    sqlite3* opened = nullptr;
-    sqlite3_open((scratch_ / "own.db").c_str(), &opened);
-    connection_.reset(opened, sqlite3_close);
-    if (sqlite3_datanotes_init(opened, nullptr, sqlite3_api) != SQLITE_OK) {
-      throw std::runtime_error("the extension did not load");
-    }
+    connection_ = ConnectHost(scratch_ / "own.db");
     MustRun(fmt::format("SELECT datanotes_open('{}')", scratch_ / "vault"));
   }
 
@@ -332,7 +312,8 @@ TEST_P(InterruptionTest, LeavesTheConnectionAsItWas) {
     for (const Means means : {Means::kInterruptBetweenSteps, Means::kInterruptInLongWork,
                               Means::kProgressHandler, Means::kAuthorizer, Means::kNoMemory}) {
       const int chances = Try(place, means, false, INT_MAX);
-      const int stride = Stride(GetParam(), place, means, chances);
+      const int stride =
+          Stride(GetParam(), place, means, chances) * static_cast<int>(Sweep::OneInSample());
       const bool may_last = means >= Means::kProgressHandler;
       for (int at = static_cast<int>(chance() % stride); at < chances; at += stride) {
         const bool lasts = may_last && chance() % 2 == 0;

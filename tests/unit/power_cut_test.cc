@@ -12,6 +12,7 @@
 
 #include "base/path.h"
 #include "tests/unit/disk/stage.h"
+#include "tests/unit/disk/sweep.h"
 
 namespace datanotes {
 namespace {
@@ -28,7 +29,7 @@ bool IsHiddenFile(const Tree::value_type& file) { return FileNameOf(file.first).
 class PowerCuts {
  public:
   PowerCuts(const Scenario& scenario, std::optional<SyncKind> ignored)
-      : stage_(scenario), ignored_(ignored) {
+      : stage_(scenario), ignored_(ignored), sweep_(ignored ? Sweep(1) : Sweep()) {
     stage_.disk().StartRecording(Recording(stage_.scratch().ReadTree()));
     EXPECT_TRUE(stage_.Open().ok());
     for (const std::string& sql : {scenario.statement, std::string(kNextStatement)}) {
@@ -42,7 +43,7 @@ class PowerCuts {
 
   // Says what went wrong after the first cut that broke the promise, or "".
   std::string FindLoss() {
-    for (size_t step = 0; step <= recording_->steps(); ++step) {
+    for (size_t step = sweep_.First(); step <= recording_->steps(); step += sweep_.Gap()) {
       const auto least =
           std::ranges::count_if(acknowledged_, [&](size_t at) { return at <= step; });
       const auto most = std::ranges::count_if(begun_, [&](size_t at) { return at < step; });
@@ -118,21 +119,23 @@ class PowerCuts {
   // most to do, and a seeded sample of the rest.
   std::string CutRecoveries() {
     constexpr size_t kEnoughCuts = 150;
-    if (recoveries_.empty()) return "no cut led to a recovery";
+    if (recoveries_.empty()) return sweep_.one_in() == 1 ? "no cut led to a recovery" : "";
     in_recovery_ = true;
     std::shuffle(recoveries_.begin() + 1, recoveries_.end(), random_);
     for (const Recovery& recovery : recoveries_) {
-      for (size_t step = recovery.first_step; step <= recovery.recording.steps(); ++step) {
+      for (size_t step = recovery.first_step + sweep_.First(); step <= recovery.recording.steps();
+           step += sweep_.Gap()) {
         std::string loss = Cut(recovery.recording, step, recovery.allowed);
         if (!loss.empty()) return recovery.cause + ", and in recovery " + loss;
       }
-      if (cuts_in_recovery_ >= kEnoughCuts) break;
+      if (cuts_in_recovery_ >= kEnoughCuts / sweep_.one_in()) break;
     }
     return "";
   }
 
   Stage stage_;
   std::optional<SyncKind> ignored_;
+  Sweep sweep_;
   std::optional<Recording> recording_;
   std::vector<size_t> begun_;         // The step at which each statement began,
   std::vector<size_t> acknowledged_;  // and returned.
@@ -169,7 +172,9 @@ class TidiedKillTest : public testing::TestWithParam<Scenario> {
     ASSERT_TRUE(stage_.Run(GetParam().statement).ok());
     const Recording recording = stage_.disk().StopRecording();
     std::set<size_t> tried;
-    for (size_t step = 0; step <= recording.steps() && !HasFailure(); ++step) {
+    Sweep sweep;
+    for (size_t step = sweep.First(); step <= recording.steps() && !HasFailure();
+         step += sweep.Gap()) {
       SCOPED_TRACE("killed " + recording.Describe(step));
       Tree disk = recording.AfterCut(
           step, [] { return Fate::kKept; }, std::nullopt);

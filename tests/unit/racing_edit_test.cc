@@ -11,6 +11,7 @@
 
 #include "base/path.h"
 #include "tests/unit/disk/stage.h"
+#include "tests/unit/disk/sweep.h"
 
 namespace datanotes {
 namespace {
@@ -147,10 +148,11 @@ class RacingEditTest : public testing::TestWithParam<Scenario> {
 };
 
 TEST_P(RacingEditTest, IsNeverLost) {
+  Sweep sweep;
   for (const std::string& path : TouchedNotes()) {
     for (const HandEdit edit :
          {HandEdit::kInPlace, HandEdit::kRenameOver, HandEdit::kHeldOpen, HandEdit::kDelete}) {
-      for (size_t at = 0; !HasFailure() && Race(edit, path, at);) ++at;
+      for (size_t at = sweep.First(); !HasFailure() && Race(edit, path, at);) at += sweep.Gap();
     }
   }
   RecordCount("races", races_);

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
 #include <stdexcept>
 
 extern "C" int sqlite3_datanotes_init(sqlite3*, char**, const sqlite3_api_routines*);
@@ -14,24 +16,14 @@ extern const sqlite3_api_routines* sqlite3_api;
 namespace datanotes {
 namespace {
 
-constexpr const char* kStageMetastore = R"(id: 01900000-0000-7000-8000-00000000f11e
-config:
-  history: true
-catalogs:
-  main:
-    schemas:
-      public:
-        tables:
-          film:
-            options:
-              filename: "{title}"
-            columns:
-              - {name: id, type: string, required: true, unique: true, identity: uuid}
-              - {name: title, type: string, required: true, unique: true}
-              - {name: status, type: string}
-              - {name: minutes, type: integer}
-              - {name: follows, type: link, ref: main.public.film}
-)";
+// That of the Python tests' films, with two more columns.
+std::string StageMetastore() {
+  std::ostringstream text;
+  text << std::ifstream(FILMS_METASTORE).rdbuf()
+       << "              - {name: status, type: string}\n"
+          "              - {name: follows, type: link, ref: main.public.film}\n";
+  return text.str();
+}
 
 // Ids are given, so that every run of a scenario writes the same bytes.
 std::string InsertFilm(int number, const std::string& path = "NULL") {
@@ -92,6 +84,23 @@ Scenario ScenarioNamed(const std::string& name) {
   return all.at(std::ranges::find(all, name, &Scenario::name) - all.begin());
 }
 
+std::shared_ptr<sqlite3> ConnectHost(const std::string& database) {
+  sqlite3* opened = nullptr;
+  sqlite3_open(database.c_str(), &opened);
+  std::shared_ptr<sqlite3> connection(opened, sqlite3_close);
+  if (sqlite3_datanotes_init(opened, nullptr, sqlite3_api) != SQLITE_OK) {
+    throw std::logic_error("the extension did not load");
+  }
+  return connection;
+}
+
+Answer RunOnHost(sqlite3* connection, const std::string& sql) {
+  Answer answer;
+  answer.code = sqlite3_exec(connection, sql.c_str(), AppendRow, &answer.text, nullptr);
+  if (!answer.ok()) answer.text = fmt::format("error: {}", sqlite3_errmsg(connection));
+  return answer;
+}
+
 std::string Difference(const Sight& actual, const Sight& expected) {
   std::string text;
   for (const auto& [path, bytes] : actual.files) {
@@ -118,7 +127,7 @@ std::string Difference(const Sight& actual, const Sight& expected) {
 
 Stage::Stage(const Scenario& scenario) {
   setenv("DATANOTES_HOME", (scratch_ / "home").c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
-  scratch_.Write("vault/datanotes/metastore.yaml", kStageMetastore);
+  scratch_.Write("vault/datanotes/metastore.yaml", StageMetastore());
   scratch_.Write("vault/diary/Monday.md", "Saw [[Film 1|it]] again.\n");
   std::string films;
   for (int number = 1; number <= scenario.films; ++number) films += InsertFilm(number);
@@ -145,21 +154,13 @@ void Stage::Reset(const Tree& tree) {
 }
 
 Answer Stage::Open() {
-  sqlite3* connection = nullptr;
-  sqlite3_open(":memory:", &connection);
-  connection_.reset(connection, sqlite3_close);
-  if (sqlite3_datanotes_init(connection, nullptr, sqlite3_api) != SQLITE_OK) {
-    throw std::logic_error("the extension did not load");
-  }
+  connection_ = ConnectHost(":memory:");
   return Run(fmt::format("SELECT datanotes_open('{}')", scratch_ / "vault"));
 }
 
 Answer Stage::Run(const std::string& sql) {
-  Answer answer;
-  answer.code = sqlite3_exec(connection_.get(), sql.c_str(), AppendRow, &answer.text, nullptr);
-  if (answer.ok()) return answer;
-  answer.text = fmt::format("error: {}", sqlite3_errmsg(connection_.get()));
-  if (sqlite3_get_autocommit(connection_.get()) == 0) Run("ROLLBACK");
+  Answer answer = RunOnHost(connection_.get(), sql);
+  if (!answer.ok() && sqlite3_get_autocommit(connection_.get()) == 0) Run("ROLLBACK");
   return answer;
 }
 

@@ -28,7 +28,7 @@ Scenario ScenarioNamed(const std::string& name);
 
 inline constexpr const char* kFilmFolder = "vault/datanotes/main/public/film/";
 // A write that works before and after every scenario.
-inline constexpr const char* kNextStatement = "UPDATE film SET minutes = 99 WHERE title = 'Film 2'";
+inline constexpr const char* kNextStatement = "UPDATE film SET rating = 99 WHERE title = 'Film 2'";
 
 struct Answer {
   int code = 0;
@@ -36,6 +36,10 @@ struct Answer {
 
   bool ok() const { return code == 0; }
 };
+
+// A connection that has loaded the extension.
+std::shared_ptr<sqlite3> ConnectHost(const std::string& database);
+Answer RunOnHost(sqlite3* connection, const std::string& sql);
 
 // All that a user can see: every file in the vault, and the rows, history and feed.
 struct Sight {
