@@ -15,7 +15,7 @@ BUILD_PACKAGES=(
   libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev
 )
 TEST_PACKAGES=(
-  exfat-fuse exfatprogs git libgmock-dev libgtest-dev librapidcheck-dev locales locales mount openssl
+  exfat-fuse exfatprogs git libgmock-dev libgtest-dev librapidcheck-dev locales mount openssl
   python3-pytest python3-pytest-xdist python3-yaml sqlite3 vim
 )
 
