@@ -11,7 +11,8 @@ Functions Gather() {
   AddTableFunctions(functions);
   AddDescribingFunctions(functions);
   AddNoteFunctions(functions);
-  AddHistoryFunctions(functions);
+  AddCommitHistoryFunctions(functions);
+  AddRowHistoryFunctions(functions);
   AddRestoreFunctions(functions);
   AddFeedFunctions(functions);
   AddPublishingFunctions(functions);

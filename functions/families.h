@@ -5,14 +5,15 @@
 // Each file of this folder adds one family of functions.
 namespace datanotes {
 
-void AddVaultFunctions(Functions& functions);       // Opening, the transaction, help.
-void AddTableFunctions(Functions& functions);       // Making and changing tables.
-void AddDescribingFunctions(Functions& functions);  // Describing them.
-void AddNoteFunctions(Functions& functions);        // Notes, links and problems.
-void AddHistoryFunctions(Functions& functions);     // Reading history.
-void AddRestoreFunctions(Functions& functions);     // Clone, restore, undo, vacuum.
-void AddFeedFunctions(Functions& functions);        // The feed and webhooks.
-void AddPublishingFunctions(Functions& functions);  // Publish and export.
+void AddVaultFunctions(Functions& functions);          // Opening, the transaction, help.
+void AddTableFunctions(Functions& functions);          // Making and changing tables.
+void AddDescribingFunctions(Functions& functions);     // Describing them.
+void AddNoteFunctions(Functions& functions);           // Notes, links and problems.
+void AddCommitHistoryFunctions(Functions& functions);  // Versions and migrations.
+void AddRowHistoryFunctions(Functions& functions);     // The past of rows.
+void AddRestoreFunctions(Functions& functions);        // Clone, restore, undo, vacuum.
+void AddFeedFunctions(Functions& functions);           // The feed and webhooks.
+void AddPublishingFunctions(Functions& functions);     // Publish and export.
 
 // All of them.
 const Functions& AllFunctions();

@@ -1,17 +1,24 @@
-// The rows of describe_history and list_migrations.
+// Reading the history of commits: versions and migrations.
 
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
-#include "functions/history_rows.h"
+#include "functions/families.h"
 #include "journal/history/history.h"
 #include "journal/history/migration_scope.h"
+#include "journal/history/past.h"
+#include "journal/history/table_history.h"
 #include "journal/store/collector.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
+#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {
@@ -34,6 +41,19 @@ std::string MetricsOf(const Version& version) {
   metrics["num_updated_rows"] = version.updated;
   metrics["num_deleted_rows"] = version.deleted;
   return Dump(metrics);
+}
+
+std::vector<FunctionColumn> VersionColumns() {
+  return {{.name = "table_name", .type = "TEXT", .lookup = true},
+          {.name = "version", .type = "INTEGER", .lookup = true},
+          InstantColumn("timestamp"),
+          {"operation", "TEXT"},
+          {.name = "operation_parameters", .type = "TEXT", .share = Share::kOwner},
+          {"operation_metrics", "TEXT"},
+          {.name = "migration_id", .type = "TEXT", .lookup = true},
+          {"engine_info", "TEXT"},
+          {.name = "user_name", .type = "TEXT", .share = Share::kOwner},
+          {.name = "actor", .type = "TEXT", .share = Share::kOwner}};
 }
 
 class VersionCursor final : public Rows {
@@ -77,6 +97,26 @@ class VersionCursor final : public Rows {
   Commit commit_;
 };
 
+// `table` and `by` are the original engine's names for two of these, and keywords in SQL.
+std::vector<FunctionColumn> MigrationColumns() {
+  return {{.name = "migration_id", .type = "TEXT", .lookup = true},
+          {"op", "TEXT"},
+          {"summary", "TEXT"},
+          {"table_name", "TEXT"},
+          InstantColumn("executed_at"),
+          {"notes_changed", "INTEGER"},
+          {"files_changed", "INTEGER"},
+          {"files_failed", "INTEGER"},
+          {"undone", "INTEGER"},
+          {"undoes", "TEXT"},
+          {"actor", "TEXT"},
+          {"undoable", "INTEGER"},
+          {"tables", "TEXT"},
+          {.name = "table", .type = "TEXT", .hidden = true},
+          {.name = "by", .type = "TEXT", .hidden = true}};
+}
+
+// Those of the commits `oldest` to `newest` that are migrations and have not expired.
 class MigrationCursor final : public Rows {
  public:
   MigrationCursor(Snapshot snapshot, CommitId oldest, CommitId newest)
@@ -133,47 +173,61 @@ class MigrationCursor final : public Rows {
   std::optional<MigrationScope> scope_;
 };
 
-}  // namespace
+std::unique_ptr<Rows> DescribeHistory(Session& session, const Arguments& arguments,
+                                      const Lookups& lookups) {
+  const Snapshot snapshot = session.database().ReadWithStore();
+  const CommitId head = snapshot.head().commit;
+  std::map<TableId, std::string> names = AllTableNames(snapshot);
+  if (arguments.Has("table")) {
+    const TableId table = snapshot.catalog().Identify(arguments.Text("table"));
+    std::erase_if(names, [&](const auto& entry) { return entry.first != table; });
+  }
+  if (const auto name = HintFor<std::string>(lookups, "table_name")) {
+    std::erase_if(names, [&](const auto& entry) { return entry.second != *name; });
+  }
 
-std::vector<FunctionColumn> VersionColumns() {
-  return {{.name = "table_name", .type = "TEXT", .lookup = true},
-          {.name = "version", .type = "INTEGER", .lookup = true},
-          InstantColumn("timestamp"),
-          {"operation", "TEXT"},
-          {.name = "operation_parameters", .type = "TEXT", .share = Share::kOwner},
-          {"operation_metrics", "TEXT"},
-          {.name = "migration_id", .type = "TEXT", .lookup = true},
-          {"engine_info", "TEXT"},
-          {.name = "user_name", .type = "TEXT", .share = Share::kOwner},
-          {.name = "actor", .type = "TEXT", .share = Share::kOwner}};
-}
-
-std::unique_ptr<Rows> VersionRows(const Snapshot& snapshot, VersionList versions,
-                                  std::map<TableId, std::string> names) {
+  const auto number = HintFor<int64_t>(lookups, "version");
+  const auto migration_id = HintFor<std::string>(lookups, "migration_id");
+  const auto migration =
+      migration_id ? History(snapshot).FindMigration(*migration_id) : std::nullopt;
+  VersionList versions(snapshot);
+  for (const auto& [table, name] : names) {
+    const CommitId horizon = migration_id ? migration.value_or(Commit()).id : head;
+    auto version = number ? FindVersion(snapshot.store(), table, *number, horizon)
+                          : LastVersion(snapshot.store(), table, horizon);
+    if (version) versions.Add(*std::move(version), /*earlier_too=*/!number && !migration_id);
+  }
   return std::make_unique<VersionCursor>(snapshot, std::move(versions), std::move(names));
 }
 
-// `table` and `by` are the original engine's names for two of these, and keywords in SQL.
-std::vector<FunctionColumn> MigrationColumns() {
-  return {{.name = "migration_id", .type = "TEXT", .lookup = true},
-          {"op", "TEXT"},
-          {"summary", "TEXT"},
-          {"table_name", "TEXT"},
-          InstantColumn("executed_at"),
-          {"notes_changed", "INTEGER"},
-          {"files_changed", "INTEGER"},
-          {"files_failed", "INTEGER"},
-          {"undone", "INTEGER"},
-          {"undoes", "TEXT"},
-          {"actor", "TEXT"},
-          {"undoable", "INTEGER"},
-          {"tables", "TEXT"},
-          {.name = "table", .type = "TEXT", .hidden = true},
-          {.name = "by", .type = "TEXT", .hidden = true}};
+std::unique_ptr<Rows> ListMigrations(Session& session, const Arguments& /*arguments*/,
+                                     const Lookups& lookups) {
+  const Snapshot snapshot = session.database().ReadWithStore();
+  const auto id = HintFor<std::string>(lookups, "migration_id");
+  if (!id) return std::make_unique<MigrationCursor>(snapshot, 1, snapshot.head().commit);
+  const auto only = History(snapshot).FindMigration(*id);
+  if (!only) return ListRows({});
+  return std::make_unique<MigrationCursor>(snapshot, only->id, only->id);
 }
 
-std::unique_ptr<Rows> MigrationRows(const Snapshot& snapshot, CommitId oldest, CommitId newest) {
-  return std::make_unique<MigrationCursor>(snapshot, oldest, newest);
+}  // namespace
+
+void AddCommitHistoryFunctions(Functions& functions) {
+  functions.tables.push_back(
+      {.declaration = {.name = "describe_history",
+                       .optional = {"table"},
+                       .summary = "The kept versions of a table, or of all tables, newest first.",
+                       .example = "SELECT version, operation FROM describe_history('film');"},
+       .share = Share::kHistory,
+       .columns = VersionColumns(),
+       .rows = DescribeHistory});
+  functions.tables.push_back(
+      {.declaration = {.name = "list_migrations",
+                       .summary = "The commits made through SQL in the last 90 days, newest first.",
+                       .example =
+                           "SELECT op, table_name, notes_changed, undone FROM list_migrations;"},
+       .columns = MigrationColumns(),
+       .rows = ListMigrations});
 }
 
 }  // namespace datanotes

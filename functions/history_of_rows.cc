@@ -1,17 +1,22 @@
-// The rows of table_changes and row_history.
+// Reading the history of rows: their changes and states.
 
 #include <algorithm>
 #include <deque>
+#include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
-#include "functions/history_rows.h"
+#include "functions/families.h"
 #include "journal/history/past.h"
 #include "journal/history/past_catalog.h"
+#include "journal/history/table_history.h"
 #include "journal/history/version_states.h"
 #include "journal/store/log.h"
+#include "vtab/host/session.h"
 
 namespace datanotes {
 namespace {
@@ -70,6 +75,17 @@ std::optional<std::deque<StateChange>> ChangesOfOldest(const Snapshot& snapshot,
   const Table* before = catalog->Find(version.table);
   if (before == nullptr || !before->history) return std::nullopt;
   return KeptChangesOf(store, version);
+}
+
+std::vector<FunctionColumn> ChangeColumns() {
+  return {{"_change_type", "TEXT"},
+          {.name = "_commit_version", .type = "INTEGER", .lookup = true},
+          InstantColumn("_commit_timestamp"),
+          {"_operation", "TEXT"},
+          {"id", "TEXT"},
+          {"path", "TEXT"},
+          {.name = "row", .type = "TEXT", .front_matter = true},
+          {.name = "body", .type = "TEXT", .hidden = true, .share = Share::kBodies}};
 }
 
 class ChangeCursor final : public PastRowCursor {
@@ -135,6 +151,18 @@ class ChangeCursor final : public PastRowCursor {
   std::optional<State> postimage_;
 };
 
+std::vector<FunctionColumn> RowStateColumns() {
+  return {{"id", "TEXT"},
+          {"path", "TEXT"},
+          {.name = "row", .type = "TEXT", .front_matter = true},
+          {.name = "from_version", .type = "INTEGER", .lookup = true},
+          {"to_version", "INTEGER"},
+          InstantColumn("valid_from"),
+          InstantColumn("valid_to"),
+          {.name = "body", .type = "TEXT", .hidden = true, .share = Share::kBodies}};
+}
+
+// One row for each state that `changes` brings.
 class RowStateCursor final : public PastRowCursor {
  public:
   RowStateCursor(const Snapshot& snapshot, ChangeList changes)
@@ -157,36 +185,57 @@ class RowStateCursor final : public PastRowCursor {
   ChangeList changes_;
 };
 
-}  // namespace
-
-std::vector<FunctionColumn> ChangeColumns() {
-  return {{"_change_type", "TEXT"},
-          {.name = "_commit_version", .type = "INTEGER", .lookup = true},
-          InstantColumn("_commit_timestamp"),
-          {"_operation", "TEXT"},
-          {"id", "TEXT"},
-          {"path", "TEXT"},
-          {.name = "row", .type = "TEXT", .front_matter = true},
-          {.name = "body", .type = "TEXT", .hidden = true, .share = Share::kBodies}};
-}
-
-std::unique_ptr<Rows> ChangeRows(const Snapshot& snapshot, Version start, int64_t end) {
+std::unique_ptr<Rows> TableChanges(Session& session, const Arguments& arguments,
+                                   const Lookups& lookups) {
+  const Snapshot snapshot = session.database().ReadWithStore();
+  const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
+  auto versions = VersionsBetween(snapshot, table, arguments.Get("start"), arguments.Get("end"));
+  if (!versions) return ListRows({});
+  Version& start = versions->first;
+  int64_t end = versions->second.number;
+  if (const auto only = HintFor<int64_t>(lookups, "_commit_version")) {
+    if (*only < start.number || *only > end) return ListRows({});
+    start = GetVersion(snapshot, table, end = *only);
+  }
   return std::make_unique<ChangeCursor>(snapshot, std::move(start), end);
 }
 
-std::vector<FunctionColumn> RowStateColumns() {
-  return {{"id", "TEXT"},
-          {"path", "TEXT"},
-          {.name = "row", .type = "TEXT", .front_matter = true},
-          {.name = "from_version", .type = "INTEGER", .lookup = true},
-          {"to_version", "INTEGER"},
-          InstantColumn("valid_from"),
-          InstantColumn("valid_to"),
-          {.name = "body", .type = "TEXT", .hidden = true, .share = Share::kBodies}};
+std::unique_ptr<Rows> RowHistory(Session& session, const Arguments& arguments,
+                                 const Lookups& lookups) {
+  const Snapshot snapshot = session.database().ReadWithStore();
+  const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
+  auto changes = RowHistoryOf(snapshot, table, HintFor<int64_t>(lookups, "from_version"));
+  if (!changes) return ListRows({});
+  return std::make_unique<RowStateCursor>(snapshot, *std::move(changes));
 }
 
-std::unique_ptr<Rows> RowStateRows(const Snapshot& snapshot, ChangeList changes) {
-  return std::make_unique<RowStateCursor>(snapshot, std::move(changes));
+}  // namespace
+
+void AddRowHistoryFunctions(Functions& functions) {
+  functions.tables.push_back(
+      {.declaration = {.name = "table_changes",
+                       .required = {"table", "start"},
+                       .optional = {"end"},
+                       .summary =
+                           "The rows that each version from start to end inserted, updated "
+                           "or deleted, oldest first. An update gives the row before and after.",
+                       .example = "SELECT _commit_version, _change_type, title, rating FROM "
+                                  "table_changes('film', 2);"},
+       .share = Share::kHistory,
+       .columns = ChangeColumns(),
+       .table_columns = true,
+       .rows = TableChanges});
+  functions.tables.push_back(
+      {.declaration =
+           {.name = "row_history",
+            .required = {"table"},
+            .summary = "Each state that each row has had, with the versions and times "
+                       "between which it held.",
+            .example = "SELECT title, rating, from_version, to_version FROM row_history('film');"},
+       .share = Share::kHistory,
+       .columns = RowStateColumns(),
+       .table_columns = true,
+       .rows = RowHistory});
 }
 
 }  // namespace datanotes

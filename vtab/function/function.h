@@ -6,7 +6,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "journal/draft/edits.h"
@@ -84,6 +86,14 @@ inline FunctionColumn InstantColumn(std::string name) {
 
 // The hints, by column name. Each has its column's type.
 using Lookups = std::map<std::string, Value, std::less<>>;
+
+// The hint for `column`, if there is one.
+template <typename T>
+std::optional<T> HintFor(const Lookups& lookups, std::string_view column) {
+  const auto found = lookups.find(column);
+  const T* value = found != lookups.end() ? std::get_if<T>(&found->second) : nullptr;
+  return value != nullptr ? std::optional(*value) : std::nullopt;
+}
 
 // The columns that an UPDATE changes, by name.
 using Assignments = std::map<std::string, Cell, std::less<>>;
