@@ -7,7 +7,6 @@
 #include "journal/sqlite/values.h"
 #include "vtab/function/guest_rows.h"
 #include "vtab/function/layout.h"
-#include "vtab/function/listed_rows.h"
 #include "vtab/function/planner.h"
 #include "vtab/function/type_check.h"
 #include "vtab/host/given_values.h"
@@ -46,20 +45,52 @@ std::unique_ptr<Rows> CallForRows(const FunctionCursor& cursor, const Lookups& l
                             : function.rows(session, arguments, lookups);
 }
 
+// The rows whose declared `column` is one of `values`, which are distinct. Each is a call of its
+// own, which may give other rows too.
+class RowsByValue final : public Rows {
+ public:
+  RowsByValue(const FunctionCursor& cursor, Lookups lookups, size_t column,
+              std::vector<Value> values)
+      : cursor_(cursor),
+        lookups_(std::move(lookups)),
+        column_(column),
+        values_(std::move(values)) {}
+
+  bool Next() override {
+    for (; at_ < values_.size(); ++at_) {
+      if (!rows_) {
+        lookups_[cursor_.table.function.columns[column_].name] = values_[at_];
+        rows_ = CallForRows(cursor_, lookups_);
+      }
+      while (rows_->Next()) {
+        if (rows_->Get(column_) == values_[at_]) return true;
+      }
+      rows_.reset();
+    }
+    return false;
+  }
+  Value Get(size_t column) override { return rows_->Get(column); }
+  Value GetNamed(const std::string& name) override { return rows_->GetNamed(name); }
+  std::optional<int64_t> rowid() override { return rows_->rowid(); }
+
+ private:
+  const FunctionCursor& cursor_;
+  Lookups lookups_;
+  size_t column_;
+  std::vector<Value> values_;
+  size_t at_ = 0;
+  std::unique_ptr<Rows> rows_;
+};
+
 void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite3_value** values) {
   const FunctionTable& table = cursor.table;
   if (table.function.access == Access::kTrusted) table.session->RequireWritable("the call");
   FunctionCall call = ReadFunctionCall(table, number, plan, values);
   cursor.arguments = std::move(call.arguments);
   cursor.eof = true;
-  if (const std::optional<size_t> column = call.listed_column) {
-    const std::string& name = table.function.columns[*column].name;
-    const auto look_up = [&cursor, &name, others = call.lookups](const Value& value) {
-      Lookups lookups = others;
-      lookups[name] = value;
-      return CallForRows(cursor, lookups);
-    };
-    cursor.rows = RowsWithListed(*column, std::move(call.listed), look_up);
+  if (call.listed_column) {
+    cursor.rows = std::make_unique<RowsByValue>(cursor, std::move(call.lookups),
+                                                *call.listed_column, std::move(call.listed));
   } else {
     cursor.rows = CallForRows(cursor, call.lookups);
   }
