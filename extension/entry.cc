@@ -8,15 +8,11 @@
 #include "base/mutex.h"
 #include "functions/families.h"
 #include "journal/sqlite/connection.h"
-#include "vtab/function/scalar_function.h"
-#include "vtab/function/table_function.h"
+#include "vtab/function/adapters.h"
 #include "vtab/host/guard.h"
-#include "vtab/host/host_tables.h"
 #include "vtab/host/module.h"
 #include "vtab/host/session.h"
-#include "vtab/table/layout.h"
-#include "vtab/table/note_module.h"
-#include "vtab/table/view_table.h"
+#include "vtab/table/modules.h"
 
 SQLITE_EXTENSION_INIT1
 
@@ -26,14 +22,9 @@ namespace {
 constexpr int kOldestSqlite = 3'038'000;
 
 Modules MakeModules() {
-  Modules modules{.others = {{kAnchorModule, &AnchorModule()},
-                             {kNoteModuleName, &NoteModule()},
-                             {kViewModuleName, &ViewModule()}},
-                  .table = &EponymousNoteModule(),
-                  .view = &EponymousViewModule(),
-                  .table_layout = LayoutDigest,
-                  .view_layout = ViewLayoutDigest,
-                  .is_view_shared = IsViewShared};
+  Modules modules{.others = {{kAnchorModule, &AnchorModule()}}};
+  AddNoteModules(modules);
+  AddViewModules(modules);
   AddScalars(AllFunctions(), modules);
   AddTableFunctionModules(AllFunctions(), modules);
   return modules;

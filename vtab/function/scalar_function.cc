@@ -1,6 +1,7 @@
-#include "vtab/function/scalar_function.h"
+// The one adapter between SQLite and the scalar functions.
 
 #include "journal/sqlite/values.h"
+#include "vtab/function/adapters.h"
 #include "vtab/host/given_values.h"
 #include "vtab/host/module.h"
 

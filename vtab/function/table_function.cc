@@ -1,10 +1,11 @@
-#include "vtab/function/table_function.h"
+// The one adapter between SQLite and the table-valued functions.
 
 #include <map>
 #include <span>
 
 #include "base/text.h"
 #include "journal/sqlite/values.h"
+#include "vtab/function/adapters.h"
 #include "vtab/function/guest_rows.h"
 #include "vtab/function/layout.h"
 #include "vtab/function/planner.h"

@@ -1,7 +1,9 @@
-#include "vtab/table/note_module.h"
+// The modules of the vault's tables.
 
 #include "journal/sqlite/sql.h"
+#include "vtab/host/host_tables.h"
 #include "vtab/table/cursor.h"
+#include "vtab/table/modules.h"
 #include "vtab/table/write.h"
 
 namespace datanotes {
@@ -108,14 +110,12 @@ sqlite3_module MakeNoteModule(bool eponymous) {
 
 }  // namespace
 
-const sqlite3_module& NoteModule() {
-  static const sqlite3_module module = MakeNoteModule(false);
-  return module;
-}
-
-const sqlite3_module& EponymousNoteModule() {
-  static const sqlite3_module module = MakeNoteModule(true);
-  return module;
+void AddNoteModules(Modules& modules) {
+  static const sqlite3_module created = MakeNoteModule(false);
+  static const sqlite3_module eponymous = MakeNoteModule(true);
+  modules.others.push_back({kNoteModuleName, &created});
+  modules.table = &eponymous;
+  modules.table_layout = LayoutDigest;
 }
 
 }  // namespace datanotes

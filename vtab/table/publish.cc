@@ -12,7 +12,7 @@
 #include "vtab/host/host_tables.h"
 #include "vtab/host/publication.h"
 #include "vtab/host/session.h"
-#include "vtab/table/view_table.h"
+#include "vtab/table/modules.h"
 
 namespace datanotes {
 namespace {

@@ -1,4 +1,4 @@
-#include "vtab/table/view_table.h"
+// The modules of the metastore's views.
 
 #include <fmt/format.h>
 
@@ -15,6 +15,8 @@
 #include "journal/views/relation.h"
 #include "journal/views/translate.h"
 #include "vtab/host/collations.h"
+#include "vtab/host/host_tables.h"
+#include "vtab/table/modules.h"
 #include "vtab/table/vault_table.h"
 
 namespace datanotes {
@@ -115,6 +117,20 @@ ViewProgram TranslateGranted(const Schema& schema, const StoredView& view, const
   ViewProgram program = TranslateView(schema, view);
   if (!IsWithin(program.reach, grant)) RefuseGuest("a view that reads what is not published");
   return program;
+}
+
+// Differs whenever the view would declare other columns.
+uint64_t ViewLayoutDigest(const Schema& schema, const StoredView& view) {
+  std::string layout = view.full_name;
+  try {
+    for (const ViewField& field : TranslateView(schema, view).fields) {
+      layout += fmt::format("\n{} {} {} {}", field.column.name, TypeName(field.column.type.type),
+                            field.hidden, CollationOf(field.column).name);
+    }
+  } catch (const Error& error) {
+    layout += error.what();
+  }
+  return Digest(layout);
 }
 
 void DeclareView(ViewTable& table) {
@@ -279,14 +295,13 @@ sqlite3_module MakeViewModule(bool eponymous) {
 
 }  // namespace
 
-const sqlite3_module& ViewModule() {
-  static const sqlite3_module module = MakeViewModule(false);
-  return module;
-}
-
-const sqlite3_module& EponymousViewModule() {
-  static const sqlite3_module module = MakeViewModule(true);
-  return module;
+void AddViewModules(Modules& modules) {
+  static const sqlite3_module created = MakeViewModule(false);
+  static const sqlite3_module eponymous = MakeViewModule(true);
+  modules.others.push_back({kViewModuleName, &created});
+  modules.view = &eponymous;
+  modules.view_layout = ViewLayoutDigest;
+  modules.is_view_shared = IsViewShared;
 }
 
 bool IsViewShared(const Schema& schema, const StoredView& view, const Grant& grant) {
@@ -295,19 +310,6 @@ bool IsViewShared(const Schema& schema, const StoredView& view, const Grant& gra
   } catch (const Error&) {
     return false;
   }
-}
-
-uint64_t ViewLayoutDigest(const Schema& schema, const StoredView& view) {
-  std::string layout = view.full_name;
-  try {
-    for (const ViewField& field : TranslateView(schema, view).fields) {
-      layout += fmt::format("\n{} {} {} {}", field.column.name, TypeName(field.column.type.type),
-                            field.hidden, CollationOf(field.column).name);
-    }
-  } catch (const Error& error) {
-    layout += error.what();
-  }
-  return Digest(layout);
 }
 
 }  // namespace datanotes

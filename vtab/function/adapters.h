@@ -3,9 +3,10 @@
 #include "vtab/function/function.h"
 #include "vtab/host/registry.h"
 
+// The adapters between SQLite and `functions`, which must outlive `modules`.
 namespace datanotes {
 
-// The one adapter between SQLite and the scalar functions, which must outlive `modules`.
 void AddScalars(const Functions& functions, Modules& modules);
+void AddTableFunctionModules(const Functions& functions, Modules& modules);
 
 }  // namespace datanotes
