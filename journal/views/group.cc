@@ -1,4 +1,4 @@
-#include "journal/views/group.h"
+// A view's `group_by` and `aggregates`.
 
 #include <fmt/format.h>
 
@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/views/clauses.h"
 #include "vault/filter/operand.h"
 
 namespace datanotes {

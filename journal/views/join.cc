@@ -1,4 +1,4 @@
-#include "journal/views/join.h"
+// A view's `join`.
 
 #include <fmt/format.h>
 
@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/views/clauses.h"
 #include "journal/views/values.h"
 #include "vault/filter/filter.h"
 #include "vault/filter/operand.h"

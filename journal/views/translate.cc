@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "journal/views/group.h"
-#include "journal/views/join.h"
+#include "journal/views/clauses.h"
 #include "journal/views/relation.h"
 #include "journal/views/values.h"
 

@@ -1,4 +1,4 @@
-#include "vtab/table/returning.h"
+// What INSERT … RETURNING may ask for.
 
 #include <algorithm>
 #include <string>
@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "journal/sqlite/tokens.h"
 #include "vtab/host/host_sql.h"
+#include "vtab/table/write.h"
 
 namespace datanotes {
 namespace {

@@ -8,7 +8,6 @@
 #include "journal/sqlite/values.h"
 #include "vtab/host/given_values.h"
 #include "vtab/table/cursor.h"
-#include "vtab/table/returning.h"
 
 namespace datanotes {
 namespace {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "journal/views/relation.h"
 
+// The clauses of a view that bring rows together.
 namespace datanotes {
 
 // A view's `join` does not multiply rows: it attaches to each the list of the rows that match it.
@@ -17,5 +19,9 @@ struct ViewJoin {
 // An inner join also restricts `left`. `owner` is the view's full name.
 ViewJoin AddJoin(ViewBuilder& builder, std::string_view owner, const ViewQuery::Join& join,
                  Relation& left);
+
+// One row for each group of `rows`: the `group_by` expressions of `query`, then its `aggregates`.
+Relation GroupRows(ViewBuilder& builder, const ViewQuery& query, Relation rows,
+                   const std::optional<ViewJoin>& join);
 
 }  // namespace datanotes
