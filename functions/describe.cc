@@ -32,7 +32,7 @@ class TableListing final : public Rows {
       case kTableName:
         return table.full_name;
       case kSqlName:
-        return session_.SqlName(table);
+        return session_.registry().SqlName(table.full_name);
       case kRowCount:
         return table.unreadable.empty() ? Value(static_cast<int64_t>(snapshot_.RowCount(id)))
                                         : Value();

@@ -187,8 +187,7 @@ std::unique_ptr<Rows> ListNotes(Session& session, const Arguments& /*arguments*/
 std::unique_ptr<Rows> ListLinks(Session& session, const Arguments& /*arguments*/,
                                 const Lookups& lookups) {
   const Snapshot snapshot = session.database().ReadNotes();
-  const auto target = lookups.find("target_path");
-  const std::string path = target != lookups.end() ? ToText(Borrow(target->second)) : "";
+  const std::string path = HintFor<std::string>(lookups, "target_path").value_or("");
   return std::make_unique<LinkRows>(snapshot, FilesToList(snapshot, lookups),
                                     std::string(NoteNameOf(path)));
 }

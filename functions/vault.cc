@@ -34,7 +34,9 @@ Value OpenVaultAt(Session& session, const Arguments& arguments) {
   }
   const Snapshot snapshot = session.database().ReadNotes();
   Json tables = Json::array();
-  for (const Table& table : snapshot.schema().tables) tables.push_back(session.SqlName(table));
+  for (const Table& table : snapshot.schema().tables) {
+    tables.push_back(session.registry().SqlName(table.full_name));
+  }
   size_t notes = 0;
   snapshot.ForEach([&](const NoteRef& note) {
     if (note.kind() == NoteKind::kNote || note.kind() == NoteKind::kUnreadable) ++notes;

@@ -63,6 +63,9 @@ std::string LowerSqlName(std::string_view name);
 const Token& At(Tokens tokens, size_t index);
 // The index of the first of these keywords or symbols outside any group; the size if there is none.
 size_t IndexOf(Tokens tokens, std::initializer_list<std::string_view> words);
+inline bool HasWord(Tokens tokens, std::initializer_list<std::string_view> words) {
+  return IndexOf(tokens, words) < tokens.size();
+}
 // The tokens from `index` on, which may be past the end.
 Tokens From(Tokens tokens, size_t index);
 // The runs between such separators.

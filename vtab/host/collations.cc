@@ -20,16 +20,15 @@ void DisableFaultyBloomFilters(sqlite3* connection) {
   }
 }
 
-// Registers it under its name and under a short one, which it gives.
-const std::string& RegisterCollation(Session& session, const Collation& collation) {
+// Registers it under its name and under a short one.
+void RegisterCollation(Session& session, const Collation& collation) {
   const auto [known, is_new] = session.collations().try_emplace(collation.name);
-  if (!is_new) return known->second;
+  if (!is_new) return;
   DisableFaultyBloomFilters(session.connection());
   known->second = fmt::format("dn{:04x}", session.collations().size());
   for (const char* name : {collation.name.c_str(), known->second.c_str()}) {
     AddCollation(session.connection(), name, collation.rank);
   }
-  return known->second;
 }
 
 }  // namespace

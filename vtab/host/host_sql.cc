@@ -8,6 +8,16 @@
 #include "base/progress.h"
 
 namespace datanotes {
+namespace {
+
+sqlite3_stmt* NextRunning(sqlite3* connection, sqlite3_stmt* after) {
+  sqlite3_stmt* next = sqlite3_next_stmt(connection, after);
+  while (next != nullptr && sqlite3_stmt_busy(next) == 0)
+    next = sqlite3_next_stmt(connection, next);
+  return next;
+}
+
+}  // namespace
 
 bool TrySql(sqlite3* connection, const std::string& sql) {
   const int result = sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr);
@@ -54,17 +64,6 @@ bool AsksToStop(sqlite3* connection) {
 void ReconnectTables(sqlite3* connection) {
   sqlite3_exec(connection, R"(PRAGMA"writable_schema"=RESET;)", nullptr, nullptr, nullptr);
 }
-
-namespace {
-
-sqlite3_stmt* NextRunning(sqlite3* connection, sqlite3_stmt* after) {
-  sqlite3_stmt* next = sqlite3_next_stmt(connection, after);
-  while (next != nullptr && sqlite3_stmt_busy(next) == 0)
-    next = sqlite3_next_stmt(connection, next);
-  return next;
-}
-
-}  // namespace
 
 std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection) {
   std::vector<sqlite3_stmt*> running;

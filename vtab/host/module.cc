@@ -1,5 +1,7 @@
 #include "vtab/host/module.h"
 
+#include <fmt/format.h>
+
 #include "journal/sqlite/sql.h"
 #include "vtab/host/host_sql.h"
 
@@ -31,7 +33,7 @@ int64_t& RowsLeft(sqlite3_vtab_cursor* cursor) {
 int ConnectAnchor(sqlite3* connection, void* registration, int /*count*/,
                   const char* const* /*arguments*/, sqlite3_vtab** table, char** message) noexcept {
   return Guard(*message, [&] {
-    DeclareColumns(connection, kAnchorColumn);
+    DeclareColumns(connection, {kAnchorColumn});
     sqlite3_vtab_config(connection, SQLITE_VTAB_DIRECTONLY);
     *table = new VirtualTable(Session::Of(registration));
   });
@@ -111,9 +113,9 @@ void TrustOwnSchema(sqlite3* connection, const char* schema) {
   if (IsInMemory(connection, schema)) sqlite3_vtab_config(connection, SQLITE_VTAB_INNOCUOUS);
 }
 
-void DeclareColumns(sqlite3* connection, const std::string& columns) {
-  const int result = sqlite3_declare_vtab(connection, ("CREATE TABLE x(" + columns + ")").c_str());
-  if (result != SQLITE_OK) throw SqlError(result, sqlite3_errmsg(connection));
+void DeclareColumns(sqlite3* connection, const std::vector<std::string>& columns) {
+  const std::string sql = fmt::format("CREATE TABLE x({})", fmt::join(columns, ", "));
+  CheckSql(connection, sqlite3_declare_vtab(connection, sql.c_str()));
 }
 
 }  // namespace datanotes

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "vtab/host/guard.h"
 #include "vtab/host/guest.h"
@@ -80,7 +81,7 @@ const sqlite3_module& AnchorModule();
 // off, if that schema is the connection's own: one in memory, which no stranger's file has written.
 void TrustOwnSchema(sqlite3* connection, const char* schema);
 
-// Declares `columns`, as in "a TEXT, b INTEGER HIDDEN".
-void DeclareColumns(sqlite3* connection, const std::string& columns);
+// Declares `columns`, each as in "b INTEGER HIDDEN".
+void DeclareColumns(sqlite3* connection, const std::vector<std::string>& columns);
 
 }  // namespace datanotes

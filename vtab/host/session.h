@@ -31,8 +31,6 @@ class Session final : public HostConnection {
   // vault, if it has one, and registers its tables. A vault that cannot be read is no failure until
   // it is asked for.
   void Load();
-  // The name under which this connection lists `table`.
-  std::string SqlName(const Table& table) const { return registry_.SqlName(table.full_name); }
   // Throws if this is a guest with which its file, as it is now, does not share `needed`.
   void RequireShared(Share needed);
 

@@ -100,7 +100,7 @@ void DeclareFields(NoteTable& into, const Table& table) {
     columns.push_back(QuoteName(column.field.name) + " " + column.type);
     into.fields.push_back(std::move(column.field));
   }
-  DeclareColumns(session.connection(), fmt::format("{}", fmt::join(columns, ", ")));
+  DeclareColumns(session.connection(), columns);
 }
 
 uint64_t LayoutDigest(const Table& table) {

@@ -38,10 +38,8 @@ int ConnectNotes(sqlite3* connection, void* registration, int count, const char*
       Describe(*table);
     } catch (const Error& error) {
       if (!table->created) throw;
-      // SQLite drops only a table to which it can connect.
       table->unavailable = error.what();
-      session->registry().Connected(table->sql_name, 0);
-      DeclareColumns(connection, "unavailable");
+      table->DeclareUnavailable();
     }
     sqlite3_vtab_config(connection, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
     if (table->created) TrustOwnSchema(connection, arguments[1]);

@@ -35,6 +35,11 @@ void VaultTable::Identify(std::span<const char* const> arguments, bool creating)
   if (grant.tables) grant.tables->insert(full_name);
 }
 
+void VaultTable::DeclareUnavailable() const {
+  session->registry().Connected(sql_name, 0);
+  DeclareColumns(session->connection(), {"unavailable"});
+}
+
 bool VaultTable::IsOfOpenVault() const {
   return !published() || vault_key == PathKey(session->database().engine().root());
 }

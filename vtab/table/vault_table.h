@@ -16,6 +16,9 @@ struct VaultTable : VirtualTable {
   // Opens the vault of a published table if none is open.
   void Identify(std::span<const char* const> arguments, bool creating);
 
+  // In place of its columns, if those cannot be told: SQLite drops only a table to which it can
+  // connect.
+  void DeclareUnavailable() const;
   bool published() const { return !vault_key.empty(); }
   // False if it was published for another vault than the open one.
   bool IsOfOpenVault() const;

@@ -144,7 +144,7 @@ void DeclareView(ViewTable& table) {
     table.fields.push_back({column.name, IsNumeric(column.type.type)});
     columns.push_back(QuoteName(column.name) + " " + DeclareType(session, column, field.hidden));
   }
-  DeclareColumns(session.connection(), fmt::format("{}", fmt::join(columns, ", ")));
+  DeclareColumns(session.connection(), columns);
   if (table.created) {
     session.registry().Connected(table.sql_name, ViewLayoutDigest(snapshot.schema(), view));
   }
@@ -161,10 +161,9 @@ int ConnectView(sqlite3* connection, void* registration, int count, const char* 
       DeclareView(*table);
     } catch (const Error&) {
       if (kCreating) throw;
-      // SQLite drops only a table to which it can connect. Reading it will say what is wrong.
+      // Reading it will say what is wrong.
       table->fields = {{.name = "unavailable"}};
-      session->registry().Connected(table->sql_name, 0);
-      DeclareColumns(connection, "unavailable");
+      table->DeclareUnavailable();
     }
     if (table->created) TrustOwnSchema(connection, arguments[1]);
     *connected = table.release();

@@ -72,7 +72,7 @@ Scans TimeFlow::ScansOf(const FlowColumns& columns) {
 }
 
 void TimeFlow::ReadCondition(Tokens tokens, Scope& scope, const FromItem* joined) {
-  if (IndexOf(tokens, {"or"}) < tokens.size()) {
+  if (HasWord(tokens, {"or"})) {
     Test(ReadValue(tokens, scope));
     return;
   }
@@ -117,9 +117,7 @@ Scans TimeFlow::ReadValue(Tokens tokens, Scope& scope, bool shown) {
       Scans found = ReadTerm(term, scope, shown);
       if (IsNullTest(term)) continue;
       if (!shown && (terms.size() > 1 || FindComparison(term) < term.size())) Test(found);
-      if (IndexOf(term, {"<", "<=", ">", ">=", "between"}) < term.size()) {
-        NoteUse(uses_.ranged, found);
-      }
+      if (HasWord(term, {"<", "<=", ">", ">=", "between"})) NoteUse(uses_.ranged, found);
       scans.merge(found);
     }
   }
@@ -166,9 +164,7 @@ Scans TimeFlow::ReadGroup(Tokens tokens, size_t index, Scope& scope, bool shown)
   const bool call = before.IsName() && !before.IsOperatorWord();
   Scans scans = ReadValue(From(inside, filter ? 1 : 0), scope, shown && !call);
   if (filter || before.IsAny({"nullif", "iif", "if"})) Test(scans);
-  if (before.IsAny({"min", "max"}) || IndexOf(inside, {"order"}) < inside.size()) {
-    NoteUse(uses_.sorted, scans);
-  }
+  if (before.IsAny({"min", "max"}) || HasWord(inside, {"order"})) NoteUse(uses_.sorted, scans);
   if (At(inside, 0).Is("distinct")) NoteUse(uses_.equated, scans);
   // What a function gives has neither the affinity nor the collation of its arguments.
   return call && !follows_time_ && !before.Is("cast") ? Scans() : scans;

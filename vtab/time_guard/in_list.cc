@@ -98,8 +98,7 @@ RowValues WorstRowValue(Tokens tokens, std::string_view column) {
     const Tokens row = tokens[i].children;
     const Tokens query = At(tokens, i + 2).children;
     worst = std::max(worst, WorstRowValue(row, column));
-    if (IndexOf(row, {","}) == row.size() ||
-        !At(tokens, i + 1).IsAny({"in", "<", "<=", ">", ">="}) ||
+    if (!HasWord(row, {","}) || !At(tokens, i + 1).IsAny({"in", "<", "<=", ">", ">="}) ||
         (!column.empty() && std::ranges::find(row, column, &Token::text) == row.end())) {
       continue;
     }

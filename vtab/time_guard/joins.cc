@@ -20,10 +20,6 @@ size_t JoinKindLength(Tokens tokens) {
   return length;
 }
 
-bool HasWord(Tokens tokens, std::initializer_list<std::string_view> words) {
-  return IndexOf(tokens, words) < tokens.size();
-}
-
 }  // namespace
 
 TimeFlow::TableName TimeFlow::ReadTableName(Tokens tokens, const Scope& scope) {

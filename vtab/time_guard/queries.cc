@@ -123,10 +123,10 @@ FlowColumns TimeFlow::ReadQuery(Tokens tokens, Scope scope) {
   }
   if (arms.size() > 1) {
     NoteUse(uses_.equated, ScansOf(columns));
-    if (IndexOf(tokens, {"order"}) < tokens.size()) NoteUse(uses_.sorted, ScansOf(columns));
+    if (HasWord(tokens, {"order"})) NoteUse(uses_.sorted, ScansOf(columns));
   }
   // These two compare whole rows.
-  if (IndexOf(tokens, {"intersect", "except"}) < tokens.size()) Test(ScansOf(columns));
+  if (HasWord(tokens, {"intersect", "except"})) Test(ScansOf(columns));
   --depth_;
   return columns;
 }
