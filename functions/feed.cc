@@ -190,7 +190,9 @@ Operation CallDeleteWebhook(Edits& edits, const Arguments& arguments) {
   return DeleteWebhook(edits, arguments.Text("id"));
 }
 
-void AddChangeFeed(Functions& functions) {
+}  // namespace
+
+void AddFeedFunctions(Functions& functions) {
   functions.tables.push_back(
       {.declaration =
            {.name = "list_changes",
@@ -215,9 +217,6 @@ void AddChangeFeed(Functions& functions) {
                        .example = "SELECT datanotes_watch(0.1);"},
        .access = Access::kTrusted,
        .call = Watch});
-}
-
-void AddWebhooks(Functions& functions) {
   functions.writers.push_back(
       {.declaration =
            {.name = "create_webhook",
@@ -246,13 +245,6 @@ void AddWebhooks(Functions& functions) {
        .call = CallDeleteWebhook,
        .bare_answer = true,
        .secret_statement = true});
-}
-
-}  // namespace
-
-void AddFeedFunctions(Functions& functions) {
-  AddChangeFeed(functions);
-  AddWebhooks(functions);
 }
 
 }  // namespace datanotes
