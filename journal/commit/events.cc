@@ -1,6 +1,8 @@
-#include "journal/commit/events.h"
+// The events of a commit.
 
 #include <unordered_map>
+
+#include "journal/commit/transition.h"
 
 namespace datanotes {
 namespace {

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "journal/commit/events.h"
-#include "journal/commit/versions.h"
+#include "journal/commit/transition.h"
 #include "journal/rules/problem_counts.h"
 #include "journal/sqlite/tokens.h"
 #include "journal/store/prepared.h"

@@ -5,6 +5,7 @@
 
 #include "journal/rules/reach.h"
 #include "journal/snapshot/snapshot.h"
+#include "journal/store/log.h"
 
 namespace datanotes {
 
@@ -29,5 +30,12 @@ struct Transition {
   // The first commit of a store takes in the vault as it finds it.
   bool is_import() const { return before.head().commit == 0; }
 };
+
+// Adds a version of each table that changed and keeps history, and ends the history of those that
+// have stopped keeping one.
+void AddVersions(const Transition& transition, LogEntry& entry);
+
+// Adds the commit's events to the feed. Rows that come or go only with their table have none.
+void AddEvents(const Transition& transition, LogEntry& entry);
 
 }  // namespace datanotes

@@ -1,10 +1,13 @@
-#include "journal/commit/versions.h"
+// The versions of a commit.
 
 #include <algorithm>
 #include <array>
 #include <map>
+#include <string>
+#include <string_view>
 #include <unordered_set>
 
+#include "journal/commit/transition.h"
 #include "journal/history/history.h"
 
 namespace datanotes {
@@ -74,8 +77,7 @@ std::map<TableId, int64_t> CountViolations(const Transition& transition) {
   return counts;
 }
 
-}  // namespace
-
+// The name that history gives to `op`: WRITE for insert_row, ADD CONSTRAINT for add_constraint.
 std::string OperationName(std::string_view op) {
   static constexpr auto kNames = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"", "EXTERNAL_EDIT"},
@@ -96,6 +98,8 @@ std::string OperationName(std::string_view op) {
   for (char& c : name) c = c == '_' ? ' ' : static_cast<char>(c - 'a' + 'A');
   return name;
 }
+
+}  // namespace
 
 void AddVersions(const Transition& transition, LogEntry& entry) {
   const Catalog& before = transition.before.catalog();
