@@ -1,5 +1,3 @@
-#include "journal/capture/column_renames.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,6 +14,7 @@
 
 #include "base/progress.h"
 #include "base/text.h"
+#include "journal/capture/renames.h"
 #include "journal/history/past_catalog.h"
 #include "journal/store/log.h"
 #include "journal/store/texts/texts.h"

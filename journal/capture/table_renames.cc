@@ -1,5 +1,3 @@
-#include "journal/capture/table_renames.h"
-
 #include <algorithm>
 #include <map>
 #include <memory>
@@ -10,6 +8,7 @@
 
 #include "base/path.h"
 #include "base/progress.h"
+#include "journal/capture/renames.h"
 #include "journal/history/history.h"
 #include "journal/store/past_states.h"
 #include "vault/note/ids.h"
