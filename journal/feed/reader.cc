@@ -7,7 +7,6 @@
 #include "base/progress.h"
 #include "journal/history/past_catalog.h"
 #include "journal/store/collector.h"
-#include "journal/store/events.h"
 #include "journal/store/log.h"
 #include "journal/store/texts/texts.h"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,7 +9,7 @@
 #include "journal/store/records.h"
 #include "journal/store/store.h"
 
-// Appending to the log, and the readings that snapshots are made from.
+// Appending to the log, and the readings that snapshots and the feed are made from.
 namespace datanotes {
 
 // All that one commit adds to the log.
@@ -66,5 +67,12 @@ std::optional<Version> LastVersion(Store& store, TableId table, CommitId horizon
 // The last kept version at or before `instant`.
 std::optional<Version> VersionAtTime(Store& store, TableId table, Instant instant,
                                      CommitId horizon);
+
+// The feed's events are numbered without holes, and expire oldest first.
+// Up to `limit` events with `after` < seq <= `until`, oldest first.
+std::vector<Event> ReadEvents(Store& store, int64_t after, int64_t until, int64_t limit);
+
+// The seq of the last event that has expired; 0 if none has.
+int64_t LastExpiredSeq(Store& store);
 
 }  // namespace datanotes
