@@ -11,8 +11,8 @@
 #include "journal/store/log.h"
 #include "journal/store/prepared.h"
 #include "journal/store/statement.h"
-#include "journal/store/texts/free_texts.h"
 #include "journal/store/texts/pack_cache.h"
+#include "journal/store/texts/texts.h"
 #include "platform/test_control.h"
 
 namespace datanotes {

@@ -1,5 +1,3 @@
-#include "journal/store/texts/free_texts.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "base/progress.h"
 #include "journal/store/statement.h"
 #include "journal/store/texts/pack_table.h"
+#include "journal/store/texts/texts.h"
 
 namespace datanotes {
 namespace {

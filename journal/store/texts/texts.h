@@ -26,4 +26,8 @@ std::string ReadText(Store& store, TextId text);
 // The whole note.
 std::string ReadNoteText(Store& store, const State& state);
 
+// Frees each text that no state and no metastore holds. The others keep their ids. Call it inside
+// Store::Write, while no commit is prepared.
+void FreeUnusedTexts(Store& store);
+
 }  // namespace datanotes
