@@ -1,5 +1,7 @@
 #include "journal/feed/http.h"
 
+#include <curl/curl.h>
+
 #include <algorithm>
 #include <new>
 #include <optional>
@@ -8,7 +10,6 @@
 #include <utility>
 
 #include "base/error.h"
-#include "journal/feed/libcurl.h"
 #include "platform/env.h"
 
 namespace datanotes {
@@ -23,6 +24,20 @@ constexpr std::chrono::milliseconds kAnswerGrace(100);
 constexpr long kFirstSuccess = 200;
 constexpr long kFirstRedirect = 300;
 constexpr long kFirstRefusal = 400;
+
+// libcurl brings some thirty libraries with it, which take longer to load than a small vault takes
+// to open. So it is loaded when a webhook first needs it, and each call goes through LIBCURL. Use
+// nothing that 7.61 lacks.
+void* FindInLibcurl(const char* name) {
+  static void* const library = env().OpenLibrary("libcurl.so.4");
+  void* function = library != nullptr ? env().FindSymbol(library, name) : nullptr;
+  if (function == nullptr) {
+    Fail(Code::kInvalid, "webhooks need libcurl.so.4, 7.61 or later; install it and start again");
+  }
+  return function;
+}
+
+#define LIBCURL(name) reinterpret_cast<decltype(&(name))>(FindInLibcurl(#name))
 
 void RequireCurl(CURLcode code) {
   if (code != CURLE_OK) Fail(Code::kIo, "libcurl failed: {}", LIBCURL(curl_easy_strerror)(code));
@@ -51,6 +66,8 @@ curl_socket_t OpenPrivateSocket(void* /*data*/, curlsocktype /*purpose*/, curl_s
 }
 
 }  // namespace
+
+void RequireLibcurl() { FindInLibcurl("curl_multi_wait"); }
 
 // One POST, which is in the multi handle for as long as it lives.
 class HttpClient::Transfer {

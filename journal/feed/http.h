@@ -11,6 +11,9 @@
 
 namespace datanotes {
 
+// Throws if libcurl is missing.
+void RequireLibcurl();
+
 struct Post {
   Url url;
   std::vector<std::string> headers;

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "journal/feed/feed_filter.h"
-#include "journal/feed/libcurl.h"
+#include "journal/feed/http.h"
 #include "journal/feed/reader.h"
 #include "journal/feed/selection.h"
 #include "journal/feed/url.h"
