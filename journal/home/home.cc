@@ -69,6 +69,7 @@ class Homes {
   struct Found {
     std::string name;
     HomeOwner owner;
+    int64_t given_at = 0;
   };
 
   // The home with the best claim among those under `keys`; of equals, the last to change hands.
@@ -76,28 +77,24 @@ class Homes {
     std::optional<Found> best;
     std::pair<OwnerMatch, int64_t> best_rank;
     for (const std::string& key : keys) {
-      for (const FolderEntry& home :
-           files_->List("index/" + key).value_or(std::vector<FolderEntry>())) {
-        const auto record = files_->Read(home.name + "/owner", kMaxOwnerBytes);
-        const auto owner = record ? DecodeOwner(record->bytes) : std::nullopt;
-        if (!owner) continue;
-        const std::pair rank(MatchOwner(vault, *owner), record->stamp.modified);
+      for (const Found& home : Under(key)) {
+        const std::pair rank(MatchOwner(vault, home.owner), home.given_at);
         if (rank.first == OwnerMatch::kNone || (best && rank <= best_rank)) continue;
-        best = Found{home.name, *owner};
+        best = home;
         best_rank = rank;
       }
     }
     return best;
   }
 
-  std::optional<std::string> Recall(const std::string& key) const {
-    for (const FolderEntry& home :
-         files_->List("index/" + key).value_or(std::vector<FolderEntry>())) {
+  std::vector<Found> Under(const std::string& key) const {
+    std::vector<Found> homes;
+    for (const auto& home : files_->List("index/" + key).value_or(std::vector<FolderEntry>())) {
       const auto record = files_->Read(home.name + "/owner", kMaxOwnerBytes);
       const auto owner = record ? DecodeOwner(record->bytes) : std::nullopt;
-      if (owner && PathKey(owner->path) == key) return owner->path;
+      if (owner) homes.push_back({home.name, *owner, record->stamp.modified});
     }
-    return std::nullopt;
+    return homes;
   }
 
   // Durably, since a commit may be prepared in the home at once.
@@ -119,22 +116,24 @@ class Homes {
     files_->Sync(std::array{name});
   }
 
-  std::string Claim(HomeOwner vault) const {
-    const auto is_settled = [&](const std::optional<Found>& found) {
+  std::string Claim(const HomeOwner& vault) const {
+    const auto next_owner = [&](const std::optional<Found>& found) {
+      HomeOwner owner = vault;
       // A metastore that is broken or gone does not take the vault's id away.
-      if (found && vault.id.empty()) vault.id = found->owner.id;
-      return found && EncodeOwner(found->owner) == EncodeOwner(vault);
+      if (found && owner.id.empty()) owner.id = found->owner.id;
+      return owner;
     };
-    const HomeOwner given = vault;
+    const auto is_settled = [&](const std::optional<Found>& found) {
+      return found && EncodeOwner(found->owner) == EncodeOwner(next_owner(found));
+    };
     const std::vector<std::string> keys = IndexKeys(vault);
-    if (const auto found = Find(given, {keys.front()}); is_settled(found)) return found->name;
+    if (const auto found = Find(vault, {keys.front()}); is_settled(found)) return found->name;
 
     const auto lock = FileLock::Take(folder_, std::chrono::seconds(30));
     if (!lock) Fail(Code::kBusy, "another process keeps '{}' locked; try again", folder_);
-    vault = given;
-    const auto found = Find(given, keys);
+    const auto found = Find(vault, keys);
     std::string name = found ? found->name : RandomHex(8);
-    if (!is_settled(found)) Give(name, vault);
+    if (!is_settled(found)) Give(name, next_owner(found));
     return name;
   }
 
@@ -150,7 +149,11 @@ class Homes {
 std::optional<std::string> RecallVault(const std::string& key) {
   std::error_code missing;
   const std::string homes = env().RealPath(StoresFolder(), missing);
-  return missing ? std::nullopt : Homes(homes).Recall(key);
+  if (missing) return std::nullopt;
+  for (const Homes::Found& home : Homes(homes).Under(key)) {
+    if (PathKey(home.owner.path) == key) return home.owner.path;
+  }
+  return std::nullopt;
 }
 
 bool HasHome(const std::string& root) {
