@@ -65,6 +65,12 @@ Descriptor OpenBeneath(const Descriptor& root, const std::string& path, int flag
   return file;
 }
 
+struct stat StatusAt(const Descriptor& root, const std::string& path) {
+  struct stat status {};
+  if (fstatat(root.get(), path.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return {};
+  return status;
+}
+
 std::string PathOfDescriptor(const Descriptor& file) {
   return fmt::format("/proc/self/fd/{}", file.get());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include <cerrno>
@@ -33,6 +34,9 @@ class Descriptor {
 // Opens `path` below the folder `root`, however long it is, through no symlink and without waiting
 // for a pipe's other end.
 Descriptor OpenBeneath(const Descriptor& root, const std::string& path, int flags, mode_t mode = 0);
+
+// What is at `path` below `root`, be it a symlink. All is 0 if that cannot be told.
+struct stat StatusAt(const Descriptor& root, const std::string& path);
 
 // A short path that leads to `file` wherever it has moved.
 std::string PathOfDescriptor(const Descriptor& file);

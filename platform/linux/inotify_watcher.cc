@@ -169,10 +169,7 @@ class InotifyWatcher final : public Watcher {
     unheard_folders_.clear();
     mounted_files_.clear();
     for (const Mount& mount : mounts_) {
-      struct stat status {};
-      const bool is_file =
-          fstatat(root_.get(), mount.path.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-          S_ISREG(status.st_mode);
+      const bool is_file = S_ISREG(StatusAt(root_, mount.path).st_mode);
       // A write to a mounted file is told to the folder that it comes from.
       if (is_file) mounted_files_.push_back(mount.path);
       if (!is_file && !mount.local) unheard_folders_.push_back(mount.path);
@@ -264,11 +261,10 @@ class InotifyWatcher final : public Watcher {
   void FindNewLinks(Activity& activity) REQUIRES(mutex_) {
     for (auto at = arrived_.begin(); at != arrived_.end() && !activity.everything;) {
       const auto& [path, watched] = *at;
-      struct stat status {};
-      const bool found = fstatat(root_.get(), path.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
-      const bool is_folder = found && S_ISDIR(status.st_mode);
+      const struct stat status = StatusAt(root_, path);
+      const bool is_folder = S_ISDIR(status.st_mode);
       activity.everything = is_folder ? MayHoldLinkedFile(JoinPath(PathOfDescriptor(root_), path))
-                                      : found && status.st_nlink > 1;
+                                      : status.st_nlink > 1;
       // Until a folder is watched, links can be made in it unheard.
       at = is_folder && !watched ? std::next(at) : arrived_.erase(at);
     }

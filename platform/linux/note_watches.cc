@@ -64,9 +64,8 @@ void NoteWatches::Poll(Activity& activity) {
   for (auto at = polled_.begin(); at != polled_.end();) {
     const auto path = at++;
     const auto note = notes_.find(*path);
-    struct stat status {};
-    if (fstatat(root_.get(), path->c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-        status.st_ino != note->second.stamp.inode) {
+    const struct stat status = StatusAt(root_, *path);
+    if (status.st_mode == 0 || status.st_ino != note->second.stamp.inode) {
       Forget(note);  // Its folder tells of that.
       continue;
     }

@@ -1,6 +1,5 @@
 #include "platform/linux/open_writes.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <utility>
@@ -11,9 +10,8 @@ namespace datanotes {
 namespace {
 
 bool IsEmptyFile(const Descriptor& root, const std::string& path) {
-  struct stat status {};
-  return fstatat(root.get(), path.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-         S_ISREG(status.st_mode) && status.st_size == 0;
+  const struct stat status = StatusAt(root, path);
+  return S_ISREG(status.st_mode) && status.st_size == 0;
 }
 
 }  // namespace
