@@ -122,14 +122,10 @@ std::string EncodePlan(const Plan& plan) {
     renames.push_back(Json::array({rename.table, rename.from, rename.to}));
   }
   const Authorship& author = plan.authorship;
-  Json fields = Json::array();
-  fields.push_back(std::move(steps));
-  for (Json field :
-       {Json(plan.token), Json(plan.new_folders), Json(plan.changes_catalog), Json(plan.table_ids),
-        std::move(renames), Json(plan.last_identity), Json(plan.webhook_changes), Json(author.at),
-        Json(author.op), Json(author.undoes), author.details, Json(plan.marks_vault)}) {
-    fields.push_back(std::move(field));
-  }
+  const Json fields =
+      Json::array({std::move(steps), plan.token, plan.new_folders, plan.changes_catalog,
+                   plan.table_ids, std::move(renames), plan.last_identity, plan.webhook_changes,
+                   author.at, author.op, author.undoes, author.details, plan.marks_vault});
   std::string bytes;
   Json::to_cbor(fields, bytes);
   return bytes;
