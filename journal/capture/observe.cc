@@ -13,6 +13,7 @@
 #include "journal/capture/metastore_file.h"
 #include "journal/capture/renames.h"
 #include "journal/capture/tables_unknown.h"
+#include "journal/links/resolve.h"
 #include "journal/snapshot/derived_id.h"
 #include "platform/env.h"
 #include "platform/parallel.h"
@@ -21,7 +22,6 @@
 namespace datanotes {
 namespace {
 
-constexpr int64_t kNanosPerMilli = 1'000'000;
 constexpr int64_t kSettleNanos = std::chrono::nanoseconds(kSettleTime).count();
 
 // What a sighted path turned out to hold.
@@ -94,15 +94,10 @@ class Observer {
     Follow(file->path, file->contents);
     if (file->path == known.path && file->contents.bytes == known.text) return;
     NoteChanged(file->path, file->contents.stamp, true);
-    changeset().catalog = snapshot_.catalog().Next(
-        ParseSchema(std::move(file->path), std::move(file->contents.bytes)), {},
-        [&] { return NewIdentity(); });
+    SetMetastore(std::move(file->path), std::move(file->contents.bytes));
   }
 
-  void DropTables() {
-    changeset().catalog =
-        snapshot_.catalog().Next(ParseSchema("", ""), {}, [&] { return NewIdentity(); });
-  }
+  void DropTables() { SetMetastore("", ""); }
 
   void LookAt(const std::vector<FileDifference>& differences) {
     std::vector<Finding> findings(differences.size());
@@ -158,6 +153,11 @@ class Observer {
   Changeset& changeset() { return observation_.changeset; }
   const Catalog& catalog() const { return *observation_.changeset.catalog; }
   uint32_t NewIdentity() { return NextIdentity(changeset().last_identity, Author::kHand); }
+
+  void SetMetastore(std::string path, std::string text) {
+    changeset().catalog = snapshot_.catalog().Next(ParseSchema(std::move(path), std::move(text)),
+                                                   {}, [&] { return NewIdentity(); });
+  }
 
   void RemoveGone(const std::vector<NoteRef>& gone, std::unordered_set<NoteId>& replaced) {
     std::unordered_set<std::string_view> arrived;
@@ -227,9 +227,10 @@ class Observer {
 
   void NoteChanged(const std::string& path, const Stamp& stamp, bool in_place) {
     // A file that was moved here keeps its old time of modification.
-    const bool moved = !in_place && stamp.modified / kNanosPerMilli <= snapshot_.head().at;
-    observation_.newest =
-        std::max(observation_.newest, (moved ? stamp.changed : stamp.modified) / kNanosPerMilli);
+    const bool moved =
+        !in_place && stamp.modified / kNanosecondsPerMillisecond <= snapshot_.head().at;
+    observation_.newest = std::max(
+        observation_.newest, (moved ? stamp.changed : stamp.modified) / kNanosecondsPerMillisecond);
     // The watcher does not know of a writer that came before it did.
     const bool young = ChangedBy(stamp) + kSettleNanos > started_;
     if (young && (stamp.size == 0 || saves_.unclosed.contains(path) || files_.HasWriter(path))) {
@@ -254,7 +255,8 @@ class Observer {
          folder = FolderOf(folder)) {
       const FolderEntry entry = StatPath(files_, folder);
       if (entry.type != FileType::kFolder) continue;
-      observation_.newest = std::max(observation_.newest, entry.stamp.modified / kNanosPerMilli);
+      observation_.newest =
+          std::max(observation_.newest, entry.stamp.modified / kNanosecondsPerMillisecond);
       Unsettle(ChangedBy(entry.stamp));
       return;
     }
@@ -277,8 +279,9 @@ class Observer {
 
 bool MayHideMetastore(const PathsToCheck& to_check) {
   return !to_check.folders.empty() ||
-         std::any_of(to_check.files.begin(), to_check.files.end(),
-                     [](const std::string& path) { return FileNameOf(path) == kMetastoreName; });
+         std::ranges::any_of(to_check.files, [](const std::string& path) {
+           return FileNameOf(path) == kMetastoreName;
+         });
 }
 
 Snapshot ReadWithoutTables(Files& files, Watcher& watcher, const Snapshot& snapshot,
