@@ -64,8 +64,7 @@ std::vector<Listing> SweepFolders(Files& files, Watcher& watcher, const PathsToC
     for (Listing& listing : Sweep(files, watcher, folder, stamps))
       listings.push_back(std::move(listing));
   }
-  std::sort(listings.begin(), listings.end(),
-            [](const Listing& a, const Listing& b) { return a.folder < b.folder; });
+  std::ranges::sort(listings, {}, &Listing::folder);
   return listings;
 }
 
@@ -161,11 +160,8 @@ std::vector<FileDifference> Survey(Files& files, Watcher& watcher, const Snapsho
 
   std::erase_if(differences,
                 [](const FileDifference& difference) { return difference.path.empty(); });
-  const auto by_path = [](const FileDifference& a, const FileDifference& b) {
-    return a.path < b.path;
-  };
-  if (!std::is_sorted(differences.begin(), differences.end(), by_path)) {
-    std::sort(differences.begin(), differences.end(), by_path);
+  if (!std::ranges::is_sorted(differences, {}, &FileDifference::path)) {
+    std::ranges::sort(differences, {}, &FileDifference::path);
   }
   return differences;
 }

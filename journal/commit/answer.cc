@@ -65,8 +65,7 @@ std::vector<PendingChange> PendingChanges(const Snapshot& before, const Snapshot
       add(old.empty() ? "create" : "update", now, "", 0);
     }
   }
-  std::sort(changes.begin(), changes.end(),
-            [](const PendingChange& a, const PendingChange& b) { return a.path < b.path; });
+  std::ranges::sort(changes, {}, &PendingChange::path);
   return changes;
 }
 

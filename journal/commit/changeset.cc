@@ -55,9 +55,8 @@ Changeset NetChanges(const Draft& draft) {
     }
   });
   // The order of the log, and so of events and changes: notes as they were first met.
-  std::sort(changeset.written.begin(), changeset.written.end(),
-            [](const auto& a, const auto& b) { return a->note < b->note; });
-  std::sort(changeset.removed.begin(), changeset.removed.end());
+  std::ranges::sort(changeset.written, {}, [](const auto& record) { return record->note; });
+  std::ranges::sort(changeset.removed);
   return changeset;
 }
 

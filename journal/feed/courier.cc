@@ -71,8 +71,7 @@ void Courier::Send(const Snapshot& snapshot, const Webhook& webhook, int64_t hea
 
 void Courier::ForgetDeleted(const std::vector<Webhook>& webhooks) {
   std::erase_if(flights_, [&](const auto& flight) {
-    const auto is_it = [&](const Webhook& webhook) { return webhook.id == flight.first; };
-    if (std::any_of(webhooks.begin(), webhooks.end(), is_it)) return false;
+    if (std::ranges::count(webhooks, flight.first, &Webhook::id) != 0) return false;
     http_.Cancel(flight.first);
     return true;
   });

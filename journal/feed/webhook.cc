@@ -69,8 +69,7 @@ Operation CreateWebhook(Edits& edits, const std::string& url, const Json& option
 
 Operation DeleteWebhook(Edits& edits, const std::string& id) {
   const auto webhooks = ReadWebhooks(edits.now().store(), edits.webhook_changes());
-  const auto has_id = [&](const Webhook& webhook) { return webhook.id == id; };
-  if (std::none_of(webhooks.begin(), webhooks.end(), has_id)) {
+  if (std::ranges::count(webhooks, id, &Webhook::id) == 0) {
     // What is no id may be a URL or a secret, given by mistake.
     Fail(Code::kInvalid, "there is no webhook {}; list_webhooks gives the ids",
          id.starts_with(kWebhookIdPrefix) ? id : "with that id");
