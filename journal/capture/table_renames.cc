@@ -70,11 +70,15 @@ bool HadName(const Snapshot& snapshot, TableId table, const std::string& name) {
   });
 }
 
-// The tables of `catalog` that `other` lacks.
-std::vector<const Table*> TablesOnlyIn(const Catalog& catalog, const Catalog& other) {
+// The tables of `catalog` that are new to `snapshot`. A dropped table that is back under its name
+// goes on with its own history.
+std::vector<const Table*> TablesNewTo(const Snapshot& snapshot, const Catalog& catalog) {
   std::vector<const Table*> tables;
   for (const Table& table : catalog.schema().tables) {
-    if (other.Find(catalog.IdOf(table)) == nullptr) tables.push_back(&table);
+    const TableId id = catalog.IdOf(table);
+    if (snapshot.catalog().Find(id) == nullptr && !History(snapshot).LastVersion(id)) {
+      tables.push_back(&table);
+    }
   }
   return tables;
 }
@@ -93,11 +97,7 @@ void FollowTableRenames(const Snapshot& snapshot, Changeset& changeset,
   const Catalog& before = snapshot.catalog();
   const std::shared_ptr<const Catalog> after = changeset.catalog;
   if (after.get() == &before) return;
-  std::vector<const Table*> come = TablesOnlyIn(*after, before);
-  // A dropped table that is back under its name goes on with its own history.
-  std::erase_if(come, [&](const Table* table) {
-    return History(snapshot).LastVersion(after->IdOf(*table)).has_value();
-  });
+  const std::vector<const Table*> come = TablesNewTo(snapshot, *after);
   using Pair = std::pair<const Table*, const Table*>;
   std::vector<Pair> pairs;
   std::map<TableId, Fingerprints> first_rows;
