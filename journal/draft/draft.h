@@ -49,8 +49,8 @@ struct Draft {
   DeferredProblems deferred_problems;
   uint32_t last_identity;
   std::vector<Json> webhook_changes;
-  std::shared_ptr<Spelling>
-      spelling;  // Of the folders that notes have gone to; null until one has.
+  // Of the folders that notes have gone to; null until one has.
+  std::shared_ptr<Spelling> spelling;
 
   // Of the steps that changed anything; `op` is "batch" if they were of several kinds.
   size_t steps = 0;
