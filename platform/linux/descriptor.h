@@ -55,4 +55,8 @@ enum class Writers { kNone, kSome, kUnknown };
 // Whether any process has `path` open for writing. The kernel tells only the file's owner.
 Writers FindWriters(const Descriptor& root, const std::string& path);
 
+// Whether some process has `file` open to write at a place past its start, and not at whatever is
+// its end by then. Slow, and blind to the processes that this user may not inspect.
+bool HasPlacedWriter(const Descriptor& file);
+
 }  // namespace datanotes

@@ -23,7 +23,6 @@
 #include "platform/linux/descriptor.h"
 #include "platform/linux/disk_folder.h"
 #include "platform/linux/rename.h"
-#include "platform/linux/write_position.h"
 
 namespace datanotes {
 namespace {

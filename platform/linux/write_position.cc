@@ -1,5 +1,3 @@
-#include "platform/linux/write_position.h"
-
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -9,6 +7,8 @@
 #include <string>
 #include <system_error>
 #include <vector>
+
+#include "platform/linux/descriptor.h"
 
 namespace datanotes {
 namespace {
