@@ -1,14 +1,10 @@
 // Acting on history: clone, restore, undo and vacuum.
 
-#include "journal/operations/history/restore.h"
-
 #include <string_view>
 
 #include "functions/families.h"
 #include "journal/history/past.h"
-#include "journal/operations/history/clone.h"
-#include "journal/operations/history/undo.h"
-#include "journal/operations/history/vacuum.h"
+#include "journal/operations/history/history_operations.h"
 #include "vtab/host/session.h"
 
 namespace datanotes {

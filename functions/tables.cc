@@ -5,12 +5,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "functions/families.h"
-#include "journal/operations/tables/alter_table.h"
-#include "journal/operations/tables/columns.h"
-#include "journal/operations/tables/configure.h"
-#include "journal/operations/tables/constraints.h"
-#include "journal/operations/tables/create_table.h"
 #include "journal/operations/tables/definition/column_definition.h"
+#include "journal/operations/tables/table_operations.h"
 
 namespace datanotes {
 namespace {

@@ -1,4 +1,3 @@
-#include "journal/operations/history/clone.h"
 
 #include <algorithm>
 #include <optional>
@@ -15,6 +14,7 @@
 #include "journal/links/link_text.h"
 #include "journal/links/resolve.h"
 #include "journal/operations/cells.h"
+#include "journal/operations/history/history_operations.h"
 #include "journal/operations/history/past_table.h"
 #include "journal/operations/keep_links.h"
 #include "journal/operations/move.h"

@@ -1,4 +1,3 @@
-#include "journal/operations/history/restore.h"
 
 #include <array>
 #include <string>
@@ -10,6 +9,7 @@
 #include "base/progress.h"
 #include "journal/history/past.h"
 #include "journal/operations/cells.h"
+#include "journal/operations/history/history_operations.h"
 #include "journal/operations/history/past_table.h"
 #include "journal/operations/history/rewind.h"
 #include "journal/operations/inverse.h"

@@ -1,4 +1,3 @@
-#include "journal/operations/history/undo.h"
 
 #include <map>
 #include <unordered_set>
@@ -12,6 +11,7 @@
 #include "journal/history/past_catalog.h"
 #include "journal/links/resolve.h"
 #include "journal/operations/cells.h"
+#include "journal/operations/history/history_operations.h"
 #include "journal/operations/history/rewind.h"
 #include "journal/rules/check.h"
 #include "journal/store/collector.h"

@@ -1,6 +1,6 @@
-#include "journal/operations/history/vacuum.h"
 
 #include "journal/history/past.h"
+#include "journal/operations/history/history_operations.h"
 #include "journal/rules/problem_counts.h"
 #include "journal/snapshot/cache.h"
 #include "journal/store/collector.h"

@@ -1,4 +1,3 @@
-#include "journal/operations/tables/alter_table.h"
 
 #include <array>
 #include <string>
@@ -16,6 +15,7 @@
 #include "journal/operations/tables/relocation.h"
 #include "journal/operations/tables/renaming.h"
 #include "journal/operations/tables/rewrite_notes.h"
+#include "journal/operations/tables/table_operations.h"
 #include "journal/operations/tables/table_options.h"
 #include "vault/schema/reading.h"
 

@@ -1,4 +1,3 @@
-#include "journal/operations/tables/columns.h"
 
 #include <algorithm>
 #include <array>
@@ -17,6 +16,7 @@
 #include "journal/operations/tables/relocation.h"
 #include "journal/operations/tables/renaming.h"
 #include "journal/operations/tables/rewrite_notes.h"
+#include "journal/operations/tables/table_operations.h"
 
 namespace datanotes {
 namespace {

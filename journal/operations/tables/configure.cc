@@ -1,4 +1,3 @@
-#include "journal/operations/tables/configure.h"
 
 #include <string>
 #include <utility>
@@ -6,6 +5,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "journal/operations/tables/metastore_edit.h"
+#include "journal/operations/tables/table_operations.h"
 #include "vault/note/dates.h"
 
 namespace datanotes {

@@ -1,4 +1,3 @@
-#include "journal/operations/tables/constraints.h"
 
 #include <fmt/format.h>
 
@@ -7,6 +6,7 @@
 
 #include "base/error.h"
 #include "journal/operations/tables/metastore_edit.h"
+#include "journal/operations/tables/table_operations.h"
 #include "vault/filter/filter.h"
 
 namespace datanotes {

@@ -1,4 +1,3 @@
-#include "journal/operations/tables/create_table.h"
 
 #include <algorithm>
 #include <string>
@@ -10,6 +9,7 @@
 #include "journal/operations/tables/definition/infer_columns.h"
 #include "journal/operations/tables/definition/sql_columns.h"
 #include "journal/operations/tables/metastore_edit.h"
+#include "journal/operations/tables/table_operations.h"
 #include "journal/operations/tables/table_options.h"
 
 namespace datanotes {
