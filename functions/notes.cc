@@ -10,7 +10,7 @@
 #include "base/progress.h"
 #include "functions/families.h"
 #include "journal/links/resolve.h"
-#include "journal/operations/note_update.h"
+#include "journal/operations/row_write.h"
 #include "journal/rules/check.h"
 #include "journal/rules/findings.h"
 #include "vtab/host/session.h"

@@ -1,4 +1,3 @@
-#include "journal/operations/insert.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,3 @@
-#include "journal/operations/note_update.h"
 
 #include <algorithm>
 #include <string>

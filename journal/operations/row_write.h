@@ -8,7 +8,7 @@
 #include "journal/operations/cells.h"
 #include "journal/operations/placement.h"
 
-// What INSERT, UPDATE and an update of a note's properties share.
+// Writes to one row or note, and the steps that they share.
 namespace datanotes {
 
 // What SQL gave, not yet converted. Nullopt leaves a value alone, as NULL also does on insert.
@@ -32,11 +32,26 @@ struct RowWrite {
   bool may_set_id = false;
 };
 
+// Adds a row with its defaults, identities and file name, and gives its note. With kReplace, a row
+// that has one of the unique values is updated instead.
+NoteId InsertRow(Edits& edits, const Table& table, const RowValues& values, OnConflict conflict);
+
 // With kReplace, another row that has one of the new unique values is deleted.
 void UpdateRow(Edits& edits, NoteId note, const RowValues& values, OnConflict conflict);
 
 // Moves the note, unchanged, into its table's archive.
 void DeleteRow(Edits& edits, NoteId note);
+
+// What SQL gave for a note, row or not. Nullopt leaves a part alone.
+struct NoteValues {
+  std::optional<Cell> properties;  // The whole front matter, as JSON.
+  std::optional<Cell> path;
+  std::optional<Cell> body;
+  const Snapshot* read = nullptr;  // As in RowValues.
+};
+
+// Touches only the entries that differ. A note that is or becomes a row obeys its table's rules.
+void UpdateNote(Edits& edits, NoteId note, const NoteValues& values);
 
 // What of `values` would change the note. One that is no row has no cells.
 RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowValues& values);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "journal/operations/cells.h"
-#include "journal/operations/insert.h"
+#include "journal/operations/row_write.h"
 #include "journal/sqlite/values.h"
 #include "vtab/host/given_values.h"
 #include "vtab/table/cursor.h"

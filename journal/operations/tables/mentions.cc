@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
 #include "journal/operations/tables/metastore_edit.h"
-#include "journal/operations/tables/view_mentions.h"
 #include "vault/filter/filter.h"
 #include "vault/schema/generated.h"
 #include "vault/schema/pattern.h"

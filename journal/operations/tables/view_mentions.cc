@@ -1,4 +1,3 @@
-#include "journal/operations/tables/view_mentions.h"
 
 #include <algorithm>
 #include <optional>
@@ -8,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/operations/tables/mentions.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "vault/filter/filter.h"
 #include "vault/schema/expression.h"
