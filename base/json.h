@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace datanotes {
 
@@ -19,5 +21,17 @@ std::string Dump(const Json& json);
 inline bool IsEmptyJson(const Json& json) {
   return json.is_string() ? json.get_ref<const std::string&>().empty() : json.empty();
 }
+
+// Builds an object from keys that are known to differ. Json itself would search for each key, and
+// copy every value whenever it grows.
+class ObjectBuilder {
+ public:
+  explicit ObjectBuilder(size_t most) { entries_.reserve(most); }
+  void Add(std::string_view key, Json value) { entries_.emplace_back(key, std::move(value)); }
+  Json Finish() { return std::move(entries_); }
+
+ private:
+  Json::object_t entries_;
+};
 
 }  // namespace datanotes

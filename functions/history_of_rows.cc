@@ -14,7 +14,7 @@
 #include "journal/history/past.h"
 #include "journal/history/past_catalog.h"
 #include "journal/history/table_history.h"
-#include "journal/history/version_states.h"
+#include "journal/history/version_changes.h"
 #include "journal/store/log.h"
 #include "vtab/host/session.h"
 

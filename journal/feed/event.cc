@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/object_builder.h"
+#include "base/json.h"
 #include "journal/snapshot/derived_id.h"
 #include "vault/note/note.h"
 #include "vault/schema/row_json.h"

@@ -2,16 +2,20 @@
 #include "journal/snapshot/snapshot.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
+#include "base/limits.h"
 #include "base/mutex.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "journal/snapshot/note_text.h"
 #include "journal/snapshot/snapshot_data.h"
 #include "journal/snapshot/table_rows.h"
+#include "journal/store/texts/texts.h"
+#include "platform/files.h"
 #include "vault/note/link_names.h"
+#include "vault/note/note.h"
 
 namespace datanotes {
 namespace {
@@ -48,6 +52,24 @@ class PropertiesMemo {
   mutable std::unordered_map<TextId, std::string> known_ GUARDED_BY(mutex_);
   mutable size_t bytes_ GUARDED_BY(mutex_) = 0;
 };
+
+enum class NotePart : bool { kFront, kBody };
+
+// Of a committed note. If the store fails, the note's file stands in, as long as it has that text.
+std::string ReadNotePart(Store& store, const NoteRef& note, NotePart part) {
+  const NoteHeader& header = note.header();
+  try {
+    return ReadText(store, part == NotePart::kFront ? header.front : header.body);
+  } catch (const StoreError&) {
+    Files* vault = store.vault();
+    const auto file =
+        vault != nullptr ? vault->Read(std::string(note.path()), kMaxNoteBytes) : std::nullopt;
+    if (!file || Digest(file->bytes) != header.digest) throw;
+    const Note parsed = ParseNote(file->bytes);
+    const size_t split = parsed.unreadable ? 0 : file->bytes.size() - parsed.body.size();
+    return part == NotePart::kFront ? file->bytes.substr(0, split) : file->bytes.substr(split);
+  }
+}
 
 }  // namespace
 

@@ -1,6 +1,6 @@
 #include "vault/schema/row_json.h"
 
-#include "base/object_builder.h"
+#include "base/json.h"
 
 namespace datanotes {
 namespace {
