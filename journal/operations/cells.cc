@@ -47,6 +47,11 @@ bool BorrowsItsId(const Edits& edits, const Table& table, const NoteRef& row, si
   return std::ranges::any_of(holders(kFew), older) || std::ranges::any_of(holders(SIZE_MAX), older);
 }
 
+// `instant` as a value of a date or datetime column.
+Value ValueAt(const Column& column, Instant instant, const Config& config) {
+  return ValueFromJson(column.type, DatetimeIn(instant, config.timezone)).value;
+}
+
 }  // namespace
 
 void RequireWritableTable(const Table& table) {
@@ -72,10 +77,6 @@ Value InTimeZone(const Column& column, Value value, const Config& config) {
     if (item.is_string()) item = WithZone(item.get<std::string>(), config.timezone);
   }
   return ValueFromJson(column.type, json).value;
-}
-
-Value ValueAt(const Column& column, Instant instant, const Config& config) {
-  return ValueFromJson(column.type, DatetimeIn(instant, config.timezone)).value;
 }
 
 Value DefaultOf(const Table& table, const Column& column, const Config& config) {

@@ -50,9 +50,6 @@ Value Converted(const Column& column, Conversion conversion);
 // The value as we write it: each datetime that has no offset gains that of the database's zone.
 Value InTimeZone(const Column& column, Value value, const Config& config);
 
-// `instant` as a value of a date or datetime column.
-Value ValueAt(const Column& column, Instant instant, const Config& config);
-
 // What a new row holds in a column for which it was given nothing.
 Value DefaultOf(const Table& table, const Column& column, const Config& config);
 

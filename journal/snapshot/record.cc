@@ -18,6 +18,30 @@ namespace {
 // By LinkKind. The store has them too, for the notes that cannot be read.
 constexpr std::string_view kKindLetters = "wmhp";
 
+std::string EncodeLinks(const std::vector<Link>& links) {
+  std::string encoded;
+  for (const Link& link : links) {
+    // No file has such a name, and the NUL would end the field.
+    if ((link.property + link.target).find('\0') != std::string::npos) continue;
+    encoded.append(link.property).push_back('\0');
+    encoded.append(1, kKindLetters[static_cast<size_t>(link.kind)])
+        .append(link.target)
+        .push_back('\0');
+  }
+  return encoded;
+}
+
+// As the store spells them.
+std::string EncodeProblems(const Problems& problems) {
+  if (problems.empty()) return {};
+  Json list = Json::array();
+  for (const Problem& problem : problems) {
+    list.push_back(
+        Json::array({problem.code, problem.name, problem.message, problem.line, problem.claim}));
+  }
+  return Dump(list);
+}
+
 // Fills in all that `text` says of the note at `record.path`, as a row of `table` or else of none.
 void FillRecord(Record& record, const Schema& schema, const Table* table, std::string_view text,
                 const Note& note, std::span<const std::string> keys) {
@@ -43,12 +67,6 @@ std::string LinksOfText(std::string_view path, std::string_view text) {
   const std::string guess = GuessText(text);
   const bool readable = !CheckReadable(guess, FindFences(guess));
   return EncodeLinks(readable ? FindLinks(path, guess) : FindLinks({.body = guess}));
-}
-
-Record UnreadableRecord(std::string path, const Problem& problem, std::string_view text) {
-  Record record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {problem});
-  record.links = LinksOfText(record.path, text);
-  return record;
 }
 
 Record LoadState(const Catalog& catalog, const State& state, std::string_view text,
@@ -100,16 +118,14 @@ Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
     const auto fault = CheckReadable(*owned, FindFences(*owned));
     record = TextlessRecord(NoteKind::kAttachment, std::move(path),
                             fault ? Problems{*fault} : Problems());
-    record.links = LinksOfText(record.path, *owned);
   } else if (IsConflictCopy(path)) {
     record = TextlessRecord(NoteKind::kSkipped, std::move(path),
                             {{"conflict_copy", "",
                               "it is a conflict copy, left by two edits that crossed; merge it "
                               "into its note and delete it",
                               1}});
-    record.links = LinksOfText(record.path, *owned);
   } else if (const Note note = ParseNote(*owned); note.unreadable) {
-    record = UnreadableRecord(std::move(path), *note.unreadable, *owned);
+    record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {*note.unreadable});
   } else {
     record.path = std::move(path);
     record.body_offset = owned->size() - note.body.size();
@@ -118,6 +134,7 @@ Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
     if (table != nullptr) record.table = catalog.IdOf(*table);
     FillRecord(record, catalog.schema(), table, *owned, note, {});
   }
+  if (record.kind != NoteKind::kNote) record.links = LinksOfText(record.path, *owned);
   record.digest = Digest(*owned);
   record.text = std::move(owned);
   return record;
@@ -175,19 +192,6 @@ void FillDerivedId(const Catalog& catalog, Record& record) {
   record.cells[table->id_cell()] = DerivedId(record.origin, record.path);
 }
 
-std::string EncodeLinks(const std::vector<Link>& links) {
-  std::string encoded;
-  for (const Link& link : links) {
-    // No file has such a name, and the NUL would end the field.
-    if ((link.property + link.target).find('\0') != std::string::npos) continue;
-    encoded.append(link.property).push_back('\0');
-    encoded.append(1, kKindLetters[static_cast<size_t>(link.kind)])
-        .append(link.target)
-        .push_back('\0');
-  }
-  return encoded;
-}
-
 std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view path,
                               std::string_view name) {
   std::vector<Link> links;
@@ -202,16 +206,6 @@ std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view path,
     links.push_back({std::string(property), std::string(target), static_cast<LinkKind>(kind)});
   }
   return links;
-}
-
-std::string EncodeProblems(const Problems& problems) {
-  if (problems.empty()) return {};
-  Json list = Json::array();
-  for (const Problem& problem : problems) {
-    list.push_back(
-        Json::array({problem.code, problem.name, problem.message, problem.line, problem.claim}));
-  }
-  return Dump(list);
 }
 
 Problems DecodeProblems(std::string_view encoded) {

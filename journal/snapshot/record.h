@@ -42,8 +42,8 @@ struct Record : NoteHeader {
   std::string claim;  // Its `table:` key.
   // As many as Table::cell_count. A note that is no row has one: its properties as JSON.
   std::vector<Value> cells;
-  std::string links;                        // Encoded by EncodeLinks.
-  std::string problems;                     // Those that its text alone shows, encoded likewise.
+  std::string links;                        // For DecodeLinks.
+  std::string problems;                     // Those that its text alone shows, for DecodeProblems.
   std::shared_ptr<const std::string> text;  // Held only until it is committed.
   size_t body_offset = 0;                   // In `text`.
   bool misfit = false;  // A row of the past, with a value that is not of its column's type today.
@@ -104,11 +104,9 @@ std::string DerivedId(uint64_t held, std::string_view path);
 // Gives a row its derived id, unless its note holds one, even one that cannot be read.
 void FillDerivedId(const Catalog& catalog, Record& record);
 
-std::string EncodeLinks(const std::vector<Link>& links);
 // All of them, or those that could name a file called `name` from the note at `path`.
 std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view path = {},
                               std::string_view name = {});
-std::string EncodeProblems(const Problems& problems);
 Problems DecodeProblems(std::string_view encoded);
 
 }  // namespace datanotes

@@ -269,8 +269,6 @@ std::string Snapshot::Properties(const NoteRef& note) const {
   return catalog().Derived<PropertiesMemo>().Get(note.header().front, parse);
 }
 
-bool Snapshot::HasOverlay() const { return !data_->overlay.notes.empty(); }
-
 std::vector<NoteId> Snapshot::OverlaidNotes() const { return data_->overlay.notes.Keys(); }
 
 std::vector<StateId> Snapshot::DisplacedStates() const {

@@ -93,7 +93,6 @@ class Snapshot {
   Snapshot WithoutOverlay() const;
   std::vector<NoteId> OverlaidNotes() const;
 
-  bool HasOverlay() const;
   // The committed states that uncommitted changes have hidden.
   std::vector<StateId> DisplacedStates() const;
 
@@ -108,9 +107,8 @@ class Snapshot {
   bool operator==(const Snapshot& other) const { return data_ == other.data_; }
 
  private:
-  using Data = SnapshotData;
-  explicit Snapshot(std::shared_ptr<const Data> data);
-  std::shared_ptr<const Data> data_;
+  explicit Snapshot(std::shared_ptr<const SnapshotData> data);
+  std::shared_ptr<const SnapshotData> data_;
 };
 
 }  // namespace datanotes

@@ -70,11 +70,11 @@ std::vector<VaultColumns::Filing> FileAll(const VaultColumns& old, const Catalog
 
 }  // namespace
 
-Snapshot::Snapshot(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+Snapshot::Snapshot(std::shared_ptr<const SnapshotData> data) : data_(std::move(data)) {}
 
 Snapshot::Snapshot(std::shared_ptr<Store> store, std::shared_ptr<const Catalog> catalog,
                    std::shared_ptr<const VaultColumns> vault_columns) {
-  auto data = std::make_shared<Data>();
+  auto data = std::make_shared<SnapshotData>();
   data->store = std::move(store);
   data->head = vault_columns->head();
   data->catalog = data->columns_catalog = std::move(catalog);
@@ -96,7 +96,7 @@ Snapshot Snapshot::WithoutOverlay() const {
 
 Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog,
                         std::span<const Change> changes) const {
-  auto data = std::make_shared<Data>();
+  auto data = std::make_shared<SnapshotData>();
   data->store = data_->store;
   data->head = head;
   data->catalog = std::move(catalog);

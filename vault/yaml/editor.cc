@@ -85,7 +85,7 @@ std::optional<std::string> Misreading(std::string_view edited, const Json& expec
 
 // Makes `document`, which parses as `root`, read as `expected`.
 std::string Rewrite(std::string_view document, const Node& root, const Json& expected,
-                    const Path& path, Strings strings) {
+                    const Path& path) {
   if (!expected.is_structured() ||
       (!root.IsNull() && expected.is_array() != (root.kind == Node::Kind::kList))) {
     RefuseEdit(path, "the document must be a map");
@@ -97,7 +97,7 @@ std::string Rewrite(std::string_view document, const Node& root, const Json& exp
                 .begin = root.begin,
                 .end = root.end};
     const Node& node = root.kind == Node::Kind::kScalar ? top : root;
-    splicer.ReshapeRoot(node, splicer.Compare(Entries(document, node), expected, strings));
+    splicer.ReshapeRoot(node, splicer.Compare(Entries(document, node), expected, Strings::kText));
     std::string edited = splicer.Finish();
     reason = Misreading(edited, expected);
     if (!reason) return edited;
@@ -130,11 +130,11 @@ std::string Reindent(std::string_view text, size_t from, size_t to, std::string_
 
 }  // namespace
 
-std::string Set(std::string_view document, const Path& path, const Json& value, Strings strings) {
+std::string Set(std::string_view document, const Path& path, const Json& value) {
   const Node root = ParseDocument(document, kDocumentName);
   Json expected = ToJson(root);
   Reach(expected, path, path.size()) = value;
-  return Rewrite(document, root, expected, path, strings);
+  return Rewrite(document, root, expected, path);
 }
 
 std::string Remove(std::string_view document, const Path& path) {
@@ -148,7 +148,7 @@ std::string Remove(std::string_view document, const Path& path) {
   } else {
     parent.erase(path.back());
   }
-  return Rewrite(document, root, expected, path, Strings::kText);
+  return Rewrite(document, root, expected, path);
 }
 
 std::string RenameKey(std::string_view document, const Path& path, std::string_view key) {
@@ -163,7 +163,7 @@ std::string RenameKey(std::string_view document, const Path& path, std::string_v
   renamed.children[2 * place->index].scalar = key;
   Json expected = ToJson(root);
   Reach(expected, path, path.size() - 1) = ToJson(renamed);
-  if (place->aliased) return Rewrite(document, root, expected, path, Strings::kText);
+  if (place->aliased) return Rewrite(document, root, expected, path);
 
   Splicer splicer(document, document.size(), Manner::kNatural);
   splicer.Rename(Entries(document, *place->parent), place->index, key);

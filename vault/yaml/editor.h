@@ -17,8 +17,7 @@ using Path = std::vector<std::string>;
 
 // Sets an entry, making the maps on the way; a new key, or the index past a list's end, goes last.
 // Where both the old and the new value are lists or maps, only the parts that differ are rewritten.
-std::string Set(std::string_view document, const Path& path, const Json& value,
-                Strings strings = Strings::kText);
+std::string Set(std::string_view document, const Path& path, const Json& value);
 
 // Removes an entry, if it is there.
 std::string Remove(std::string_view document, const Path& path);

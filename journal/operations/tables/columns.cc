@@ -112,7 +112,7 @@ Operation AddColumn(Edits& edits, const Table& table, std::string_view columns) 
     RequireFreeColumnName(table, column["name"].get<std::string>());
     entry["columns"].push_back(column);
   }
-  SetTableEntry(edits, table, entry);
+  ProposeMetastore(edits, yaml::Set(edits.now().schema().text, table.location, entry));
 
   const Snapshot declared = edits.now();
   const Table& grown = declared.schema().GetTable(table.full_name);

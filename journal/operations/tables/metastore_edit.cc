@@ -155,11 +155,6 @@ const Table& AddTable(Edits& edits, const QualifiedName& name, const Json& entry
   return table;
 }
 
-void SetTableEntry(Edits& edits, const Table& table, const Json& entry) {
-  if (entry == table.entry) return;
-  ProposeMetastore(edits, yaml::Set(edits.now().schema().text, table.location, entry));
-}
-
 std::string WithoutTable(std::string_view metastore, const yaml::Path& location) {
   const yaml::Node root = yaml::ParseDocument(metastore, "the metastore");
   yaml::Path removed = location;

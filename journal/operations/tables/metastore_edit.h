@@ -57,9 +57,6 @@ void ProposeMetastore(Edits& edits, std::string text, const TableIds& identities
 // another table has. Notes that thereby become rows are taken as they are.
 const Table& AddTable(Edits& edits, const QualifiedName& name, const Json& entry);
 
-// Changes what differs between the table's entry and `entry`.
-void SetTableEntry(Edits& edits, const Table& table, const Json& entry);
-
 // `metastore` without the table at `location`, and without the `tables`, schema and catalog above
 // it if nothing else is in them.
 std::string WithoutTable(std::string_view metastore, const yaml::Path& location);

@@ -177,8 +177,8 @@ bool LooksLikeJson(std::string_view text) {
   return text.starts_with('{');
 }
 
-}  // namespace
-
+// The column list of a CREATE TABLE statement, as the metastore's list of columns. A `ref` is as it
+// was written.
 Json ColumnsFromSql(std::string_view sql) {
   SqlColumnList list = PartColumnList(sql);
   Connection scratch;
@@ -189,6 +189,8 @@ Json ColumnsFromSql(std::string_view sql) {
   }
   return columns;
 }
+
+}  // namespace
 
 Json ParseColumns(const Schema& schema, const QualifiedName& table, std::string_view text) {
   if (text.find('\0') != std::string_view::npos ||

@@ -7,11 +7,8 @@
 
 namespace datanotes {
 
-// The column list of a CREATE TABLE statement, as the metastore's list of columns. A `ref` is as it
-// was written. Throws, naming the way that works, at whatever would not be enforced.
-Json ColumnsFromSql(std::string_view sql);
-
-// The checked columns that a user wrote in SQL, or in JSON as a list or as one object.
+// The checked columns that a user wrote in SQL, or in JSON as a list or as one object. Throws,
+// naming the way that works, at whatever would not be enforced.
 Json ParseColumns(const Schema& schema, const QualifiedName& table, std::string_view text);
 
 }  // namespace datanotes
