@@ -151,24 +151,26 @@ void GenerateCells(const Table& table, std::string_view path, std::vector<Value>
   }
 }
 
+void Regenerate(const Table& table, const NoteRef& row, NewValues& values) {
+  std::vector<Value> cells;
+  cells.reserve(values.size());
+  for (size_t i = 0; i < values.size(); ++i) cells.push_back(values[i].value_or(Own(row.cell(i))));
+  GenerateCells(table, row.path(), cells);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Column& column = table.columns[i];
+    if (!column.generated.empty() && WouldChange(column, row, i, cells[i])) values[i] = cells[i];
+  }
+}
+
 void KeepGeneratedInStep(Edits& edits, NoteId note) {
   const NoteRef row = *edits.now().Find(note);
   const Table* table = edits.now().TableOf(row);
   const auto generated = [](const Column& column) { return !column.generated.empty(); };
   if (table == nullptr || std::ranges::none_of(table->columns, generated)) return;
 
-  std::vector<Value> cells;
-  cells.reserve(table->columns.size());
-  for (size_t i = 0; i < table->columns.size(); ++i) cells.push_back(Own(row.cell(i)));
-  GenerateCells(*table, row.path(), cells);
-  std::vector<PropertyEdit> properties;
-  for (size_t i = 0; i < cells.size(); ++i) {
-    const Column& column = table->columns[i];
-    if (generated(column) && WouldChange(column, row, i, cells[i])) {
-      properties.push_back(EditOf(column, Borrow(cells[i])));
-    }
-  }
-  WriteProperties(edits, note, properties);
+  NewValues values(table->columns.size());
+  Regenerate(*table, row, values);
+  WriteProperties(edits, note, EditsOf(*table, values));
 }
 
 void CompleteIdentities(Edits& edits, NoteId note) {

@@ -74,6 +74,9 @@ bool WriteProperties(Edits& edits, NoteId note, std::span<const PropertyEdit> pr
 // Sets each generated cell of `cells`, in order.
 void GenerateCells(const Table& table, std::string_view path, std::vector<Value>& cells);
 
+// Adds each generated value that `values` leaves out of step.
+void Regenerate(const Table& table, const NoteRef& row, NewValues& values);
+
 // Recomputes the generated columns of a row. Does nothing to any other note.
 void KeepGeneratedInStep(Edits& edits, NoteId note);
 

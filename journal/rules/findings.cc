@@ -40,7 +40,7 @@ const Table* TableToBlame(const Snapshot& snapshot, const NoteRef& file) {
 }
 
 std::vector<NoteRef> FilesOfTable(const Snapshot& snapshot, const Table& table) {
-  std::vector<NoteRef> files = snapshot.Rows(snapshot.catalog().IdOf(table));
+  std::vector<NoteRef> files = snapshot.Rows(table);
   const auto rows = std::ssize(files);
   for (const NoteRef& file : snapshot.Rows(kNoTable)) {
     if (TableToBlame(snapshot, file) == &table) files.push_back(file);

@@ -65,7 +65,7 @@ class Reacher {
     for (const NoteId note : changed) FromNote(note);
     for (const NoteId note : reclassed) FromName(*after_.Find(note));
     for (const Table* table : TablesToRecheck(before_.catalog(), after_.catalog())) {
-      for (const NoteRef& row : after_.Rows(after_.catalog().IdOf(*table))) {
+      for (const NoteRef& row : after_.Rows(*table)) {
         Add(row.id(), row.id()).costly = {};
       }
     }

@@ -59,6 +59,7 @@ class Snapshot {
   std::vector<NoteRef> MovedFrom(uint64_t origin) const;
   // In path order. kNoTable gives the files of every kind that are no rows.
   std::vector<NoteRef> Rows(TableId table) const;
+  std::vector<NoteRef> Rows(const Table& table) const { return Rows(catalog().IdOf(table)); }
   size_t RowCount(TableId table) const;
   size_t size() const;
   // The files of every kind, in path order.

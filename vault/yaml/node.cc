@@ -83,13 +83,11 @@ Json ToJson(const Node& node) {
     for (const Node& item : node.children) list.push_back(ToJson(item));
     return list;
   }
-  // The keys are known to differ, and inserting by key would search them all each time.
-  Json::object_t map;
-  map.reserve(node.children.size() / 2);
+  ObjectBuilder map(node.children.size() / 2);
   for (size_t i = 0; i < node.children.size(); i += 2) {
-    map.emplace_back(node.children[i].scalar, ToJson(node.children[i + 1]));
+    map.Add(node.children[i].scalar, ToJson(node.children[i + 1]));
   }
-  return map;
+  return map.Finish();
 }
 
 bool Alike(const Node& a, const Node& b) {

@@ -148,7 +148,7 @@ Operation DropTable(Edits& edits, const Table& table) {
   });
   RequireUnmentioned("the table " + table.full_name, mentions);
 
-  const std::vector<NoteRef> rows = start.Rows(start.catalog().IdOf(table));
+  const std::vector<NoteRef> rows = start.Rows(table);
   for (size_t i = 0; i < rows.size(); ++i) {
     Report("archiving rows", i, rows.size());
     DeleteRow(edits, rows[i].id());

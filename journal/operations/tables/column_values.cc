@@ -21,18 +21,6 @@ namespace {
 // Sets the values that a row is to be given. It may run on any thread.
 using Assign = std::function<void(const NoteRef& row, const Note& note, NewValues& values)>;
 
-// Adds each generated value that `values` leaves out of step.
-void Regenerate(const Table& table, const NoteRef& row, NewValues& values) {
-  std::vector<Value> cells;
-  cells.reserve(values.size());
-  for (size_t i = 0; i < values.size(); ++i) cells.push_back(values[i].value_or(Own(row.cell(i))));
-  GenerateCells(table, row.path(), cells);
-  for (size_t i = 0; i < values.size(); ++i) {
-    const Column& column = table.columns[i];
-    if (!column.generated.empty() && WouldChange(column, row, i, cells[i])) values[i] = cells[i];
-  }
-}
-
 bool SetsAny(const NewValues& values) {
   return std::ranges::any_of(values, [](const auto& value) { return value.has_value(); });
 }
@@ -40,7 +28,7 @@ bool SetsAny(const NewValues& values) {
 // Writes what `assign` gives each row, and keeps the generated columns of those rows in step.
 void AssignRows(Edits& edits, const Table& table, const Assign& assign) {
   const Snapshot snapshot = edits.now();
-  RewriteNotes(edits, snapshot.Rows(snapshot.catalog().IdOf(table)), "write to every row",
+  RewriteNotes(edits, snapshot.Rows(table), "write to every row",
                [&](const NoteRef& row, const std::string& text) -> std::optional<std::string> {
                  NewValues values(table.columns.size());
                  assign(row, ParseNote(text), values);
@@ -79,7 +67,7 @@ void AddLinksBack(Edits& edits, const Hop& side) {
   const size_t back = column.inverse.value_or(0);
   LinkGraph graph(snapshot);
   std::map<NoteId, Json> missing;
-  for (const NoteRef& row : snapshot.Rows(snapshot.catalog().IdOf(*side.table))) {
+  for (const NoteRef& row : snapshot.Rows(*side.table)) {
     CheckInterrupt();
     for (const NoteId id : graph.Targets(row, side.column)) {
       const NoteRef target = *snapshot.Find(id);
@@ -131,7 +119,7 @@ void FillComputed(Edits& edits, const Table& table, std::span<const size_t> colu
       })) {
     RequireWritableTable(table);
     const Snapshot snapshot = edits.now();
-    for (const NoteRef& row : snapshot.Rows(snapshot.catalog().IdOf(table))) {
+    for (const NoteRef& row : snapshot.Rows(table)) {
       CheckInterrupt();
       CompleteIdentities(edits, row.id());
     }

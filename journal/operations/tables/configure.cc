@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/operations/tables/table_operations.h"
+#include "journal/operations/tables/table_options.h"
 #include "vault/note/dates.h"
 
 namespace datanotes {
@@ -28,10 +29,7 @@ void CheckSetting(const std::string& key, const Json& value) {
     if (value.is_boolean()) return;
     Fail(Code::kInvalid, "the option '{}' must be true or false, not {}", key, Dump(value));
   }
-  if (!value.is_string()) {
-    Fail(Code::kInvalid, "the option '{}' must be text, not {}", key, Dump(value));
-  }
-  const auto& text = value.get_ref<const std::string&>();
+  const std::string& text = OptionText(key, value);
   if (key == "default_catalog") RequireIdentifier("catalog", text);
   if (key == "default_schema") RequireIdentifier("schema", text);
   if (key == "archive_folder" && (text.empty() || FileNameOf(SafePath(text)) != text)) {

@@ -58,7 +58,7 @@ std::vector<Destination> Destinations(const Snapshot& snapshot, const Table& tab
   const auto add = [&](const NoteRef& note, std::string stem) {
     if (stem != WithoutMd(note.path())) destinations.push_back({note, std::move(stem)});
   };
-  for (const NoteRef& row : snapshot.Rows(snapshot.catalog().IdOf(table))) {
+  for (const NoteRef& row : snapshot.Rows(table)) {
     CheckInterrupt();
     add(row, AboutNote(row.path(), [&] { return RowStem(table, planned, row); }));
   }

@@ -14,13 +14,6 @@
 namespace datanotes {
 namespace {
 
-const std::string& OptionText(const std::string& key, const Json& value) {
-  if (!value.is_string()) {
-    Fail(Code::kInvalid, "the option '{}' must be text, not {}", key, Dump(value));
-  }
-  return value.get_ref<const std::string&>();
-}
-
 // The entry of `folder` that has this name or, failing that, one like it.
 std::optional<FolderEntry> EntryNamed(Files& files, const std::string& folder,
                                       std::string_view name) {
@@ -126,6 +119,13 @@ Json WithTableOptions(Files& files, Json entry, const Json& options) {
     SetOrErase(entry, "options", stored.empty() ? Json() : stored);
   }
   return entry;
+}
+
+const std::string& OptionText(const std::string& key, const Json& value) {
+  if (!value.is_string()) {
+    Fail(Code::kInvalid, "the option '{}' must be text, not {}", key, Dump(value));
+  }
+  return value.get_ref<const std::string&>();
 }
 
 }  // namespace datanotes

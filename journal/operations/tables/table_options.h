@@ -16,4 +16,7 @@ Json WithTableOptions(Files& files, Json entry, const Json& options);
 // such column.
 std::string DefaultFilename(const Json& columns);
 
+// The value of the option `key`. Throws if it is no text.
+const std::string& OptionText(const std::string& key, const Json& value);
+
 }  // namespace datanotes
