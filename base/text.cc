@@ -69,7 +69,7 @@ size_t FindInvalidUtf8(std::string_view text) {
 
 std::string_view CutUtf8(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return text;
-  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80U) --bytes;
+  while (bytes > 0 && IsContinuation(text[bytes])) --bytes;
   return text.substr(0, bytes);
 }
 

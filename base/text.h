@@ -1,8 +1,11 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace datanotes {
 
@@ -15,6 +18,9 @@ bool SameName(std::string_view a, std::string_view b);
 // The offset of the first byte that is not UTF-8, or npos.
 size_t FindInvalidUtf8(std::string_view text);
 
+// Whether the byte is of a UTF-8 character, and not its first.
+inline bool IsContinuation(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
+
 // The longest prefix of at most `bytes` bytes that splits no character.
 std::string_view CutUtf8(std::string_view text, size_t bytes);
 
@@ -25,6 +31,15 @@ std::string_view TrimUnseen(std::string_view text);
 
 // Negative unless `text` starts with a character in UTF-8.
 int32_t FirstCodePoint(std::string_view text);
+
+// The number that all of `text` is, as std::from_chars reads it.
+template <typename Number, typename... Base>
+std::optional<Number> ParseWhole(std::string_view text, Base... base) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
 
 // A fast checksum. The store keeps these, so the function may never change.
 uint64_t Digest(std::string_view bytes, uint64_t seed = 0);

@@ -1,7 +1,6 @@
 #include "journal/history/past.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <memory>
 #include <unordered_map>
@@ -126,9 +125,8 @@ HistoryPoint ParsePoint(const Snapshot& snapshot, TableId table, const Cell& poi
   const std::string written = ToText(point);
   std::string_view digits = Trim(written);
   if (digits.ends_with(".0")) digits.remove_suffix(2);
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error != std::errc() || end != digits.end() || number < 0) {
+  const int64_t number = ParseWhole<int64_t>(digits).value_or(-1);
+  if (number < 0) {
     FailNoVersion(snapshot, table, fmt::format("version {}", IsNull(point) ? "NULL" : written));
   }
   return {false, number};

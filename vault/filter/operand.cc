@@ -3,7 +3,6 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -39,14 +38,13 @@ int Utf16Rank(char byte) {
 std::optional<int64_t> ParseShift(std::string_view shift) {
   if (shift.empty()) return 0;
   if (shift.size() < 3 || (shift.front() != '+' && shift.front() != '-')) return std::nullopt;
-  uint16_t count = 0;
-  const auto [unit, error] = std::from_chars(&shift[1], &shift.back(), count);
-  if (error != std::errc() || unit != &shift.back()) return std::nullopt;
-  const int64_t signed_count = shift.front() == '-' ? -count : count;
-  if (*unit == 'w') return signed_count * 7 * kDayMs;
-  if (*unit == 'd') return signed_count * kDayMs;
-  if (*unit == 'h') return signed_count * 60 * kMinuteMs;
-  if (*unit == 'm') return signed_count * kMinuteMs;
+  const auto count = ParseWhole<uint16_t>(shift.substr(1, shift.size() - 2));
+  if (!count) return std::nullopt;
+  const int64_t signed_count = shift.front() == '-' ? -*count : *count;
+  if (shift.back() == 'w') return signed_count * 7 * kDayMs;
+  if (shift.back() == 'd') return signed_count * kDayMs;
+  if (shift.back() == 'h') return signed_count * 60 * kMinuteMs;
+  if (shift.back() == 'm') return signed_count * kMinuteMs;
   return std::nullopt;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -18,36 +17,32 @@ namespace datanotes {
 namespace {
 
 template <typename Number, typename... Base>
-std::optional<Number> ParseAll(std::string_view text, Base... base) {
+std::optional<Number> ParseSigned(std::string_view text, Base... base) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number number{};
-  const auto [end, error] =
-      std::from_chars(text.data(), text.data() + text.size(), number, base...);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return ParseWhole<Number>(text, base...);
 }
 
 // 0x1F and 0o17 are numbers to YAML 1.2.
 std::optional<int64_t> ReadInBase(std::string_view text) {
   if (text.size() < 3 || text[2] == '-' || text[2] == '+') return std::nullopt;
-  if (text.starts_with("0x")) return ParseAll<int64_t>(text.substr(2), 16);
-  if (text.starts_with("0o")) return ParseAll<int64_t>(text.substr(2), 8);
+  if (text.starts_with("0x")) return ParseSigned<int64_t>(text.substr(2), 16);
+  if (text.starts_with("0o")) return ParseSigned<int64_t>(text.substr(2), 8);
   return std::nullopt;
 }
 
 std::optional<double> ReadNumber(std::string_view text) {
   if (const auto integer = ReadInBase(text)) return static_cast<double>(*integer);
-  const auto number = ParseAll<double>(text);
+  const auto number = ParseSigned<double>(text);
   if (!number || !std::isfinite(*number)) return std::nullopt;
   // -0.0 equals 0.0, and a column's dictionary may hold a value only once.
   return *number == 0 ? 0.0 : *number;
 }
 
 std::optional<int64_t> ReadInteger(std::string_view text) {
-  if (const auto integer = ParseAll<int64_t>(text)) return integer;
+  if (const auto integer = ParseSigned<int64_t>(text)) return integer;
   if (const auto integer = ReadInBase(text)) return integer;
   if (const size_t last = text.find_last_not_of('0'); yaml::At(text, last) == '.') {
-    return ParseAll<int64_t>(text.substr(0, last));
+    return ParseSigned<int64_t>(text.substr(0, last));
   }
   // Past this, a double no longer shows whether the written number is whole.
   constexpr double kExact = 0x1p53;

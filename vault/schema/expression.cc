@@ -1,7 +1,6 @@
 #include "vault/schema/expression.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
 #include "vault/schema/placeholders.h"
@@ -49,14 +48,9 @@ std::optional<Expression> ParseDateShift(const Call& call) {
   Expression expression{.form = Form::kDate, .columns = {call.arguments}};
   if (call.rest.empty()) return expression;
   const char sign = call.rest.front();
-  const std::string_view digits = Trim(call.rest.substr(1));
-  uint16_t days = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), days);
-  if ((sign != '+' && sign != '-') || error != std::errc() ||
-      end != digits.data() + digits.size()) {
-    return std::nullopt;
-  }
-  expression.days = sign == '-' ? -days : days;
+  const auto days = ParseWhole<uint16_t>(Trim(call.rest.substr(1)));
+  if ((sign != '+' && sign != '-') || !days) return std::nullopt;
+  expression.days = sign == '-' ? -*days : *days;
   return expression;
 }
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "vault/yaml/entries.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/node.h"
@@ -24,13 +24,6 @@ constexpr std::string_view kDocumentName = "metastore.yaml";
        reason);
 }
 
-std::optional<size_t> ListIndex(std::string_view step) {
-  size_t index = 0;
-  const auto [end, error] = std::from_chars(step.data(), step.data() + step.size(), index);
-  if (error != std::errc() || end != step.data() + step.size()) return std::nullopt;
-  return index;
-}
-
 struct Place {
   const Node* parent = nullptr;
   size_t index = 0;
@@ -43,7 +36,7 @@ std::optional<Place> Locate(std::string_view document, const Node& root, const P
   bool aliased = false;
   for (const std::string& step : path) {
     const Entries entries(document, *node);
-    size_t index = entries.is_map() ? 0 : ListIndex(step).value_or(entries.size());
+    size_t index = entries.is_map() ? 0 : ParseWhole<size_t>(step).value_or(entries.size());
     while (entries.is_map() && index < entries.size() && entries.key(index).scalar != step) ++index;
     if (index >= entries.size()) return std::nullopt;
     aliased = aliased || node->alias;
@@ -57,7 +50,7 @@ std::optional<Place> Locate(std::string_view document, const Node& root, const P
 Json& Reach(Json& root, const Path& path, size_t steps) {
   Json* json = &root;
   for (const std::string& step : std::span(path).first(steps)) {
-    const std::optional<size_t> index = ListIndex(step);
+    const std::optional<size_t> index = ParseWhole<size_t>(step);
     if (json->is_null() && index == 0U) *json = Json::array();
     if (json->is_array() && index) {
       json = &(*json)[std::min(*index, json->size())];

@@ -1,20 +1,14 @@
 #include "vault/yaml/node.h"
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 
+#include "base/text.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/writer.h"
 
 namespace datanotes::yaml {
 namespace {
-
-template <typename Number>
-bool ReadWhole(std::string_view text, Number& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size();
-}
 
 // The number that `text` is to JSON, YAML 1.1 and YAML 1.2 alike, if no digit is lost; else null.
 Json ExactNumber(std::string_view text) {
@@ -23,15 +17,15 @@ Json ExactNumber(std::string_view text) {
   while (IsDigit(At(text, point))) ++point;
   if (point == first || (text[first] == '0' && point > first + 1)) return nullptr;
   if (point == text.size()) {
-    if (int64_t integer = 0; text != "-0" && ReadWhole(text, integer)) return integer;
-    return nullptr;
+    const auto integer = ParseWhole<int64_t>(text);
+    return integer && text != "-0" ? Json(*integer) : Json();
   }
-  double real = 0;
-  if (text[point] != '.' || !IsDigit(At(text, point + 1)) || !ReadWhole(text, real)) return nullptr;
+  if (text[point] != '.' || !IsDigit(At(text, point + 1))) return nullptr;
+  const auto real = ParseWhole<double>(text);
   const size_t exponent = std::min(text.find_first_of("eE"), text.size());
-  if (IsDigit(At(text, exponent + 1))) return nullptr;
+  if (!real || IsDigit(At(text, exponent + 1))) return nullptr;
   const size_t digits = text.find_last_not_of('0', exponent - 1) - first;
-  if (digits <= std::numeric_limits<double>::digits10 || FloatText(real) == text) return real;
+  if (digits <= std::numeric_limits<double>::digits10 || FloatText(*real) == text) return *real;
   return nullptr;
 }
 

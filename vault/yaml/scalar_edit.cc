@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "base/text.h"
 #include "vault/yaml/writer.h"
 
 namespace datanotes::yaml {
@@ -15,7 +16,7 @@ bool IsFoldable(uint32_t c) { return c == ' ' || c == '\t' || c == '\n' || c == 
 
 size_t CharacterEnd(std::string_view text, size_t at) {
   ++at;
-  while ((static_cast<unsigned char>(At(text, at)) & 0xC0U) == 0x80U) ++at;
+  while (IsContinuation(At(text, at))) ++at;
   return at;
 }
 

@@ -23,8 +23,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kMasks{
 constexpr std::string_view kBackslashMask = "\xEF\xB7\x93";
 constexpr size_t kEscapeSize = 6;  // Of \uD83C.
 
-bool IsContinuation(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
-
 std::string Replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::vector<Splice> splices;
   for (size_t at = text.find(from); at != std::string_view::npos; at = text.find(from, at + 1)) {
