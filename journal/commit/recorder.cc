@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "journal/commit/transition.h"
 #include "journal/rules/problem_counts.h"
 #include "journal/sqlite/tokens.h"
@@ -169,6 +170,12 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
     advance.head.last_seq = head.head().last_seq + std::ssize(entry.events);
     recorded = {after.With(advance.head, advance.catalog, {}), commit.migration_id,
                 std::move(entry.versions)};
+  });
+  // Freeing all that a first look has read takes a tenth of its time on one core.
+  const CallerScope uninterrupted(nullptr);
+  ParallelFor("", advance.changes.size(), kLargeCommit, [&](size_t i) {
+    advance.changes[i].record = nullptr;
+    if (i < texts.size()) texts[i] = nullptr;
   });
   return *std::move(recorded);
 }
