@@ -163,6 +163,7 @@ class Disk final : public Files {
   }
 
   bool HasWriterMidway(const std::string& path) override {
+    const NoFork no_fork;
     return HasWriter(path) && HasPlacedWriter(OpenBeneath(root_, path, O_PATH));
   }
 
@@ -208,6 +209,7 @@ class Disk final : public Files {
       if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
       return status.st_mode & ALLPERMS;
     };
+    const NoFork no_fork;
     const Descriptor file = OpenBeneath(root_, to, O_PATH);
     const auto present = mode(file);
     const auto wanted = mode(OpenBeneath(root_, from, O_PATH));

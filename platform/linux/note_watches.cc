@@ -12,6 +12,7 @@
 
 #include "base/path.h"
 #include "platform/env.h"
+#include "platform/fork.h"
 #include "platform/linux/disk_folder.h"
 
 namespace datanotes {
@@ -106,6 +107,7 @@ bool NoteWatches::AddWatch(const std::string& path, Note& note) {
   constexpr uint32_t kEvents = IN_OPEN | IN_CLOSE | IN_MODIFY | IN_ATTRIB | IN_MOVE_SELF;
   if (!allowance_) allowance_ = WatchAllowance();
   if (paths_.size() >= *allowance_) return false;
+  const NoFork no_fork;
   const Descriptor file = OpenBeneath(root_, path, O_PATH);
   struct stat status {};
   if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
