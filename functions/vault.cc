@@ -27,7 +27,7 @@ Value OpenVaultAt(Session& session, const Arguments& arguments) {
   }
   std::string tables_error;
   try {
-    session.registry().Refresh();
+    session.RegisterTables();
   } catch (const TablesUnknown& unknown) {
     if (!unknown.vanished()) throw;
     tables_error = unknown.what();

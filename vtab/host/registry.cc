@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/sqlite/sql.h"
-#include "vtab/host/anchor.h"
 #include "vtab/host/host_sql.h"
 #include "vtab/host/host_tables.h"
 
@@ -83,7 +82,6 @@ void Registry::Forget() {
 
 void Registry::Refresh() {
   Database& database = host_.database();
-  if (!host_.is_guest()) MakeAnchor(host_.connection());
   try {
     Follow(database.Read().schema());
   } catch (const Error&) {

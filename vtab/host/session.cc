@@ -59,7 +59,7 @@ void Session::Load() {
     set_open_failure(nullptr);
     if (!has_vault()) OpenDefault();
     if (is_guest()) FollowGrant();
-    if (has_vault()) registry_.Refresh();
+    if (has_vault()) RegisterTables();
   } catch (const std::exception& error) {
     if (!has_vault()) set_open_failure(std::current_exception());
     Log(fmt::format("datanotes: {}", error.what()));

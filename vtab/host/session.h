@@ -26,6 +26,11 @@ class Session final : public HostConnection {
 
   Transaction& transaction() { return transaction_; }
   Registry& registry() { return registry_; }
+  // Has the connection know the open vault's tables. Throws as Registry::Refresh does.
+  void RegisterTables() {
+    transaction_.BeforeRegistering();
+    registry_.Refresh();
+  }
 
   // Call it each time that the extension is loaded. Registers the functions, opens the connection's
   // vault, if it has one, and registers its tables. A vault that cannot be read is no failure until

@@ -141,14 +141,22 @@ bool Transaction::BeganImmediate() {
   return main_writes;
 }
 
+bool Transaction::Listen() {
+  if (!anchor_.listening()) immediate_ = BeganImmediate() && !host_.IsReadOnly();
+  return anchor_.Listen();
+}
+
+void Transaction::BeforeRegistering() {
+  if (host_.is_guest()) return;
+  if (!in_autocommit() && !open()) Listen();
+  MakeAnchor(host_.connection());
+}
+
 void Transaction::BeforeRead() {
   Database& database = host_.database();
   if (in_autocommit()) return database.Keep(Database::Kept::kNothing);
   if (open()) return;
-  if (!anchor_.listening()) {
-    immediate_ = BeganImmediate() && !host_.IsReadOnly();
-    if (!anchor_.Listen()) return database.Keep(Database::Kept::kReads);
-  }
+  if (!Listen()) return database.Keep(Database::Kept::kReads);
   database.Keep(Database::Kept::kState);
   if (immediate_) Begin();
 }

@@ -36,6 +36,9 @@ class Transaction {
   // In a transaction, has the state that is read next last until its end. Under BEGIN IMMEDIATE,
   // of which no table hears, it takes the writer's turn.
   void BeforeRead();
+  // Makes the anchor, ahead of the tables. In a transaction, it first looks how that began: our own
+  // writes would make it pass for BEGIN IMMEDIATE.
+  void BeforeRegistering();
 
   // Runs the change of one row by the running statement. A refusal takes back the statement's
   // earlier rows too, unless it is under OR IGNORE.
@@ -57,6 +60,7 @@ class Transaction {
   bool open();
   bool in_autocommit() const;
   bool BeganImmediate();
+  bool Listen();
   Json CallAsCommit(const Call& call, const std::function<Operation(Edits&)>& step);
   Json CallAsStep(const Call& call, const std::function<Operation(Edits&)>& step);
   Json RunCall(const Call& call, const std::function<Operation(Edits&)>& step);
