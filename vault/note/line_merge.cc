@@ -1,6 +1,7 @@
 #include "vault/note/line_merge.h"
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <unordered_map>
 #include <vector>
