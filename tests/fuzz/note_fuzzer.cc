@@ -1,6 +1,7 @@
 // The input is a line of JSON, a value to write, and then a note.
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 
 #include "base/json.h"
@@ -13,10 +14,17 @@ namespace {
 
 Json PropertiesOf(std::string_view text) { return Json::parse(PropertiesJson(ParseNote(text))); }
 
+// The keys of its broken entries.
+std::set<std::string> BrokenKeys(const Note& note) {
+  std::set<std::string> keys;
+  for (const Property& property : note.properties) {
+    if (!property.fault.empty()) keys.insert(property.key);
+  }
+  return keys;
+}
+
 bool IsSound(const Note& note) {
-  return !note.unreadable && !note.flaw &&
-         std::all_of(note.properties.begin(), note.properties.end(),
-                     [](const Property& property) { return property.fault.empty(); });
+  return !note.unreadable && !note.flaw && BrokenKeys(note).empty();
 }
 
 void CheckEdit(std::string_view text, const Note& note, const PropertyEdit& edit) {
@@ -35,9 +43,14 @@ void CheckEdit(std::string_view text, const Note& note, const PropertyEdit& edit
     found.erase(edit.key);
   }
   expected.erase(edit.key);
-  Promise(IsSound(result), "the result is sound", *edited);
+  std::set<std::string> left = BrokenKeys(note);
+  const bool mends = left.erase(edit.key) > 0;
+  Promise(
+      !result.unreadable && !result.flaw && BrokenKeys(result) == left && (mends || left.empty()),
+      "the result is sound, but for the entries that a fix leaves alone", *edited);
   Promise(found == expected, "no other value changes", *edited);
   Promise(result.body == note.body, "the body stays", *edited);
+  if (!left.empty()) return;
   Promise(EditProperties(*edited, std::array{edit}) == *edited, "a repeat is no write", *edited);
 }
 
