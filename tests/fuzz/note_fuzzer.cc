@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "tests/fuzz/fuzzing.h"
 #include "vault/note/edit.h"
+#include "vault/note/fences.h"
 #include "vault/note/note.h"
 
 namespace datanotes {
@@ -64,7 +65,9 @@ void Fuzz(std::string_view input) {
   Promise(front.size() + note.body.size() == input.size(), "front and body make up the note");
   Promise(PropertiesOf(front) == PropertiesOf(input), "a front reads alone as in its note");
 
-  if (const auto edited = UnlessRefused([&] { return ReplaceBody(input, line); })) {
+  // A new body may mend a front matter that is not recognised, and so bring values.
+  const auto edited = UnlessRefused([&] { return ReplaceBody(input, line); });
+  if (edited && !FindFences(input).flaw) {
     Promise(ParseNote(*edited).body == line, "a body reads back", *edited);
     Promise(PropertiesOf(*edited) == PropertiesOf(input), "a body changes no value", *edited);
   }
