@@ -13,12 +13,12 @@ namespace datanotes {
 namespace {
 
 const char* ControlFolder() {
-  static const char* const folder = [] {
+  // Never freed, since background threads outlive static objects.
+  static const std::string* const folder = [] {
     const char* value = std::getenv("DATANOTES_TEST_CONTROL");
-    // Never freed, since background threads outlive static objects.
-    return value != nullptr ? (new std::string(value))->c_str() : nullptr;
+    return value != nullptr ? new std::string(value) : nullptr;
   }();
-  return folder;
+  return folder != nullptr ? folder->c_str() : nullptr;
 }
 
 }  // namespace
