@@ -25,7 +25,7 @@ bool Elapsed(Steady::time_point& last, Steady::duration period) {
 
 }  // namespace
 
-std::chrono::milliseconds check_period{5};
+thread_local std::chrono::milliseconds check_period{5};
 
 CallerScope::CallerScope(Caller* caller) : outer_(std::exchange(current_caller, caller)) {
   if (outer_ == nullptr) times_asked = 0;

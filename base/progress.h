@@ -32,7 +32,7 @@ void CheckInterrupt();
 
 // CheckInterrupt asks the caller no more often than this. Tests set it, to stop work at each such
 // point.
-extern std::chrono::milliseconds check_period;
+extern thread_local std::chrono::milliseconds check_period;
 
 // How often CheckInterrupt has asked the caller before, in this scope.
 size_t TimesAsked();
