@@ -8,9 +8,7 @@
 
 // The one pass over a body. Whatever else is read from a body lies in its blocks and outside what
 // is opaque, so it needs no parser of its own.
-namespace datanotes {
-
-namespace markdown {
+namespace datanotes::markdown {
 
 // Each list is in order, and has offsets into the text that was read.
 struct Document {
@@ -30,5 +28,4 @@ Document ReadInline(std::string_view text);
 // False if the text need not be read for links.
 bool MayHaveLinks(std::string_view text);
 
-}  // namespace markdown
-}  // namespace datanotes
+}  // namespace datanotes::markdown

@@ -200,8 +200,11 @@ std::partial_ordering CompareNumbers(const Cell& a, const Cell& b) {
   if (!x || !y) return std::partial_ordering::unordered;
   if (*x != *y || a.index() == b.index()) return *x <=> *y;
   // Rounding keeps the order, but may have made them equal. The real is then a whole number.
-  if (integer_a == nullptr) return 0 <=> CompareNumbers(b, a);
-  return *y < 0x1p63 ? *integer_a <=> static_cast<int64_t>(*y) : std::strong_ordering::less;
+  if (*x < 0x1p63) {
+    const auto whole = static_cast<int64_t>(*x);
+    return integer_a != nullptr ? *integer_a <=> whole : whole <=> *integer_b;
+  }
+  return integer_a != nullptr ? std::partial_ordering::less : std::partial_ordering::greater;
 }
 
 std::string_view TypeName(Type type) { return kTypeNames.at(static_cast<size_t>(type)); }
