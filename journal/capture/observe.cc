@@ -124,6 +124,8 @@ class Observer {
       }
       if (known) departed.push_back(*known);
       if (!record) continue;
+      // Opening a file to save it empties it before its stamp or the watcher says so.
+      if (empty && known && files_.HasWriter(record->path)) Unsettle(started_);
       if (record->text) NoteChanged(record->path, record->stamp, known.has_value());
       changeset().written.push_back(std::move(record));
     }
