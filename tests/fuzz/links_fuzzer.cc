@@ -56,7 +56,8 @@ void Fuzz(std::string_view input) {
 
   const Note note = ParseNote(input);
   if (note.unreadable) return;
-  bool sound = true;  // The links of a repeated key are listed together.
+  // The links of a repeated key are listed together, and those of a flawed note from its text.
+  bool sound = !note.flaw;
   for (const Property& property : note.properties) sound = sound && property.fault.empty();
   Promise(!sound || FindLinks(note) == FindLinks("a.md", input), "a move sees the listed links");
   for (const std::string_view path : {"a.md", "a.mdx", "a.canvas", "a.base"}) FuzzFile(path, input);
