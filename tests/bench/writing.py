@@ -54,7 +54,8 @@ def single_rows(lab: Lab) -> Iterator[Result]:
             expect(large.total_changes - before >= ROUNDS, True)
             work = f"one durable {kind}, CHECKs on"
             if kind != "rename":
-                yield Result(work, ours, ("write, fsync, rename, fsync folder", disk), 3)
+                most = 3.5 if kind == "update" else 3  # An update also keeps the note's file.
+                yield Result(work, ours, ("write, fsync, rename, fsync folder", disk), most)
             yield Result(work, ours, (f"the same at {lab.rows // 10:,} notes", smaller), SAME)
 
 
