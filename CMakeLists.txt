@@ -24,7 +24,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(CCTZ cctz REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libcrypto libutf8proc libzstd md4c yaml-0.1)
+  libcrypto libpcre2-8 libutf8proc libzstd md4c yaml-0.1)
 # Only their headers: xxHash is inlined, and libcurl is loaded on first use.
 pkg_check_modules(HEADERS REQUIRED libcurl libxxhash)
 

@@ -6,22 +6,13 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "vault/note/link_names.h"
+#include "vault/obsidian/settings.h"
 
 namespace datanotes {
 namespace {
-
-// "shortest", "relative" or "absolute". Settings that are not JSON say nothing, as in Obsidian.
-std::string NewLinkFormat(Files& files) {
-  constexpr size_t kMaxSettingsBytes = size_t{1} << 20;
-  const auto file = files.Read(".obsidian/app.json", kMaxSettingsBytes);
-  const Json settings = Json::parse(file ? file->bytes : "{}", nullptr, /*allow_exceptions=*/false);
-  const auto format = settings.find("newLinkFormat");
-  return format != settings.end() && format->is_string() ? format->get<std::string>() : "shortest";
-}
 
 // The path as a target. A note called "a.md" needs its own ".md" too.
 std::string TargetPath(std::string_view path, bool with_md) {
@@ -109,7 +100,7 @@ std::vector<std::string> Respellings(const Link& link, const Meaning& was, const
 }  // namespace
 
 std::string NewLink(Resolver& resolver, Files& files, const NoteRef& from, const NoteRef& to) {
-  const std::string format = NewLinkFormat(files);
+  const std::string format = ReadNewLinkFormat(files);
   const std::string path = TargetPath(to.path(), /*with_md=*/false);
   std::vector<std::string> spellings;
   if (format == "relative") {
