@@ -59,15 +59,19 @@ def test_pandas_appends_to_the_notes_day_after_day(sample_vault, request, is_pub
 
 @pytest.mark.parametrize("connections", [1, 4])
 def test_python_threads(sample_vault, connections):
+    """Four threads share the only connection, or have one each."""
     dbs = [sample_vault.connect(timeout=60, cached_statements=0) for _ in range(connections)]
 
-    def insert(number):
-        db = dbs[number % connections]
+    def insert(db, number):
         db.executescript(f"INSERT INTO film(title, minutes) VALUES ('Reel {number}', {number})")
         return db.value("SELECT title FROM film WHERE minutes = ?", number)
 
+    def work(thread):
+        return [insert(dbs[thread % connections], thread * 10 + turn) for turn in range(10)]
+
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(insert, range(40))) == [f"Reel {number}" for number in range(40)]
+        titles = [title for share in pool.map(work, range(4)) for title in share]
+    assert titles == [f"Reel {number}" for number in range(40)]
     assert sample_vault.shell("SELECT count(*) FROM film") == ["42"]
 
 
