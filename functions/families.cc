@@ -11,6 +11,7 @@ Functions Gather() {
   AddTableFunctions(functions);
   AddDescribingFunctions(functions);
   AddNoteFunctions(functions);
+  AddLinkFunctions(functions);
   AddCommitHistoryFunctions(functions);
   AddRowHistoryFunctions(functions);
   AddRestoreFunctions(functions);

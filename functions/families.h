@@ -8,7 +8,8 @@ namespace datanotes {
 void AddVaultFunctions(Functions& functions);          // Opening, the transaction, help.
 void AddTableFunctions(Functions& functions);          // Making and changing tables.
 void AddDescribingFunctions(Functions& functions);     // Describing them.
-void AddNoteFunctions(Functions& functions);           // Notes, links and problems.
+void AddNoteFunctions(Functions& functions);           // Notes and problems.
+void AddLinkFunctions(Functions& functions);           // Links.
 void AddCommitHistoryFunctions(Functions& functions);  // Versions and migrations.
 void AddRowHistoryFunctions(Functions& functions);     // The past of rows.
 void AddRestoreFunctions(Functions& functions);        // Clone, restore, undo, vacuum.

@@ -53,7 +53,8 @@ std::vector<FunctionColumn> VersionColumns() {
           {.name = "migration_id", .type = "TEXT", .lookup = true},
           {"engine_info", "TEXT"},
           {.name = "user_name", .type = "TEXT", .share = Share::kOwner},
-          {.name = "actor", .type = "TEXT", .share = Share::kOwner}};
+          {.name = "actor", .type = "TEXT", .share = Share::kOwner},
+          {.name = "revision", .type = "INTEGER", .hidden = true, .share = Share::kOwner}};
 }
 
 class VersionCursor final : public Rows {
@@ -72,6 +73,7 @@ class VersionCursor final : public Rows {
     const std::string& name = columns_[column].name;
     if (name == "table_name") return names_.at(version_.table);
     if (name == "version") return version_.number;
+    if (name == "revision") return version_.commit;
     if (name == "timestamp") return FormatInstant(version_.at);
     if (name == "operation") return version_.operation;
     if (name == "operation_parameters") return ParametersOf(commit());
@@ -113,7 +115,8 @@ std::vector<FunctionColumn> MigrationColumns() {
           {"undoable", "INTEGER"},
           {"tables", "TEXT"},
           {.name = "table", .type = "TEXT", .hidden = true},
-          {.name = "by", .type = "TEXT", .hidden = true}};
+          {.name = "by", .type = "TEXT", .hidden = true},
+          {.name = "revision", .type = "INTEGER", .hidden = true}};
 }
 
 // Those of the commits `oldest` to `newest` that are migrations and have not expired.
@@ -135,6 +138,7 @@ class MigrationCursor final : public Rows {
     const std::string& name = columns_[column].name;
     Store& store = snapshot_.store();
     if (name == "migration_id") return commit_.migration_id;
+    if (name == "revision") return commit_.id;
     if (name == "op") return commit_.op;
     if (name == "summary") return JsonField(DetailsOf(commit_), name);
     if (name == "executed_at") return FormatInstant(commit_.at);
@@ -210,9 +214,18 @@ std::unique_ptr<Rows> ListMigrations(Session& session, const Arguments& /*argume
   return std::make_unique<MigrationCursor>(snapshot, only->id, only->id);
 }
 
+Value LatestRevision(Session& session, const Arguments& /*arguments*/) {
+  return session.database().ReadWithStore().head().commit;
+}
+
 }  // namespace
 
 void AddCommitHistoryFunctions(Functions& functions) {
+  functions.scalars.push_back(
+      {.declaration = {.name = "datanotes_revision",
+                       .summary = "The number of the vault's latest commit, by SQL or by hand.",
+                       .example = "SELECT datanotes_revision();"},
+       .call = LatestRevision});
   functions.tables.push_back(
       {.declaration = {.name = "describe_history",
                        .optional = {"table"},

@@ -7,8 +7,10 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "base/progress.h"
+#include "functions/as_of.h"
 #include "functions/families.h"
+#include "functions/rows_by_file.h"
+#include "journal/history/past_vault.h"
 #include "journal/links/resolve.h"
 #include "journal/operations/row_write.h"
 #include "journal/rules/check.h"
@@ -19,38 +21,6 @@ namespace datanotes {
 namespace {
 
 Value FullNameOf(const Table* table) { return table != nullptr ? table->full_name : Value(); }
-
-// Rows that come file by file, each file giving any number of them.
-class RowsByFile : public Rows {
- public:
-  RowsByFile(Snapshot snapshot, std::vector<NoteRef> files)
-      : snapshot_(std::move(snapshot)), files_(std::move(files)) {}
-
-  bool Next() final {
-    for (++item_; item_ >= count_; item_ = 0) {
-      if (opened_ == files_.size()) return false;
-      CheckInterrupt();
-      ++opened_;
-      count_ = Open();
-    }
-    return true;
-  }
-
- protected:
-  // Prepares the rows of file(), and counts them.
-  virtual size_t Open() = 0;
-
-  const Snapshot& snapshot() const { return snapshot_; }
-  const NoteRef& file() const { return files_[opened_ - 1]; }
-  size_t item() const { return item_; }
-
- private:
-  Snapshot snapshot_;
-  std::vector<NoteRef> files_;
-  size_t opened_ = 0;
-  size_t count_ = 0;
-  size_t item_ = 0;
-};
 
 class ProblemRows final : public RowsByFile {
  public:
@@ -89,7 +59,8 @@ class ProblemRows final : public RowsByFile {
 
 class NoteRows final : public RowsByFile {
  public:
-  using RowsByFile::RowsByFile;
+  NoteRows(Snapshot snapshot, std::vector<NoteRef> files, std::optional<Commit> revision)
+      : RowsByFile(std::move(snapshot), std::move(files)), revision_(std::move(revision)) {}
 
   Value Get(size_t column) override {
     enum : uint8_t { kPath, kName, kFolder, kTableName, kProperties, kModified, kSize };
@@ -107,9 +78,11 @@ class NoteRows final : public RowsByFile {
       case kProperties:
         return readable ? snapshot().Properties(note) : Value();
       case kModified:
-        return FormatInstant(ModifiedAt(note));
+        return FormatInstant(revision_ ? ModifiedAsOf(snapshot(), note, *revision_)
+                                       : ModifiedAt(note));
       case kSize:
-        return note.header().stamp.size;
+        if (!revision_ || note.header().stamp != Stamp()) return note.header().stamp.size;
+        return readable ? Value(std::ssize(snapshot().Text(note))) : Value();
       default:
         return readable ? snapshot().Body(note) : Value();
     }
@@ -121,75 +94,17 @@ class NoteRows final : public RowsByFile {
   size_t Open() override {
     return file().kind() == NoteKind::kNote || file().kind() == NoteKind::kUnreadable ? 1 : 0;
   }
+
+  std::optional<Commit> revision_;  // Nullopt for the present.
 };
 
-class LinkRows final : public RowsByFile {
- public:
-  // Unless `name` is empty, only links by that name are wanted.
-  LinkRows(Snapshot snapshot, std::vector<NoteRef> files, std::string name)
-      : RowsByFile(std::move(snapshot), std::move(files)), name_(std::move(name)) {}
-
-  Value Get(size_t column) override {
-    enum : uint8_t { kPath, kProperty, kTarget };
-    const Link& link = links_[item()];
-    switch (column) {
-      case kPath:
-        return std::string(file().path());
-      case kProperty:
-        return TextUnlessEmpty(link.property);
-      case kTarget:
-        return link.target;
-      default:
-        return TargetPathOf(link);
-    }
-  }
-
- private:
-  size_t Open() override {
-    links_ = file().links(name_);
-    return links_.size();
-  }
-
-  // A row's link column that leads into an archive is broken; prose may point there.
-  Value TargetPathOf(const Link& link) {
-    const auto target = resolver_.Resolve(file(), link);
-    if (!target || (file().table() != kNoTable && IsArchived(snapshot(), *target) &&
-                    ColumnOf(snapshot(), file(), link) != nullptr)) {
-      return {};
-    }
-    return std::string(target->path());
-  }
-
-  std::string name_;
-  Resolver resolver_{snapshot()};
-  std::vector<Link> links_;
-};
-
-// The files that may meet the lookups, in path order.
-std::vector<NoteRef> FilesToList(const Snapshot& snapshot, const Lookups& lookups) {
-  if (lookups.empty()) return snapshot.All();
-  const auto path = lookups.find("path");
-  const auto& [column, value] = path != lookups.end() ? *path : *lookups.begin();
-  const std::string text = ToText(Borrow(value));
-  if (column == "path") {
-    const auto file = snapshot.AtPath(text);
-    return file ? std::vector{*file} : std::vector<NoteRef>();
-  }
-  return column == "name" ? snapshot.Named(text) : snapshot.LinkingTo(NoteNameOf(text));
-}
-
-std::unique_ptr<Rows> ListNotes(Session& session, const Arguments& /*arguments*/,
+std::unique_ptr<Rows> ListNotes(Session& session, const Arguments& arguments,
                                 const Lookups& lookups) {
-  const Snapshot snapshot = session.database().ReadNotes();
-  return std::make_unique<NoteRows>(snapshot, FilesToList(snapshot, lookups));
-}
-
-std::unique_ptr<Rows> ListLinks(Session& session, const Arguments& /*arguments*/,
-                                const Lookups& lookups) {
-  const Snapshot snapshot = session.database().ReadNotes();
-  const std::string path = HintFor<std::string>(lookups, "target_path").value_or("");
-  return std::make_unique<LinkRows>(snapshot, FilesToList(snapshot, lookups),
-                                    std::string(NoteNameOf(path)));
+  const auto path = HintFor<std::string>(lookups, "path");
+  const Snapshot snapshot =
+      path ? NoteToList(session, arguments, *path) : VaultToList(session, arguments);
+  return std::make_unique<NoteRows>(snapshot, FilesToList(snapshot, lookups),
+                                    RevisionToList(session, arguments));
 }
 
 std::unique_ptr<Rows> ListProblems(Session& session, const Arguments& arguments,
@@ -225,11 +140,6 @@ Operation UpdateListedNote(Edits& edits, const Snapshot& read, int64_t rowid,
   return {.op = "update_row", .summary = "update notes"};
 }
 
-Value NameOfLink(Session& /*session*/, const Arguments& arguments) {
-  if (!arguments.Has("link")) return {};
-  return std::string(LinkName(ToText(arguments.Get("link"))));
-}
-
 }  // namespace
 
 void AddNoteFunctions(Functions& functions) {
@@ -248,8 +158,10 @@ void AddNoteFunctions(Functions& functions) {
        .rows = ListProblems});
   functions.tables.push_back(
       {.declaration = {.name = "list_notes",
-                       .summary = "Lists every note, row or not. An UPDATE of properties, body or "
-                                  "path writes to the notes.",
+                       .optional = {kAsOf},
+                       .summary =
+                           "Lists every note, row or not, as it is or as it was at a revision or "
+                           "timestamp. An UPDATE of properties, body or path writes to the notes.",
                        .example = "SELECT name, table_name FROM list_notes"},
        .share = Share::kNotes,
        .columns = {{.name = "path", .type = "TEXT", .lookup = true},
@@ -262,27 +174,6 @@ void AddNoteFunctions(Functions& functions) {
                    {.name = "body", .type = "TEXT", .hidden = true}},
        .rows = ListNotes,
        .update = UpdateListedNote});
-  functions.tables.push_back(
-      {.declaration = {.name = "list_links",
-                       .summary = "Lists every link of every note, and the file that it names; "
-                                  "target_path is NULL if the link is broken.",
-                       .example =
-                           "SELECT count(*) AS broken FROM list_links WHERE target_path IS NULL"},
-       .share = Share::kNotes,
-       .columns = {{.name = "path", .type = "TEXT", .lookup = true},
-                   {"property", "TEXT"},
-                   {"target", "TEXT"},
-                   {.name = "target_path", .type = "TEXT", .lookup = true}},
-       .rows = ListLinks});
-  functions.scalars.push_back(
-      {.declaration = {.name = "link_name",
-                       .required = {"link"},
-                       .summary =
-                           "The name of the note in a link, without folder, heading or alias.",
-                       .example = "SELECT link_name('[[people/Ada|her]]')"},
-       .access = Access::kPure,
-       .share = Share::kRows,
-       .call = NameOfLink});
 }
 
 }  // namespace datanotes

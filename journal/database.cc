@@ -66,6 +66,16 @@ Snapshot Database::ReadWithStore() {
   return Read();
 }
 
+PastVault Database::ReadPast(const datanotes::Commit& revision) {
+  constexpr size_t kRemembered = 4;
+  const Snapshot present = ReadWithStore();
+  if (holders_ == 0) return ReadPastVault(present, revision);
+  const std::pair key(revision.id, present.head().commit);
+  if (const auto known = past_vaults_.find(key); known != past_vaults_.end()) return known->second;
+  if (past_vaults_.size() == kRemembered) past_vaults_.clear();
+  return past_vaults_.emplace(key, ReadPastVault(present, revision)).first->second;
+}
+
 Snapshot Database::State() {
   Engine& source = engine();
   if (draft_) return Retain(draft_->now);
@@ -90,6 +100,7 @@ void Database::Release() {
   if (--holders_ > 0) return;
   held_notes_.reset();
   retained_.clear();
+  past_vaults_.clear();
   Keep(kept_);
 }
 

@@ -3,14 +3,17 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "journal/draft/draft.h"
 #include "journal/draft/edits.h"
 #include "journal/engine/engine.h"
+#include "journal/history/past_vault.h"
 #include "journal/read_set.h"
 
 namespace datanotes {
@@ -44,7 +47,9 @@ class Database {
   Snapshot ReadNotes();
   // The same for history and the feed: throws if the store cannot be used.
   Snapshot ReadWithStore();
-  // The same for a reader of single tables, who names each to DependOn.
+  // The vault as it was. A join asks again for each row, so it is remembered until Release.
+  PastVault ReadPast(const datanotes::Commit& revision);
+  // As Read, for a reader of single tables, who names each to DependOn.
   Snapshot State();
   void DependOn(const Snapshot& state, TableId table);
   // The same without looking at the disk, for planning.
@@ -103,6 +108,8 @@ class Database {
   std::optional<Snapshot> held_;
   std::optional<Snapshot> held_notes_;  // In its place, while the tables are unknown.
   std::vector<Snapshot> retained_;
+  // By revision, and the latest one at the time.
+  std::map<std::pair<CommitId, CommitId>, PastVault> past_vaults_;
 
   std::optional<FileLock> turn_;
   std::optional<Draft> draft_;

@@ -9,13 +9,11 @@
 
 #include "base/error.h"
 #include "base/mutex.h"
-#include "base/text.h"
 #include "journal/history/history.h"
 #include "journal/history/past_catalog.h"
+#include "journal/history/point.h"
 #include "journal/snapshot/table_rows.h"
-#include "journal/store/commit_times.h"
 #include "journal/store/log.h"
-#include "journal/store/past_states.h"
 #include "platform/parallel.h"
 
 namespace datanotes {
@@ -101,35 +99,12 @@ Amendment FormerRows(const Snapshot& snapshot, const Version& version) {
        first->number > 0 ? " (earlier ones were vacuumed)" : "", first->number, name);
 }
 
-Instant TimeOfPoint(std::string_view text) {
-  const auto instant = ParseInstant(Trim(text));
-  if (!instant) {
-    Fail(Code::kInvalid,
-         "'{}' is not a timestamp; write one as in timestamp = '2026-10-12T16:52:36Z', or give a "
-         "version",
-         CutUtf8(text, 80));
+HistoryPoint ParseVersionPoint(const Snapshot& snapshot, TableId table, const Cell& point) {
+  const HistoryPoint parsed = ParsePoint(point, "version");
+  if (!parsed.is_time && parsed.value < 0) {
+    FailNoVersion(snapshot, table, "version " + (IsNull(point) ? "NULL" : ToText(point)));
   }
-  return *instant;
-}
-
-struct HistoryPoint {
-  bool is_time = false;
-  int64_t value = 0;  // An instant, or a version's number.
-};
-
-HistoryPoint ParsePoint(const Snapshot& snapshot, TableId table, const Cell& point) {
-  const auto* text = std::get_if<std::string_view>(&point);
-  if (text != nullptr && text->find_first_not_of("0123456789 ") != std::string_view::npos) {
-    return {true, TimeOfPoint(*text)};
-  }
-  const std::string written = ToText(point);
-  std::string_view digits = Trim(written);
-  if (digits.ends_with(".0")) digits.remove_suffix(2);
-  const int64_t number = ParseWhole<int64_t>(digits).value_or(-1);
-  if (number < 0) {
-    FailNoVersion(snapshot, table, fmt::format("version {}", IsNull(point) ? "NULL" : written));
-  }
-  return {false, number};
+  return parsed;
 }
 
 // The number of the last kept version at or before `instant`; -1 if there is none.
@@ -143,12 +118,10 @@ int64_t NumberAtTime(const Snapshot& snapshot, TableId table, Instant instant) {
 std::optional<Version> VersionShownAt(const Snapshot& snapshot, TableId table, Instant instant) {
   const History history(snapshot);
   auto version = history.VersionAtTime(table, instant);
-  const Instant now = Now();
-  // SQL's own 'now' is read a moment earlier, and may be cut to the second.
-  if (instant < now - 2 * kClockSlackMs || (version && version->at == instant)) return version;
+  if (version && version->at == instant) return version;
   const auto next =
       version ? history.FindVersion(table, version->number + 1) : history.FirstVersion(table);
-  return next && next->at > now + kClockSlackMs ? history.LastVersion(table) : version;
+  return next && IsMisdatedAfter(instant, next->at) ? history.LastVersion(table) : version;
 }
 
 }  // namespace
@@ -160,7 +133,7 @@ Version GetVersion(const Snapshot& snapshot, TableId table, int64_t number) {
 }
 
 Version GetVersionAt(const Snapshot& snapshot, TableId table, std::string_view text) {
-  const Instant instant = TimeOfPoint(text);
+  const Instant instant = ParseTimestamp(text, "version");
   auto version = VersionShownAt(snapshot, table, instant);
   if (!version) FailNoVersion(snapshot, table, fmt::format("version at or before {}", text));
   if (version->ended && *version->ended <= instant) {
@@ -170,7 +143,7 @@ Version GetVersionAt(const Snapshot& snapshot, TableId table, std::string_view t
 }
 
 Version GetPoint(const Snapshot& snapshot, TableId table, const Cell& point) {
-  const auto [is_time, value] = ParsePoint(snapshot, table, point);
+  const auto [is_time, value] = ParseVersionPoint(snapshot, table, point);
   return is_time ? GetVersionAt(snapshot, table, ToText(point))
                  : GetVersion(snapshot, table, value);
 }
@@ -179,10 +152,10 @@ std::optional<std::pair<Version, Version>> VersionsBetween(const Snapshot& snaps
                                                            const Cell& start, const Cell& end) {
   const auto first = History(snapshot).FirstVersion(table);
   const auto last = History(snapshot).LastVersion(table);
-  const HistoryPoint from = ParsePoint(snapshot, table, start);
+  const HistoryPoint from = ParseVersionPoint(snapshot, table, start);
   if (!first || !last) return std::nullopt;
   const HistoryPoint to =
-      IsNull(end) ? HistoryPoint{false, last->number} : ParsePoint(snapshot, table, end);
+      IsNull(end) ? HistoryPoint{false, last->number} : ParseVersionPoint(snapshot, table, end);
 
   int64_t low = from.is_time ? NumberAtTime(snapshot, table, from.value - 1) + 1 : from.value;
   if (from.is_time && low < first->number) {
@@ -203,7 +176,7 @@ std::optional<std::pair<Version, Version>> VersionsBetween(const Snapshot& snaps
 }
 
 Version GetPointOrFirst(const Snapshot& snapshot, TableId table, const Cell& point) {
-  const auto [is_time, value] = ParsePoint(snapshot, table, point);
+  const auto [is_time, value] = ParseVersionPoint(snapshot, table, point);
   const auto first = History(snapshot).FirstVersion(table);
   const int64_t number = is_time ? NumberAtTime(snapshot, table, value) : value;
   return GetVersion(snapshot, table, std::max(number, first ? first->number : 0));
@@ -232,34 +205,6 @@ std::vector<NoteRef> RowsAt(const Snapshot& snapshot, const Version& version) {
 std::shared_ptr<const TableRows> ScanRowsAt(const Snapshot& snapshot, const Version& version) {
   return snapshot.ScanRowsUpTo(version.table, version.commit, version.newest_state,
                                [&] { return FormerRows(snapshot, version); });
-}
-
-Snapshot VaultAt(const Snapshot& snapshot, const Commit& commit) {
-  Store& store = snapshot.store();
-  auto catalog = PastCatalog(snapshot, commit.id);
-  std::vector<Change> changes;
-  if (catalog->schema().text != snapshot.schema().text) changes = snapshot.Reread(*catalog);
-
-  for (const NoteId note : History(snapshot).NotesMadeAfter(commit)) {
-    changes.push_back({note, nullptr});
-  }
-  for (const NoteId note : snapshot.OverlaidNotes()) {
-    if (note > commit.last_identity) changes.push_back({note, nullptr});  // An open transaction's.
-  }
-
-  std::vector<State> states = History(snapshot).StatesEndedSince(commit.id);
-  for (const StateId id : snapshot.DisplacedStates()) {
-    auto state = id <= commit.last_state ? FindState(store, id) : std::nullopt;
-    if (state) states.push_back(*std::move(state));
-  }
-  const size_t first = changes.size();
-  changes.resize(first + states.size());
-  constexpr size_t kBatch = 256;
-  ParallelFor("reading history", states.size(), kBatch, [&](size_t i) {
-    changes[first + i] = {states[i].note,
-                          std::make_shared<const Record>(LoadRecord(*catalog, store, states[i]))};
-  });
-  return snapshot.With(snapshot.head(), std::move(catalog), changes);
 }
 
 }  // namespace datanotes

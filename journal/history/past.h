@@ -7,7 +7,7 @@
 
 #include "journal/snapshot/snapshot.h"
 
-// Tables, and the vault, as they were. Each error here names the versions that exist.
+// Tables as they were. Each error here names the versions that exist.
 namespace datanotes {
 
 // The kept version with this number.
@@ -37,10 +37,5 @@ std::vector<NoteRef> RowsAt(const Snapshot& snapshot, const Version& version);
 
 // The same, for scanning.
 std::shared_ptr<const TableRows> ScanRowsAt(const Snapshot& snapshot, const Version& version);
-
-// The whole vault as it was after a kept commit, for asking what a link named or a rule said then.
-// It costs as much as has changed since. A note whose state at that time is no longer kept, as a
-// plain note's soon is not, stands as it does in `snapshot`. The commit 0 gives the empty vault.
-Snapshot VaultAt(const Snapshot& snapshot, const Commit& commit);
 
 }  // namespace datanotes

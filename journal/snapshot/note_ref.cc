@@ -1,5 +1,7 @@
 #include "journal/snapshot/note_ref.h"
 
+#include "base/error.h"
+
 namespace datanotes {
 
 const NoteHeader& NoteRef::header() const { return record_ ? *record_ : segment_->headers[row_]; }
@@ -17,11 +19,20 @@ std::string_view NoteRef::claim() const {
 }
 
 std::string_view NoteRef::encoded_links() const {
+  RequireKept();
   return record_ ? record_->links : segment_->Text(Segment::kLinks, row_);
 }
 
 std::string_view NoteRef::encoded_problems() const {
   return record_ ? record_->problems : segment_->Text(Segment::kProblems, row_);
+}
+
+void NoteRef::RequireKept() const {
+  if (!record_ || !record_->not_kept) return;
+  Fail(Code::kInvalid,
+       "the text that '{}' had at that time was not kept, since its history was off or has been "
+       "vacuumed; note_history shows which of its texts are",
+       path());
 }
 
 Record NoteRef::Copy() const {

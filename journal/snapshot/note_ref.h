@@ -52,6 +52,9 @@ class NoteRef final : public Row {
   std::string_view encoded_links() const;
   std::string_view encoded_problems() const;
 
+  // Throws if it is a note of the past whose text was not kept.
+  void RequireKept() const;
+
   // Null if it lies in the columns.
   const std::shared_ptr<const Record>& record() const { return record_; }
   Record Copy() const;

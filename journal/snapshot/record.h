@@ -46,7 +46,8 @@ struct Record : NoteHeader {
   std::string problems;                     // Those that its text alone shows, for DecodeProblems.
   std::shared_ptr<const std::string> text;  // Held only until it is committed.
   size_t body_offset = 0;                   // In `text`.
-  bool misfit = false;  // A row of the past, with a value that is not of its column's type today.
+  bool misfit = false;    // A row of the past, with a value that is not of its column's type today.
+  bool not_kept = false;  // A note of the past, whose text was not kept.
 };
 
 using Records = std::vector<std::shared_ptr<const Record>>;

@@ -57,6 +57,7 @@ enum class NotePart : bool { kFront, kBody };
 
 // Of a committed note. If the store fails, the note's file stands in, as long as it has that text.
 std::string ReadNotePart(Store& store, const NoteRef& note, NotePart part) {
+  note.RequireKept();
   const NoteHeader& header = note.header();
   try {
     return ReadText(store, part == NotePart::kFront ? header.front : header.body);
@@ -263,6 +264,7 @@ std::string Snapshot::Body(const NoteRef& note) const {
 
 std::string Snapshot::Properties(const NoteRef& note) const {
   if (note.kind() != NoteKind::kNote) return "{}";
+  note.RequireKept();
   if (note.table() == kNoTable) return ToText(note.cell(0));
   const auto parse = [&] { return PropertiesJson(ParseNote(Front(note))); };
   if (note.header().state == 0) return parse();

@@ -93,6 +93,8 @@ class Snapshot {
   // The columns alone, as they were built, and the notes that differ from them.
   Snapshot WithoutOverlay() const;
   std::vector<NoteId> OverlaidNotes() const;
+  // The empty vault, on the same store.
+  Snapshot Emptied() const;
 
   // The committed states that uncommitted changes have hidden.
   std::vector<StateId> DisplacedStates() const;

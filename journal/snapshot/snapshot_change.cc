@@ -94,6 +94,8 @@ Snapshot Snapshot::WithoutOverlay() const {
   return {data_->store, data_->columns_catalog, data_->vault_columns};
 }
 
+Snapshot Snapshot::Emptied() const { return Snapshot(data_->store); }
+
 Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog,
                         std::span<const Change> changes) const {
   auto data = std::make_shared<SnapshotData>();

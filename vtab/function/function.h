@@ -25,6 +25,10 @@ namespace datanotes {
 
 class Session;
 
+// The optional last argument by which a table-valued function is asked for the past. The adapter
+// makes it a hidden column under the time guard, and refuses NULL, guests and writes of such rows.
+inline constexpr const char* kAsOf = "as_of";
+
 // Who may call a function.
 enum class Access : uint8_t {
   kPure,     // Anyone. It depends on its arguments alone.
@@ -59,7 +63,7 @@ class Rows {
   virtual Value Get(size_t column) = 0;
   // For a function with `table_columns`: the column of this name, of the table that was asked for.
   virtual Value GetNamed(const std::string& name);
-  // For a function with `update`: what tells its rows apart.
+  // For a function with `update`: what tells its rows apart. Never negative.
   virtual std::optional<int64_t> rowid() { return std::nullopt; }
 };
 

@@ -95,6 +95,11 @@ FunctionTable::FunctionTable(std::shared_ptr<Session> owner, const TableFunction
     columns.push_back({fmt::format("argument {}", i), "BLOB", true});
   }
   const Grant& grant = session->grant();
+  if (const auto& optional = function.declaration.optional;
+      !optional.empty() && optional.back() == kAsOf) {
+    as_of_column = function.declaration.required.size() + optional.size() - 1;
+    columns[*as_of_column].name = kAsOf;
+  }
   for (FunctionColumn column : function.columns) {
     // It keeps its place, but no name by which to ask for it.
     if (!grant.Has(column.share))

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,6 +24,7 @@ struct FunctionTable : VirtualTable {
 
   const TableFunction& function;
   const size_t argument_count;
+  std::optional<size_t> as_of_column;
   // For each column, the name to give Rows::GetNamed, if what it holds depends on the table.
   std::vector<std::string> named;
   std::vector<std::string> types;  // As each column is declared.

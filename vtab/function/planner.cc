@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <set>
 #include <sstream>
 #include <string>
@@ -12,11 +13,41 @@
 #include "journal/sqlite/values.h"
 #include "vtab/host/given_values.h"
 #include "vtab/time_guard/in_list.h"
+#include "vtab/time_guard/time_guard.h"
 
 namespace datanotes {
 namespace {
 
-constexpr int kArgumentsWithheld = 1;
+// What a plan knows of the arguments; its `idxNum`.
+enum class Given : uint8_t {
+  kAll,
+  kWithheld,
+  kAsOfUnsure,  // The column is used, as in any UPDATE, and we are shown no condition on it.
+  kAsOfCompared,
+};
+
+Given WhatIsGiven(const FunctionTable& table, const sqlite3_index_info& info, uint64_t given) {
+  const uint64_t missing = info.colUsed & ((1U << table.argument_count) - 1) & ~given;
+  if (const auto as_of = table.as_of_column; as_of && missing == 1U << *as_of) {
+    const bool compared =
+        std::any_of(info.aConstraint, info.aConstraint + info.nConstraint, [&](const auto& term) {
+          return std::cmp_equal(term.iColumn, *as_of) && term.op != SQLITE_INDEX_CONSTRAINT_LIMIT &&
+                 term.op != SQLITE_INDEX_CONSTRAINT_OFFSET;
+        });
+    return compared ? Given::kAsOfCompared : Given::kAsOfUnsure;
+  }
+  return missing != 0 ? Given::kWithheld : Given::kAll;
+}
+
+// SQLite also plans each branch of an OR without the arguments, and must not choose that. Newer
+// releases plan with them, but run without those that are subqueries, so one scan of the past must
+// cost less than any two.
+double GuardedCost(double cost, double full_cost, Given given, bool past) {
+  constexpr double kUnsureFactor = 1e10;
+  constexpr double kLastResort = 1e40;
+  if (given == Given::kAll) return past ? cost + 2 * full_cost : cost;
+  return given == Given::kAsOfUnsure ? cost * kUnsureFactor : kLastResort;
+}
 
 // The value as a hint for `column`; nullopt if a lookup might miss rows that SQLite finds equal.
 std::optional<Value> HintOf(const FunctionColumn& column, sqlite3_value* value) {
@@ -53,7 +84,9 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
   uint64_t given = 0;
   uint64_t postponed = 0;
   int count = 0;
-  info.estimatedRows = 10'000;
+  constexpr int64_t kAllRows = 10'000;
+  constexpr double kRowCost = 4;
+  info.estimatedRows = kAllRows;
   for (int i = 0; i < info.nConstraint; ++i) {
     const auto& offered = info.aConstraint[i];
     const auto column = static_cast<size_t>(offered.iColumn);
@@ -79,22 +112,36 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
   }
   // The value comes from a later table: have SQLite try another join order.
   if ((postponed & ~given) != 0) return SQLITE_CONSTRAINT;
-  // SQLite also plans each branch of an OR without the arguments, and must not choose that.
-  const bool incomplete = (info.colUsed & ((1U << table.argument_count) - 1) & ~given) != 0;
-  info.idxNum = incomplete ? kArgumentsWithheld : 0;
-  info.estimatedCost = incomplete ? 1e40 : static_cast<double>(info.estimatedRows) * 4;
+  const Given known = WhatIsGiven(table, info, given);
+  const bool past = table.as_of_column && (given & 1U << *table.as_of_column) != 0;
+  info.idxNum = static_cast<int>(known);
+  info.estimatedCost = GuardedCost(static_cast<double>(info.estimatedRows) * kRowCost,
+                                   kAllRows * kRowCost, known, past);
   info.idxStr = sqlite3_mprintf("%s", plan.c_str());
   info.needToFreeIdxStr = 1;
   return info.idxStr != nullptr ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-FunctionCall ReadFunctionCall(const FunctionTable& table, int number, const char* plan,
-                              sqlite3_value** values) {
-  if (number == kArgumentsWithheld) {
+void RequireArguments(const FunctionTable& table, int number) {
+  const auto given = static_cast<Given>(number);
+  const std::string& name = table.function.declaration.name;
+  if (given == Given::kAll) return;
+  if (given == Given::kWithheld) {
     Fail(Code::kInvalid,
          "SQLite withholds a function's arguments on the right of a RIGHT or FULL JOIN; use a LEFT "
          "JOIN, or call it in a WITH … AS MATERIALIZED");
   }
+  if (given == Given::kAsOfUnsure && IsUseHarmless(table.session->connection(), name, kAsOf))
+    return;
+  Fail(Code::kInvalid,
+       "cannot tell which revision to read: SQLite keeps as_of from it in a RIGHT or FULL JOIN, an "
+       "OR, or any condition but = and IN. Write {0}(5) or {0}('2026-01-31 18:00'), and for such a "
+       "join put that in a WITH … AS MATERIALIZED",
+       name);
+}
+
+FunctionCall ReadFunctionCall(const FunctionTable& table, const char* plan,
+                              sqlite3_value** values) {
   FunctionCall call;
   std::istringstream columns(plan + kPlanPrefix.size());
   bool list = false;

@@ -20,8 +20,10 @@ struct FunctionCall {
   std::vector<Value> listed;
 };
 
-// What the values that xFilter gets mean under a plan. Throws if it lacks given arguments.
-FunctionCall ReadFunctionCall(const FunctionTable& table, int number, const char* plan,
-                              sqlite3_value** values);
+// Throws if the plan with this `idxNum` lacks an argument that the statement gives.
+void RequireArguments(const FunctionTable& table, int number);
+
+// What the values that xFilter gets mean under a plan.
+FunctionCall ReadFunctionCall(const FunctionTable& table, const char* plan, sqlite3_value** values);
 
 }  // namespace datanotes

@@ -1,5 +1,6 @@
 // The one adapter between SQLite and the table-valued functions.
 
+#include <cstdint>
 #include <map>
 #include <span>
 
@@ -11,6 +12,7 @@
 #include "vtab/function/planner.h"
 #include "vtab/function/type_check.h"
 #include "vtab/host/given_values.h"
+#include "vtab/host/guest.h"
 #include "vtab/host/module.h"
 
 namespace datanotes {
@@ -20,9 +22,16 @@ struct FunctionCursor : sqlite3_vtab_cursor {
   explicit FunctionCursor(FunctionTable& owner)
       : sqlite3_vtab_cursor{}, table(owner), hold(*owner.session) {}
 
+  // Null unless it reads the past.
+  const Value* as_of() const {
+    const auto column = table.as_of_column;
+    return column && *column < arguments.size() ? &arguments[*column] : nullptr;
+  }
+
   FunctionTable& table;
   ReadHold hold;
   TypeCheck type_check{table};
+  const char* checked_plan = nullptr;
   std::vector<Value> arguments;
   std::unique_ptr<Rows> rows;
   bool eof = true;
@@ -86,9 +95,18 @@ class RowsByValue final : public Rows {
 void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite3_value** values) {
   const FunctionTable& table = cursor.table;
   if (table.function.access == Access::kTrusted) table.session->RequireWritable("the call");
-  FunctionCall call = ReadFunctionCall(table, number, plan, values);
-  cursor.arguments = std::move(call.arguments);
   cursor.eof = true;
+  if (cursor.checked_plan != plan) RequireArguments(table, number);
+  cursor.checked_plan = plan;
+  FunctionCall call = ReadFunctionCall(table, plan, values);
+  cursor.arguments = std::move(call.arguments);
+  if (const Value* as_of = cursor.as_of()) {
+    if (table.session->is_guest()) RefuseGuest("the past of notes");
+    if (IsNull(*as_of)) {
+      Fail(Code::kInvalid,
+           "as_of is NULL; give a revision or a timestamp, or leave it out for the present");
+    }
+  }
   if (call.listed_column) {
     cursor.rows = std::make_unique<RowsByValue>(cursor, std::move(call.lookups),
                                                 *call.listed_column, std::move(call.listed));
@@ -111,7 +129,8 @@ Value ReadFunctionColumn(FunctionCursor& cursor, size_t column) {
     return value;
   }
   Value value = cursor.rows->Get(column - table.argument_count);
-  if (table.function.update != nullptr && table.session->database().draft() != nullptr) {
+  if (table.function.update != nullptr && table.session->database().draft() != nullptr &&
+      cursor.as_of() == nullptr) {
     table.read[{cursor.rows->rowid().value(), column}] = DigestCell(Borrow(value));
   }
   return value;
@@ -119,7 +138,7 @@ Value ReadFunctionColumn(FunctionCursor& cursor, size_t column) {
 
 // SQLite drops rows of equal rowids from an OR, whose branches may be given different hints. So a
 // row without an identity is known by what it holds, and by how many like it came before.
-int64_t FunctionRowid(FunctionCursor& cursor) {
+int64_t OwnRowid(FunctionCursor& cursor) {
   if (const auto rowid = cursor.rows->rowid()) return *rowid;
   if (!cursor.rowid) {
     uint64_t digest = 0;
@@ -133,7 +152,26 @@ int64_t FunctionRowid(FunctionCursor& cursor) {
   return *cursor.rowid;
 }
 
+// A row of the past differs from that row at any other time, and is known by its sign.
+int64_t FunctionRowid(FunctionCursor& cursor) {
+  const int64_t rowid = OwnRowid(cursor);
+  const Value* as_of = cursor.as_of();
+  if (as_of == nullptr) return rowid;
+  return static_cast<int64_t>(Digest(ToText(Borrow(*as_of)), static_cast<uint64_t>(rowid))) |
+         INT64_MIN;
+}
+
+void RefusePastRow(const FunctionTable& table, std::span<sqlite3_value*> values) {
+  if (!table.as_of_column) return;
+  const bool sets_time = values.size() > 1 && !IsNull(CellOf(values[*table.as_of_column + 2]));
+  if (sets_time || sqlite3_value_int64(values[0]) < 0) {
+    Fail(Code::kInvalid,
+         "the past cannot be written; leave as_of out, or bring a note back with restore_note");
+  }
+}
+
 void UpdateFunctionRow(FunctionTable& table, std::span<sqlite3_value*> values) {
+  RefusePastRow(table, values);
   if (values.size() == 1 || sqlite3_value_type(values[0]) == SQLITE_NULL ||
       CellOf(values[0]) != CellOf(values[1])) {
     Fail(Code::kInvalid, "it takes only UPDATE of its columns; insert and delete through a table");

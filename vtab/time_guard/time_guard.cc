@@ -121,6 +121,14 @@ ColumnUses FindColumnUses(sqlite3* connection, const std::string& function,
   }
 }
 
+bool IsUseHarmless(sqlite3* connection, const std::string& function, const std::string& column) {
+  try {
+    return IsHarmless(connection, {{function}, column, column});
+  } catch (const UnclearSql&) {
+    return false;
+  }
+}
+
 bool MayRunOuterJoin(sqlite3* connection) {
   return MayRunSql(connection, [](Tokens tokens, HostSchema& /*host*/) {
     return HasKeyword(tokens, {"left", "right", "full"});

@@ -13,6 +13,10 @@ namespace datanotes {
 // that shows the form to use unless each such use is harmless. When unsure, it throws.
 void RequireHarmlessUse(sqlite3* connection, const TimeColumns& columns);
 
+// The same question about a column of a table-valued function that chooses its time. False when
+// unsure.
+bool IsUseHarmless(sqlite3* connection, const std::string& function, const std::string& column);
+
 // What the running statement does with a column of a table-valued function. When unsure, all.
 ColumnUses FindColumnUses(sqlite3* connection, const std::string& function,
                           const std::string& column);

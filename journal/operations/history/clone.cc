@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/progress.h"
 #include "journal/history/past.h"
+#include "journal/history/past_vault.h"
 #include "journal/links/link_text.h"
 #include "journal/links/resolve.h"
 #include "journal/operations/cells.h"

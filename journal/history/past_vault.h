@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "journal/snapshot/snapshot.h"
+
+// The vault as it was after a kept commit, as an ordinary snapshot: that of the present, with the
+// old states laid over it. A note whose text was not kept is a *hole*.
+namespace datanotes {
+
+struct PastVault {
+  // A hole has its path and its table, and reading anything else of it throws.
+  Snapshot snapshot;
+  std::optional<NoteRef> hole;  // The first by path, if there is any.
+};
+
+// It costs as much as has changed since.
+PastVault ReadPastVault(const Snapshot& snapshot, const Commit& commit);
+
+// The same for asking what a link named or a rule said then, so a hole stands as the note does in
+// `snapshot`. The commit 0 gives the empty vault.
+Snapshot VaultAt(const Snapshot& snapshot, const Commit& commit);
+
+// A snapshot that is right about this one path. Its cost follows neither the vault nor the history.
+Snapshot ReadPastNote(const Snapshot& snapshot, const Commit& commit, std::string_view path);
+
+// When a note of a past vault got the text and path that it had after `commit`.
+Instant ModifiedAsOf(const Snapshot& past, const NoteRef& note, const Commit& commit);
+
+// The whole text of a state, or nullopt if that is a hole or was never read.
+std::optional<std::string> KeptText(const Snapshot& snapshot, const State& state);
+
+}  // namespace datanotes
