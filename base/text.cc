@@ -30,22 +30,30 @@ size_t CountLeadingAscii(std::string_view text) {
   return at;
 }
 
+// Text that is not UTF-8 is lowered as ASCII.
+std::string ComposeLower(std::string_view text, int options, utf8proc_custom_func map) {
+  if (!IsAscii(text)) {
+    utf8proc_uint8_t* mapped = nullptr;
+    const auto size = utf8proc_map_custom(
+        Bytes(text), std::ssize(text), &mapped,
+        static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options), map, nullptr);
+    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, std::free);
+    if (size >= 0) return {reinterpret_cast<const char*>(mapped), static_cast<size_t>(size)};
+  }
+  std::string lowered(text);
+  std::transform(lowered.begin(), lowered.end(), lowered.begin(), LowerAscii);
+  return lowered;
+}
+
 }  // namespace
 
 bool IsAscii(std::string_view text) { return CountLeadingAscii(text) == text.size(); }
 
-std::string Fold(std::string_view text) {
-  if (!IsAscii(text)) {
-    utf8proc_uint8_t* folded = nullptr;
-    const auto size = utf8proc_map(
-        Bytes(text), std::ssize(text), &folded,
-        static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
-    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(folded, std::free);
-    if (size >= 0) return {reinterpret_cast<const char*>(folded), static_cast<size_t>(size)};
-  }
-  std::string folded(text);
-  std::transform(folded.begin(), folded.end(), folded.begin(), LowerAscii);
-  return folded;
+std::string Fold(std::string_view text) { return ComposeLower(text, UTF8PROC_CASEFOLD, nullptr); }
+
+std::string Lower(std::string_view text) {
+  return ComposeLower(text, 0,
+                      [](utf8proc_int32_t c, void* /*data*/) { return utf8proc_tolower(c); });
 }
 
 bool SameName(std::string_view a, std::string_view b) {
@@ -103,6 +111,26 @@ int32_t FirstCodePoint(std::string_view text) {
   utf8proc_int32_t character = -1;
   utf8proc_iterate(Bytes(text), std::ssize(text), &character);
   return character;
+}
+
+std::string_view FirstCharacter(std::string_view text) {
+  size_t size = 1;
+  while (size < text.size() && IsContinuation(text[size])) ++size;
+  return text.substr(0, size);
+}
+
+bool IsWhiteSpace(int32_t character) {
+  if (character < 0x80) return character == ' ' || (character >= '\t' && character <= '\r');
+  const utf8proc_category_t category = utf8proc_category(character);
+  return character == 0x85 || character == 0xFEFF ||
+         (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP);
+}
+
+bool IsPunctuation(int32_t character) {
+  const utf8proc_category_t category = utf8proc_category(character);
+  // ASCII's symbols, such as '$' and '+', count too.
+  const auto last = character < 0x80 ? UTF8PROC_CATEGORY_SO : UTF8PROC_CATEGORY_PO;
+  return category >= UTF8PROC_CATEGORY_PC && category <= last;
 }
 
 uint64_t Digest(std::string_view bytes, uint64_t seed) {

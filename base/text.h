@@ -14,6 +14,8 @@ bool IsAscii(std::string_view text);
 // The form in which names compare: case-folded and NFC. Text that is not UTF-8 folds as ASCII.
 std::string Fold(std::string_view text);
 bool SameName(std::string_view a, std::string_view b);
+// In lower case and NFC. Unlike Fold it keeps the spelling, so "Maße" does not become "masse".
+std::string Lower(std::string_view text);
 
 // The offset of the first byte that is not UTF-8, or npos.
 size_t FindInvalidUtf8(std::string_view text);
@@ -31,6 +33,11 @@ std::string_view TrimUnseen(std::string_view text);
 
 // Negative unless `text` starts with a character in UTF-8.
 int32_t FirstCodePoint(std::string_view text);
+// The bytes of the character that starts `text`.
+std::string_view FirstCharacter(std::string_view text);
+// Of any script. These take what FirstCodePoint gives.
+bool IsWhiteSpace(int32_t character);
+bool IsPunctuation(int32_t character);
 
 // The number that all of `text` is, as std::from_chars reads it.
 template <typename Number, typename... Base>

@@ -36,6 +36,7 @@ LAYERS = [
     "vault/obsidian",
     "vault/filter",
     "vault/schema",
+    "vault/items",
     "vault/note",
     "vault/markdown",
     "vault/yaml",

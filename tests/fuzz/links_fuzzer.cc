@@ -1,10 +1,15 @@
 // The input is read as a note, and as each other kind of file that holds links.
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
 #include "tests/fuzz/fuzzing.h"
+#include "vault/items/fields.h"
+#include "vault/items/headings.h"
+#include "vault/items/tags.h"
+#include "vault/items/tasks.h"
 #include "vault/markdown/markdown.h"
 #include "vault/note/links.h"
 #include "vault/note/note.h"
@@ -45,9 +50,35 @@ void FuzzFile(std::string_view path, std::string_view input) {
   }
 }
 
+void FuzzItems(std::string_view input) {
+  const Content content(input);
+  std::vector<Range> ranges;
+  const auto promise_order = [&] { PromiseOrder(std::exchange(ranges, {}), input.size()); };
+  for (const Tag& tag : FindTags(content)) {
+    if (tag.place.property == nullptr) ranges.push_back(tag.range);
+  }
+  promise_order();
+  for (const Heading& heading : FindHeadings(content)) {
+    ranges.insert(ranges.end(), {heading.range, {heading.section.begin, heading.section.begin}});
+    Promise(heading.section.begin <= heading.section.end, "a section lies below its heading");
+  }
+  promise_order();
+  for (const Task& task : FindTasks(content)) {
+    ranges.insert(ranges.end(),
+                  {{task.mark, task.status.begin}, task.text, {task.own_end, task.own_end}});
+    Promise(task.own_end <= task.end && task.parent_line <= task.line, "tasks nest");
+  }
+  promise_order();
+  for (const Field& field : FindFields(content)) {
+    if (field.place.property == nullptr) ranges.push_back(field.range);
+  }
+  promise_order();
+}
+
 }  // namespace
 
 void Fuzz(std::string_view input) {
+  FuzzItems(input);
   const markdown::Document document = markdown::Read(input);
   PromiseOrder(document.blocks, input.size());
   PromiseOrder(document.opaque, input.size());

@@ -27,6 +27,7 @@ size_t MarkSize(std::string_view text) {
     size = 1;
   } else if (first == '#') {
     while (yaml::At(text, size) == '#') ++size;
+    if (size > 6) return 0;
   } else if (yaml::IsDigit(first)) {
     while (yaml::IsDigit(yaml::At(text, size))) ++size;
     if (yaml::At(text, size) != '.' && yaml::At(text, size) != ')') return 0;
@@ -44,9 +45,11 @@ bool StartsFootnote(std::string_view text) {
 class Outline {
  public:
   struct Line {
-    size_t begin;  // In the body, past its marks.
+    size_t start;  // In the body.
+    size_t begin;  // Past its marks, which the outline has as they are.
     size_t end;
     size_t outline_end;
+    bool hashes;  // Its last mark is a heading's.
   };
 
   explicit Outline(std::string_view body) {
@@ -68,14 +71,16 @@ class Outline {
  private:
   void AddLine(std::string_view line, size_t offset) {
     size_t at = 0;
+    bool hashes = false;
     for (size_t mark = 1; mark > 0 && at < line.size(); at += mark) {
       at = yaml::SkipSpaces(line, at);
-      mark = MarkSize(line.substr(at));
+      mark = hashes ? 0 : MarkSize(line.substr(at));
+      hashes = hashes || (mark > 0 && line[at] == '#');
     }
     text_ += line.substr(0, at);
     if (at < line.size()) AddContent(line.substr(at, yaml::SkipSpacesBack(line, line.size()) - at));
     text_ += '\n';
-    lines_.push_back({offset + at, offset + line.size(), text_.size()});
+    lines_.push_back({offset, offset + at, offset + line.size(), text_.size(), hashes});
   }
 
   // An 'x' stands for any prose.
@@ -117,13 +122,13 @@ class BlockFinder {
  public:
   explicit BlockFinder(std::string_view body) : body_(body), outline_(body) {}
 
-  std::vector<Block> Find(Dialect dialect) && {
+  Layout Find(Dialect dialect) && {
     const auto on_span = [](MD_SPANTYPE /*type*/, void* /*detail*/, void* /*self*/) { return 0; };
     const MD_PARSER parser{
         .flags =
             MD_FLAG_NOHTMLSPANS | (dialect == Dialect::kMdx ? MD_FLAG_NOINDENTEDCODEBLOCKS : 0U),
-        .enter_block = [](MD_BLOCKTYPE type, void* /*detail*/,
-                          void* self) { return Call(self, &BlockFinder::Enter, type); },
+        .enter_block = [](MD_BLOCKTYPE type, void* detail,
+                          void* self) { return Call(self, &BlockFinder::Enter, type, detail); },
         .leave_block = [](MD_BLOCKTYPE type, void* /*detail*/,
                           void* self) { return Call(self, &BlockFinder::Leave, type); },
         .enter_span = on_span,
@@ -134,17 +139,22 @@ class BlockFinder {
     if (md_parse(text.data(), static_cast<MD_SIZE>(text.size()), &parser, this) != 0) {
       throw std::bad_alloc();
     }
-    return std::move(blocks_);
+    return std::move(layout_);
   }
 
  private:
   static constexpr size_t kNoLine = SIZE_MAX;
 
+  struct OpenItem {
+    uint32_t index;  // A footnote has that of the item which holds it.
+    size_t column;   // Of its mark.
+  };
+
   // No exception may pass through md4c.
-  template <typename Argument>
-  static int Call(void* self, void (BlockFinder::*method)(Argument), Argument argument) {
+  template <typename Method, typename... Arguments>
+  static int Call(void* self, Method method, Arguments... arguments) {
     try {
-      (static_cast<BlockFinder*>(self)->*method)(argument);
+      (static_cast<BlockFinder*>(self)->*method)(arguments...);
       return 0;
     } catch (const std::exception&) {
       return -1;
@@ -152,29 +162,100 @@ class BlockFinder {
   }
 
   // The paragraphs of a tight list are not announced, so any other block ends one.
-  void Enter(MD_BLOCKTYPE type) {
+  void Enter(MD_BLOCKTYPE type, const void* detail) {
     EndBlock();
     type_ = type;
     if (type == MD_BLOCK_QUOTE) ++quotes_;
+    if (type == MD_BLOCK_H) level_ = static_cast<const MD_BLOCK_H_DETAIL*>(detail)->level;
+    if (type == MD_BLOCK_LI) EnterItem();
+    if (type == MD_BLOCK_HR) PassLine(NextOf("-*_"));
   }
 
   void Leave(MD_BLOCKTYPE type) {
+    const bool underlined = IsUnderlined();
     EndBlock();
     type_ = MD_BLOCK_P;
+    if (underlined) PassLine(passed_);
     if (type == MD_BLOCK_QUOTE) --quotes_;
+    if (type == MD_BLOCK_CODE && !open_items_.empty()) TakeFencesIntoItem();
+    if (type == MD_BLOCK_LI) LeaveItem();
+  }
+
+  bool IsUnderlined() const {
+    return type_ == MD_BLOCK_H && first_line_ != kNoLine && !outline_.lines()[first_line_].hashes;
+  }
+
+  // md4c tells where texts are, and no more. Whatever else it announces is the next thing of that
+  // look in the outline.
+  size_t NextOf(std::string_view characters) const {
+    return std::min(outline_.text().find_first_of(characters, passed_), outline_.text().size() - 1);
+  }
+
+  const Outline::Line& MoveTo(size_t place) {
+    const auto& lines = outline_.lines();
+    while (line_ + 1 < lines.size() && lines[line_].outline_end <= place) ++line_;
+    last_line_ = std::max(last_line_, line_);
+    return lines[line_];
+  }
+
+  void PassLine(size_t place) { passed_ = MoveTo(place).outline_end; }
+
+  // Counts on from the last call, so that a line of many marks is read once.
+  size_t ColumnOf(const Outline::Line& line, size_t at) {
+    if (counted_ <= line.start || counted_ > at) {
+      counted_ = line.start;
+      column_ = 0;
+    }
+    for (; counted_ < at; ++counted_) column_ += body_[counted_] == '\t' ? 4 - column_ % 4 : 1;
+    return column_;
+  }
+
+  void EnterItem() {
+    const size_t place = NextOf("-+*0123456789");
+    const Outline::Line& line = MoveTo(place);
+    const size_t mark =
+        line.start + place - (line_ == 0 ? 0 : outline_.lines()[line_ - 1].outline_end);
+    uint32_t index = open_items_.empty() ? kNoListItem : open_items_.back().index;
+    passed_ = place + 1;
+    if (mark < line.begin) {
+      const size_t size = MarkSize(body_.substr(mark, line.end - mark));
+      passed_ = place + size;
+      layout_.list_items.push_back({mark, yaml::SkipSpaces(body_, mark + size), line.end, index});
+      index = static_cast<uint32_t>(layout_.list_items.size() - 1);
+    }
+    open_items_.push_back({index, ColumnOf(line, std::min(mark, line.begin))});
+  }
+
+  void LeaveItem() {
+    const uint32_t index = open_items_.back().index;
+    open_items_.pop_back();
+    if (index != kNoListItem) layout_.list_items[index].end = outline_.lines()[last_line_].end;
+  }
+
+  // A fence is no text, and so only its indentation tells that the open item holds it.
+  void TakeFencesIntoItem() {
+    const auto& lines = outline_.lines();
+    for (next_fence_ = std::max(next_fence_, last_line_ + 1); next_fence_ < lines.size();
+         ++next_fence_) {
+      const Outline::Line& line = lines[next_fence_];
+      const std::string_view text = body_.substr(line.start, line.end - line.start);
+      const size_t first = text.find_first_not_of(" \t>");
+      if (first == std::string_view::npos) continue;
+      if ((text[first] != '`' && text[first] != '~') ||
+          ColumnOf(line, line.begin) < open_items_.back().column + 2) {
+        break;
+      }
+      last_line_ = next_fence_;
+    }
   }
 
   void Text(const MD_CHAR* text) {
     const std::string& outline = outline_.text();
     // Line breaks and indentation come from md4c's own constants.
     const std::less<> precedes;
-    if (type_ == MD_BLOCK_CODE || precedes(text, outline.data()) ||
-        !precedes(text, outline.data() + outline.size())) {
-      return;
-    }
-    while (outline_.lines()[line_].outline_end <= static_cast<size_t>(text - outline.data()))
-      ++line_;
-    if (first_line_ == kNoLine) first_line_ = line_;
+    if (precedes(text, outline.data()) || !precedes(text, outline.data() + outline.size())) return;
+    PassLine(static_cast<size_t>(text - outline.data()));
+    if (type_ != MD_BLOCK_CODE && first_line_ == kNoLine) first_line_ = line_;
   }
 
   void EndBlock() {
@@ -194,7 +275,10 @@ class BlockFinder {
   }
 
   void Add(Block::Kind kind, size_t first, size_t last) {
-    blocks_.push_back({kind, outline_.lines()[first].begin, outline_.lines()[last].end, quotes_});
+    const Outline::Line& line = outline_.lines()[first];
+    const bool heading = kind == Block::Kind::kHeading;
+    layout_.blocks.push_back({kind, line.begin, outline_.lines()[last].end, quotes_,
+                              static_cast<uint8_t>(heading ? level_ : 0), heading && !line.hashes});
   }
 
   bool IsTableRule(const Outline::Line& line) const {
@@ -207,7 +291,9 @@ class BlockFinder {
     const std::string_view row = body_.substr(0, line.end);
     for (size_t begin = line.begin, at = begin; begin < row.size();) {
       if (at >= row.size() || row[at] == '|') {
-        if (at > begin) blocks_.push_back({Block::Kind::kCell, begin, std::min(at, row.size())});
+        if (at > begin) {
+          layout_.blocks.push_back({Block::Kind::kCell, begin, std::min(at, row.size())});
+        }
         begin = ++at;
       } else {
         at += row[at] == '\\' ? 2 : std::max<size_t>(WikilinkSize(row.substr(at)), 1);
@@ -217,16 +303,24 @@ class BlockFinder {
 
   std::string_view body_;
   Outline outline_;
-  std::vector<Block> blocks_;
+  Layout layout_;
   MD_BLOCKTYPE type_ = MD_BLOCK_P;
   uint32_t quotes_ = 0;
   size_t first_line_ = kNoLine;  // Of the open block.
-  size_t line_ = 0;              // Of the latest text.
+  size_t line_ = 0;              // Of the latest text or mark.
+  size_t passed_ = 0;            // The outline before this has been accounted for.
+  unsigned level_ = 0;           // Of the open heading.
+
+  std::vector<OpenItem> open_items_;
+  size_t last_line_ = 0;   // That the open items are known to hold.
+  size_t next_fence_ = 0;  // The first line that has not been tried as a fence of theirs.
+  size_t counted_ = 0;     // The offset whose column was last asked for.
+  size_t column_ = 0;
 };
 
 }  // namespace
 
-std::vector<Block> FindBlocks(std::string_view body, Dialect dialect) {
+Layout FindLayout(std::string_view body, Dialect dialect) {
   return BlockFinder(body).Find(dialect);
 }
 

@@ -29,8 +29,7 @@ constexpr auto kCodeClosers =
 // fail again, and so never looks at a byte more than a few times.
 class InlineReader {
  public:
-  InlineReader(std::string_view body, std::vector<Block> blocks)
-      : body_(body), document_{.blocks = std::move(blocks)} {}
+  InlineReader(std::string_view body, Layout layout) : body_(body), document_{std::move(layout)} {}
 
   Document Read() && {
     size_t at = 0;
@@ -58,10 +57,7 @@ class InlineReader {
   }
 
   // Also if a rule below it has made it a heading.
-  bool InParagraph() const {
-    if (block_.kind != Block::Kind::kHeading) return block_.kind == Block::Kind::kParagraph;
-    return !body_.substr(0, yaml::SkipSpacesBack(body_, block_.begin)).ends_with('#');
-  }
+  bool InParagraph() const { return block_.kind == Block::Kind::kParagraph || block_.underlined; }
 
   // Each of these takes what starts at `at`, or at least its first byte, and gives its end.
   size_t Take(size_t at, UrlReader& urls) {
@@ -200,11 +196,11 @@ class InlineReader {
 }  // namespace
 
 Document Read(std::string_view body, Dialect dialect) {
-  return InlineReader(body, FindBlocks(body, dialect)).Read();
+  return InlineReader(body, FindLayout(body, dialect)).Read();
 }
 
 Document ReadInline(std::string_view text) {
-  return InlineReader(text, {{.kind = Block::Kind::kCell, .end = text.size()}}).Read();
+  return InlineReader(text, {.blocks = {{.kind = Block::Kind::kCell, .end = text.size()}}}).Read();
 }
 
 bool MayHaveLinks(std::string_view text) {

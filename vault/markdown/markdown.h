@@ -11,8 +11,7 @@
 namespace datanotes::markdown {
 
 // Each list is in order, and has offsets into the text that was read.
-struct Document {
-  std::vector<Block> blocks;
+struct Document : Layout {
   // What is not prose: code, math, HTML's tags and comments, wikilinks and destinations. Math and
   // comments may run on over several blocks.
   std::vector<Range> opaque;

@@ -18,12 +18,6 @@ namespace {
 // files and sync tools' conflict copies.
 constexpr size_t kMaxNameBytes = 200;
 
-bool IsWhiteSpace(int32_t c) {
-  const utf8proc_category_t category = utf8proc_category(c);
-  return (c >= '\t' && c <= '\r') || c == 0x85 || c == 0xFEFF || category == UTF8PROC_CATEGORY_ZS ||
-         category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
-}
-
 bool IsForbidden(int32_t c) {
   constexpr std::string_view kForbidden = R"(\/:*?"<>|#^[])";
   const bool reorders = (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);

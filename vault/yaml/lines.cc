@@ -34,6 +34,16 @@ int LineNumber(std::string_view text, size_t at) {
   return line;
 }
 
+std::vector<size_t> LineStarts(std::string_view text) {
+  const bool only_feeds = text.find('\r') == std::string_view::npos;
+  std::vector<size_t> starts;
+  for (size_t at = 0; at < text.size();) {
+    starts.push_back(at);
+    at = only_feeds ? std::min(text.find('\n', at), text.size()) + 1 : NextLine(text, at);
+  }
+  return starts;
+}
+
 std::string_view LineBreakOf(std::string_view text) {
   const size_t end = LineEnd(text, 0);
   return end == text.size() ? "\n" : text.substr(end, NextLine(text, end) - end);

@@ -25,6 +25,8 @@ size_t NextLine(std::string_view text, size_t at);
 size_t ColumnOf(std::string_view text, size_t at);
 // From 1.
 int LineNumber(std::string_view text, size_t at);
+// The offset of each line, from 0.
+std::vector<size_t> LineStarts(std::string_view text);
 // The first line break in `text`, or LF if it has none.
 std::string_view LineBreakOf(std::string_view text);
 

@@ -29,15 +29,6 @@ Json ExactNumber(std::string_view text) {
   return nullptr;
 }
 
-// The boolean or number that a scalar is; null if it is neither.
-Json TypedScalar(const Node& node) {
-  if (!node.plain) return nullptr;
-  const std::string_view text = node.scalar;
-  if (text == "true" || text == "True" || text == "TRUE") return true;
-  if (text == "false" || text == "False" || text == "FALSE") return false;
-  return ExactNumber(text);
-}
-
 bool HasChildren(const Node& node) {
   return node.kind != Node::Kind::kScalar && !node.IsPlaceholder();
 }
@@ -64,6 +55,14 @@ std::string_view HashInPlaceOf(std::string_view text, const Node& node) {
   if (At(text, at) != '#') return {};
   const std::string_view comment = text.substr(at, LineEnd(text, at) - at);
   return comment.size() > 1 && !IsSpace(comment[1]) && comment[1] != '#' ? comment : "";
+}
+
+Json TypedScalar(const Node& node) {
+  if (!node.plain) return nullptr;
+  const std::string_view text = node.scalar;
+  if (text == "true" || text == "True" || text == "TRUE") return true;
+  if (text == "false" || text == "False" || text == "FALSE") return false;
+  return ExactNumber(text);
 }
 
 Json ToJson(const Node& node) {

@@ -39,6 +39,8 @@ std::string_view HashInPlaceOf(std::string_view text, const Node& node);
 
 // A plain scalar becomes a number, boolean or null only where that loses nothing.
 Json ToJson(const Node& node);
+// The boolean or number that a scalar is by that rule; null if it is neither.
+Json TypedScalar(const Node& node);
 
 // Whether both hold the same, wherever they lie.
 bool Alike(const Node& a, const Node& b);

@@ -1,0 +1,108 @@
+#include "vault/items/content.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "vault/note/fences.h"
+#include "vault/note/front_matter.h"
+#include "vault/yaml/lines.h"
+
+namespace datanotes {
+namespace {
+
+size_t ReadableBodyOffset(std::string_view text) {
+  const Fences fences = FindFences(text);
+  return CheckReadable(text, fences) ? text.size() : fences.body;
+}
+
+template <typename Ranges>
+void Shift(Ranges& ranges, size_t by) {
+  for (auto& range : ranges) {
+    range.begin += by;
+    range.end += by;
+  }
+}
+
+// `ranges` are in order and apart.
+template <typename T>
+const T* RangeAt(const std::vector<T>& ranges, size_t at) {
+  const auto after = std::ranges::upper_bound(ranges, at, {}, &T::begin);
+  return after != ranges.begin() && at < std::prev(after)->end ? &*std::prev(after) : nullptr;
+}
+
+// Those that outlast their block. Such a one starts a line, and runs to the next "%%" or the end.
+std::vector<Range> FindComments(const Content& content) {
+  const std::string_view text = content.text();
+  std::vector<Range> comments;
+  for (size_t at = content.body(); (at = text.find("%%", at)) != std::string_view::npos; at += 2) {
+    const markdown::Block* block = content.ProseAt(at);
+    if (block == nullptr || block->kind == markdown::Block::Kind::kCell) continue;
+    const size_t close = std::min(text.find("%%", at + 2), text.size());
+    const bool starts_line = at == block->begin
+                                 ? block->level == 0 || block->underlined
+                                 : yaml::IsBreak(text[text.find_last_not_of(" \t>", at - 1)]);
+    if (close >= block->end) {
+      if (!starts_line) continue;
+      comments.push_back({at, close + 2});
+    }
+    at = close;
+  }
+  return comments;
+}
+
+}  // namespace
+
+Content::Content(std::string_view text) : text_(text), body_(ReadableBodyOffset(text)) {}
+
+Range Content::RangeOf(std::string_view part) const {
+  const auto begin = static_cast<size_t>(part.data() - text_.data());
+  return {begin, begin + part.size()};
+}
+
+int Content::LineAt(size_t at) const {
+  if (line_starts_.empty()) line_starts_ = yaml::LineStarts(text_);
+  return static_cast<int>(std::ranges::upper_bound(line_starts_, at) - line_starts_.begin());
+}
+
+const Note& Content::note() const {
+  if (!note_) note_ = ParseNote(text_);
+  return *note_;
+}
+
+const markdown::Document& Content::document() const {
+  if (document_) return *document_;
+  markdown::Document& document = document_.emplace(markdown::Read(text_.substr(body_)));
+  Shift(document.blocks, body_);
+  Shift(document.list_items, body_);
+  Shift(document.opaque, body_);
+  Shift(document.targets, body_);
+  for (markdown::ListItem& item : document.list_items) item.mark += body_;
+  return document;
+}
+
+const markdown::Block* Content::ProseAt(size_t at) const {
+  return SkipOpaque(at) == at ? RangeAt(document().blocks, at) : nullptr;
+}
+
+size_t Content::SkipOpaque(size_t at) const {
+  const Range* opaque = RangeAt(document().opaque, at);
+  return opaque != nullptr ? opaque->end : at;
+}
+
+bool Content::IsHidden(size_t at) const {
+  if (!comments_) comments_ = FindComments(*this);
+  const Range* opaque = RangeAt(document().opaque, at);
+  return (opaque != nullptr && opaque->begin < at) || RangeAt(*comments_, at) != nullptr;
+}
+
+std::vector<PropertyPlace> PlacesIn(const Property& property) {
+  if (property.value.kind != yaml::Node::Kind::kList) return {{&property, &property.value}};
+  std::vector<PropertyPlace> places;
+  places.reserve(property.value.children.size());
+  for (const yaml::Node& item : property.value.children) {
+    places.push_back({&property, &item, places.size()});
+  }
+  return places;
+}
+
+}  // namespace datanotes
