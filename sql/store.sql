@@ -3,13 +3,17 @@
 
 -- One row.
 CREATE TABLE store (
-  name            TEXT NOT NULL,               -- Random; ties a cache file to this store.
-  collections     INTEGER NOT NULL DEFAULT 0,  -- How often the collector has run,
-  collected_at    INTEGER NOT NULL,            -- when it last did,
-  collected_state INTEGER NOT NULL DEFAULT 0,  -- and the newest state at that time.
-  forgotten       INTEGER NOT NULL DEFAULT 0   -- The last commit that ended something collected.
+  history_id       TEXT NOT NULL,               -- Random. A history that is renumbered gets another.
+  collection_count INTEGER NOT NULL DEFAULT 0,  -- How often the collector has run,
+  collected_at     INTEGER NOT NULL,            -- when it last did,
+  collected_state  INTEGER NOT NULL DEFAULT 0,  -- and the newest state at that time.
+  forgotten        INTEGER NOT NULL DEFAULT 0,  -- The last commit that ended something collected.
+  -- From this commit on, every commit is here, and each file that there was after it has a state.
+  earliest         INTEGER NOT NULL DEFAULT 1,
+  paused_since     INTEGER                      -- The commit that turned plain notes' history off.
 ) STRICT;
-INSERT INTO store (name, collected_at) VALUES (lower(hex(randomblob(16))), unixepoch() * 1000);
+INSERT INTO store (history_id, collected_at)
+VALUES (lower(hex(randomblob(16))), unixepoch() * 1000);
 
 -- A zstd frame that holds one or more texts, each after its length in four little-endian bytes. A
 -- text's id is its pack's id * 65536 + its place in the pack; 0 is the empty text. A text that has
@@ -22,15 +26,19 @@ CREATE TABLE packs (
   bytes BLOB NOT NULL
 ) STRICT;
 
+-- A commit's id is its revision.
 CREATE TABLE commits (
-  id            INTEGER PRIMARY KEY,
-  at            INTEGER NOT NULL,  -- Strictly increases.
-  op            TEXT,              -- NULL for hand edits.
-  migration_id  TEXT,
-  undoable      INTEGER NOT NULL,
-  details       TEXT,              -- JSON: summary, statement, actor, user_name.
-  last_state    INTEGER NOT NULL,  -- The highest ids given out so far.
-  last_identity INTEGER NOT NULL
+  id               INTEGER PRIMARY KEY,
+  at               INTEGER NOT NULL,  -- Strictly increases.
+  op               TEXT,              -- Of a commit by SQL.
+  migration_id     TEXT,
+  undoable         INTEGER NOT NULL,  -- Whether its states are held for undo, history or not.
+  details          TEXT,              -- JSON: summary, statement, actor, user_name.
+  last_state       INTEGER NOT NULL,  -- The highest ids given out so far.
+  highest_identity INTEGER NOT NULL,
+  origin           INTEGER NOT NULL DEFAULT 0,  -- 0 SQL, 1 hand edits, 2 git, 3 a first look.
+  first_at         INTEGER,                     -- What `at` was, if it has been dated anew.
+  incomplete       INTEGER NOT NULL DEFAULT 0   -- Whether a change of its has left the log.
 ) STRICT;
 CREATE INDEX commits_by_migration ON commits (migration_id) WHERE migration_id IS NOT NULL;
 
@@ -51,17 +59,35 @@ CREATE TABLE states (
   kind     INTEGER NOT NULL,
   path     TEXT NOT NULL,
   front    INTEGER NOT NULL,
-  body     INTEGER,           -- NULL once only an event needs this state.
-  digest   INTEGER NOT NULL,  -- XXH3 of the whole text.
-  -- JSON. For what is not read as a note, a list of problems; the first may have a sixth field, the
-  -- note's links, and a seventh, its origin. For any other note, NULL or its origin: the number from
-  -- which a row's id derives, where that is not the XXH3 of this path.
-  fault    TEXT,
+  body     INTEGER,           -- NULL once it is freed. In a hole, `front` and `digest` are 0 too.
+  digest   INTEGER NOT NULL,  -- XXH3 of the whole text; 0 for a file that is known by path only.
+  problems TEXT,              -- JSON, of what is not read as a note.
   since    INTEGER NOT NULL,
-  until    INTEGER            -- NULL while it is the present.
+  until    INTEGER,           -- NULL while it is the present.
+  origin   INTEGER,           -- What a row's id derives from, where that is not this path's XXH3.
+  links    BLOB,              -- Of a note that cannot be read.
+  -- Why history does not keep its text: 1 history was off, 2 a vacuum. Once no undo and no event
+  -- needs the text either, the state is a hole, which says only that the file was there. One hole
+  -- may stand for several states in a row.
+  loss     INTEGER
 ) STRICT;
 CREATE INDEX states_ended ON states (until) WHERE until IS NOT NULL;
 CREATE INDEX states_ended_by_table ON states (table_id, until, since) WHERE until IS NOT NULL;
+CREATE INDEX states_ended_by_note ON states (note, until) WHERE until IS NOT NULL;
+CREATE INDEX states_ended_by_path ON states (path, until) WHERE until IS NOT NULL;
+
+-- The notes that have been erased, of which nothing else is left.
+CREATE TABLE erasures (
+  id          INTEGER PRIMARY KEY,
+  at          INTEGER NOT NULL,
+  path_digest INTEGER NOT NULL  -- XXH3.
+) STRICT;
+
+-- The highest value that a table's INTEGER PRIMARY KEY has had.
+CREATE TABLE key_counters (
+  table_id INTEGER PRIMARY KEY,
+  highest  INTEGER NOT NULL
+) STRICT;
 
 -- A row for each commit that changed the metastore.
 CREATE TABLE metastores (
@@ -108,10 +134,13 @@ CREATE TABLE events (
   seq        INTEGER PRIMARY KEY AUTOINCREMENT,
   commit_id  INTEGER NOT NULL,
   kind       INTEGER NOT NULL,
-  table_id   INTEGER NOT NULL,
-  before     INTEGER,  -- States.
+  table_id   INTEGER NOT NULL,  -- 0 for a note that is no row.
+  before     INTEGER,           -- States.
   after      INTEGER,
-  violations TEXT      -- JSON, for hand edits only.
+  violations TEXT,              -- JSON, for hand edits only.
+  version    INTEGER,           -- The table's, if its history is on.
+  details    TEXT,              -- JSON: how the metastore changed the table, or an erased row's id.
+  carried    TEXT               -- JSON: the whole of an event that came from a replaced store.
 ) STRICT;
 
 CREATE TABLE webhooks (
@@ -120,11 +149,12 @@ CREATE TABLE webhooks (
   secret        TEXT NOT NULL,
   filters       TEXT NOT NULL,     -- JSON.
   created_at    INTEGER NOT NULL,
-  cursor        INTEGER NOT NULL,  -- The last event that is delivered or passed over.
+  last_seq      INTEGER NOT NULL,  -- The last event that is delivered or passed over.
   failures      INTEGER NOT NULL DEFAULT 0,
   retry_at      INTEGER,
   last_delivery INTEGER,
-  last_error    TEXT
+  last_error    TEXT,
+  headers       TEXT               -- JSON.
 ) STRICT;
 
 -- The commit, if any, that is past its commit point and not yet in the log.

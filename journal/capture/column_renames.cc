@@ -369,7 +369,7 @@ std::vector<ColumnRename> RenamesOfNotes(const Snapshot& snapshot, const Changes
   if (tables.empty()) return {};
   const CommitId changed = MetastoreAt(snapshot.store(), snapshot.head().commit).commit;
   const auto commit = FindCommit(snapshot.store(), changed);
-  if (!commit || !commit->op.empty()) return {};
+  if (!commit || commit->origin == CommitOrigin::kSql) return {};
   const Catalog& catalog = snapshot.catalog();
   const auto earlier = PastCatalog(snapshot, changed - 1);
   const std::vector<ColumnRename> known = catalog.RenamesBetween(changed - 1);

@@ -14,7 +14,8 @@ struct Authorship {
   Instant at = 0;
   std::string op;
   std::vector<CommitId> undoes;
-  Json details;  // summary, statement, actor, user_name.
+  Json details;  // summary, statement, actor, user_name. Null if it has none.
+  CommitOrigin origin = CommitOrigin::kSql;
 };
 
 // The net effect of one commit, by hand or by SQL, on its way into the log.

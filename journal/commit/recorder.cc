@@ -40,9 +40,10 @@ Commit MakeCommit(const Snapshot& head, const Changeset& changeset) {
                 .at = std::max(author.at, head.head().at + 1),
                 .op = author.op,
                 .last_state = head.head().last_state + std::ssize(changeset.written),
-                .last_identity = std::max(changeset.last_identity, head.head().last_identity)};
-  if (author.op.empty()) return commit;
-  commit.details = Dump(author.details);
+                .last_identity = std::max(changeset.last_identity, head.head().last_identity),
+                .origin = author.origin};
+  if (!author.details.is_null()) commit.details = Dump(author.details);
+  if (author.origin != CommitOrigin::kSql) return commit;
   commit.undoable = !changeset.written.empty() || !changeset.removed.empty() ||
                     changeset.catalog != head.shared_catalog();
   if (commit.undoable) {
@@ -58,6 +59,7 @@ std::shared_ptr<const Catalog> AddCatalog(const Snapshot& head, const Changeset&
   const Catalog& next = *changeset.catalog;
   const CommitId commit = entry.commit.id;
   entry.metastore = {commit, next.schema().path, changeset.metastore_text};
+  entry.keeps_plain_notes = next.schema().config.plain_history;
 
   const auto keeps_name = [](const Table& table, const Catalog& own, const Catalog& other) {
     const Table* twin = other.Find(own.IdOf(table));
@@ -132,7 +134,7 @@ Snapshot Advanced(const Snapshot& snapshot, const Advance& advance) {
 
 Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
   Store& store = head.store();
-  const bool by_hand = changeset.authorship.op.empty();
+  const CommitOrigin origin = changeset.authorship.origin;
   std::optional<Recorded> recorded;
   // The store works on one core, so a large commit has the others build columns.
   constexpr size_t kLargeCommit = 2000;
@@ -140,7 +142,7 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
   Advance advance{{}, head.shared_catalog(), std::move(changeset.unlogged)};
   std::vector<std::shared_ptr<const std::string>> texts;
   // A commit by SQL is durable already, as the prepared one, and an import can be made again.
-  const bool sync = by_hand && head.head().commit != 0;
+  const bool sync = origin == CommitOrigin::kHand;
   store.Write(sync ? Store::Sync::kNow : Store::Sync::kLater, [&] {
     texts = StoreTexts(head, changeset);
     LogEntry entry{.commit = MakeCommit(head, changeset), .undoes = changeset.authorship.undoes};
@@ -155,8 +157,8 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
     AppendCommit(store, entry);
     advancing.Finish();
 
-    Transition transition{head, after, commit.op, std::move(notes), {}};
-    if (by_hand && !transition.is_import()) {
+    Transition transition{head, after, origin, commit.op, std::move(notes), {}};
+    if (origin == CommitOrigin::kHand) {
       std::vector<NoteId> changed;
       for (const Change& change : advance.changes) changed.push_back(change.note);
       transition.violations = NewViolations(head, after, changed);
@@ -165,7 +167,7 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
     AddEvents(transition, entry);
     AppendReadings(store, entry);
     for (const Json& change : changeset.webhook_changes) ApplyWebhookChange(store, change);
-    if (!by_hand) FinishPrepared(store);
+    if (origin == CommitOrigin::kSql) FinishPrepared(store);
 
     advance.head.last_seq = head.head().last_seq + std::ssize(entry.events);
     recorded = {after.With(advance.head, advance.catalog, {}), commit.migration_id,

@@ -22,13 +22,16 @@ struct Transition {
 
   const Snapshot& before;
   const Snapshot& after;
-  std::string op;  // Empty for hand edits.
+  CommitOrigin origin;
+  std::string op;  // Of a commit by SQL.
   std::vector<Note> notes;
   std::vector<Violation> violations;  // Of hand edits.
 
-  bool by_hand() const { return op.empty(); }
-  // The first commit of a store takes in the vault as it finds it.
-  bool is_import() const { return before.head().commit == 0; }
+  bool by_hand() const { return origin != CommitOrigin::kSql; }
+  // Whether it takes in what was done before we came, which is news to nobody.
+  bool is_import() const {
+    return origin == CommitOrigin::kImport || origin == CommitOrigin::kFirstLook;
+  }
 };
 
 // Adds a version of each table that changed and keeps history, and ends the history of those that

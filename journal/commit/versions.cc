@@ -59,7 +59,7 @@ Version CountRowsSince(const Transition& transition, TableId table,
 // A violation counts for the table whose edit caused it.
 std::map<TableId, int64_t> CountViolations(const Transition& transition) {
   std::map<TableId, int64_t> counts;
-  if (transition.is_import()) {
+  if (transition.origin == CommitOrigin::kFirstLook) {
     transition.after.ForEach([&](const NoteRef& note) {
       if (note.header().problem_count != 0) counts[note.table()] += note.header().problem_count;
     });

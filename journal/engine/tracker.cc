@@ -194,6 +194,8 @@ Outcome Tracker::Capture(const StoreLock& lock, const Manner& manner) {
     if (at_start) found_at_start_ = changeset.written.size();
     MendTimes();
     const Instant newest = look.seen.newest;
+    changeset.authorship.origin =
+        snapshot_.head().commit == 0 ? CommitOrigin::kFirstLook : CommitOrigin::kHand;
     changeset.authorship.at = at_start && newest != 0 ? std::min(newest, Now()) : Now();
     Adopt(RecordCommit(snapshot_, std::move(changeset)).snapshot);
   }

@@ -106,6 +106,7 @@ std::optional<std::deque<StateChange>> KeptChangesOf(Store& store, const Version
   int64_t replaced = 0;
   for (StateChange& change : ChangesOf(store, *commit)) {
     if (change.before && change.before->table != version.table) change.before.reset();
+    if (change.before && change.before->is_hole()) return std::nullopt;
     if (change.after && change.after->table != version.table) change.after.reset();
     replaced += change.before ? 1 : 0;
     if (change.before || change.after) changes.push_back(std::move(change));

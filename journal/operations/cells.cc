@@ -25,7 +25,7 @@ bool LastWrittenByUs(const Snapshot& snapshot, NoteId note) {
   const auto saved = snapshot.Find(note);
   const auto state = saved ? FindState(snapshot.store(), saved->header().state) : std::nullopt;
   const auto commit = state ? FindCommit(snapshot.store(), state->since) : std::nullopt;
-  return commit && !commit->op.empty();
+  return commit && commit->origin == CommitOrigin::kSql;
 }
 
 // Whether an older row has this row's id. A write may replace the file and so reset its birth, but

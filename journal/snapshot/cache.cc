@@ -23,8 +23,8 @@ constexpr int kLayout = 4;
 // brought back from a backup meets no cache of a future that it did not have.
 uint64_t CacheSeal(std::string_view columns, Store& store, CommitId commit) {
   const Instant at = FindCommit(store, commit).value_or(Commit()).at;
-  return Digest(columns,
-                Digest(fmt::format("{} {} {} {}", kRelease, kLayout, StoreName(store), at)));
+  return Digest(columns, Digest(fmt::format("{} {} {} {} {}", kRelease, kLayout, HistoryId(store),
+                                            CountErasures(store), at)));
 }
 
 bool FitsCatalog(const VaultColumns& vault_columns, const Catalog& catalog) {

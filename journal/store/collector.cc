@@ -1,6 +1,9 @@
 #include "journal/store/collector.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <string>
@@ -29,16 +32,21 @@ const std::string kVacuumedMigrations = R"sql(
     UNION ALL SELECT until FROM states WHERE table_id = ?1 AND until <= ?2)
 )sql";
 
-// The ended states that no reader, version or undo needs. Readers may hold any commit from ?1 on,
-// but lose what a vacuum of table ?2 up to commit ?3 frees, in its archive too.
+// The states whose texts no history, reader or undo needs. Readers may hold any commit from ?1 on,
+// but lose what is vacuumed.
 const std::string kUnheldStates = R"sql(
-  until IS NOT NULL
-  AND (until < ?1 OR (table_id IN (?2, 0) AND until <= ?3))
-  AND NOT EXISTS (SELECT 1 FROM versions v WHERE v.table_id = states.table_id
-                  AND commit_id >= since AND commit_id < until)
+  loss IS NOT NULL AND (until < ?1 OR loss = ?2)
   AND NOT EXISTS (SELECT 1 FROM commits c WHERE c.id = since AND undoable)
   AND NOT EXISTS (SELECT 1 FROM commits c WHERE c.id = until AND undoable)
 )sql";
+
+// The states of the events that meet `condition`.
+std::string StatesOfEvents(std::string_view condition) {
+  return fmt::format(
+      " (SELECT before FROM events WHERE before IS NOT NULL AND {0}"
+      " UNION ALL SELECT after FROM events WHERE after IS NOT NULL AND {0}) ",
+      condition);
+}
 
 bool IsCollectionDue(Store& store, Instant now) {
   return QueryInteger(store, R"sql(
@@ -51,7 +59,7 @@ bool IsCollectionDue(Store& store, Instant now) {
 void ExpireEventsAndUndo(Store& store, Instant now) {
   Execute(store, R"sql(
     DELETE FROM events WHERE seq < min(
-      coalesce((SELECT min(cursor) + 1 FROM webhooks), ?2),
+      coalesce((SELECT min(last_seq) + 1 FROM webhooks), ?2),
       coalesce((SELECT seq FROM events CROSS JOIN commits ON id = commit_id WHERE at >= ?1
                 ORDER BY seq LIMIT 1), ?2)))sql",
           now - kEventDays * kDayMs, INT64_MAX);
@@ -67,29 +75,68 @@ void Forget(Store& store, std::string_view sql, const Parameters&... parameters)
   Execute(store, "UPDATE store SET forgotten = max(forgotten, ?)", std::ranges::max(ends));
 }
 
-void CollectStates(Store& store, CommitId recent, const Version& vacuumed) {
-  Execute(store, "UPDATE states SET body = NULL WHERE body IS NOT NULL AND" + kUnheldStates, recent,
-          vacuumed.table, vacuumed.commit);
+// An event holds its bodies while it is young, unless they are vacuumed, and until each webhook
+// that wants them has had them.
+void CollectBodies(Store& store, CommitId recent, Instant now) {
+  Execute(
+      store,
+      "UPDATE states SET body = NULL WHERE body IS NOT NULL AND" + kUnheldStates +
+          "AND (loss = ?2 OR id NOT IN" +
+          StatesOfEvents("commit_id IN (SELECT id FROM commits WHERE at >= ?3)") +
+          ") AND id NOT IN" +
+          StatesOfEvents("seq > (SELECT min(last_seq) FROM webhooks WHERE filters ->> 'bodies')"),
+      recent, Loss::kVacuumed, now - kEventDays * kDayMs);
+}
+
+// So that a note which is saved again and again with history off takes no more room each time.
+void JoinHoles(Store& store) {
+  const auto decode = [](const Statement& row) {
+    return std::array{row.Integer(0), row.Integer(1), row.Integer(2), row.Integer(3)};
+  };
+  const auto followers = QueryAll(store, decode, R"sql(
+    SELECT s.id, s.note, s.since, s.until FROM states s
+    CROSS JOIN states p ON p.note = s.note AND p.until = s.since
+    WHERE s.body IS NULL AND s.digest = 0 AND p.body IS NULL AND p.digest = 0
+      AND (p.path, p.table_id, p.kind, p.loss) = (s.path, s.table_id, s.kind, s.loss)
+    ORDER BY s.id)sql");
+  if (followers.empty()) return;
+  for (const auto& [id, note, since, until] : followers) {
+    Execute(store, "DELETE FROM states WHERE id = ?", id);
+    Execute(store, "UPDATE states SET until = ? WHERE note = ? AND until = ?", until, note, since);
+    Execute(store, "UPDATE commits SET incomplete = 1 WHERE id = ?", since);
+  }
+  Execute(store, R"sql(
+    UPDATE states AS s SET previous = p.id FROM states p
+    WHERE s.previous NOT IN (SELECT id FROM states) AND p.note = s.note AND p.until = s.since)sql");
+}
+
+void CollectStates(Store& store, CommitId recent, Instant now) {
+  CollectBodies(store, recent, now);
+  Execute(store,
+          "UPDATE states SET front = 0, digest = 0, problems = NULL, links = NULL"
+          " WHERE body IS NULL AND digest != 0 AND id NOT IN" +
+              StatesOfEvents("1"));
   Forget(store,
-         R"sql(
-    DELETE FROM states WHERE until IS NOT NULL AND body IS NULL
-      AND id NOT IN (SELECT before FROM events WHERE before IS NOT NULL
-                     UNION ALL SELECT after FROM events WHERE after IS NOT NULL)
-      AND)sql" +
-             kUnheldStates + "RETURNING until",
-         recent, vacuumed.table, vacuumed.commit);
+         "DELETE FROM states WHERE body IS NULL AND until < (SELECT earliest FROM store)"
+         " AND id NOT IN" +
+             StatesOfEvents("1") + "RETURNING until");
+  JoinHoles(store);
 }
 
 // Migrations stay listed for as long as one could be undone. An undo goes back to the commit before
-// its migration, and names the one that it undid.
+// its migration, and names the one that it undid. A revision outlasts its migration.
 void CollectCommits(Store& store, CommitId recent, Instant now) {
-  Execute(store, R"sql(
-    DELETE FROM commits WHERE id < ?1 AND (migration_id IS NULL OR at < ?2)
-      AND id NOT IN (SELECT commit_id FROM versions UNION ALL SELECT commit_id FROM events
-                     UNION ALL SELECT id - 1 FROM commits WHERE undoable
-                     UNION ALL SELECT undone FROM undos JOIN commits ON id = commit_id
-                               WHERE at >= ?2))sql",
-          recent, now - kUndoDays * kDayMs);
+  const std::string unlisted = R"sql(
+    id < ?1 AND (migration_id IS NULL OR at < ?2)
+    AND id NOT IN (SELECT commit_id FROM versions UNION ALL SELECT commit_id FROM events
+                   UNION ALL SELECT id - 1 FROM commits WHERE undoable
+                   UNION ALL SELECT undone FROM undos JOIN commits ON id = commit_id
+                             WHERE at >= ?2))sql";
+  for (const char* change :
+       {"DELETE FROM commits WHERE id < (SELECT earliest FROM store) AND",
+        "UPDATE commits SET migration_id = NULL WHERE migration_id IS NOT NULL AND"}) {
+    Execute(store, change + unlisted, recent, now - kUndoDays * kDayMs);
+  }
   Execute(store, "DELETE FROM undos WHERE undone NOT IN (SELECT id FROM commits)");
 }
 
@@ -116,9 +163,8 @@ void CollectMetastores(Store& store) {
     RETURNING (SELECT min(id) FROM commits WHERE id > commit_id))sql");
 }
 
-// `vacuumed` is the oldest kept version of a table that is being vacuumed, or else all zero.
 // Ages are counted up to `now`.
-void Collect(Store& store, Instant now, const Version& vacuumed) {
+void Collect(Store& store, Instant now) {
   Ensure(!HasPrepared(store));
   // The commit that was the head an hour ago.
   const CommitId recent =
@@ -129,10 +175,10 @@ void Collect(Store& store, Instant now, const Version& vacuumed) {
   CollectCommits(store, recent, now);
   CollectStatements(store);
   const auto changes = QueryInteger(store, "SELECT total_changes()");
-  CollectStates(store, recent + 1, vacuumed);
+  CollectStates(store, recent + 1, now);
   CollectMetastores(store);
   if (QueryInteger(store, "SELECT total_changes()") != changes) FreeUnusedTexts(store);
-  Execute(store, "UPDATE store SET collections = collections + 1");
+  Execute(store, "UPDATE store SET collection_count = collection_count + 1");
 }
 
 }  // namespace
@@ -147,7 +193,7 @@ void CollectIfDue(Store& store, Instant now) {
     if (HasPrepared(store)) return;
     // A clock may be wrong, so nothing is old until two collections have found it so.
     const Instant last = QueryInteger(store, "SELECT collected_at FROM store").value_or(0);
-    Collect(store, std::min(now, last), {});
+    Collect(store, std::min(now, last));
     Execute(store, "UPDATE store SET collected_at = ?, collected_state = ?", now,
             ReadHead(store).last_state);
     collected = true;
@@ -179,7 +225,9 @@ Vacuumed Vacuum(Store& store, const Version& oldest_kept) {
             oldest_kept.commit);
     Execute(store, "DELETE FROM versions WHERE table_id = ? AND number < ?", oldest_kept.table,
             oldest_kept.number);
-    Collect(store, /*now=*/0, oldest_kept);
+    Execute(store, "UPDATE states SET loss = ? WHERE table_id = ? AND until <= ?", Loss::kVacuumed,
+            oldest_kept.table, oldest_kept.commit);
+    Collect(store, /*now=*/0);
   });
   store.pack_cache().Clear();
   store.Shrink();

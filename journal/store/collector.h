@@ -5,8 +5,8 @@
 #include "journal/store/records.h"
 #include "journal/store/store.h"
 
-// The one collector. It frees what no root holds: present notes, kept versions, undoable commits,
-// and events that are young or unsent (these hold front matter only). Call it under the store's
+// The one collector. It frees what no root holds: present notes, history, undoable commits,
+// and events that are young or unsent. A hole stays in its place. Call it under the store's
 // lock and outside Store::Write. A prepared commit may rest on any text, so while there is one it
 // does nothing; it looks for one in the transaction that frees.
 namespace datanotes {

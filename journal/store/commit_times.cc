@@ -25,7 +25,7 @@ std::vector<Dated> CommitsAfter(Store& store, CommitId commit) {
     return Dated{row.Integer(0), row.Integer(1), row.Integer(2)};
   };
   return QueryAll(store, decode,
-                  "SELECT id, at, coalesce(details ->> 'clock', at) FROM commits WHERE id > ?"
+                  "SELECT id, at, coalesce(first_at, at) FROM commits WHERE id > ?"
                   " ORDER BY id",
                   commit);
 }
@@ -44,11 +44,8 @@ void SaveTimes(Store& store, std::span<const Dated> commits) {
             last);
     for (const Dated& commit : commits) {
       last = std::max(commit.at, last + 1);
-      Execute(
-          store,
-          "UPDATE commits SET at = ?, details = json_insert(coalesce(details, '{}'), '$.clock', at)"
-          " WHERE id = ?",
-          last, commit.id);
+      Execute(store, "UPDATE commits SET at = ?, first_at = coalesce(first_at, at) WHERE id = ?",
+              last, commit.id);
     }
     Execute(
         store,
@@ -86,16 +83,15 @@ bool RestoreCommitTimes(Store& store, Instant now) {
   constexpr int kMostSince = 100;
   const auto last_moved = QueryInteger(store, R"sql(
     SELECT id FROM commits
-    WHERE id >= (SELECT max(id) FROM commits) - ?1 AND instr(details, '"clock":')
-      AND details ->> 'clock' BETWEEN (SELECT at + 1 FROM commits ORDER BY id DESC LIMIT 1) AND ?2
+    WHERE id >= (SELECT max(id) FROM commits) - ?1
+      AND first_at BETWEEN (SELECT at + 1 FROM commits ORDER BY id DESC LIMIT 1) AND ?2
     ORDER BY id DESC LIMIT 1)sql",
                                        kMostSince, now);
   if (!last_moved) return false;
-  const auto last_unmoved =
-      QueryInteger(store,
-                   "SELECT id FROM commits WHERE id < ? AND details ->> 'clock' IS NULL"
-                   " ORDER BY id DESC LIMIT 1",
-                   *last_moved);
+  const auto last_unmoved = QueryInteger(store,
+                                         "SELECT id FROM commits WHERE id < ? AND first_at IS NULL"
+                                         " ORDER BY id DESC LIMIT 1",
+                                         *last_moved);
   std::vector<Dated> commits = CommitsAfter(store, last_unmoved.value_or(0));
   const auto since = std::ranges::upper_bound(commits, *last_moved, {}, &Dated::id);
   const std::span moved(commits.begin(), since);

@@ -5,8 +5,8 @@
 
 // The times of commits strictly increase, so a commit is never dated before the last one. That
 // suits a clock that is behind. One that was ahead would misdate every commit until its time came.
-// Which it is can only be guessed, so a commit that is dated anew keeps its first time, as `clock`
-// in its details. Call these outside Store::Write.
+// Which it is can only be guessed, so a commit that is dated anew keeps its first time.
+// Call these outside Store::Write.
 namespace datanotes {
 
 // A commit may be dated this far past a right clock: by a burst of them, or a small correction.

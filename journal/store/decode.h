@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "journal/store/records.h"
 #include "journal/store/statement.h"
 
@@ -13,8 +11,5 @@ State DecodeState(const Statement& row);
 Commit DecodeCommit(const Statement& row);
 // From a query of notes alone.
 inline NoteId DecodeNoteId(const Statement& row) { return static_cast<NoteId>(row.Integer(0)); }
-
-// The column `fault` of a state: its problems, links and origin.
-std::string EncodeFault(const State& state);
 
 }  // namespace datanotes

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/text.h"
 #include "journal/store/decode.h"
 #include "journal/store/statement.h"
 
@@ -12,14 +13,26 @@ namespace datanotes {
 namespace {
 
 void AppendStates(Store& store, const LogEntry& entry) {
-  Statement end(store, "UPDATE states SET until = ? WHERE id = ?");
-  for (const StateId state : entry.ended) end.Run(entry.commit.id, state);
-  Statement insert(store, "INSERT INTO states VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  // A state is kept if history was on at any time in its life.
+  Statement end(store, R"sql(
+    UPDATE states SET until = ?1, loss = CASE
+      WHEN digest = 0 THEN NULL
+      WHEN table_id = 0 THEN iif(since >= ?3, ?4, NULL)
+      WHEN NOT EXISTS (SELECT 1 FROM versions v
+                       WHERE v.table_id = states.table_id AND commit_id >= since) THEN ?4 END
+    WHERE id = ?2)sql");
+  const auto paused_since = QueryInteger(store, "SELECT paused_since FROM store");
+  for (const StateId state : entry.ended) {
+    end.Run(entry.commit.id, state, paused_since, Loss::kHistoryOff);
+  }
+  Statement insert(store,
+                   "INSERT INTO states VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const State& state : entry.states) {
-    const std::string fault = EncodeFault(state);
     insert.Run(state.id, state.note, OrNull(state.previous), state.table, state.kind, state.path,
-               state.front, state.body, state.digest, OrNull(fault), entry.commit.id,
-               OrNull(state.until));
+               state.front, state.body, state.digest, OrNull(state.problems), entry.commit.id,
+               OrNull(state.until), OrNull(static_cast<int64_t>(state.origin)),
+               state.links.empty() ? std::nullopt : std::optional(Blob{state.links}),
+               OrNull(static_cast<int64_t>(state.loss)));
   }
 }
 
@@ -28,6 +41,8 @@ void AppendCatalog(Store& store, const LogEntry& entry) {
   if (entry.metastore) {
     Execute(store, "INSERT INTO metastores VALUES (?, ?, ?)", commit, entry.metastore->path,
             entry.metastore->text);
+    Execute(store, "UPDATE store SET paused_since = iif(?, NULL, coalesce(paused_since, ?))",
+            entry.keeps_plain_notes, commit);
   }
   for (const TableId table : entry.unnamed) {
     Execute(store, "UPDATE table_names SET until = ? WHERE table_id = ? AND until IS NULL", commit,
@@ -58,10 +73,11 @@ void AppendVersions(Store& store, const LogEntry& entry) {
 }
 
 void AppendEvents(Store& store, const LogEntry& entry) {
-  Statement insert(store, "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)");
+  Statement insert(store, "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const Event& event : entry.events) {
     insert.Run(entry.commit.id, event.kind, event.table, OrNull(event.before), OrNull(event.after),
-               OrNull(event.violations));
+               OrNull(event.violations), event.version, OrNull(event.details),
+               OrNull(event.carried));
   }
 }
 
@@ -94,9 +110,9 @@ std::optional<Version> PickVersion(Store& store, TableId table, CommitId horizon
 
 void AppendCommit(Store& store, const LogEntry& entry) {
   const Commit& commit = entry.commit;
-  Execute(store, "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", commit.id, commit.at,
-          OrNull(commit.op), OrNull(commit.migration_id), commit.undoable, OrNull(commit.details),
-          commit.last_state, commit.last_identity);
+  Execute(store, "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)", commit.id,
+          commit.at, OrNull(commit.op), OrNull(commit.migration_id), commit.undoable,
+          OrNull(commit.details), commit.last_state, commit.last_identity, commit.origin);
   for (const CommitId undone : entry.undoes) {
     Execute(store, "INSERT OR IGNORE INTO undos VALUES (?, ?)", undone, commit.id);
   }
@@ -107,6 +123,12 @@ void AppendCommit(Store& store, const LogEntry& entry) {
 void AppendReadings(Store& store, const LogEntry& entry) {
   AppendVersions(store, entry);
   AppendEvents(store, entry);
+  for (const auto& [table, key] : entry.highest_keys) {
+    Execute(store,
+            "INSERT INTO key_counters VALUES (?1, ?2)"
+            " ON CONFLICT DO UPDATE SET highest = ?2 WHERE highest < ?2",
+            table, key);
+  }
 }
 
 std::string FreeMigrationId(Store& store, const std::string& stem) {
@@ -125,15 +147,32 @@ std::string FreeMigrationId(Store& store, const std::string& stem) {
   return id(free);
 }
 
-std::string StoreName(Store& store) {
-  Statement row(store, "SELECT name FROM store");
-  if (!row.Step()) store.FailDamaged("it has no name");
+std::string HistoryId(Store& store) {
+  Statement row(store, "SELECT history_id FROM store");
+  if (!row.Step()) store.FailDamaged("its history has no id");
   return row.Text(0);
+}
+
+CommitId EarliestRevision(Store& store) {
+  return QueryInteger(store, "SELECT earliest FROM store").value_or(1);
+}
+
+std::optional<int64_t> HighestKey(Store& store, TableId table) {
+  return QueryInteger(store, "SELECT highest FROM key_counters WHERE table_id = ?", table);
+}
+
+int64_t CountErasures(Store& store) {
+  return QueryInteger(store, "SELECT max(id) FROM erasures").value_or(0);
+}
+
+bool WasErased(Store& store, std::string_view path) {
+  return QueryInteger(store, "SELECT 1 FROM erasures WHERE path_digest = ?", Digest(path))
+      .has_value();
 }
 
 Head ReadHead(Store& store) {
   Statement row(store,
-                "SELECT id, at, last_state, last_identity,"
+                "SELECT id, at, last_state, highest_identity,"
                 " (SELECT seq FROM sqlite_sequence WHERE name = 'events')"
                 " FROM commits ORDER BY id DESC LIMIT 1");
   if (!row.Step()) return {};
@@ -169,7 +208,9 @@ std::optional<std::vector<NoteId>> NotesChangedSince(Store& store, CommitId comm
 }
 
 std::optional<State> FindState(Store& store, StateId state) {
-  return QueryOne(store, DecodeState, "SELECT * FROM states WHERE id = ?", state);
+  auto found = QueryOne(store, DecodeState, "SELECT * FROM states WHERE id = ?", state);
+  if (found && found->is_hole()) found.reset();
+  return found;
 }
 
 std::vector<StateId> EndedStates(Store& store, TableId table, CommitId commit, CommitId horizon) {
@@ -256,12 +297,14 @@ std::vector<Event> ReadEvents(Store& store, int64_t after, int64_t until, int64_
                  .table = static_cast<TableId>(row.Integer(3)),
                  .before = row.Integer(4),
                  .after = row.Integer(5),
-                 .violations = row.Text(6)};
+                 .violations = row.Text(6),
+                 .version = row.OptionalInteger(7),
+                 .details = row.Text(8),
+                 .carried = row.Text(9)};
   };
   return QueryAll(store, read,
-                  "SELECT seq, commit_id, kind, table_id, before, after, violations FROM events "
-                  "WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?",
-                  after, until, limit);
+                  "SELECT * FROM events WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?", after,
+                  until, limit);
 }
 
 int64_t LastExpiredSeq(Store& store) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/json.h"
@@ -19,12 +21,14 @@ struct LogEntry {
   std::vector<StateId> ended;
   std::vector<State> states;
   std::optional<MetastoreState> metastore;
-  std::vector<TableId> unnamed;  // Tables whose present name ends: dropped or renamed.
+  bool keeps_plain_notes = true;  // What `metastore`, if there is one, says of their history.
+  std::vector<TableId> unnamed;   // Tables whose present name ends: dropped or renamed.
   std::vector<TableName> named;
   std::vector<ColumnRename> renames;
   std::vector<Version> versions;
-  std::vector<TableId> history_ended;  // Sets `ended` on each table's last version.
-  std::vector<Event> events;           // Numbered on from the head's `last_seq`.
+  std::vector<TableId> history_ended;       // Sets `ended` on each table's last version.
+  std::vector<Event> events;                // Numbered on from the head's `last_seq`.
+  std::map<TableId, int64_t> highest_keys;  // Each raises its table's HighestKey.
 };
 
 // Call both inside one Store::Write: first for what changed, then for its versions and events.
@@ -34,8 +38,20 @@ void AppendReadings(Store& store, const LogEntry& entry);
 // `stem`, or else the next of `stem`-2, `stem`-3… Costs the same however many there are.
 std::string FreeMigrationId(Store& store, const std::string& stem);
 
-// A random name that the store got when it was made, which ties a cache file to it.
-std::string StoreName(Store& store);
+// Random. Revisions, versions and states mean the same for as long as this does.
+std::string HistoryId(Store& store);
+
+// From this revision on, every commit is in the log, and every file that there was has a state,
+// which may be a hole. Before it there is only what tables, undo and the feed still need.
+CommitId EarliestRevision(Store& store);
+
+// The highest value that the table's INTEGER PRIMARY KEY has had.
+std::optional<int64_t> HighestKey(Store& store, TableId table);
+
+// Rises with each note that is erased. Whatever was made from the log before must then be dropped.
+int64_t CountErasures(Store& store);
+// Whether a note that once had this path has been erased.
+bool WasErased(Store& store, std::string_view path);
 
 // All zero in an empty store.
 Head ReadHead(Store& store);
@@ -49,6 +65,7 @@ std::vector<State> PresentStates(Store& store, StateId after);
 // The notes that had a state at `commit` which has ended since; nullopt if the collector has
 // removed the evidence.
 std::optional<std::vector<NoteId>> NotesChangedSince(Store& store, CommitId commit);
+// Nullopt for a hole too.
 std::optional<State> FindState(Store& store, StateId state);
 // The rows that `table` had at `commit` and no longer had, unchanged, at `horizon`.
 std::vector<StateId> EndedStates(Store& store, TableId table, CommitId commit, CommitId horizon);

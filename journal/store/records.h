@@ -26,6 +26,9 @@ enum class NoteKind : uint8_t {
   kAttachment,  // Any other file. Links find it by its path. Only a LinkFile's text is kept.
 };
 
+// Why history does not keep a state's text.
+enum class Loss : uint8_t { kNone, kHistoryOff, kVacuumed };
+
 struct State {
   StateId id = 0;
   NoteId note = 0;
@@ -42,17 +45,33 @@ struct State {
   std::string links;
   CommitId since = 0;
   CommitId until = 0;
+  Loss loss = Loss::kNone;
+
+  // If not, its text is no part of history, though an undo or an event may hold it for a while.
+  bool kept() const { return loss == Loss::kNone; }
+  // Whether all that is left of it is that the file was there.
+  bool is_hole() const { return !body && digest == 0; }
+};
+
+enum class CommitOrigin : uint8_t {
+  kSql,
+  kHand,
+  kImport,     // A commit of git's.
+  kFirstLook,  // The vault as it was found. A file that it adds may have been there long before.
 };
 
 struct Commit {
   CommitId id = 0;
   Instant at = 0;
-  std::string op;  // Empty for hand edits.
+  std::string op;  // Of a commit by SQL.
   std::string migration_id;
-  bool undoable = false;
+  bool undoable = false;  // Whether it is a migration whose states are held for undo.
   std::string details;
   StateId last_state = 0;
   uint32_t last_identity = 0;
+  CommitOrigin origin = CommitOrigin::kSql;
+  // Some change of its has left the log, by an erasure or into a hole, so it cannot be undone.
+  bool incomplete = false;
 };
 
 // Where the log ends.
@@ -110,6 +129,7 @@ enum class EventKind : uint8_t {
   kMetastore,
   kUnreadable,
   kToolCall,
+  kErased,  // Holds the place of an erased note's event, and is shown to nobody.
 };
 
 struct Event {
@@ -120,6 +140,9 @@ struct Event {
   StateId before = 0;
   StateId after = 0;
   std::string violations;  // The event's `violations` and `violations_total`, as a JSON object.
+  std::optional<int64_t> version;
+  std::string details;  // JSON, or empty.
+  std::string carried;  // Likewise. One that came from a replaced store has this, and no states.
 };
 
 }  // namespace datanotes

@@ -6,6 +6,7 @@
 
 #include "journal/sqlite/connection.h"
 #include "journal/store/texts/pack_cache.h"
+#include "journal/store/upgrade.h"
 #include "platform/await.h"
 #include "platform/env.h"
 
@@ -13,7 +14,7 @@ namespace datanotes {
 namespace {
 
 constexpr int64_t kApplicationId = 0x444E4F54;  // "DNOT".
-constexpr int64_t kStoreFormat = 1;
+constexpr int64_t kStoreFormat = 2;
 constexpr const char* kStoreSchema =
 #include "store_schema.inc"
     ;
@@ -72,7 +73,7 @@ Store::Store(std::string path, Files* vault)
   Patiently([&] { connection_ = std::make_unique<Connection>(path_, StoreVfs()); });
   try {
     Run("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST");
-    if (!CheckFormat()) Create();
+    if (const int64_t format = ReadFormat(); format != kStoreFormat) MakeCurrent(format);
   } catch (...) {
     CloseUntouched(*connection_, path_);
     throw;
@@ -100,7 +101,7 @@ std::shared_ptr<Store> Store::InMemory() {
   return std::shared_ptr<Store>(new Store(":memory:", nullptr));
 }
 
-bool Store::CheckFormat() {
+int64_t Store::ReadFormat() {
   const auto integer = [&](std::string_view sql) {
     PreparedSql& statement = Idle(sql).back();
     const NoFork no_fork;
@@ -108,12 +109,11 @@ bool Store::CheckFormat() {
     statement.Reset();
     return value;
   };
-  bool exists = false;
+  int64_t format = 0;
   Read([&] {
     const int64_t application = integer("PRAGMA application_id");
-    const int64_t format = integer("PRAGMA user_version");
-    exists = application != 0 || format != 0 || integer("SELECT 1 FROM sqlite_schema") != 0;
-    if (!exists) return;
+    format = integer("PRAGMA user_version");
+    if (application == 0 && format == 0 && integer("SELECT 1 FROM sqlite_schema") == 0) return;
     if (application != kApplicationId || format < 1) FailDamaged("it is not a Datanotes store");
     if (format > kStoreFormat) {
       FailOnStore(Code::kCorrupt,
@@ -122,14 +122,15 @@ bool Store::CheckFormat() {
                   path_, format, kStoreFormat);
     }
   });
-  return exists;
+  return format;
 }
 
-void Store::Create() {
-  Run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+void Store::MakeCurrent(int64_t format) {
+  if (format == 0) Run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
   Write(Sync::kLater, [&] {
-    if (CheckFormat()) return;  // Another process came first.
-    Run(kStoreSchema);
+    format = ReadFormat();  // Another process may have come first.
+    if (format == kStoreFormat) return;
+    format == 0 ? Run(kStoreSchema) : UpgradeFormat1(*this);
     Run(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId,
                     kStoreFormat));
   });

@@ -38,8 +38,8 @@ class Store {
   // How long another connection's transaction is waited for.
   static constexpr std::chrono::milliseconds kPatience{30'000};
 
-  // Creates the file if it is missing. One that is damaged or of a newer format is left untouched.
-  // `vault`, if given, outlives every use of it.
+  // Creates the file if it is missing, and upgrades one of an older format. One that is damaged or
+  // of a newer format is left untouched. `vault`, if given, outlives every use of it.
   static std::shared_ptr<Store> Open(const std::string& path, Files* vault = nullptr);
   // Stands in for a store that cannot be used, so that present rows still read.
   static std::shared_ptr<Store> InMemory();
@@ -57,6 +57,9 @@ class Store {
   // while it waits for another writer; after `patience`, it throws kBusy.
   void Write(Sync sync, const std::function<void()>& body,
              std::chrono::milliseconds patience = kPatience);
+
+  // Runs statements that take no parameters and are not worth keeping, inside Read or Write.
+  void Run(const std::string& sql);
 
   // Makes durable whatever any process has written. It takes no room on the disk.
   void SyncLog();
@@ -85,8 +88,6 @@ class Store {
   [[noreturn]] void FailOn(const SqlError& error);
   template <typename Call>
   void Patiently(const Call& call);
-  // For statements that take no parameters and are not worth keeping.
-  void Run(const std::string& sql);
   // The prepared copies of `sql` that are not in use; at least one.
   std::vector<PreparedSql>& Idle(std::string_view sql);
   bool Step(PreparedSql& statement);
@@ -94,9 +95,10 @@ class Store {
   bool TryToBegin(std::string_view sql);
   // Ends the transaction that has begun.
   void Transact(const std::function<void()>& body);
-  // False if the file is still empty.
-  bool CheckFormat();
-  void Create();
+  // 0 if the file is still empty. Throws if it is no store, or a newer one.
+  int64_t ReadFormat();
+  // Creates or upgrades it, in one transaction.
+  void MakeCurrent(int64_t format);
 
   std::string path_;
   Files* vault_;

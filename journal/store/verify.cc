@@ -19,7 +19,7 @@ namespace {
 // Each gives a row of words for a fault, and none in a sound store.
 constexpr auto kFaultQueries = std::to_array<std::string_view>({
     "SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok' LIMIT 1",
-    "SELECT 'it has no single name' WHERE (SELECT count(*) FROM store) != 1",
+    "SELECT 'its history has no single id' WHERE (SELECT count(*) FROM store) != 1",
     R"sql(SELECT format('commit %d is no later than the one before it', id)
           FROM (SELECT id, at - lag(at) OVER (ORDER BY id) AS step FROM commits)
           WHERE step <= 0)sql",

@@ -15,6 +15,7 @@ Webhook WebhookOfCreation(const Json& change) {
   return {.id = change.at("create"),
           .url = change.at("url"),
           .secret = change.at("secret"),
+          .headers = change.value("headers", Json::object()),
           .filters = change.at("filters"),
           .as_of = change.at(kAsOfKey),
           .created_at = change.at("created_at"),
@@ -25,6 +26,7 @@ Webhook WebhookOfRow(const Statement& row) {
   Webhook webhook{.id = row.Text(0),
                   .url = row.Text(1),
                   .secret = row.Text(2),
+                  .headers = ParseJson(row.Text(10), "a webhook's headers"),
                   .filters = ParseJson(row.Text(3), "a webhook's filters"),
                   .created_at = row.Integer(4),
                   .cursor = row.Integer(5),
@@ -43,7 +45,7 @@ Json WebhookCreation(const Webhook& webhook) {
   return {{"create", webhook.id},     {"url", webhook.url},
           {"secret", webhook.secret}, {"filters", webhook.filters},
           {kAsOfKey, webhook.as_of},  {"created_at", webhook.created_at},
-          {"cursor", webhook.cursor}};
+          {"cursor", webhook.cursor}, {"headers", webhook.headers}};
 }
 
 Json WebhookDeletion(const std::string& id) { return {{"delete", id}}; }
@@ -56,16 +58,17 @@ void ApplyWebhookChange(Store& store, const Json& change) {
   Webhook webhook = WebhookOfCreation(change);
   webhook.filters[kAsOfKey] = ReadHead(store).commit;  // Its own commit may have renamed things.
   Execute(store,
-          "INSERT INTO webhooks (id, url, secret, filters, created_at, cursor) "
-          "VALUES (?, ?, ?, ?, ?, ?)",
+          "INSERT INTO webhooks (id, url, secret, filters, created_at, last_seq, headers) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?)",
           webhook.id, webhook.url, webhook.secret, Dump(webhook.filters), webhook.created_at,
-          webhook.cursor);
+          webhook.cursor, Dump(webhook.headers));
 }
 
 std::vector<Webhook> ReadWebhooks(Store& store, std::span<const Json> pending) {
-  auto webhooks = QueryAll(store, WebhookOfRow,
-                           "SELECT id, url, secret, filters, created_at, cursor, failures, "
-                           "retry_at, last_delivery, last_error FROM webhooks ORDER BY rowid");
+  auto webhooks = QueryAll(
+      store, WebhookOfRow,
+      "SELECT id, url, secret, filters, created_at, last_seq, failures, "
+      "retry_at, last_delivery, last_error, coalesce(headers, '{}') FROM webhooks ORDER BY rowid");
   for (const Json& change : pending) {
     if (change.contains("delete")) {
       std::erase_if(webhooks,
@@ -82,7 +85,7 @@ void SaveDelivery(Store& store, const Webhook& webhook) {
   constexpr std::chrono::seconds kSavingPatience{1};
   const auto save = [&] {
     Execute(store,
-            "UPDATE webhooks SET cursor = ?, failures = ?, retry_at = ?, last_delivery = ?, "
+            "UPDATE webhooks SET last_seq = ?, failures = ?, retry_at = ?, last_delivery = ?, "
             "last_error = ? WHERE id = ?",
             webhook.cursor, webhook.failures, webhook.retry_at, webhook.last_delivery,
             OrNull(webhook.last_error), webhook.id);

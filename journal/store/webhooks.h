@@ -16,6 +16,7 @@ struct Webhook {
   std::string id;
   std::string url;  // May hold a password.
   std::string secret;
+  Json headers = Json::object();  // As secret as the password.
   Json filters = Json::object();
   CommitId as_of = 0;  // The filters name tables and columns as they were called after this commit.
   Instant created_at = 0;

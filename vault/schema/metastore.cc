@@ -41,7 +41,7 @@ Config ReadConfig(const Setting& entry) {
   if (const auto key = entry.Find("default_schema")) config.default_schema = ReadDefaultPlace(*key);
   if (const auto key = entry.Find("default_partition")) config.default_partition = key->Text();
   if (const auto key = entry.Find("default_filename")) config.default_filename = key->Text();
-  if (const auto key = entry.Find("history")) config.history = key->Flag();
+  if (const auto key = entry.Find("history")) config.history = config.plain_history = key->Flag();
   if (const auto key = entry.Find("autolink")) config.autolink = key->Flag();
   if (const auto key = entry.Find("tool_calls")) config.tool_calls = key->Flag();
   if (const auto key = entry.Find("archive_folder")) {

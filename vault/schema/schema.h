@@ -128,6 +128,7 @@ struct Config {
   std::string archive_folder = "_archive";
   std::string timezone;
   bool history = false;
+  bool plain_history = true;  // Of notes that are no rows: on, unless `history` is given as false.
   bool autolink = true;
   bool tool_calls = false;
 };

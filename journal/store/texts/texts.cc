@@ -110,7 +110,8 @@ bool IsRoot(Store& store, TextId text) {
 }  // namespace
 
 std::vector<TextId> WriteTexts(Store& store, std::span<const NewText> texts) {
-  store.pack_cache().Validate(QueryInteger(store, "SELECT collections FROM store").value_or(0));
+  store.pack_cache().Validate(
+      QueryInteger(store, "SELECT collection_count FROM store").value_or(0));
   PackWriter writer(store);
   std::vector<TextId> ids;
   ids.reserve(texts.size());
