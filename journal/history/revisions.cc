@@ -14,7 +14,7 @@ namespace datanotes {
 namespace {
 
 Commit FirstRevision(const Snapshot& snapshot) {
-  return FirstCommitFrom(snapshot.store(), 1).value_or(Commit());
+  return FirstCommitFrom(snapshot.store(), EarliestRevision(snapshot.store())).value_or(Commit());
 }
 
 [[noreturn]] void FailNoRevision(const Snapshot& snapshot, const Cell& as_of, bool is_time) {

@@ -84,7 +84,8 @@ void CollectBodies(Store& store, CommitId recent, Instant now) {
           "AND (loss = ?2 OR id NOT IN" +
           StatesOfEvents("commit_id IN (SELECT id FROM commits WHERE at >= ?3)") +
           ") AND id NOT IN" +
-          StatesOfEvents("seq > (SELECT min(last_seq) FROM webhooks WHERE filters ->> 'bodies')"),
+          StatesOfEvents("seq > (SELECT min(last_seq) FROM webhooks WHERE filters ->> 'bodies')") +
+          "AND (digest != 0 OR id NOT IN" + StatesOfEvents("1") + ")",
       recent, Loss::kVacuumed, now - kEventDays * kDayMs);
 }
 
