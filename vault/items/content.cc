@@ -15,12 +15,10 @@ size_t ReadableBodyOffset(std::string_view text) {
   return CheckReadable(text, fences) ? text.size() : fences.body;
 }
 
-template <typename Ranges>
-void Shift(Ranges& ranges, size_t by) {
-  for (auto& range : ranges) {
-    range.begin += by;
-    range.end += by;
-  }
+template <typename T>
+void Shift(T& range, size_t by) {
+  range.begin += by;
+  range.end += by;
 }
 
 // `ranges` are in order and apart.
@@ -72,11 +70,16 @@ const Note& Content::note() const {
 const markdown::Document& Content::document() const {
   if (document_) return *document_;
   markdown::Document& document = document_.emplace(markdown::Read(text_.substr(body_)));
-  Shift(document.blocks, body_);
-  Shift(document.list_items, body_);
-  Shift(document.opaque, body_);
-  Shift(document.targets, body_);
-  for (markdown::ListItem& item : document.list_items) item.mark += body_;
+  for (markdown::Block& block : document.blocks) Shift(block, body_);
+  for (Range& range : document.opaque) Shift(range, body_);
+  for (markdown::ListItem& item : document.list_items) {
+    Shift(item, body_);
+    item.mark += body_;
+  }
+  for (markdown::Target& target : document.targets) {
+    for (Range* range : {static_cast<Range*>(&target), &target.heading, &target.alias})
+      Shift(*range, body_);
+  }
   return document;
 }
 

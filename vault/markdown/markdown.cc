@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "vault/markdown/url_reader.h"
@@ -44,7 +45,7 @@ class InlineReader {
   size_t ReadBlock(const Block& block, size_t at) {
     block_ = block;
     text_ = body_.substr(0, block.end);
-    brackets_ = 0;
+    brackets_.clear();
     last_runs_.clear();
     UrlReader urls(body_, block, document_.targets);
     if (at == block.begin && InParagraph()) {
@@ -73,21 +74,43 @@ class InlineReader {
       case '[':
         return TakeBracket(at);
       default:
-        if (brackets_ == 0) return at + 1;
-        --brackets_;
-        return yaml::At(text_, ++at) == '(' ? Hide(at, urls.TakeDestination(at)) : at;
+        return TakeClosingBracket(at, urls);
     }
+  }
+
+  size_t TakeClosingBracket(size_t at, UrlReader& urls) {
+    if (brackets_.empty()) return at + 1;
+    const size_t open = brackets_.back();
+    brackets_.pop_back();
+    if (yaml::At(text_, at + 1) != '(') return at + 1;
+    const size_t known = document_.targets.size();
+    const size_t end = urls.TakeDestination(at + 1);
+    if (document_.targets.size() > known) {
+      document_.targets.back().embed = IsEmbed(open);
+      document_.targets.back().alias = {open + 1, at};
+    }
+    return Hide(at + 1, end);
+  }
+
+  bool IsEmbed(size_t bracket) const {
+    const std::string_view before = text_.substr(0, bracket);
+    return before.ends_with('!') && !before.ends_with("\\!");
+  }
+
+  Range RangeOf(std::string_view part) const {
+    const auto begin = part.data() != nullptr ? static_cast<size_t>(part.data() - text_.data()) : 0;
+    return {begin, begin + part.size()};
   }
 
   size_t TakeBracket(size_t at) {
     const std::string_view written = text_.substr(at, WikilinkSize(text_.substr(at)));
     const auto link = ParseWikilink(written);
     if (!link) {
-      ++brackets_;
+      brackets_.push_back(at);
       return at + 1;
     }
-    const auto begin = static_cast<size_t>(link->target.data() - text_.data());
-    document_.targets.push_back({{begin, begin + link->target.size()}});
+    document_.targets.push_back({RangeOf(link->target), LinkKind::kWiki, '\0', IsEmbed(at),
+                                 RangeOf(link->heading), RangeOf(link->alias)});
     return Hide(at, at + written.size());
   }
 
@@ -187,8 +210,8 @@ class InlineReader {
   std::map<std::string_view, size_t> next_;
 
   Block block_;
-  std::string_view text_;  // The body, up to the block's end.
-  size_t brackets_ = 0;    // That a "](" could close.
+  std::string_view text_;         // The body, up to the block's end.
+  std::vector<size_t> brackets_;  // That a "](" could close.
   // Once a run of backticks has found no closer: where the last run of each size is.
   std::map<size_t, size_t> last_runs_;
 };

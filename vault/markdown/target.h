@@ -25,6 +25,10 @@ struct Range {
 struct Target : Range {
   LinkKind kind = LinkKind::kWiki;
   char quote = '\0';  // The '<' or quote mark that opens it, if any.
+  bool embed = false;
+  // As written, and empty if there is none.
+  Range heading;  // What follows the first '#', such as "A#B" or "^block".
+  Range alias;    // Or a Markdown link's text.
 };
 
 }  // namespace markdown

@@ -179,26 +179,29 @@ void UrlReader::AddAttribute(std::string_view name, const Value& value) {
   if (!is_name("srcset")) {
     const std::string_view url = Trim(text.substr(begin));
     const auto first = static_cast<size_t>(url.data() - text.data());
-    Add(LinkKind::kHtml, {first, first + url.size()}, value.quote);
+    Add(LinkKind::kHtml, {first, first + url.size()}, value.quote, !is_name("href"));
   } else {
     // As in "a.png 1x, b.png 2x".
     for (size_t at = SkipWhite(begin); at < end;) {
       size_t last = at;
       while (last < end && !IsWhite(text[last])) ++last;
       if (last > at && text[last - 1] == ',') --last;
-      Add(LinkKind::kHtml, {at, last}, value.quote);
+      Add(LinkKind::kHtml, {at, last}, value.quote, /*embed=*/true);
       at = SkipWhite(std::min(text.find(',', last), end) + 1);
     }
   }
 }
 
-void UrlReader::Add(LinkKind kind, Range url, char quote) {
+void UrlReader::Add(LinkKind kind, Range url, char quote, bool embed) {
   const std::string_view text = text_.substr(url.begin, url.end - url.begin);
   if (text.empty() || text == "#" || HasScheme(text)) return;
   const size_t size = PathSize(text);
   // Neither an anchor on the page nor a template's {{placeholder}} is a file.
   if (kind == LinkKind::kHtml && (size == 0 || text.find('{') != std::string_view::npos)) return;
-  targets_.push_back({{url.begin, url.begin + size}, kind, quote});
+  const size_t hash = text.find('#', size);
+  const Range heading =
+      hash != std::string_view::npos ? Range{url.begin + hash + 1, url.end} : Range();
+  targets_.push_back({{url.begin, url.begin + size}, kind, quote, embed, heading});
 }
 
 }  // namespace datanotes::markdown

@@ -36,7 +36,7 @@ class UrlReader {
   std::optional<Value> AttributeValueAt(size_t at) const;
   size_t SkipTitle(size_t at) const;
   void AddAttribute(std::string_view name, const Value& value);
-  void Add(LinkKind kind, Range url, char quote);
+  void Add(LinkKind kind, Range url, char quote, bool embed = false);
 
   std::string_view text_;  // Up to the block's end.
   size_t quotes_;

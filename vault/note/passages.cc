@@ -42,7 +42,7 @@ Targets TargetsInValue(std::string_view text) {
 
 Targets TargetOfCard(std::string_view text) {
   if (text.empty() || Trim(text) != text) return {};
-  return {{{0, text.size()}, LinkKind::kPath}};
+  return {{{0, text.size()}, LinkKind::kPath, '\0', /*embed=*/true}};
 }
 
 // The quote mark that closes the string which opens at `at`, or the end of the text.

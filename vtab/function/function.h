@@ -77,6 +77,8 @@ struct FunctionColumn {
   // A condition `name = value` is passed on as a hint, so that a lookup or a join need not scan.
   // SQLite still tests it, so the function may give more rows.
   bool lookup = false;
+  // Likewise for the bounds of <, <=, > and >=. For integers and instants.
+  bool range = false;
   bool instant = false;
   Share share = Share::kRows;  // What a guest needs for it, beside what the function needs.
   // It is a row's front matter as JSON, of which a guest sees the declared columns.
@@ -99,6 +101,11 @@ std::optional<T> HintFor(const Lookups& lookups, std::string_view column) {
   return value != nullptr ? std::optional(*value) : std::nullopt;
 }
 
+// Under these names a `range` column has its hints: no row is wanted below the one, or above the
+// other.
+inline std::string LeastOf(std::string_view column) { return std::string(column) + " >="; }
+inline std::string MostOf(std::string_view column) { return std::string(column) + " <="; }
+
 // The columns that an UPDATE changes, by name.
 using Assignments = std::map<std::string, Cell, std::less<>>;
 
@@ -109,6 +116,8 @@ struct TableFunction {
   std::vector<FunctionColumn> columns;
   // The columns of every table can be selected by name too.
   bool table_columns = false;
+  // About how many rows it has in this vault without any hint, for the planning of joins.
+  size_t (*estimate)(const Snapshot& snapshot) = nullptr;
   // Null `rows` are not allowed; the result may keep `session`, but not the other two.
   std::unique_ptr<Rows> (*rows)(Session& session, const Arguments& arguments,
                                 const Lookups& lookups) = nullptr;

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <sstream>
 #include <string>
 #include <utility>
 
 #include "base/error.h"
+#include "journal/sqlite/collation.h"
 #include "journal/sqlite/values.h"
 #include "vtab/host/given_values.h"
 #include "vtab/time_guard/in_list.h"
@@ -49,6 +51,42 @@ double GuardedCost(double cost, double full_cost, Given given, bool past) {
   return given == Given::kAsOfUnsure ? cost * kUnsureFactor : kLastResort;
 }
 
+// What an operand of xFilter is to its column.
+enum class Use : uint8_t { kValue, kList, kLeast, kMost };
+
+std::optional<Use> BoundOf(int op) {
+  if (op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE) return Use::kLeast;
+  if (op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE) return Use::kMost;
+  return std::nullopt;
+}
+
+// Nullopt unless the constraint makes a hint.
+std::optional<Use> UseAsHint(const FunctionTable& table, sqlite3_index_info& info, int constraint) {
+  const auto& offered = info.aConstraint[constraint];
+  const auto column = static_cast<size_t>(offered.iColumn);
+  const FunctionColumn* declared = table.Declared(column);
+  if (offered.usable == 0 || declared == nullptr || !table.named[column].empty())
+    return std::nullopt;
+  const std::string own =
+      declared->instant ? CollationOf({.type = {.type = Type::kDatetime}}).name : "BINARY";
+  if (sqlite3_stricmp(sqlite3_vtab_collation(&info, constraint), own.c_str()) != 0)
+    return std::nullopt;
+  if (offered.op != SQLITE_INDEX_CONSTRAINT_EQ)
+    return declared->range ? BoundOf(offered.op) : std::nullopt;
+  if (!declared->lookup) return std::nullopt;
+  return sqlite3_vtab_in(&info, constraint, 1) != 0 ? Use::kList : Use::kValue;
+}
+
+double EstimateRows(const FunctionTable& table) {
+  constexpr size_t kUnknown = 10'000;
+  constexpr size_t kLeast = 10;
+  Session& session = *table.session;
+  const auto estimate = table.function.estimate;
+  return static_cast<double>(estimate != nullptr && session.has_vault()
+                                 ? std::max(estimate(session.database().Peek()), kLeast)
+                                 : kUnknown);
+}
+
 // The value as a hint for `column`; nullopt if a lookup might miss rows that SQLite finds equal.
 std::optional<Value> HintOf(const FunctionColumn& column, sqlite3_value* value) {
   if (column.type == "TEXT") {
@@ -84,39 +122,35 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
   uint64_t given = 0;
   uint64_t postponed = 0;
   int count = 0;
-  constexpr int64_t kAllRows = 10'000;
   constexpr double kRowCost = 4;
-  info.estimatedRows = kAllRows;
+  constexpr double kRowsOfLookup = 3;
+  const double all_rows = EstimateRows(table);
+  double rows = all_rows;
   for (int i = 0; i < info.nConstraint; ++i) {
     const auto& offered = info.aConstraint[i];
     const auto column = static_cast<size_t>(offered.iColumn);
-    if (offered.op != SQLITE_INDEX_CONSTRAINT_EQ || offered.iColumn < 0) continue;
-    bool list = false;
+    if (offered.iColumn < 0) continue;
+    std::optional<Use> use = Use::kValue;
     if (column < table.argument_count) {
+      if (offered.op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
       if (offered.usable == 0) postponed |= 1U << column;
       if (offered.usable == 0 || (given & 1U << column) != 0) continue;
       given |= 1U << column;
       info.aConstraintUsage[i].omit = 1;
     } else {
-      const FunctionColumn* declared = table.Declared(column);
-      if (offered.usable == 0 || declared == nullptr || !declared->lookup ||
-          !table.named[column].empty() ||
-          sqlite3_stricmp(sqlite3_vtab_collation(&info, i), "BINARY") != 0) {
-        continue;
-      }
-      list = sqlite3_vtab_in(&info, i, 1) != 0;
-      info.estimatedRows = 3;
+      if (use = UseAsHint(table, info, i); !use) continue;
+      rows = *use >= Use::kLeast ? std::max(rows / 4, kRowsOfLookup) : kRowsOfLookup;
     }
     info.aConstraintUsage[i].argvIndex = ++count;
-    plan += fmt::format("{} {:d} ", column, list);
+    plan += fmt::format("{} {} ", column, static_cast<int>(*use));
   }
   // The value comes from a later table: have SQLite try another join order.
   if ((postponed & ~given) != 0) return SQLITE_CONSTRAINT;
   const Given known = WhatIsGiven(table, info, given);
   const bool past = table.as_of_column && (given & 1U << *table.as_of_column) != 0;
   info.idxNum = static_cast<int>(known);
-  info.estimatedCost = GuardedCost(static_cast<double>(info.estimatedRows) * kRowCost,
-                                   kAllRows * kRowCost, known, past);
+  info.estimatedRows = static_cast<sqlite3_int64>(rows);
+  info.estimatedCost = GuardedCost(rows * kRowCost, all_rows * kRowCost, known, past);
   info.idxStr = sqlite3_mprintf("%s", plan.c_str());
   info.needToFreeIdxStr = 1;
   return info.idxStr != nullptr ? SQLITE_OK : SQLITE_NOMEM;
@@ -144,15 +178,21 @@ FunctionCall ReadFunctionCall(const FunctionTable& table, const char* plan,
                               sqlite3_value** values) {
   FunctionCall call;
   std::istringstream columns(plan + kPlanPrefix.size());
-  bool list = false;
-  for (size_t column = 0; columns >> column >> list; ++values) {
-    if (list) {
+  int number = 0;
+  for (size_t column = 0; columns >> column >> number; ++values) {
+    const auto use = static_cast<Use>(number);
+    if (use == Use::kList) {
       ReadList(table, column, plan, *values, call);
     } else if (const FunctionColumn* declared = table.Declared(column)) {
       if (declared->type == "TEXT") {
         RequireSoundRowValue(table.session->connection(), plan, declared->name, *values);
       }
-      if (auto hint = HintOf(*declared, *values)) call.lookups[declared->name] = *std::move(hint);
+      const std::string& name = declared->name;
+      if (auto hint = HintOf(*declared, *values)) {
+        call.lookups[use == Use::kValue   ? name
+                     : use == Use::kLeast ? LeastOf(name)
+                                          : MostOf(name)] = *std::move(hint);
+      }
     } else {
       call.arguments.resize(std::max(call.arguments.size(), column + 1));
       call.arguments[column] = ArgumentOf(*values);
