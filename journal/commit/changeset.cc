@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/path.h"
 #include "journal/store/log.h"
 #include "journal/store/texts/texts.h"
 
@@ -38,11 +39,20 @@ Changeset NetChanges(const Draft& draft) {
       .last_identity = draft.last_identity,
       .webhook_changes = draft.webhook_changes};
   draft.touched.ForEach([&](NoteId note, bool /*touched*/) {
+    const Leaving* how = draft.leaving.Find(note);
+    const Leaving leaving = how != nullptr ? *how : Leaving::kPlainly;
     const auto before = draft.start.Find(note);
     const auto after = draft.now.Find(note);
     if (!after) {
       if (before) changeset.removed.push_back(note);
+      if (before && leaving == Leaving::kToTrash) changeset.trashed.insert(note);
       return;
+    }
+    if (before && leaving == Leaving::kWithFolder) {
+      // The vault's own folder never goes.
+      for (auto folder = FolderOf(before->path()); !folder.empty(); folder = FolderOf(folder)) {
+        if (!changeset.old_folders.emplace(folder).second) break;
+      }
     }
     Record record = after->Copy();
     if (!before || before->path() != record.path || before->header().digest != record.digest ||

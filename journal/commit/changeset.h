@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,9 @@ struct Changeset {
   TextId metastore_text = 0;                     // If that is new and StoreTexts has stored it.
   std::vector<std::shared_ptr<Record>> written;  // Each gets a new state.
   std::vector<NoteId> removed;
-  std::vector<Change> unlogged;  // The same state, read anew or with a new stamp.
+  std::set<NoteId> trashed;           // Those of them that go to the trash.
+  std::set<std::string> old_folders;  // To be removed if it leaves them empty.
+  std::vector<Change> unlogged;       // The same state, read anew or with a new stamp.
   uint32_t last_identity = 0;
   std::vector<Json> webhook_changes;
   Authorship authorship;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "journal/commit/vault_mark.h"
 #include "platform/parallel.h"
@@ -42,6 +44,27 @@ std::vector<std::string> OriginalsAt(const std::vector<Rewrite*>& rewrites,
   return paths;
 }
 
+// Recovery tells apart the files that take each other's places by their marks.
+void MarkUnreadFiles(Files& files, Plan& plan) {
+  std::unordered_map<std::string, std::pair<FileStep*, Stamp>> unread;  // By the old path.
+  for (FileStep& step : plan.steps) {
+    if (!step.unread) continue;
+    CheckInterrupt();
+    const FolderEntry file = StatPath(files, step.from);
+    if (file.type != FileType::kFile) FailEdited(step.from, "was moved or deleted");
+    step.old_digest = step.new_digest = StatMark(file.stamp, false);
+    unread[Fold(step.from)] = {&step, file.stamp};
+  }
+  for (const auto& [path, mover] : unread) {
+    const auto other = unread.find(Fold(mover.first->to));
+    if (other == unread.end() || other->first == path) continue;
+    if (other->second.second.size != mover.second.size) continue;
+    for (const auto& [step, stamp] : {mover, other->second}) {
+      step->old_digest = step->new_digest = StatMark(stamp, true);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> FoldersOf(const Plan& plan) {
@@ -61,13 +84,15 @@ std::string ProbePath(const Plan& plan, const std::string& folder) {
 }
 
 void VerifyPlan(Files& files, Plan& plan) {
+  MarkUnreadFiles(files, plan);
   std::unordered_set<std::string> vacated;
   for (const FileStep& step : plan.steps) {
     if (step.from != step.to) vacated.insert(Fold(step.from));
   }
   ParallelFor("checking notes", plan.steps.size(), kStepsPerBatch, [&](size_t i) {
     const FileStep& step = plan.steps[i];
-    if (!step.from.empty()) {
+    // No byte of an unread file changes, so only its folder need be writable, as for any rename.
+    if (!step.from.empty() && !step.unread) {
       if (step.writes() && files.HasWriterMidway(step.from))
         FailEdited(step.from, "is being written");
       const auto file = files.Read(step.from, kMaxNoteBytes);
@@ -143,6 +168,19 @@ void UnstagePlan(Files& files, const Plan& plan) {
                 [&](const std::string& folder) { files.RemoveEmptyFolder(folder); });
   ClearVaultMark(files, plan);
   files.Sync(folders);
+}
+
+void RemoveOldFolders(Files& files, const Plan& plan) {
+  std::set<std::string> parents;
+  for (const std::string& folder : plan.old_folders) {
+    try {
+      files.RemoveEmptyFolder(folder);
+    } catch (const Error&) {
+      continue;  // One that must stay, such as a mount point, is no reason to hold up the commit.
+    }
+    parents.emplace(FolderOf(folder));
+  }
+  if (!parents.empty()) files.Sync(std::vector(parents.begin(), parents.end()));
 }
 
 Installer::Installer(Files& files, const Plan& plan, PlanTexts texts)

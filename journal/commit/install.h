@@ -23,6 +23,9 @@ void StagePlan(Files& files, const Plan& plan, const PlanTexts& texts);
 // Takes back StagePlan, however far it came.
 void UnstagePlan(Files& files, const Plan& plan);
 
+// Durably removes those of the plan's old folders that are empty. The rest of it must be durable.
+void RemoveOldFolders(Files& files, const Plan& plan);
+
 // The folders whose entries the plan changes, and the path by which staging tries one of them.
 std::vector<std::string> FoldersOf(const Plan& plan);
 std::string ProbePath(const Plan& plan, const std::string& folder);

@@ -23,8 +23,13 @@ std::shared_ptr<const Catalog> ReplayCatalog(const Snapshot& head, const Plan& p
 
 }  // namespace
 
+uint64_t StatMark(const Stamp& stamp, bool with_inode) {
+  return Digest(std::to_string(stamp.size), with_inode ? stamp.inode + 2 : 1);
+}
+
 Plan MakePlan(const Snapshot& start, const Changeset& changeset) {
   Plan plan{.token = RandomHex(4),
+            .old_folders = {changeset.old_folders.rbegin(), changeset.old_folders.rend()},
             .last_identity = changeset.last_identity,
             .webhook_changes = changeset.webhook_changes,
             .authorship = changeset.authorship};
@@ -41,8 +46,15 @@ Plan MakePlan(const Snapshot& start, const Changeset& changeset) {
     step.to = record->path;
     step.new_digest = record->digest;
     step.origin = record->origin;
+    step.unread = step.moves() && record->digest == 0;
   }
-  for (const NoteId note : changeset.removed) plan.steps.push_back(step_of(note));
+  for (const NoteId note : changeset.removed) {
+    FileStep& step = plan.steps.emplace_back(step_of(note));
+    if (!changeset.trashed.contains(note)) continue;
+    step.to = JoinPath(kTrashFolder, FileNameOf(step.from));
+    step.new_digest = step.old_digest;
+    step.unread = step.old_digest == 0;
+  }
 
   plan.changes_catalog = changeset.catalog != start.shared_catalog();
   if (plan.changes_catalog) {
@@ -69,13 +81,21 @@ Changeset ReplayPlan(const Snapshot& head, const Plan& plan) {
   for (const FileStep& step : plan.steps) replaced.insert(step.note);
   for (const FileStep& step : plan.steps) {
     if (step.note == 0) continue;
-    if (step.to.empty()) {
+    if (step.removes()) {
       changeset.removed.push_back(step.note);
       continue;
     }
     const auto squatter = head.AtExactPath(step.to);
     if (squatter && replaced.insert(squatter->id()).second) {
       changeset.removed.push_back(squatter->id());
+    }
+    const auto known = head.Find(step.note);
+    if (step.unread || (known && !step.writes() && !known->header().has_text())) {
+      if (!known) continue;  // The next look finds it, if it is there.
+      Record& moved = *changeset.written.emplace_back(std::make_shared<Record>(known->Copy()));
+      moved.path = step.to;
+      moved.trusted = 0;
+      continue;
     }
     Record& record = *changeset.written.emplace_back(std::make_shared<Record>(
         ReadRecord(*changeset.catalog, step.to, NewTextOf(head.store(), step))));
@@ -115,17 +135,17 @@ std::string EncodePlan(const Plan& plan) {
   Json steps = Json::array();
   for (const FileStep& step : plan.steps) {
     steps.push_back(Json::array({step.note, step.from, step.to, step.old_digest, step.new_digest,
-                                 step.front, step.body, step.origin}));
+                                 step.front, step.body, step.origin, step.unread}));
   }
   Json renames = Json::array();
   for (const ColumnRename& rename : plan.renames) {
     renames.push_back(Json::array({rename.table, rename.from, rename.to}));
   }
   const Authorship& author = plan.authorship;
-  const Json fields =
-      Json::array({std::move(steps), plan.token, plan.new_folders, plan.changes_catalog,
-                   plan.table_ids, std::move(renames), plan.last_identity, plan.webhook_changes,
-                   author.at, author.op, author.undoes, author.details, plan.marks_vault});
+  const Json fields = Json::array(
+      {std::move(steps), plan.token, plan.new_folders, plan.changes_catalog, plan.table_ids,
+       std::move(renames), plan.last_identity, plan.webhook_changes, author.at, author.op,
+       author.undoes, author.details, plan.marks_vault, plan.old_folders});
   std::string bytes;
   Json::to_cbor(fields, bytes);
   return bytes;
@@ -141,10 +161,12 @@ Plan DecodePlan(std::string_view bytes) {
             .last_identity = fields.at(6),
             .webhook_changes = fields.at(7),
             .authorship = {fields.at(8), fields.at(9), fields.at(10), fields.at(11)}};
+  if (fields.size() > 13) fields.at(13).get_to(plan.old_folders);
   for (const Json& step : fields.at(0)) {
     plan.steps.push_back(
         {step.at(0), step.at(1), step.at(2), step.at(3), step.at(4), step.at(5), step.at(6)});
     if (step.size() > 7) plan.steps.back().origin = step.at(7);  // 0.1.0 wrote none.
+    plan.steps.back().unread = step.size() > 8 && step.at(8).get<bool>();
   }
   for (const Json& rename : fields.at(5)) {
     plan.renames.push_back({rename.at(0), 0, rename.at(1), rename.at(2)});

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/progress.h"
 #include "journal/commit/install.h"
+#include "journal/commit/trash.h"
 #include "journal/commit/vault_mark.h"
 #include "journal/commit/verdict_mark.h"
 #include "journal/store/prepared.h"
@@ -44,6 +45,8 @@ PreparedCommit::PreparedCommit(Files& files, const Home& home, Snapshot start, C
       changeset_(std::move(changeset)),
       plan_(MakePlan(start_, changeset_)),
       alive_(TakeAliveLock(home)) {
+  ChooseTrashNames(files_, plan_);
+  TakeFromTrash(files_, plan_, start_.head().last_identity);
   VerifyPlan(files_, plan_);
 
   // The plan lists the written notes first, in order, and the metastore last.
@@ -78,6 +81,7 @@ void PreparedCommit::Install(const StoreLock& /*lock*/) {
   conflicts_ = Installer(files_, plan_, Texts()).Run();
   ClearVaultMark(files_, plan_);
   files_.Sync(FoldersOf(plan_));
+  RemoveOldFolders(files_, plan_);
   committing_.reset();
   PausePoint("installed");
 }

@@ -143,7 +143,9 @@ Plan PlanMovesBack(const Installer& forward) {
     if (step.to.empty() || step.from == step.to) continue;
     if (FollowsTwin(at) && at.Predecessor() != &step) continue;
     const bool restored = step.moves() && !PrecedesTwin(at) && at.Holds(step.from, step.old_digest);
+    if (restored && step.unread) continue;  // A mark cannot show that nothing would be lost.
     undo = {step.note, step.to, restored ? "" : step.from, step.new_digest, step.new_digest};
+    undo.unread = step.unread;
     const bool begun = at.Exists(HiddenPath(back, back.steps.size() - 1, Hidden::kAside));
     if (!begun && !at.Holds(step.to, step.new_digest)) undo = {};
   }
@@ -182,7 +184,9 @@ void PutBack(Installer& forward) {
     const FileStep& step = at.step;
     const std::string aside = at.hidden(Hidden::kAside);
     if (at.progress != StepFiles::Progress::kAside || files.Move(aside, step.from)) continue;
-    if (at.Holds(aside, step.to.empty() ? step.old_digest : step.new_digest)) files.Remove(aside);
+    if (!step.unread && at.Holds(aside, step.to.empty() ? step.old_digest : step.new_digest)) {
+      files.Remove(aside);
+    }
     at.Rescue(aside);
   }
   files.Sync(FoldersOf(forward.job.plan));
@@ -206,6 +210,7 @@ bool RecoverPlan(Files& files, const Home& home, const Snapshot& head, const Pla
     FinishLocated(installer);
     ClearVaultMark(files, plan);
     if (plan.marks_vault) files.Sync(std::vector<std::string>{""});
+    RemoveOldFolders(files, plan);
     return true;
   }
   abandoned.Set();  // Putting notes back takes away the signs that led here.

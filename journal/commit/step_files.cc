@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <utility>
@@ -15,6 +16,8 @@
 
 namespace datanotes {
 namespace {
+
+constexpr const char* kSparedByEdit = "it was edited during the commit, and so is not deleted";
 
 const FileStep* StepAt(const std::unordered_map<std::string, const FileStep*>& steps,
                        const std::string& path) {
@@ -35,6 +38,7 @@ std::string HiddenPath(const Plan& plan, size_t step, Hidden which) {
 Installation::Installation(Files& files, const Plan& plan, PlanTexts texts)
     : files(files), plan(plan), texts(std::move(texts)) {
   for (const FileStep& step : plan.steps) {
+    if (step.unread) stat_marks.insert(step.old_digest);
     if (step.from == step.to) continue;
     if (!step.from.empty()) leaving[Fold(step.from)] = &step;
     if (!step.to.empty()) coming[Fold(step.to)] = &step;
@@ -75,6 +79,11 @@ std::optional<std::string> StepFiles::Read(const std::string& path) const {
 }
 
 bool StepFiles::Holds(const std::string& path, uint64_t digest) const {
+  if (job.stat_marks.contains(digest)) {
+    const FolderEntry file = StatPath(files, path);
+    return file.type == FileType::kFile &&
+           (digest == StatMark(file.stamp, false) || digest == StatMark(file.stamp, true));
+  }
   const auto bytes = Read(path);
   return bytes && Digest(*bytes) == digest;
 }
@@ -95,8 +104,8 @@ void StepFiles::MakeWay() const {
 void StepFiles::Depart() {
   if (step.from == step.to) {
     progress = Progress::kOver;
-  } else if (step.to.empty() && Exists(step.from) && !Holds(step.from, step.old_digest)) {
-    conflicts_.push_back({step.from, "", "it was edited during the commit, and so is not deleted"});
+  } else if (step.removes() && Exists(step.from) && !Holds(step.from, step.old_digest)) {
+    conflicts_.push_back({step.from, "", kSparedByEdit});
     progress = Progress::kOver;
   } else if (step.to.empty() || Successor() != nullptr) {
     if (files.Move(step.from, hidden(Hidden::kAside))) {
@@ -115,6 +124,7 @@ void StepFiles::Arrive() {
   const bool departed = aside || Successor() == nullptr;
   if (departed &&
       (files.Move(at, step.to) || (job.AwaitBriefly(is_there) && files.Move(at, step.to)))) {
+    if (step.trashes()) SpareEdit();
     return;
   }
   if (!departed || !is_there()) {
@@ -124,6 +134,15 @@ void StepFiles::Arrive() {
   const bool stays = !aside || files.Move(at, step.from);
   conflicts_.push_back({step.to, stays ? step.from : MakeCopy(at, step.to),
                         "the path was taken during the commit; move the note by hand"});
+}
+
+// A save may have landed just before the note went to the trash.
+void StepFiles::SpareEdit() {
+  if (RestsAt(step.to, step.old_digest) || Holds(step.to, step.old_digest)) return;
+  // Its path may be promised to another note.
+  const bool back = Successor() == nullptr && files.Move(step.to, step.from);
+  conflicts_.push_back({step.from, back ? "" : step.to,
+                        back ? kSparedByEdit : "it was edited during the commit; see the copy"});
 }
 
 void StepFiles::Create() {
@@ -143,7 +162,7 @@ void StepFiles::Erase() {
   if (RestsAt(aside, step.old_digest) || Holds(aside, step.old_digest)) {
     files.Remove(aside);
   } else if (files.Move(aside, step.from)) {
-    conflicts_.push_back({step.from, "", "it was edited during the commit, and so is not deleted"});
+    conflicts_.push_back({step.from, "", kSparedByEdit});
   } else {
     Rescue(aside);
   }
@@ -178,11 +197,18 @@ void StepFiles::Rescue(const std::string& hidden) {
 // Gives its path, where check_table will point to it, or "" if there is no such file.
 std::string StepFiles::MakeCopy(const std::string& hidden, const std::string& beside) const {
   constexpr size_t kMostNameBytes = 100;  // So that the longer name fits wherever the note's did.
+  const std::string_view name = FileNameOf(beside);
+  const size_t dot = std::min(name.rfind('.'), name.size());
   const std::string stem =
       JoinPath(FolderOf(beside),
-               fmt::format("{} (conflicted copy)", CutUtf8(NoteNameOf(beside), kMostNameBytes)));
+               fmt::format("{} (conflicted copy)", CutUtf8(name.substr(0, dot), kMostNameBytes)));
+  // An attachment stays one.
+  const auto as_file = [&](const std::string& path) {
+    return step.unread ? std::string(WithoutMd(path)).append(name.substr(dot)) : path;
+  };
   while (Exists(hidden)) {
-    std::string copy = FreePath(stem, [&](const std::string& path) { return Exists(path); });
+    std::string copy =
+        as_file(FreePath(stem, [&](const std::string& path) { return Exists(as_file(path)); }));
     if (files.Move(hidden, copy)) return copy;
   }
   return "";

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "journal/commit/plan.h"
@@ -44,6 +45,7 @@ struct Installation {
   // The step that leaves each folded path, and the one that comes to it.
   std::unordered_map<std::string, const FileStep*> leaving;
   std::unordered_map<std::string, const FileStep*> coming;
+  std::unordered_set<uint64_t> stat_marks;  // Of the files that are not read.
 
  private:
   std::atomic<int> waits_in_vain_ = 0;
@@ -67,6 +69,7 @@ class StepFiles {
   bool Exists(const std::string& path) const;
   // Nullopt unless it is a file of a size that a note may have.
   std::optional<std::string> Read(const std::string& path) const;
+  // `digest` may be the StatMark of any step.
   bool Holds(const std::string& path, uint64_t digest) const;
   // The same of a hidden file, once those who had it open for writing are done. It is false while
   // one stays, since the file may yet change.
@@ -94,6 +97,7 @@ class StepFiles {
   Progress progress;
 
  private:
+  void SpareEdit();
   std::string MakeCopy(const std::string& hidden, const std::string& beside) const;
 
   size_t index_;

@@ -38,6 +38,13 @@ struct SummaryPart {
   size_t steps = 0;
 };
 
+// How a file leaves its path.
+enum class Leaving : uint8_t {
+  kPlainly,
+  kToTrash,
+  kWithFolder,  // The folders that it leaves empty go too.
+};
+
 // A transaction's work so far. Cheap to copy, so a savepoint is a copy.
 struct Draft {
   explicit Draft(const Snapshot& snapshot)
@@ -46,6 +53,7 @@ struct Draft {
   Snapshot start;
   Snapshot now;
   SharedMap<bool> touched;  // The notes that steps have changed, perhaps back again.
+  SharedMap<Leaving> leaving;
   DeferredProblems deferred_problems;
   uint32_t last_identity;
   std::vector<Json> webhook_changes;

@@ -1,11 +1,13 @@
 #include "journal/draft/edits.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <utility>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/link_files.h"
 #include "base/path.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -18,13 +20,28 @@
 namespace datanotes {
 namespace {
 
-// `wanted` as a path to which `note` may go.
-std::string VacantPath(Draft& draft, Files& files, NoteId note, std::string_view wanted) {
+// What a file is taken for, by its name.
+enum class FileSort : uint8_t { kNote, kConflictCopy, kLinkFile, kOther };
+
+FileSort SortOf(std::string_view path) {
+  if (IsNotePath(path)) return IsConflictCopy(path) ? FileSort::kConflictCopy : FileSort::kNote;
+  return LinkFileAt(path) ? FileSort::kLinkFile : FileSort::kOther;
+}
+
+// `wanted` as a path to which `note`, a file of this sort, may go.
+std::string VacantPath(Draft& draft, Files& files, NoteId note, FileSort sort,
+                       std::string_view wanted) {
   const Snapshot& snapshot = draft.now;
   std::string path = SafePath(wanted);
-  if (!IsNotePath(path) || IsConflictCopy(path)) {
+  if (SortOf(path) != sort && sort == FileSort::kNote) {
     Fail(Code::kConstraint,
          "'{}' cannot be a note's path: it must end in .md and not look like a conflict copy",
+         path);
+  }
+  if (SortOf(path) != sort) {
+    Fail(Code::kConstraint,
+         "as '{}' it would be read as another sort of file; keep its extension, and any mark of a "
+         "conflict copy, or rename it by hand",
          path);
   }
   if (const auto other = snapshot.AtPath(path); other && other->id() != note) {
@@ -59,7 +76,13 @@ NoteId Edits::Create(std::string_view path, std::string text, const NoteRef* lik
                      uint64_t origin) {
   const bool revives = identity != 0 && !now().Find(identity);
   const NoteId note = revives ? identity : NextIdentity(draft_.last_identity, Author::kSql);
-  Put(note, VacantPath(draft_, files_, note, path), std::move(text), like, origin);
+  const bool as_it_was = identity != 0 && SortOf(path) != FileSort::kOther;
+  std::string vacant =
+      VacantPath(draft_, files_, note, as_it_was ? SortOf(path) : FileSort::kNote, path);
+  Put(note,
+      as_it_was ? ReadRecord(now().catalog(), std::move(vacant), std::move(text))
+                : Readable(std::move(vacant), std::move(text)),
+      like, origin);
   return note;
 }
 
@@ -71,11 +94,37 @@ void Edits::Change(NoteId note, std::string_view path, std::string text) {
          problems.empty() ? "it is not a note" : problems.front().message);
   }
   if (path == old.path() && Digest(text) == old.header().digest) return;
-  Put(note, path == old.path() ? std::string(path) : VacantPath(draft_, files_, note, path),
-      std::move(text), &old, KeptOrigin(now(), old));
+  Put(note,
+      Readable(path == old.path() ? std::string(path) : PathForMove(old, path), std::move(text)),
+      &old, KeptOrigin(now(), old));
 }
 
-void Edits::Erase(NoteId note) { Apply(now().shared_catalog(), {{{note, nullptr}}}); }
+std::string Edits::PathForMove(const NoteRef& file, std::string_view path) {
+  return VacantPath(draft_, files_, file.id(), SortOf(file.path()), path);
+}
+
+void Edits::Move(const NoteRef& file, std::string_view path) {
+  if (file.header().has_text()) {
+    Put(file.id(), Readable(PathForMove(file, path), now().Text(file)), &file,
+        KeptOrigin(now(), file));
+    return;
+  }
+  Record record = file.Copy();
+  record.path = PathForMove(file, path);
+  record.state = 0;
+  record.trusted = 0;
+  Apply(now().shared_catalog(), {{{file.id(), std::make_shared<const Record>(std::move(record))}}});
+}
+
+void Edits::Erase(NoteId note) {
+  if (draft_.leaving.Find(note) != nullptr) draft_.leaving.Set(note, Leaving::kPlainly);
+  Apply(now().shared_catalog(), {{{note, nullptr}}});
+}
+
+void Edits::Trash(NoteId note) {
+  Erase(note);
+  draft_.leaving.Set(note, Leaving::kToTrash);
+}
 
 void Edits::SetMetastore(std::string text, const TableIds& identities) {
   if (text == now().schema().text && identities.empty()) return;
@@ -113,13 +162,16 @@ Draft Edits::Finish(const Operation& operation) && {
   return std::move(draft_);
 }
 
-void Edits::Put(NoteId note, std::string path, std::string text, const NoteRef* like,
-                uint64_t origin) {
+Record Edits::Readable(std::string path, std::string text) const {
   Record record = ReadRecord(now().catalog(), std::move(path), std::move(text));
   if (!record.has_text()) {
     Fail(Code::kConstraint, "'{}' would be unreadable: {}", record.path,
          DecodeProblems(record.problems).front().message);
   }
+  return record;
+}
+
+void Edits::Put(NoteId note, Record record, const NoteRef* like, uint64_t origin) {
   record.note = note;
   GiveOrigin(now(), record, origin);
   record.stamp = {.size = std::ssize(*record.text), .modified = env().Now()};

@@ -26,13 +26,24 @@ class Edits {
 
   // Refuses a path that is unsafe, no note's, or taken (ignoring case), and a text past the limits.
   // `like` is a note whose text this one resembles; `identity` brings a vanished note back,
-  // with the `origin` of its id.
+  // with the `origin` of its id. That may be any file whose text the store keeps, readable or not.
+  // If its very bytes lie in the trash, the commit takes that file out.
   NoteId Create(std::string_view path, std::string text, const NoteRef* like = nullptr,
                 NoteId identity = 0, uint64_t origin = 0);
   // Rewrites a note, moves it, or both; no link follows. Refuses as Create does.
   void Change(NoteId note, std::string_view path, std::string text);
+  // Puts any file, an attachment too, at `path` as `file` shows it; no link follows. It may have
+  // been erased just before, so that files can take each other's places. Refuses a path that would
+  // make it another sort of file.
+  void Move(const NoteRef& file, std::string_view path);
+  // The path that Move would give it.
+  std::string PathForMove(const NoteRef& file, std::string_view path);
+  // Has the commit remove the folders that the move of `file` leaves empty.
+  void TakeFolderAlong(NoteId file) { draft_.leaving.Set(file, Leaving::kWithFolder); }
   // Erases the file. Deleting a row is a Change into its archive instead.
   void Erase(NoteId note);
+  // As Erase, but the file goes to .trash/, with the bytes that it has on the disk.
+  void Trash(NoteId note);
 
   // Replaces the metastore, or writes the first one; refuses a broken one. A table keeps the
   // identity that its name has or last had, unless `identities` gives its name another. Every note
@@ -52,7 +63,8 @@ class Edits {
   Draft Finish(const Operation& operation) &&;
 
  private:
-  void Put(NoteId note, std::string path, std::string text, const NoteRef* like, uint64_t origin);
+  Record Readable(std::string path, std::string text) const;
+  void Put(NoteId note, Record record, const NoteRef* like, uint64_t origin);
   void Apply(std::shared_ptr<const Catalog> catalog, std::span<const datanotes::Change> changes);
 
   Draft draft_;

@@ -33,6 +33,7 @@ CommitUnderWay::CommitUnderWay(std::string plan) : plan_(std::move(plan)) {
       Contents& contents = paths_[Fold(*path)];
       contents.digests.insert(contents.digests.end(), {step.old_digest, step.new_digest});
       contents.none = contents.none || step.from != step.to;
+      contents.any = contents.any || step.unread;
     }
   }
   if (decoded.changes_catalog) metastore_ = decoded.steps.back().to;
@@ -40,6 +41,7 @@ CommitUnderWay::CommitUnderWay(std::string plan) : plan_(std::move(plan)) {
 
 bool CommitUnderWay::Explains(const Contents& contents, Files& files,
                               const FileDifference& difference) {
+  if (contents.any) return true;
   try {
     const auto file = files.Read(difference.path, kMaxNoteBytes);
     if (!file) return contents.none;

@@ -42,6 +42,7 @@ class CommitUnderWay {
   struct Contents {
     std::vector<uint64_t> digests;
     bool none = false;
+    bool any = false;  // An attachment's bytes are of no account.
   };
 
   static bool Explains(const Contents& contents, Files& files, const FileDifference& difference);

@@ -14,23 +14,18 @@
 namespace datanotes {
 namespace {
 
-void MoveUnchanged(Edits& edits, NoteId note, std::string_view to) {
-  edits.Change(note, to, WritableText(edits.now(), *edits.now().Find(note)));
-}
-
-// A note that lies where another is going steps aside first.
+// A file that lies where another is going is lifted out first.
 void MoveTogether(Edits& edits, const std::vector<Move>& moves) {
+  const Snapshot before = edits.now();
   std::unordered_set<NoteId> moving;
   for (const Move& move : moves) moving.insert(move.note);
   for (const Move& move : moves) {
     CheckInterrupt();
     const auto occupant = edits.now().AtPath(move.to);
     if (occupant && occupant->id() != move.note && moving.contains(occupant->id())) {
-      const std::string aside =
-          JoinPath(FolderOf(move.to), "moving " + std::to_string(occupant->id()));
-      MoveUnchanged(edits, occupant->id(), FreeNotePath(edits.now(), aside));
+      edits.Erase(occupant->id());
     }
-    MoveUnchanged(edits, move.note, move.to);
+    edits.Move(before.Find(move.note).value(), move.to);
     moving.erase(move.note);
   }
 }

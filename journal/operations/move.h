@@ -7,13 +7,16 @@
 
 namespace datanotes {
 
+// The operation that moves files with their folders.
+inline constexpr const char* kMoveFiles = "move_files";
+
 struct Move {
   NoteId note = 0;
   std::string to;
 };
 
-// Moves the notes together (they may swap paths). Every link that named one of them, or that one of
-// them holds, names the same note afterwards.
+// Moves the notes, or other files, together (they may swap paths). Every link that named one of
+// them, or that one of them holds, names the same note afterwards.
 void MoveNotes(Edits& edits, std::span<const Move> moves);
 // The same for one note and a path that the user chose, where staying put would be a surprise.
 void MoveToGivenPath(Edits& edits, const NoteRef& note, const std::string& path);

@@ -138,7 +138,9 @@ void Rewind::Place(std::span<const Former> notes) {
     Report("putting notes back", done++, notes.size());
     if (!former.path) continue;
     const auto note = start.Find(former.note);
-    if (note && note->path() == former.path) {
+    if (note && note->path() != former.path && !note->header().has_text() && former.text.empty()) {
+      edits_.Move(*note, *former.path);
+    } else if (note && note->path() == former.path) {
       edits_.Change(former.note, *former.path, former.text);
     } else {
       edits_.Create(*former.path, former.text, note ? &*note : nullptr, former.note, former.origin);

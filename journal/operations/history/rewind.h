@@ -18,8 +18,8 @@ namespace datanotes {
 struct Former {
   NoteId note = 0;
   std::optional<std::string> path;  // Nullopt if it did not exist.
-  std::string text;
-  uint64_t origin = 0;  // As in journal/snapshot/derived_id.h.
+  std::string text;                 // Empty for a file without a text, which only moves.
+  uint64_t origin = 0;              // As in journal/snapshot/derived_id.h.
 };
 
 // Why notes cannot be put back, by path.

@@ -13,6 +13,7 @@
 #include "journal/operations/cells.h"
 #include "journal/operations/history/history_operations.h"
 #include "journal/operations/history/rewind.h"
+#include "journal/operations/move.h"
 #include "journal/rules/check.h"
 #include "journal/store/collector.h"
 #include "journal/store/log.h"
@@ -86,7 +87,10 @@ class Undo {
       Report("undoing", done++, changes.size());
       if (!change.ChangesFile()) continue;
       const auto note = now_.Find(change.note());
-      if (change.after && change.after->kind != NoteKind::kNote &&
+      const bool stayed =
+          change.before && change.after && change.before->path == change.after->path;
+      if (stayed && change.after->kind != NoteKind::kNote &&
+          change.before->kind != NoteKind::kNote &&
           (!note || note->header().digest != change.after->digest)) {
         continue;  // Only its links changed, and those follow the notes back.
       }
@@ -188,10 +192,16 @@ class Undo {
     const auto& [before, after] = change;
     if (!after) {
       if (note) Fail(Code::kConstraint, "it has been brought back since");
+      if (before->digest == 0) {
+        Fail(Code::kConstraint, "it could not be read; move it back from .trash/ by hand");
+      }
       return {before->note, before->path, TextOf(*before)};
     }
     if (!note) Fail(Code::kConstraint, "it is gone");
-    if (!note->header().has_text()) Fail(Code::kConstraint, "it can no longer be read");
+    const bool unedited = note->header().digest == after->digest;
+    if (!note->header().has_text() && !unedited && after->kind == NoteKind::kNote) {
+      Fail(Code::kConstraint, "it can no longer be read");
+    }
     if (after->table != kNoTable && note->table() != after->table) {
       Fail(Code::kConstraint, "it {} since",
            IsArchived(now_, *note) ? "has been deleted" : "has left its table");
@@ -199,6 +209,10 @@ class Undo {
     const bool placed = !before || before->path != after->path;
     if (placed && note->path() != after->path) {
       Fail(Code::kConstraint, "it has been moved from '{}' since", after->path);
+    }
+    if (before && placed && after->kind != NoteKind::kNote &&
+        (!unedited || before->digest == after->digest)) {
+      return {after->note, before->path, note->header().has_text() ? now_.Text(*note) : ""};
     }
     const std::string text = now_.Text(*note);
     const std::string written = TextOf(*after);
@@ -239,6 +253,9 @@ Operation UndoMigration(Edits& edits, const std::string& migration_id, OnUndoCon
 
   Rewind rewind(edits, FindCommit(edits.now().store(), migration.id - 1).value_or(Commit()));
   rewind.PutBack(undo.notes());
+  if (migration.op == kMoveFiles) {
+    for (const Former& former : undo.notes()) edits.TakeFolderAlong(former.note);
+  }
   if (!redefined) undo.CompleteReturnedRows();
   rewind.ExcuseOldProblems();
 
