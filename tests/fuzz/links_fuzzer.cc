@@ -69,7 +69,7 @@ void FuzzItems(std::string_view input) {
     Promise(task.own_end <= task.end && task.parent_line <= task.line, "tasks nest");
   }
   promise_order();
-  for (const Field& field : FindFields(content)) {
+  for (const NoteField& field : FindFields(content)) {
     if (field.place.property == nullptr) ranges.push_back(field.range);
   }
   promise_order();

@@ -72,7 +72,7 @@ std::optional<InlineField> FindLineField(const Content& content, Range line) {
 }
 
 void AddInlineField(const Content& content, const InlineField& written,
-                    std::vector<Field>& fields) {
+                    std::vector<NoteField>& fields) {
   for (InlineValue& item : ReadInlineValues(content.Text(written.value))) {
     fields.push_back({.key = content.Text(written.key),
                       .value = std::move(item.value),
@@ -111,8 +111,8 @@ std::vector<InlineField> FindBracketedFields(const Content& content, Range line)
   return fields;
 }
 
-std::vector<Field> FindFields(const Content& content) {
-  std::vector<Field> fields;
+std::vector<NoteField> FindFields(const Content& content) {
+  std::vector<NoteField> fields;
   fields.reserve(content.note().properties.size());
   for (const Property& property : content.note().properties) {
     if (!property.fault.empty()) continue;

@@ -26,7 +26,7 @@ struct InlineField {
 };
 
 // A property or an inline field, or one item of it if it is a list. An empty list is one NULL.
-struct Field {
+struct NoteField {
   std::string_view key;  // As spelled.
   Value value;           // As field_value.h reads it.
   int line = 0;
@@ -38,7 +38,7 @@ struct Field {
 };
 
 // The sound properties, then the inline fields.
-std::vector<Field> FindFields(const Content& content);
+std::vector<NoteField> FindFields(const Content& content);
 
 // The fields in brackets or parentheses within `line`, which is part of one line of a block.
 std::vector<InlineField> FindBracketedFields(const Content& content, Range line);
