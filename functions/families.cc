@@ -14,6 +14,7 @@ Functions Gather() {
   AddLinkFunctions(functions);
   AddCommitHistoryFunctions(functions);
   AddRowHistoryFunctions(functions);
+  AddNoteHistoryFunctions(functions);
   AddRestoreFunctions(functions);
   AddFeedFunctions(functions);
   AddPublishingFunctions(functions);

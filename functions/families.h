@@ -12,6 +12,7 @@ void AddNoteFunctions(Functions& functions);           // Notes and problems.
 void AddLinkFunctions(Functions& functions);           // Links.
 void AddCommitHistoryFunctions(Functions& functions);  // Versions and migrations.
 void AddRowHistoryFunctions(Functions& functions);     // The past of rows.
+void AddNoteHistoryFunctions(Functions& functions);    // The past of notes.
 void AddRestoreFunctions(Functions& functions);        // Clone, restore, undo, vacuum.
 void AddFeedFunctions(Functions& functions);           // The feed and webhooks.
 void AddPublishingFunctions(Functions& functions);     // Publish and export.

@@ -164,12 +164,14 @@ void Database::Commit() noexcept {
     reads_.MoveTo(draft_->now);
     try {
       const Recorded recorded = vault_->engine().Finish(std::move(prepared_));
+      RememberMigration(recorded.migration_id);
       last_commit_.update(DescribeRecorded(recorded));
       if (!draft_->webhook_changes.empty()) Deliver();
       draft_.reset();
       Retain(recorded.snapshot);
     } catch (const std::exception&) {
-      held_.reset();  // The commit is durable, and the next Read finishes it.
+      migrations_.clear();  // So that undo() takes no earlier one for the last.
+      held_.reset();        // The commit is durable, and the next Read finishes it.
     }
   }
   Rollback();
@@ -182,6 +184,12 @@ void Database::Rollback() noexcept {
   }
   draft_.reset();
   turn_.reset();
+}
+
+void Database::RememberMigration(const std::string& id) {
+  constexpr size_t kRemembered = 10'000;
+  if (!id.empty()) migrations_.push_back(id);
+  if (migrations_.size() > kRemembered) migrations_.pop_front();
 }
 
 void Database::DiscardPrepared() {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -90,12 +91,15 @@ class Database {
   // The answer for this connection's last commit; null before the first.
   const Json& last_commit() const { return last_commit_; }
   int64_t commit_count() const { return commit_count_; }
+  // The ids of its latest migrations, oldest first.
+  const std::deque<std::string>& migrations() const { return migrations_; }
 
  private:
   SharedVault& vault();
   const Snapshot& Retain(const Snapshot& snapshot);
   Snapshot DependOnAll(Snapshot state);
   bool keeps_reads() const { return holders_ > 0 || kept_ != Kept::kNothing; }
+  void RememberMigration(const std::string& id);
   void DiscardPrepared();
 
   std::shared_ptr<SharedVault> vault_;
@@ -118,6 +122,7 @@ class Database {
 
   Json last_commit_;
   int64_t commit_count_ = 0;
+  std::deque<std::string> migrations_;
 };
 
 }  // namespace datanotes

@@ -48,6 +48,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])([^">]+)', re.MULTILINE)
 LIBRARIES = (
     "cctz/",
     "curl/",
+    "dtl/",
     "fmt/",
     "md4c",
     "nlohmann/",

@@ -11,12 +11,12 @@ PYTHON=/usr/bin/python3
 
 BUILD_PACKAGES=(
   ca-certificates cmake g++ ninja-build pkgconf tzdata
-  libcctz-dev libcurl4-openssl-dev libfmt-dev libmd4c-dev libpcre2-dev libsqlite3-dev libssl-dev
-  libutf8proc-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev
+  libcctz-dev libcurl4-openssl-dev libdtl-dev libfmt-dev libmd4c-dev libpcre2-dev libsqlite3-dev
+  libssl-dev libutf8proc-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev
 )
 TEST_PACKAGES=(
   exfat-fuse exfatprogs git libgmock-dev libgtest-dev librapidcheck-dev locales mount openssl
-  python3-pytest python3-pytest-xdist python3-yaml sqlite3 vim
+  patch python3-pytest python3-pytest-xdist python3-yaml sqlite3 vim
 )
 
 has() { command -v "$1" >/dev/null; }

@@ -1,7 +1,6 @@
 // The versions of a commit.
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <string>
 #include <string_view>
@@ -9,6 +8,7 @@
 
 #include "journal/commit/transition.h"
 #include "journal/history/history.h"
+#include "journal/history/operation_name.h"
 
 namespace datanotes {
 namespace {
@@ -77,28 +77,6 @@ std::map<TableId, int64_t> CountViolations(const Transition& transition) {
   return counts;
 }
 
-// The name that history gives to `op`: WRITE for insert_row, ADD CONSTRAINT for add_constraint.
-std::string OperationName(std::string_view op) {
-  static constexpr auto kNames = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"", "EXTERNAL_EDIT"},
-      {"insert_row", "WRITE"},
-      {"update_row", "UPDATE"},
-      {"delete_rows", "DELETE"},
-      {"add_column", "ADD COLUMNS"},
-      {"drop_column", "DROP COLUMNS"},
-      {"alter_column", "CHANGE COLUMN"},
-      {"clone_table", "CLONE"},
-      {"restore_table", "RESTORE"},
-      {"undo_migration", "UNDO"},
-  });
-  for (const auto& [known, name] : kNames) {
-    if (known == op) return std::string(name);
-  }
-  std::string name(op);
-  for (char& c : name) c = c == '_' ? ' ' : static_cast<char>(c - 'a' + 'A');
-  return name;
-}
-
 }  // namespace
 
 void AddVersions(const Transition& transition, LogEntry& entry) {
@@ -129,7 +107,7 @@ void AddVersions(const Transition& transition, LogEntry& entry) {
     version.number = last ? last->number + 1 : 0;
     version.commit = entry.commit.id;
     version.operation =
-        transition.by_hand() && !last ? "CREATE TABLE" : OperationName(transition.op);
+        transition.by_hand() && !last ? "CREATE TABLE" : OperationName(entry.commit);
     version.metadata_changed = redefined;
     if (transition.by_hand()) version.violations = violations[id];
     entry.versions.push_back(std::move(version));

@@ -157,7 +157,14 @@ Draft Edits::Finish(const Operation& operation) && {
   if (now() == before_ && draft_.webhook_changes.size() == webhook_changes_before_) {
     return std::move(draft_);
   }
-  Enforce(before_, now(), changed(), check_scope_, draft_.deferred_problems);
+  try {
+    if (!check_scope_.as_it_was) {
+      Enforce(before_, now(), changed(), check_scope_, draft_.deferred_problems);
+    }
+  } catch (const Error& error) {
+    if (error.code() != Code::kConstraint || check_scope_.advice.empty()) throw;
+    Fail(error.code(), "{}. {}", error.what(), check_scope_.advice);
+  }
   AddStep(draft_, operation);
   return std::move(draft_);
 }

@@ -5,6 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "base/link_files.h"
+#include "base/path.h"
 #include "journal/history/history.h"
 #include "journal/history/past_catalog.h"
 #include "journal/links/resolve.h"
@@ -19,27 +22,29 @@ namespace {
 
 enum class Holes : bool { kAsToday, kMarked };
 
-bool HadText(const State& state) {
-  return NoteHeader{.digest = state.digest, .kind = state.kind}.has_text();
-}
-
-// A hole is filled if its note has that very text today, as after a move.
-State Mended(const Snapshot& snapshot, State state) {
-  const auto today = state.body ? std::nullopt : snapshot.Find(state.note);
-  if (today && today->header().state != 0 && today->header().digest == state.digest) {
-    state.front = today->header().front;
-    state.body = today->header().body;
+// Where the text of a state is to be had: nullopt for a hole. One that history does not keep may be
+// its note's text today all the same, as after a move.
+std::optional<State> WithText(const Snapshot& snapshot, State state) {
+  const bool has_text = IsNotePath(state.path) || LinkFileAt(state.path);
+  if (state.kept() || !has_text) return state;
+  const auto today = snapshot.Find(state.note);
+  if (state.digest == 0 || !today || today->header().state == 0 ||
+      today->header().digest != state.digest) {
+    return std::nullopt;
   }
+  state.front = today->header().front;
+  state.body = today->header().body;
   return state;
 }
 
 std::shared_ptr<const Record> LoadPast(const Snapshot& snapshot, const Catalog& catalog,
-                                       const State& old) {
-  State state = Mended(snapshot, old);
-  const bool hole = HadText(state) && !state.body;
-  if (hole) state.front = 0;
-  Record record = LoadRecord(catalog, snapshot.store(), state);
-  record.not_kept = hole;
+                                       State state, Holes holes) {
+  // A text that only undo still holds is not shown, but it does tell what its links named.
+  const auto whole = holes == Holes::kAsToday && state.body ? state : WithText(snapshot, state);
+  state.front = 0;
+  state.body.reset();
+  Record record = LoadRecord(catalog, snapshot.store(), whole ? *whole : state);
+  record.not_kept = !whole;
   if (const auto today = snapshot.Find(state.note); today && today->header().state == state.id) {
     record.stamp = today->header().stamp;
   }
@@ -78,7 +83,7 @@ PastVault RollBack(const Snapshot& snapshot, const Commit& commit, Holes holes) 
   Records records(states.size());
   constexpr size_t kBatch = 256;
   ParallelFor("reading history", states.size(), kBatch,
-              [&](size_t i) { records[i] = LoadPast(snapshot, *catalog, states[i]); });
+              [&](size_t i) { records[i] = LoadPast(snapshot, *catalog, states[i], holes); });
 
   std::optional<NoteRef> hole;
   for (const auto& record : records) {
@@ -88,6 +93,8 @@ PastVault RollBack(const Snapshot& snapshot, const Commit& commit, Holes holes) 
   }
   return {snapshot.With(snapshot.head(), std::move(catalog), changes), std::move(hole)};
 }
+
+}  // namespace
 
 std::optional<State> StateAtPath(const Snapshot& snapshot, const Commit& commit,
                                  std::string_view path) {
@@ -101,7 +108,18 @@ std::optional<State> StateAtPath(const Snapshot& snapshot, const Commit& commit,
   return std::nullopt;
 }
 
-}  // namespace
+std::optional<State> StateOfNote(const Snapshot& snapshot, const Commit& commit, NoteId note) {
+  if (const auto today = snapshot.Find(note); today && IsCommittedBy(*today, commit)) {
+    return FindState(snapshot.store(), today->header().state);
+  }
+  if (auto ended = FirstStateEndedAfter(snapshot.store(), note, commit.id)) {
+    return ended->since <= commit.id ? ended : std::nullopt;
+  }
+  for (State& state : DisplacedStatesOf(snapshot, commit)) {
+    if (state.note == note) return std::move(state);
+  }
+  return std::nullopt;
+}
 
 PastVault ReadPastVault(const Snapshot& snapshot, const Commit& commit) {
   return RollBack(snapshot, commit, Holes::kMarked);
@@ -115,7 +133,7 @@ Snapshot ReadPastNote(const Snapshot& snapshot, const Commit& commit, std::strin
   auto catalog = PastCatalog(snapshot, commit.id);
   std::vector<Change> changes;
   if (const auto state = StateAtPath(snapshot, commit, path)) {
-    changes.push_back({state->note, LoadPast(snapshot, *catalog, *state)});
+    changes.push_back({state->note, LoadPast(snapshot, *catalog, *state, Holes::kMarked)});
   }
   return snapshot.Emptied().With(snapshot.head(), std::move(catalog), changes);
 }
@@ -128,10 +146,17 @@ Instant ModifiedAsOf(const Snapshot& past, const NoteRef& note, const Commit& co
   return FirstCommitFrom(past.store(), state ? state->since : commit.id).value_or(commit).at;
 }
 
-std::optional<std::string> KeptText(const Snapshot& snapshot, const State& state) {
-  const State mended = Mended(snapshot, state);
-  if (!HadText(mended) || !mended.body) return std::nullopt;
-  return ReadNoteText(snapshot.store(), mended);
+bool IsHole(const Snapshot& snapshot, const State& state) { return !WithText(snapshot, state); }
+
+std::string KeptText(const Snapshot& snapshot, const State& state) {
+  const auto whole = WithText(snapshot, state);
+  if (!whole) FailNotKept(state.path);
+  if (whole->digest == 0) {
+    Fail(Code::kInvalid,
+         "'{}' could not be read at that time, so its text was not kept; choose another revision",
+         state.path);
+  }
+  return ReadNoteText(snapshot.store(), *whole);
 }
 
 }  // namespace datanotes

@@ -29,7 +29,13 @@ Snapshot ReadPastNote(const Snapshot& snapshot, const Commit& commit, std::strin
 // When a note of a past vault got the text and path that it had after `commit`.
 Instant ModifiedAsOf(const Snapshot& past, const NoteRef& note, const Commit& commit);
 
-// The whole text of a state, or nullopt if that is a hole or was never read.
-std::optional<std::string> KeptText(const Snapshot& snapshot, const State& state);
+// The state that had exactly this path after `commit`, or that the note had. It may be a hole.
+std::optional<State> StateAtPath(const Snapshot& snapshot, const Commit& commit,
+                                 std::string_view path);
+std::optional<State> StateOfNote(const Snapshot& snapshot, const Commit& commit, NoteId note);
+
+bool IsHole(const Snapshot& snapshot, const State& state);
+// All its bytes. Throws, naming the note, for a hole and for a file that was never read.
+std::string KeptText(const Snapshot& snapshot, const State& state);
 
 }  // namespace datanotes

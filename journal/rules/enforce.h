@@ -22,6 +22,8 @@ struct CheckScope {
   std::vector<Written> written;
   // Notes that are taken as they were or are (restored, adopted). Their own faults refuse nothing.
   std::vector<NoteId> as_is;
+  bool as_it_was = false;  // The step makes the whole vault as it once was, faults and all.
+  std::string advice;      // A sentence to end a refusal with.
 };
 
 // What the deletion of one row has done to another, which a later step may still mend.

@@ -28,11 +28,14 @@ std::string_view NoteRef::encoded_problems() const {
 }
 
 void NoteRef::RequireKept() const {
-  if (!record_ || !record_->not_kept) return;
+  if (record_ && record_->not_kept) FailNotKept(path());
+}
+
+void FailNotKept(std::string_view path) {
   Fail(Code::kInvalid,
        "the text that '{}' had at that time was not kept, since its history was off or has been "
-       "vacuumed; note_history shows which of its texts are",
-       path());
+       "vacuumed; the column kept of note_history tells which texts were",
+       path);
 }
 
 Record NoteRef::Copy() const {

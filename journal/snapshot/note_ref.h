@@ -65,4 +65,6 @@ class NoteRef final : public Row {
   std::shared_ptr<const Record> record_;
 };
 
+[[noreturn]] void FailNotKept(std::string_view path);
+
 }  // namespace datanotes

@@ -36,10 +36,11 @@ std::optional<Commit> StandingUndo(Store& store, CommitId migration, CommitId ho
 }
 
 std::vector<std::string> MigrationsUndoneBy(Store& store, CommitId commit) {
-  return QueryAll(store, FirstText,
-                  "SELECT migration_id FROM undos JOIN commits ON id = undone WHERE commit_id = ?"
-                  " AND migration_id IS NOT NULL ORDER BY undone",
-                  commit);
+  return QueryAll(
+      store, FirstText,
+      "SELECT coalesce(migration_id, id) FROM undos JOIN commits ON id = undone WHERE commit_id = ?"
+      " ORDER BY undone",
+      commit);
 }
 
 bool StateChange::ChangesFile() const {

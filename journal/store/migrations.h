@@ -17,7 +17,7 @@ std::optional<Commit> LastMigration(Store& store, CommitId horizon);
 // The migration that undid this one and has not been undone itself, if there is one.
 std::optional<Commit> StandingUndo(Store& store, CommitId migration, CommitId horizon);
 
-// Their ids, oldest first.
+// Their ids, oldest first. A commit that has none is given by its revision.
 std::vector<std::string> MigrationsUndoneBy(Store& store, CommitId commit);
 
 // What a commit did to one file. A side is absent where the file was.

@@ -38,4 +38,45 @@ std::optional<State> EndedStateAtPath(Store& store, std::string_view path, Commi
   return state && state->since <= commit ? state : std::nullopt;
 }
 
+std::optional<State> FirstStateEndedAfter(Store& store, NoteId note, CommitId commit) {
+  return QueryOne(store, DecodeState,
+                  "SELECT * FROM states WHERE note = ? AND until > ? ORDER BY until LIMIT 1", note,
+                  commit);
+}
+
+std::optional<State> LastEndedState(Store& store, NoteId note, CommitId commit) {
+  return QueryOne(store, DecodeState,
+                  "SELECT * FROM states WHERE note = ? AND until <= ? ORDER BY until DESC LIMIT 1",
+                  note, commit);
+}
+
+std::vector<NoteId> NotesEndedAtPath(Store& store, std::string_view path, CommitId commit) {
+  return QueryAll(store, DecodeNoteId,
+                  "SELECT note FROM states INDEXED BY states_ended_by_path"
+                  " WHERE path = ? AND until <= ? GROUP BY note ORDER BY max(until) DESC",
+                  path, commit);
+}
+
+std::vector<std::string> EndedPaths(Store& store) {
+  return QueryAll(store, FirstText,
+                  "SELECT DISTINCT path FROM states INDEXED BY states_ended_by_path"
+                  " WHERE until IS NOT NULL");
+}
+
+std::vector<State> PageOfStatesBegun(Store& store, const Commit& commit, StateId after,
+                                     int64_t limit) {
+  return QueryAll(store, DecodeState,
+                  "SELECT * FROM states WHERE id <= ?1 AND since = ?2 AND id > max(?3, coalesce("
+                  "(SELECT last_state FROM commits WHERE id < ?2 ORDER BY id DESC LIMIT 1), 0))"
+                  " ORDER BY id LIMIT ?4",
+                  commit.last_state, commit.id, after, limit);
+}
+
+std::vector<State> PageOfStatesEnded(Store& store, CommitId commit, StateId after, int64_t limit) {
+  return QueryAll(store, DecodeState,
+                  "SELECT * FROM states INDEXED BY states_ended WHERE until = ? AND id > ?"
+                  " ORDER BY id LIMIT ?",
+                  commit, after, limit);
+}
+
 }  // namespace datanotes

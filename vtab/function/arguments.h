@@ -29,6 +29,8 @@ class Arguments {
   // Checks the count and the options' keys.
   Arguments(const Declaration& declaration, std::vector<Value> values);
 
+  // How many were given, NULLs too, but not the options.
+  size_t size() const { return values_.size(); }
   // Whether it was given, and is not NULL.
   bool Has(std::string_view name) const;
   // NULL if it was not given.

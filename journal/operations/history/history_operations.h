@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -26,11 +28,31 @@ Operation CloneTable(Edits& edits, const CloneRequest& request);
 // byte. Later rows are archived. The table keeps today's name, and links keep their notes.
 Operation RestoreTable(Edits& edits, const Version& version);
 
-enum class OnUndoConflict : bool { kRefuse, kSkip };
+// Gives the note that `path` means the bytes that it had after `revision`, at that path. Links to
+// it follow if it moves.
+Operation RestoreNote(Edits& edits, std::string_view path, const Commit& revision);
 
-// Takes back what a migration changed, and keeps the later edits of everything else. A note in
-// conflict refuses the whole, or is skipped and listed; a metastore in conflict always refuses.
-Operation UndoMigration(Edits& edits, const std::string& migration_id, OnUndoConflict on_conflict);
+// Whether a note that cannot be put back refuses the whole, or is skipped and listed.
+enum class OnRewindConflict : bool { kRefuse, kSkip };
+
+// Makes every note and the metastore as they were after `revision`, and moves attachments back.
+// The notes that are known to be made later go to the trash.
+Operation RestoreDatabase(Edits& edits, const Commit& revision, OnRewindConflict on_conflict);
+
+// The commit that a migration's id or a revision names. Throws if it cannot be undone.
+Commit CommitToUndo(const Snapshot& snapshot, const Cell& which);
+// Likewise the last of the migrations `own` that is no undo, is not undone, and is not among those
+// that an open transaction has `undone`.
+Commit OwnCommitToUndo(const Snapshot& snapshot, const std::deque<std::string>& own,
+                       std::span<const CommitId> undone);
+
+inline constexpr const char* kUndo = "undo";
+inline constexpr const char* kUndoMigration = "undo_migration";
+
+// Takes back what a commit changed, and keeps the later edits of everything else. A metastore in
+// conflict always refuses. `op` is one of the two above.
+Operation UndoCommit(Edits& edits, const Commit& commit, OnRewindConflict on_conflict,
+                     const char* op);
 
 // Forgets the table's versions before `point`, and gives the answer. It is no commit, but waits up
 // to `timeout` for the writer's turn.

@@ -99,7 +99,7 @@ Operation RestoreTable(Edits& edits, const Version& version) {
     const auto note = start.Find(row.id());
     if (note && note->header().state == row.header().state) continue;
     if (note && note->kind() != NoteKind::kNote) {
-      conflicts.emplace(note->path(), "it cannot be read, so its text would be lost");
+      conflicts.emplace(note->path(), kTextWouldBeLost);
     } else {
       changed.push_back(FormerRow(start, row, past));
     }
@@ -120,7 +120,9 @@ Operation RestoreTable(Edits& edits, const Version& version) {
     if (!mirrored.empty()) MirrorLinks(edits, redefined, row.note, mirrored);
   }
   rewind.ExcuseOldProblems();
-  return {.op = "restore_table", .summary = summary};
+  return {.op = "restore_table",
+          .summary = summary,
+          .answer = RevisionUsed({.id = version.commit, .at = version.at})};
 }
 
 }  // namespace datanotes

@@ -14,6 +14,7 @@
 #include "journal/operations/keep_links.h"
 #include "journal/rules/check.h"
 #include "journal/rules/reach.h"
+#include "vault/note/note.h"
 
 namespace datanotes {
 namespace {
@@ -116,45 +117,74 @@ void RefuseConflicts(const Conflicts& conflicts, std::string_view what, std::str
        ListRefusals(std::vector<Refusal>(conflicts.begin(), conflicts.end())), way_out);
 }
 
+Json ConflictsAsJson(const Conflicts& conflicts) {
+  Json list = Json::array();
+  for (const auto& [path, message] : conflicts)
+    list.push_back({{"path", path}, {"message", message}});
+  return list;
+}
+
+Json RevisionUsed(const Commit& revision) {
+  return {{"revision", revision.id}, {"timestamp", FormatInstant(revision.at)}};
+}
+
+void RestoreMetastore(Edits& edits, const Catalog& past, std::span<const ColumnRename> renames) {
+  TableIds identities;
+  for (const Table& table : past.schema().tables) identities[table.full_name] = past.IdOf(table);
+  edits.SetMetastore(past.schema().text, identities);
+  for (const ColumnRename& back : renames) edits.NoteRename(back.table, back.from, back.to);
+}
+
+void PlaceFiles(Edits& edits, std::span<const Former> files) {
+  const Snapshot start = edits.now();
+  // All that move are lifted first, so that they may take each other's places. So are those that
+  // cannot be read, now or as they were, which Edits::Change refuses.
+  for (const Former& former : files) {
+    const auto file = start.Find(former.note);
+    if (file && (file->path() != former.path || !file->header().has_text() ||
+                 ParseNote(former.text).unreadable)) {
+      edits.Erase(former.note);
+    }
+  }
+  size_t done = 0;
+  for (const Former& former : files) {
+    Report("putting notes back", done++, files.size());
+    if (!former.path) continue;
+    const auto file = start.Find(former.note);
+    if (former.only_moves) {
+      edits.Move(file.value(), *former.path);
+    } else if (edits.now().Find(former.note)) {
+      edits.Change(former.note, *former.path, former.text);
+    } else {
+      edits.Create(*former.path, former.text, file ? &*file : nullptr, former.note, former.origin);
+    }
+  }
+}
+
 const Snapshot& Rewind::then() {
   if (!then_) then_ = VaultAt(edits_.before(), commit_);
   return *then_;
 }
 
 void Rewind::PutBack(std::span<const Former> notes) {
-  Place(notes);
+  PlaceFiles(edits_, notes);
   FollowLinks(notes);
 }
 
-void Rewind::Place(std::span<const Former> notes) {
-  const Snapshot start = edits_.now();
-  // All that move are lifted first, so that they may take each other's places.
-  for (const Former& former : notes) {
-    const auto note = start.Find(former.note);
-    if (note && note->path() != former.path) edits_.Erase(former.note);
-  }
-  size_t done = 0;
-  for (const Former& former : notes) {
-    Report("putting notes back", done++, notes.size());
-    if (!former.path) continue;
-    const auto note = start.Find(former.note);
-    if (note && note->path() != former.path && !note->header().has_text() && former.text.empty()) {
-      edits_.Move(*note, *former.path);
-    } else if (note && note->path() == former.path) {
-      edits_.Change(former.note, *former.path, former.text);
-    } else {
-      edits_.Create(*former.path, former.text, note ? &*note : nullptr, former.note, former.origin);
-    }
-  }
+void Rewind::PutBackExactly(const Former& note) {
+  PlaceFiles(edits_, {&note, 1});
+  FollowLinks({&note, 1}, note.note);
 }
 
-void Rewind::FollowLinks(std::span<const Former> notes) {
+void Rewind::FollowLinks(std::span<const Former> notes, NoteId exact) {
   std::vector<NoteId> placed;
   placed.reserve(notes.size());
   for (const Former& former : notes) placed.push_back(former.note);
   FormerLinks before(edits_.before());
   std::optional<FormerLinks> past;  // Made on first use, since a past vault is costly.
-  const auto targets = [&](Resolver& now, const NoteRef& holder, const Link& link) {
+  const auto targets = [&](Resolver& now, const NoteRef& holder,
+                           const Link& link) -> std::optional<std::string> {
+    if (holder.id() == exact) return std::nullopt;
     if (!past) past.emplace(then(), commit_.last_state);
     const auto meaning = MeaningAfterRewind(*past, before, now, holder, link);
     const auto file = meaning ? now.snapshot().Find(meaning->file) : std::nullopt;
@@ -177,7 +207,13 @@ void Rewind::ExcuseOldProblems() {
     const auto is_old = [&](const Problem& problem) {
       return std::ranges::find(old, Nameless(problem), Nameless) != old.end();
     };
-    if (std::ranges::all_of(problems, is_old)) edits_.check_scope().as_is.push_back(id);
+    if (std::ranges::all_of(problems, is_old)) {
+      edits_.check_scope().as_is.push_back(id);
+    } else if (std::ranges::count(problems, "broken_link", &Problem::code) != 0) {
+      edits_.check_scope().advice =
+          "Or restore what it links to first, if need be between BEGIN and COMMIT, or use "
+          "restore_database";
+    }
   }
 }
 

@@ -6,16 +6,14 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "base/text.h"
-#include "journal/history/history.h"
 #include "journal/history/past_catalog.h"
+#include "journal/history/past_vault.h"
 #include "journal/links/resolve.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/history/history_operations.h"
 #include "journal/operations/history/rewind.h"
 #include "journal/operations/move.h"
 #include "journal/rules/check.h"
-#include "journal/store/collector.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
 #include "journal/store/texts/texts.h"
@@ -24,26 +22,6 @@
 
 namespace datanotes {
 namespace {
-
-Commit UndoableMigration(const Snapshot& snapshot, const std::string& id) {
-  const History history(snapshot);
-  auto migration = history.FindMigration(id);
-  if (!migration || migration->at < Now() - kUndoDays * kDayMs) {
-    Fail(Code::kInvalid, "there is no migration '{}' in the last {} days; see list_migrations",
-         CutUtf8(id, 200), kUndoDays);
-  }
-  if (const auto undo = history.StandingUndo(migration->id)) {
-    Fail(Code::kConstraint, "the migration '{}' is already undone; to redo it, undo '{}'", id,
-         undo->migration_id);
-  }
-  if (!migration->undoable) {
-    Fail(Code::kConstraint,
-         "the migration '{}' can no longer be undone, since its texts were vacuumed; restore_table "
-         "goes back to any version that is kept",
-         id);
-  }
-  return *std::move(migration);
-}
 
 class Undo {
  public:
@@ -58,18 +36,9 @@ class Undo {
       RefuseConflicts({{after.path, "it has changed since"}}, what(),
                       "undo the later changes to it first, or use restore_table");
     }
-    const auto catalog = PastCatalog(now_, migration_.id - 1);
-    TableIds identities;
-    for (const Table& table : catalog->schema().tables) {
-      identities[table.full_name] = catalog->IdOf(table);
-    }
-    edits_.SetMetastore(catalog->schema().text, identities);
-
-    for (const ColumnRename& back :
-         now_.catalog().RenamesBetween(migration_.id, migration_.id - 1)) {
-      edits_.NoteRename(back.table, back.from, back.to);
-      way_back_[back.table].emplace_back(back.from, back.to);
-    }
+    const auto renames = now_.catalog().RenamesBetween(migration_.id, migration_.id - 1);
+    RestoreMetastore(edits_, *PastCatalog(now_, migration_.id - 1), renames);
+    for (const ColumnRename& back : renames) way_back_[back.table].emplace_back(back.from, back.to);
     return true;
   }
 
@@ -85,12 +54,17 @@ class Undo {
     size_t done = 0;
     for (const StateChange& change : changes) {
       Report("undoing", done++, changes.size());
-      if (!change.ChangesFile()) continue;
       const auto note = now_.Find(change.note());
+      if (const State* lost = LostSide(change)) {
+        conflicts_.emplace(lost->path, kTextNotKept);
+        continue;
+      }
+      // An attachment that was added by hand stays, since nothing could bring it back.
+      if (!change.ChangesFile() || (!change.before && change.after->digest == 0)) continue;
       const bool stayed =
           change.before && change.after && change.before->path == change.after->path;
-      if (stayed && change.after->kind != NoteKind::kNote &&
-          change.before->kind != NoteKind::kNote &&
+      if (stayed && migration_.origin == CommitOrigin::kSql &&
+          change.after->kind != NoteKind::kNote && change.before->kind != NoteKind::kNote &&
           (!note || note->header().digest != change.after->digest)) {
         continue;  // Only its links changed, and those follow the notes back.
       }
@@ -139,7 +113,10 @@ class Undo {
     }
   }
 
-  std::string what() const { return fmt::format("undo '{}'", migration_.migration_id); }
+  std::string what() const {
+    if (migration_.migration_id.empty()) return fmt::format("undo revision {}", migration_.id);
+    return fmt::format("undo '{}'", migration_.migration_id);
+  }
   const std::vector<Former>& notes() const { return notes_; }
   const Conflicts& conflicts() const { return conflicts_; }
 
@@ -173,8 +150,17 @@ class Undo {
     KeepGeneratedInStep(edits_, row.id());
   }
 
+  // A migration holds its texts for undo. Any other commit has those that history keeps.
+  const State* LostSide(const StateChange& change) const {
+    for (const std::optional<State>* side : {&change.before, &change.after}) {
+      if (*side && !migration_.undoable && IsHole(now_, **side)) return &**side;
+    }
+    return nullptr;
+  }
+
   std::string TextOf(const State& state) {
-    return RenameKeys(ReadNoteText(store_, state), later_renames_[state.table]);
+    std::string text = migration_.undoable ? ReadNoteText(store_, state) : KeptText(now_, state);
+    return RenameKeys(std::move(text), later_renames_[state.table]);
   }
 
   // A row that comes back into its table must find it where it was.
@@ -193,7 +179,8 @@ class Undo {
     if (!after) {
       if (note) Fail(Code::kConstraint, "it has been brought back since");
       if (before->digest == 0) {
-        Fail(Code::kConstraint, "it could not be read; move it back from .trash/ by hand");
+        Fail(Code::kConstraint,
+             "its bytes were not kept; move it back by hand, if it is in .trash/");
       }
       return {before->note, before->path, TextOf(*before)};
     }
@@ -212,7 +199,10 @@ class Undo {
     }
     if (before && placed && after->kind != NoteKind::kNote &&
         (!unedited || before->digest == after->digest)) {
-      return {after->note, before->path, note->header().has_text() ? now_.Text(*note) : ""};
+      return {.note = after->note, .path = before->path, .only_moves = true};
+    }
+    if (after->digest == 0 || (before && before->digest == 0)) {
+      Fail(Code::kConstraint, "it could not be read, so its text was not kept");
     }
     const std::string text = now_.Text(*note);
     const std::string written = TextOf(*after);
@@ -236,38 +226,38 @@ class Undo {
 
 }  // namespace
 
-Operation UndoMigration(Edits& edits, const std::string& migration_id, OnUndoConflict on_conflict) {
-  const Commit migration = UndoableMigration(edits.now(), migration_id);
-  Undo undo(edits, migration);
+Operation UndoCommit(Edits& edits, const Commit& commit, OnRewindConflict on_conflict,
+                     const char* op) {
+  Undo undo(edits, commit);
   const bool redefined = undo.RevertMetastore();
   // A metastore that is still as the migration left it has had no lasting renames since.
   if (!redefined) undo.FollowLaterRenames();
   undo.PlanNotes();
   if (redefined) undo.PlanOtherRows();
   const Conflicts& conflicts = undo.conflicts();
-  if (on_conflict == OnUndoConflict::kRefuse) {
+  if (on_conflict == OnRewindConflict::kRefuse) {
     RefuseConflicts(
         conflicts, undo.what(),
         R"(undo the later changes first, or pass '{"skip_conflicts": true}' to undo the rest)");
   }
 
-  Rewind rewind(edits, FindCommit(edits.now().store(), migration.id - 1).value_or(Commit()));
+  Rewind rewind(edits, FindCommit(edits.now().store(), commit.id - 1).value_or(Commit()));
   rewind.PutBack(undo.notes());
-  if (migration.op == kMoveFiles) {
-    for (const Former& former : undo.notes()) edits.TakeFolderAlong(former.note);
+  for (const Former& former : undo.notes()) {
+    if (commit.op == kMoveFiles) edits.TakeFolderAlong(former.note);
+    if (!former.path && commit.origin != CommitOrigin::kSql) edits.Trash(former.note);
   }
   if (!redefined) undo.CompleteReturnedRows();
   rewind.ExcuseOldProblems();
 
+  const std::string& id = commit.migration_id;
   Operation operation{
-      .op = "undo_migration", .summary = "undo " + migration_id, .undoes = migration.id};
-  operation.answer["undoes"] = migration_id;
-  if (on_conflict == OnUndoConflict::kSkip) {
-    Json& skipped = operation.answer["conflicts"] = Json::array();
-    for (const auto& [path, message] : conflicts) {
-      skipped.push_back({{"path", path}, {"message", message}});
-    }
-  }
+      .op = op,
+      .summary = id.empty() ? undo.what() : "undo " + id,
+      .undoes = commit.id,
+      .answer = {{"undoes", id.empty() ? Json(commit.id) : Json(id)}, {"revision", commit.id}}};
+  if (on_conflict == OnRewindConflict::kSkip)
+    operation.answer["conflicts"] = ConflictsAsJson(conflicts);
   return operation;
 }
 
