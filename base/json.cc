@@ -52,7 +52,8 @@ class JsonBuilder final : public Json::json_sax_t {
 
   bool parse_error(size_t /*at*/, const std::string& /*token*/,
                    const Json::exception& error) override {
-    const std::string_view reason = error.what();
+    std::string_view reason = error.what();
+    reason = reason.substr(0, reason.find("; last read:"));  // That may be a password.
     Fail(Code::kInvalid, "{} is not valid JSON: {}", what_, reason.substr(reason.find(' ') + 1));
   }
 
@@ -95,6 +96,16 @@ Json ParseJson(std::string_view text, std::string_view what) {
   JsonBuilder builder(what);
   Json::sax_parse(text, &builder);
   return builder.Take();
+}
+
+bool FlagOption(const Json& options, std::string_view option, bool otherwise) {
+  const auto given = options.find(option);
+  if (given == options.end()) return otherwise;
+  // json_object('dry_run', true) gives 1, since SQL has no booleans.
+  if (given->is_boolean()) return given->get<bool>();
+  if (given->is_number_unsigned() && given->get<uint64_t>() <= 1)
+    return given->get<uint64_t>() == 1;
+  Fail(Code::kInvalid, "the option '{}' must be true or false", option);
 }
 
 std::string Dump(const Json& json) {

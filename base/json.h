@@ -22,6 +22,9 @@ inline bool IsEmptyJson(const Json& json) {
   return json.is_string() ? json.get_ref<const std::string&>().empty() : json.empty();
 }
 
+// An option that must be true or false.
+bool FlagOption(const Json& options, std::string_view option, bool otherwise = false);
+
 // Builds an object from keys that are known to differ. Json itself would search for each key, and
 // copy every value whenever it grows.
 class ObjectBuilder {

@@ -39,7 +39,12 @@ std::vector<FunctionColumn> EventColumns() {
           {"violations", "TEXT"},
           {"actor", "TEXT"},
           {"migration_id", "TEXT"},
-          {.name = "event", .type = "TEXT", .hidden = true}};
+          {.name = "event", .type = "TEXT", .hidden = true},
+          {.name = "id", .type = "TEXT", .hidden = true},
+          {.name = "old_id", .type = "TEXT", .hidden = true},
+          {.name = "version", .type = "INTEGER", .hidden = true},
+          {.name = "body", .type = "TEXT", .hidden = true},
+          {.name = "tables", .type = "TEXT", .hidden = true}};
 }
 
 std::vector<FunctionColumn> WebhookColumns() {
@@ -57,7 +62,10 @@ std::vector<FunctionColumn> WebhookColumns() {
           {"last_error", "TEXT"},
           {"failures", "INTEGER"},
           {"status", "TEXT"},
-          InstantColumn("retry_at")};
+          InstantColumn("retry_at"),
+          {.name = "notes", .type = "INTEGER", .hidden = true},
+          {.name = "bodies", .type = "INTEGER", .hidden = true},
+          {.name = "headers", .type = "TEXT", .hidden = true}};
 }
 
 std::optional<int64_t> CountOption(const Arguments& arguments, const std::string& option) {
@@ -221,7 +229,7 @@ void AddFeedFunctions(Functions& functions) {
       {.declaration =
            {.name = "create_webhook",
             .required = {"url"},
-            .options = FilterOptionsAnd({"since"}),
+            .options = FilterOptionsAnd({"since", "headers"}),
             .summary = "Has events posted to a URL, in order and at least once. Only "
                        "this answer shows the secret that signs them.",
             .example =

@@ -44,17 +44,25 @@ std::string MetricsOf(const Version& version) {
 }
 
 std::vector<FunctionColumn> VersionColumns() {
-  return {{.name = "table_name", .type = "TEXT", .lookup = true},
-          {.name = "version", .type = "INTEGER", .lookup = true},
-          InstantColumn("timestamp"),
-          {"operation", "TEXT"},
-          {.name = "operation_parameters", .type = "TEXT", .share = Share::kOwner},
-          {"operation_metrics", "TEXT"},
-          {.name = "migration_id", .type = "TEXT", .lookup = true},
-          {"engine_info", "TEXT"},
-          {.name = "user_name", .type = "TEXT", .share = Share::kOwner},
-          {.name = "actor", .type = "TEXT", .share = Share::kOwner},
-          {.name = "revision", .type = "INTEGER", .hidden = true, .share = Share::kOwner}};
+  return {
+      {.name = "table_name", .type = "TEXT", .lookup = true},
+      {.name = "version", .type = "INTEGER", .lookup = true},
+      InstantColumn("timestamp"),
+      {"operation", "TEXT"},
+      {.name = "operation_parameters", .type = "TEXT", .share = Share::kOwner},
+      {"operation_metrics", "TEXT"},
+      {.name = "migration_id", .type = "TEXT", .lookup = true},
+      {"engine_info", "TEXT"},
+      {.name = "user_name", .type = "TEXT", .share = Share::kOwner},
+      {.name = "actor", .type = "TEXT", .share = Share::kOwner},
+      {.name = "revision", .type = "INTEGER", .hidden = true, .share = Share::kOwner},
+      {.name = "table_id", .type = "TEXT", .hidden = true, .lookup = true, .share = Share::kOwner},
+      {.name = "columns", .type = "TEXT", .hidden = true, .share = Share::kOwner}};
+}
+
+// The same through renames, and different in any other history.
+std::string GlobalTableId(const Snapshot& snapshot, TableId table) {
+  return fmt::format("{}-{}", HistoryId(snapshot.store()), table);
 }
 
 class VersionCursor final : public Rows {
@@ -79,6 +87,8 @@ class VersionCursor final : public Rows {
     if (name == "operation_parameters") return ParametersOf(commit());
     if (name == "operation_metrics") return MetricsOf(version_);
     if (name == "migration_id") return TextUnlessEmpty(commit().migration_id);
+    if (name == "table_id") return GlobalTableId(snapshot_, version_.table);
+    if (name == "columns") return Dump(ColumnsThen(snapshot_, version_));
     if (name == "engine_info") return "datanotes";
     return JsonField(DetailsOf(commit()), name);
   }
@@ -188,6 +198,10 @@ std::unique_ptr<Rows> DescribeHistory(Session& session, const Arguments& argumen
   }
   if (const auto name = HintFor<std::string>(lookups, "table_name")) {
     std::erase_if(names, [&](const auto& entry) { return entry.second != *name; });
+  }
+  if (const auto id = HintFor<std::string>(lookups, "table_id")) {
+    std::erase_if(names,
+                  [&](const auto& entry) { return GlobalTableId(snapshot, entry.first) != *id; });
   }
 
   const auto number = HintFor<int64_t>(lookups, "version");

@@ -85,17 +85,20 @@ std::vector<FunctionColumn> ChangeColumns() {
           {"id", "TEXT"},
           {"path", "TEXT"},
           {.name = "row", .type = "TEXT", .front_matter = true},
-          {.name = "body", .type = "TEXT", .hidden = true, .share = Share::kBodies}};
+          {.name = "body", .type = "TEXT", .hidden = true, .share = Share::kBodies},
+          {.name = "_row_then", .type = "TEXT", .hidden = true, .share = Share::kOwner}};
 }
 
 class ChangeCursor final : public PastRowCursor {
  public:
-  ChangeCursor(const Snapshot& snapshot, Version start, int64_t end)
+  ChangeCursor(const Snapshot& snapshot, Version start, int64_t end, bool from_empty)
       : PastRowCursor(snapshot, start.table, ChangeColumns()),
         snapshot_(snapshot),
         start_(std::move(start)),
         end_(end) {
-    if (auto oldest = ChangesOfOldest(snapshot, start_)) {
+    if (from_empty) {
+      changes_.emplace(snapshot, VersionChanges::FromNothing(snapshot, start_), end);
+    } else if (auto oldest = ChangesOfOldest(snapshot, start_)) {
       oldest_ = *std::move(oldest);
     } else {
       changes_.emplace(snapshot, VersionChanges(snapshot, start_), end);
@@ -139,6 +142,7 @@ class ChangeCursor final : public PastRowCursor {
     if (name == "_change_type") return std::string(type_);
     if (name == "_commit_version") return version().number;
     if (name == "_commit_timestamp") return FormatInstant(version().at);
+    if (name == "_row_then") return Dump(row().row_then());
     return version().operation;
   }
 
@@ -193,11 +197,13 @@ std::unique_ptr<Rows> TableChanges(Session& session, const Arguments& arguments,
   if (!versions) return ListRows({});
   Version& start = versions->first;
   int64_t end = versions->second.number;
+  bool from_empty = arguments.Flag("from_empty");
   if (const auto only = HintFor<int64_t>(lookups, "_commit_version")) {
     if (*only < start.number || *only > end) return ListRows({});
+    from_empty = from_empty && *only == start.number;
     start = GetVersion(snapshot, table, end = *only);
   }
-  return std::make_unique<ChangeCursor>(snapshot, std::move(start), end);
+  return std::make_unique<ChangeCursor>(snapshot, std::move(start), end, from_empty);
 }
 
 std::unique_ptr<Rows> RowHistory(Session& session, const Arguments& arguments,
@@ -216,6 +222,7 @@ void AddRowHistoryFunctions(Functions& functions) {
       {.declaration = {.name = "table_changes",
                        .required = {"table", "start"},
                        .optional = {"end"},
+                       .options = {"from_empty"},
                        .summary =
                            "The rows that each version from start to end inserted, updated "
                            "or deleted, oldest first. An update gives the row before and after.",

@@ -38,7 +38,7 @@ struct Transition {
 // have stopped keeping one.
 void AddVersions(const Transition& transition, LogEntry& entry);
 
-// Adds the commit's events to the feed. Rows that come or go only with their table have none.
+// Adds the commit's events to the feed, once it has its versions.
 void AddEvents(const Transition& transition, LogEntry& entry);
 
 }  // namespace datanotes

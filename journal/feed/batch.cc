@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "journal/feed/headers.h"
 #include "journal/feed/reader.h"
 
 namespace datanotes {
@@ -51,11 +52,13 @@ Batch NextBatch(const Snapshot& snapshot, const Webhook& webhook, int64_t head) 
   if (events.empty()) return {.cursor = reader.position()};
 
   Post post{.url = ParseUrl(webhook.url),
+            .headers = HeaderLines(webhook.headers),
             .body = fmt::format(R"({{"webhook":"{}","events":[{}],"last":{}}})", webhook.id, events,
                                 last)};
-  post.headers = {"Content-Type: application/json",
-                  "X-Datanotes-Signature: " + SignatureOf(post.body, webhook.secret),
-                  fmt::format("X-Datanotes-Delivery: {}", last)};
+  post.headers.insert(post.headers.end(),
+                      {"Content-Type: application/json",
+                       "X-Datanotes-Signature: " + SignatureOf(post.body, webhook.secret),
+                       fmt::format("X-Datanotes-Delivery: {}", last)});
   return {.post = std::move(post), .cursor = reader.position()};
 }
 

@@ -49,14 +49,12 @@ Json ChangesBetween(const Json& before, const Json& after) {
   return changes.Finish();
 }
 
-void AddRowId(ObjectBuilder& json, const Json& row, const State& state, const Table* table) {
-  if (table == nullptr) return;
-  const auto id = table->id_column ? row.find(table->columns[*table->id_column].name) : row.end();
-  if (id == row.end() || id->is_null()) {
-    json.Add("row_id", DerivedId(state.origin, state.path));
-  } else if (id->is_string()) {
-    json.Add("row_id", *id);
-  }
+// Null if the note holds one that is no text.
+Json IdOfSide(const Json& row, const EventSide& side, const Table* table) {
+  const bool may_hold_one = table != nullptr && table->id_column;
+  const auto id = may_hold_one ? row.find(table->columns[*table->id_column].name) : row.end();
+  if (id == row.end() || id->is_null()) return DerivedId(side.state.origin, side.state.path);
+  return id->is_string() ? *id : Json();
 }
 
 // Adds what tells the row and its change, and gives the row.
@@ -70,9 +68,16 @@ Json AddRowChange(ObjectBuilder& json, const LoadedEvent& event) {
 
   const auto& place = event.kind == EventKind::kDelete ? event.old_side : event.new_side;
   json.Add("path", place.value().state.path);
-  if (event.kind == EventKind::kMove) json.Add("old_path", event.old_side.value().state.path);
-  AddRowId(json, ended ? before : after, (ended ? event.old_side : event.new_side).value().state,
-           ended ? old_table : new_table);
+  const bool moved = event.old_side && event.old_side->state.path != place->state.path;
+  if (moved && event.kind != EventKind::kUpdate) json.Add("old_path", event.old_side->state.path);
+
+  const Json old_id = event.old_side ? IdOfSide(before, *event.old_side, old_table) : Json();
+  const Json id = ended ? old_id : IdOfSide(after, *place, new_table);
+  if (event.table != kNoTable && !id.is_null()) json.Add("row_id", id);
+  json.Add("id", id);
+  // Of an update that comes with a move, the move has told it.
+  const bool told = moved && event.kind == EventKind::kUpdate;
+  if (event.old_side && old_id != id && !told) json.Add("old_id", old_id);
   if (!lost && event.kind != EventKind::kMove) json.Add("changes", ChangesBetween(before, after));
   return ended ? std::move(before) : std::move(after);
 }
@@ -80,9 +85,17 @@ Json AddRowChange(ObjectBuilder& json, const LoadedEvent& event) {
 // Each row of a mixed transaction shows the statement that would have changed it so.
 std::string_view OpOfEvent(const LoadedEvent& event) {
   const std::string& op = event.origin->commit.op;
-  if (op != "batch" || event.row_side() == nullptr) return op;
+  if (op != "batch" || event.table == kNoTable || event.row_side() == nullptr) return op;
   if (event.kind == EventKind::kInsert) return "insert_row";
   return event.kind == EventKind::kDelete ? "delete_rows" : "update_row";
+}
+
+// The one that the commit's metastore event has given it, unless that dropped it.
+Json TableNameOf(const LoadedEvent& event) {
+  if (event.table == kNoTable) return nullptr;
+  const Catalog& after = *event.origin->catalog_after;
+  return (after.Find(event.table) != nullptr ? after : *event.origin->catalog_before)
+      .NameOf(event.table);
 }
 
 Json ToolCallOf(const EventOrigin& origin) {
@@ -121,29 +134,34 @@ EventKind ParseKind(std::string_view name) {
 }
 
 Json RenderEvent(const LoadedEvent& event) {
-  constexpr size_t kMostFields = 15;
+  constexpr size_t kMostFields = 20;
   const EventOrigin& origin = *event.origin;
   const bool by_hand = origin.commit.op.empty();
   ObjectBuilder json(kMostFields);
   json.Add("seq", event.seq);
   json.Add("at", origin.at);
-  json.Add("table",
-           event.table == kNoTable ? Json() : Json(event.row_catalog().NameOf(event.table)));
+  json.Add("table", TableNameOf(event));
   json.Add("kind", kKindNames.at(static_cast<size_t>(event.kind)));
   if (!by_hand) json.Add("op", OpOfEvent(event));
 
   Json row;
   if (event.kind == EventKind::kMetastore) {
-    const std::string& path = origin.catalog_after->schema().path;
-    json.Add("path", path.empty() ? origin.catalog_before->schema().path : path);
+    json.Add("path", origin.metastore_path);
+    json.Add("tables", event.tables);
   } else if (event.kind == EventKind::kToolCall) {
     json.Add("path", "");
     json.Add("call", ToolCallOf(origin));
   } else {
-    row = AddRowChange(json, event);
+    if (event.is_erasure()) {
+      json.Add("id", ParseJson(event.details, "an erased note's event").at("id"));
+    } else {
+      row = AddRowChange(json, event);
+    }
+    json.Add("version", event.version ? Json(*event.version) : Json());
   }
   json.Add("source", by_hand ? "external" : "engine");
   if (event.row_side() != nullptr) json.Add("row", std::move(row));
+  if (event.body) json.Add("body", *event.body);
   AddViolations(json, event);
   if (origin.details.contains("actor")) json.Add("actor", origin.details["actor"]);
   if (!origin.commit.migration_id.empty()) json.Add("migration_id", origin.commit.migration_id);

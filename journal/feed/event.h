@@ -16,6 +16,8 @@ struct EventOrigin {
   Commit commit;
   std::string at;
   Json details;
+  std::string metastore_path;
+  // Null unless an event of a note has needed them.
   std::shared_ptr<const Catalog> catalog_before;
   std::shared_ptr<const Catalog> catalog_after;
 };
@@ -31,7 +33,11 @@ struct LoadedEvent : Event {
   std::shared_ptr<const EventOrigin> origin;
   std::optional<EventSide> old_side;
   std::optional<EventSide> new_side;
+  Json tables;               // Of a metastore event: how the selected tables changed.
+  std::optional<Json> body;  // Of the row's side, if it was asked for. Null if it is not kept.
 
+  // The deletion of an erased note, of which only the id is left.
+  bool is_erasure() const { return kind == EventKind::kDelete && !old_side; }
   // The side that is the event's `row`, and the catalog of its time. Null if it has no row.
   const EventSide* row_side() const;
   const Catalog& row_catalog() const;

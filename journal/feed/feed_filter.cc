@@ -89,12 +89,12 @@ bool FeedFilter::Matches(const LoadedEvent& event) const {
   const std::string_view harness = HarnessOf(*event.origin);
   if (!harness.empty() && selection_.excluded_harnesses.contains(std::string(harness)))
     return false;
-  return selection_.where.is_null() || MatchesWhere(event);
+  return selection_.where.is_null() || event.is_erasure() || MatchesWhere(event);
 }
 
 bool FeedFilter::MatchesWhere(const LoadedEvent& event) const {
   const EventSide* side = event.row_side();
-  if (side == nullptr) return false;
+  if (side == nullptr || event.table == kNoTable) return false;
   const auto test = [&](const Filter& filter, const Catalog& catalog, const Neighbours& around) {
     const CommitId commit = event.kind == EventKind::kDelete ? event.commit - 1 : event.commit;
     const Record record = LoadFront(catalog, snapshot_.store(), side->state,

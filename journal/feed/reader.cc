@@ -18,7 +18,11 @@ constexpr int64_t kFirstPage = 10;
 constexpr int64_t kLargestPage = 100;
 constexpr size_t kPageBytes = size_t{4} << 20;
 
-size_t BytesOfSide(const std::optional<EventSide>& side) { return side ? side->front.size() : 0; }
+size_t BytesOfEvent(const LoadedEvent& event) {
+  const auto* body = event.body ? event.body->get_ptr<const std::string*>() : nullptr;
+  return (event.old_side ? event.old_side->front.size() : 0) +
+         (event.new_side ? event.new_side->front.size() : 0) + (body != nullptr ? body->size() : 0);
+}
 
 }  // namespace
 
@@ -89,15 +93,26 @@ void FeedReader::LoadPage() {
     ++looked_at_;
     if (!filter_.selection().Admits(event)) continue;
     const LoadedEvent& loaded = page_.emplace_back(Load(std::move(event)));
-    bytes += BytesOfSide(loaded.old_side) + BytesOfSide(loaded.new_side);
+    bytes += BytesOfEvent(loaded);
   }
 }
 
 LoadedEvent FeedReader::Load(Event event) {
-  if (!origin_ || origin_->commit.id != event.commit) origin_ = LoadOrigin(event.commit);
-  auto old_side = LoadSide(event.before);
-  auto new_side = LoadSide(event.after);
-  return {std::move(event), origin_, std::move(old_side), std::move(new_side)};
+  // Parsing a past metastore costs as much as all its tables.
+  const bool of_note = event.kind != EventKind::kMetastore && event.kind != EventKind::kToolCall;
+  if (!origin_ || origin_->commit.id != event.commit || (of_note && !origin_->catalog_after)) {
+    origin_ = LoadOrigin(event.commit, of_note);
+  }
+  LoadedEvent loaded{std::move(event), origin_};
+  loaded.old_side = LoadSide(loaded.before);
+  loaded.new_side = LoadSide(loaded.after);
+  const Selection& selection = filter_.selection();
+  if (loaded.kind == EventKind::kMetastore) loaded.tables = selection.TablesOf(loaded);
+  if (const EventSide* side = loaded.row_side(); side != nullptr && selection.bodies) {
+    const auto& body = side->state.body;
+    loaded.body = body ? Json(ReadText(snapshot_.store(), *body)) : Json();
+  }
+  return loaded;
 }
 
 std::optional<EventSide> FeedReader::LoadSide(StateId id) const {
@@ -108,7 +123,7 @@ std::optional<EventSide> FeedReader::LoadSide(StateId id) const {
   return EventSide{.state = std::move(*state), .front = std::move(front)};
 }
 
-std::shared_ptr<const EventOrigin> FeedReader::LoadOrigin(CommitId id) const {
+std::shared_ptr<const EventOrigin> FeedReader::LoadOrigin(CommitId id, bool with_catalogs) const {
   Store& store = snapshot_.store();
   auto commit = FindCommit(store, id);
   if (!commit) store.FailDamaged(fmt::format("event {} has lost its commit", loaded_));
@@ -117,8 +132,14 @@ std::shared_ptr<const EventOrigin> FeedReader::LoadOrigin(CommitId id) const {
   origin->details = DetailsOf(*commit);
   origin->commit = std::move(*commit);
 
-  const bool changed_metastore = MetastoreAt(store, id).commit == id;
-  const bool as_before = origin_ && origin_->commit.id == id - 1;
+  const MetastoreState metastore = MetastoreAt(store, id);
+  const bool changed_metastore = metastore.commit == id;
+  origin->metastore_path = metastore.path;
+  if (changed_metastore && metastore.path.empty()) {
+    origin->metastore_path = MetastoreAt(store, id - 1).path;
+  }
+  if (!with_catalogs) return origin;
+  const bool as_before = origin_ && origin_->commit.id == id - 1 && origin_->catalog_after;
   origin->catalog_before = as_before ? origin_->catalog_after : PastCatalog(snapshot_, id - 1);
   origin->catalog_after = changed_metastore ? PastCatalog(snapshot_, id) : origin->catalog_before;
   return origin;

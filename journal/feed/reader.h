@@ -35,7 +35,7 @@ class FeedReader {
   void LoadPage();
   LoadedEvent Load(Event event);
   std::optional<EventSide> LoadSide(StateId id) const;
-  std::shared_ptr<const EventOrigin> LoadOrigin(CommitId id) const;
+  std::shared_ptr<const EventOrigin> LoadOrigin(CommitId id, bool with_catalogs) const;
   bool Passes();
 
   Snapshot snapshot_;

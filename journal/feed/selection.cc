@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -51,12 +52,14 @@ Json SortedFilter(const Json& filter) {
 }  // namespace
 
 std::vector<std::string> FilterOptions() {
-  return {"tables", "kinds", "columns", "where", "exclude_actor"};
+  return {"tables", "kinds", "columns", "where", "exclude_actor", "notes", "bodies"};
 }
 
 Selection::Selection(const Snapshot& snapshot, const Json& options, CommitId as_of)
     : excluded_harnesses(NamesInOption(options, "exclude_actor")),
-      where(SortedFilter(options.value("where", Json()))) {
+      where(SortedFilter(options.value("where", Json()))),
+      notes(FlagOption(options, "notes")),
+      bodies(FlagOption(options, "bodies")) {
   for (const std::string& kind : NamesInOption(options, "kinds")) kinds.insert(ParseKind(kind));
   for (const std::string& column : NamesInOption(options, "columns")) columns.insert(Fold(column));
   for (const std::string& table : NamesInOption(options, "tables")) {
@@ -70,7 +73,21 @@ Selection::Selection(const Snapshot& snapshot, const Json& options, CommitId as_
 
 bool Selection::Admits(const Event& event) const {
   const bool kind = kinds.empty() ? event.kind != EventKind::kToolCall : kinds.contains(event.kind);
-  return kind && (tables.empty() || tables.contains(event.table));
+  if (!kind || event.kind == EventKind::kErased) return false;
+  if (event.kind == EventKind::kMetastore) return tables.empty() || !TablesOf(event).empty();
+  if (event.table == kNoTable && event.kind != EventKind::kToolCall) return notes;
+  return tables.empty() || tables.contains(event.table);
+}
+
+Json Selection::TablesOf(const Event& event) const {
+  Json selected = Json::array();
+  if (event.details.empty()) return selected;  // Format 1 did not record them.
+  for (Json& change : ParseJson(event.details, "an event's tables")) {
+    if (!tables.empty() && !tables.contains(change.at("table_id"))) continue;
+    change.erase("table_id");
+    selected.push_back(std::move(change));
+  }
+  return selected;
 }
 
 }  // namespace datanotes

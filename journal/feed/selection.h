@@ -10,7 +10,7 @@
 
 namespace datanotes {
 
-// The options that choose events, which the feed and webhooks share.
+// The options that choose events and what they hold, which the feed and webhooks share.
 std::vector<std::string> FilterOptions();
 
 // What those options ask for, in a form that is equal however they were spelled. An empty set
@@ -22,6 +22,8 @@ struct Selection {
 
   // Whether the event's kind and table are wanted, which is known before it is loaded.
   bool Admits(const Event& event) const;
+  // How the selected tables changed in a metastore event.
+  Json TablesOf(const Event& event) const;
 
   bool operator==(const Selection&) const = default;
 
@@ -30,6 +32,8 @@ struct Selection {
   std::set<std::string> columns;  // Folded.
   std::set<std::string> excluded_harnesses;
   Json where;  // With its keys sorted; null if there is none.
+  bool notes;  // Those that are no rows too.
+  bool bodies;
 };
 
 }  // namespace datanotes

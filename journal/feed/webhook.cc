@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "journal/feed/feed_filter.h"
+#include "journal/feed/headers.h"
 #include "journal/feed/http.h"
 #include "journal/feed/reader.h"
 #include "journal/feed/selection.h"
@@ -30,6 +31,13 @@ Json FiltersAmong(const Json& options) {
   return filters;
 }
 
+Json HeadersAmong(const Json& options) {
+  Json headers = options.value("headers", Json());
+  if (headers.is_null()) return Json::object();
+  HeaderLines(headers);
+  return headers;
+}
+
 void RefuseTwinWebhook(const Edits& edits, const Url& url, const Selection& selection) {
   for (const Webhook& other : ReadWebhooks(edits.now().store(), edits.webhook_changes())) {
     if (ParseUrl(other.url).normal == url.normal &&
@@ -52,6 +60,7 @@ Operation CreateWebhook(Edits& edits, const std::string& url, const Json& option
   const Webhook webhook{.id = std::string(kWebhookIdPrefix) + RandomHex(kWebhookIdBytes),
                         .url = url,
                         .secret = RandomHex(kSecretBytes),
+                        .headers = HeadersAmong(options),
                         .filters = FiltersAmong(options),
                         .as_of = now.head().commit,
                         .created_at = Now(),
@@ -81,6 +90,7 @@ Operation DeleteWebhook(Edits& edits, const std::string& id) {
 Json DescribeWebhook(const Webhook& webhook) {
   Json shown = {{"id", webhook.id}, {"url", ParseUrl(webhook.url).shown}};
   shown.update(webhook.filters);
+  for (const auto& header : webhook.headers.items()) shown["headers"].push_back(header.key());
   shown["enabled"] = true;
   shown["cursor"] = webhook.cursor;
   shown["created_at"] = FormatInstant(webhook.created_at);

@@ -18,7 +18,7 @@ Operation CreateWebhook(Edits& edits, const std::string& url, const Json& option
 
 Operation DeleteWebhook(Edits& edits, const std::string& id);
 
-// All that may be shown of a webhook: neither its secret nor its URL's password.
+// All that may be shown of a webhook: not its secret, its URL's password or its headers' values.
 Json DescribeWebhook(const Webhook& webhook);
 
 }  // namespace datanotes

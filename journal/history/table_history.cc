@@ -17,14 +17,19 @@
 namespace datanotes {
 namespace {
 
+// The catalog after `version` or, if that dropped the table, just before.
+std::shared_ptr<const Catalog> CatalogOfVersion(const Snapshot& snapshot, const Version& version) {
+  auto catalog = PastCatalog(snapshot, version.commit);
+  if (catalog->Find(version.table) == nullptr) catalog = PastCatalog(snapshot, version.commit - 1);
+  Ensure(catalog->Find(version.table) != nullptr);
+  return catalog;
+}
+
 // The newest catalog that has the table, which has kept versions.
 std::shared_ptr<const Catalog> LastCatalogWith(const Snapshot& snapshot, TableId table) {
   if (snapshot.catalog().Find(table) != nullptr) return snapshot.shared_catalog();
   if (const auto last = History(snapshot).LastVersion(table)) {
-    for (const CommitId commit : {last->commit, last->commit - 1}) {
-      auto catalog = PastCatalog(snapshot, commit);
-      if (catalog->Find(table) != nullptr) return catalog;
-    }
+    return CatalogOfVersion(snapshot, *last);
   }
   Fail(Code::kInvalid, "{} was dropped, and none of its history is kept",
        snapshot.catalog().NameOf(table));
@@ -58,6 +63,10 @@ std::map<TableId, std::string> AllTableNames(const Snapshot& snapshot) {
   }
   for (const auto& [name, table] : snapshot.catalog().names()) names[table] = name;
   return names;
+}
+
+Json ColumnsThen(const Snapshot& snapshot, const Version& version) {
+  return ColumnsToCopy(*CatalogOfVersion(snapshot, version)->Find(version.table));
 }
 
 std::optional<Version> VersionList::Next() {
@@ -147,6 +156,13 @@ Json PastRowReader::row() const {
   Note note = ParseNote(front);
   FollowRenames(note, *table_, catalog_->KeysAt(*table_, commit_));
   return RowJson(note, table_);
+}
+
+Json PastRowReader::row_then() const {
+  const auto catalog = PastCatalog(snapshot_, commit_);
+  const Table* table = catalog->Find(state_.table);
+  Ensure(table != nullptr);
+  return RowToCopy(*table, state_.path, LoadFront(*catalog, snapshot_.store(), state_, {}).cells);
 }
 
 }  // namespace datanotes

@@ -20,6 +20,9 @@ namespace datanotes {
 // The last name of every table that there has been.
 std::map<TableId, std::string> AllTableNames(const Snapshot& snapshot);
 
+// ColumnsToCopy of the table as it was at `version` or, if that dropped it, just before.
+Json ColumnsThen(const Snapshot& snapshot, const Version& version);
+
 // Kept versions of any tables, newest first.
 class VersionList {
  public:
@@ -86,6 +89,8 @@ class PastRowReader {
   std::string body() const;
   // As an event's `row`, under today's names.
   Json row() const;
+  // As RowToCopy gives it, under the columns of its own time.
+  Json row_then() const;
 
  private:
   Snapshot snapshot_;

@@ -31,11 +31,11 @@ CREATE TEMP VIEW asked(options) AS VALUES
   ('{"kinds": ["update"], "exclude_actor": "robot"}'),
   ('{"limit": 0}');
 SELECT (SELECT group_concat(seq) FROM list_changes(0, options)) FROM asked;
---> 4,5,6,7,8
---> 3,4
---> 3
+--> 2,4,5,6,7,8
+--> 1,2
+--> 1,3
 --> 1,2,8
---> 4,5,7,8
+--> 2,4,5,7,8
 --> 6,7
 --> 5,8
 --> 5,7,8

@@ -1,6 +1,10 @@
 #include "vault/schema/row_json.h"
 
+#include <string>
+#include <variant>
+
 #include "base/json.h"
+#include "vault/note/dates.h"
 
 namespace datanotes {
 namespace {
@@ -20,6 +24,23 @@ const Column* ColumnOfProperty(const Table* table, const Note& note, const Prope
   return column.name == property.key || note.Find(column.name) == &property ? &column : nullptr;
 }
 
+Json ValueToCopy(const ValueType& type, const Value& value) {
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return ValueToJson(type, Borrow(value));
+  if (type.type == Type::kDatetime) return FormatInstant(ParseInstant(*text, type.zone).value());
+  if (type.type != Type::kList) return *text;
+  const ValueType element{.type = type.items, .zone = type.zone};
+  Json items = Json::array();
+  for (const Value& item : ItemsOf(type, Borrow(value)))
+    items.push_back(ValueToCopy(element, item));
+  return items;
+}
+
+std::string NameOfId(const Table& table) {
+  return table.id_column && table.columns[*table.id_column].name == "id" ? "id"
+                                                                         : table.OurName("id");
+}
+
 }  // namespace
 
 Json RowJson(const Note& note, const Table* table) {
@@ -29,6 +50,32 @@ Json RowJson(const Note& note, const Table* table) {
     if (&property == claim || !property.fault.empty()) continue;
     const Column* column = ColumnOfProperty(table, note, property);
     row.Add(column == nullptr ? property.key : column->name, TypedValue(column, property.value));
+  }
+  return row.Finish();
+}
+
+Json ColumnJson(const Column& column) {
+  Json json = {{"name", column.name}, {"type", TypeName(column.type.type)}};
+  if (column.type.type == Type::kList) json["items"] = TypeName(column.type.items);
+  return json;
+}
+
+Json ColumnsToCopy(const Table& table) {
+  Json columns = Json::array(
+      {ColumnJson({.name = NameOfId(table)}), ColumnJson({.name = table.OurName("path")})});
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    if (i != table.id_cell()) columns.push_back(ColumnJson(table.columns[i]));
+  }
+  return columns;
+}
+
+Json RowToCopy(const Table& table, std::string_view path, std::span<const Value> cells) {
+  ObjectBuilder row(cells.size() + 1);
+  row.Add(NameOfId(table), ValueToCopy({}, cells[table.id_cell()]));
+  row.Add(table.OurName("path"), path);
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    const Column& column = table.columns[i];
+    if (i != table.id_cell()) row.Add(column.name, ValueToCopy(column.type, cells[i]));
   }
   return row.Finish();
 }

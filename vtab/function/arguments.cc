@@ -92,13 +92,7 @@ int64_t Arguments::Integer(std::string_view name) const {
 Json Arguments::ParsedJson(std::string_view name) const { return ParseJson(Text(name), name); }
 
 bool Arguments::Flag(std::string_view option, bool otherwise) const {
-  const auto given = options_.find(option);
-  if (given == options_.end()) return otherwise;
-  // json_object('dry_run', true) gives 1, since SQL has no booleans.
-  if (given->is_boolean()) return given->get<bool>();
-  if (given->is_number_unsigned() && given->get<uint64_t>() <= 1)
-    return given->get<uint64_t>() == 1;
-  Fail(Code::kInvalid, "the option '{}' must be true or false", option);
+  return FlagOption(options_, option, otherwise);
 }
 
 }  // namespace datanotes

@@ -113,7 +113,9 @@ def test_a_receiver_gets_the_signed_events_of_the_feed(films, serve):
             "op": f"{kind}_row",
             "path": f"{FOLDER}/His Girl Friday.md",
             "row_id": row["id"],
+            "id": row["id"],
             "changes": changes,
+            "version": seq - 1,
             "source": "engine",
             "row": {**row, "status": film_status},
             "actor": actor,
@@ -480,3 +482,40 @@ def test_the_manuals_receiver_takes_signed_batches_only(films, serve):
         finally:
             receiver.kill()
         assert receiver.stdout.read() == f"2 insert {FOLDER}/Faust.md\n"
+
+
+def test_headers_are_sent_and_never_shown(films, serve):
+    receiver = serve(status(500))
+    options = {"headers": {"Authorization": f"Bearer {PASSWORD}", "X-Team": "a; b"}, "bodies": True}
+    answer = films.value("SELECT create_webhook(?, ?)", receiver.url, json.dumps(options))
+    films.rows("INSERT INTO film(title, body) VALUES ('Faust', 'A pact.')")
+    request = wait_until(lambda: receiver.requests)[0]
+    assert [request.headers[name] for name in options["headers"]] == [f"Bearer {PASSWORD}", "a; b"]
+    assert request.is_signed_by(json.loads(answer)["secret"])
+    assert [event["body"] for event in request.json["events"]] == ["A pact."]
+    wait_until(lambda: films.value("SELECT failures OR last_delivery FROM list_webhooks"))
+    assert films.rows("SELECT headers, bodies FROM list_webhooks") == [
+        ('["Authorization","X-Team"]', 1)
+    ]
+    shown = [films.rows(f"SELECT * FROM {table}") for table in ("list_webhooks", "list_migrations")]
+    assert PASSWORD not in repr([answer, shown, films.rows("SELECT datanotes_last_commit()")])
+
+
+@pytest.mark.parametrize(
+    ("headers", "error"),
+    [
+        (f'{{"A": "{PASSWORD}\\r\\nB: 1"}}', "the header A needs a value of one line of ASCII"),
+        (f'{{"A": "{PASSWORD}\\u0000"}}', "the header A needs a value of one line of ASCII"),
+        ('{"A": ""}', "the header A needs a value of one line of ASCII"),
+        (f'{{"A: {PASSWORD}": "1"}}', "the name of header 1 must be one word"),
+        (f'{{"content-LENGTH": "{PASSWORD}"}}', "content-LENGTH is set by the sender itself"),
+        (f'["A: {PASSWORD}"]', "the option 'headers' must map names to texts"),
+        (f'{{"A": "{PASSWORD}}}', "options is not valid JSON: parse error at line 1"),
+        (f'{{"A": "{PASSWORD * 2000}"}}', "the headers may take 8000 bytes in all"),
+    ],
+    ids=range(8),
+)
+def test_a_header_that_would_not_arrive_as_given_is_refused(films, headers, error):
+    with pytest.raises(sqlite3.Error, match=error) as refusal:
+        films.rows("SELECT create_webhook('http://127.0.0.1:1/', ?)", f'{{"headers": {headers}}}')
+    assert PASSWORD not in str(refusal.value)
