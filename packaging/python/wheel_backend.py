@@ -32,6 +32,14 @@ def entry_points(groups: dict[str, dict[str, str]]) -> bytes:
     return "".join(lines).encode()
 
 
+def extras(groups: dict[str, list[str]]) -> str:
+    lines = []
+    for extra, requirements in groups.items():
+        lines.append(f"Provides-Extra: {extra}\n")
+        lines += [f'Requires-Dist: {each}; extra == "{extra}"\n' for each in requirements]
+    return "".join(lines)
+
+
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
@@ -40,12 +48,16 @@ def build_wheel(
     tag = f"py3-none-{sysconfig.get_platform().replace('-', '_')}"
     info = f"{release}.dist-info"
     files = {
-        **{f"datanotes/{path.name}": path.read_bytes() for path in sorted(PACKAGE.glob("*.py"))},
+        **{
+            path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes()
+            for path in sorted(PACKAGE.rglob("*.py"))
+        },
         "datanotes/py.typed": b"",
         "datanotes/datanotes.so": library(),
         f"{info}/METADATA": (
             f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: {project['version']}\n"
             f"Summary: {project['description']}\nRequires-Python: {project['requires-python']}\n"
+            + extras(project["optional-dependencies"])
         ).encode(),
         f"{info}/entry_points.txt": entry_points(project["entry-points"]),
         f"{info}/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n".encode(),
