@@ -35,6 +35,8 @@ Operation RestoreNote(Edits& edits, std::string_view path, const Commit& revisio
 // Whether a note that cannot be put back refuses the whole, or is skipped and listed.
 enum class OnRewindConflict : bool { kRefuse, kSkip };
 
+inline constexpr const char* kRestoreDatabase = "restore_database";
+
 // Makes every note and the metastore as they were after `revision`, and moves attachments back.
 // The notes that are known to be made later go to the trash.
 Operation RestoreDatabase(Edits& edits, const Commit& revision, OnRewindConflict on_conflict);

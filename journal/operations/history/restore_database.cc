@@ -118,7 +118,7 @@ class VaultRestore {
 }  // namespace
 
 Operation RestoreDatabase(Edits& edits, const Commit& revision, OnRewindConflict on_conflict) {
-  Operation operation{.op = "restore_database",
+  Operation operation{.op = kRestoreDatabase,
                       .summary = fmt::format("restore the vault to revision {}", revision.id),
                       .answer = RevisionUsed(revision)};
   VaultRestore restore(edits, revision);

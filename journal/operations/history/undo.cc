@@ -244,7 +244,8 @@ Operation UndoCommit(Edits& edits, const Commit& commit, OnRewindConflict on_con
   Rewind rewind(edits, FindCommit(edits.now().store(), commit.id - 1).value_or(Commit()));
   rewind.PutBack(undo.notes());
   for (const Former& former : undo.notes()) {
-    if (commit.op == kMoveFiles) edits.TakeFolderAlong(former.note);
+    if (commit.op == kMoveFiles || commit.op == kRestoreDatabase)
+      edits.TakeFolderAlong(former.note);
     if (!former.path && commit.origin != CommitOrigin::kSql) edits.Trash(former.note);
   }
   if (!redefined) undo.CompleteReturnedRows();
