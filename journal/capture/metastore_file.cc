@@ -12,10 +12,12 @@
 namespace datanotes {
 namespace {
 
-// Whether we or Obsidian have opened `folder` as a vault.
-bool IsKnownVault(const std::string& folder) {
-  return env().Stat(JoinPath(folder, ".obsidian")).type == FileType::kFolder || HasHome(folder);
+bool IsObsidianVault(const std::string& folder) {
+  return env().Stat(JoinPath(folder, ".obsidian")).type == FileType::kFolder;
 }
+
+// Whether we or Obsidian have opened `folder` as a vault.
+bool IsKnownVault(const std::string& folder) { return IsObsidianVault(folder) || HasHome(folder); }
 
 std::vector<std::string> MetastoresOf(const std::string& folder, bool known) {
   try {
@@ -50,6 +52,14 @@ std::optional<std::string> FindVaultAbove(const std::string& folder) {
       return MetastoresOf(above, !known && IsKnownVault(above)) == this_one ? above : at;
     }
     if (at == above) return std::nullopt;
+  }
+}
+
+std::optional<std::string> FindObsidianVaultAbove(const std::string& folder) {
+  if (folder.empty()) return std::nullopt;
+  for (std::string at = folder;; at = std::string(FolderAbove(at))) {
+    if (IsObsidianVault(at)) return at;
+    if (at == FolderAbove(at)) return std::nullopt;
   }
 }
 

@@ -20,5 +20,7 @@ std::optional<MetastoreFile> ReadMetastoreFile(Files& files);
 // metastore. Any folder may lie just above somebody's metastore, so one in an unusual place counts
 // only for a folder that is otherwise known to be a vault.
 std::optional<std::string> FindVaultAbove(const std::string& folder);
+// The nearest that holds `.obsidian/`, with or without a metastore.
+std::optional<std::string> FindObsidianVaultAbove(const std::string& folder);
 
 }  // namespace datanotes

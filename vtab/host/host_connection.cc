@@ -59,7 +59,9 @@ void HostConnection::OpenDefault() {
   }
   std::string path = env().Variable(kVaultVariable);
   if (path.empty() && loader_ != Loader::kPlugin) {
-    path = FindVaultAbove(env().CurrentFolder()).value_or("");
+    const std::string here = env().CurrentFolder();
+    path = FindVaultAbove(here).value_or("");
+    if (path.empty()) path = FindObsidianVaultAbove(here).value_or("");
   }
   if (!path.empty() && !(is_guest() && ServesFile())) Open(path);
 }

@@ -30,6 +30,16 @@ def test_the_vault_is_the_nearest_one_above(sample_vault, monkeypatch, folder):
     assert (answer["tables"], answer["notes"], answer["problems"]) == (["film"], 4, 0)
 
 
+def test_without_a_metastore_the_vault_is_the_nearest_of_obsidian(sample_vault, monkeypatch):
+    sample_vault.write("Books/.obsidian/app.json", "{}")
+    sample_vault.write("Books/Old/Kim.md", "")
+    monkeypatch.chdir(sample_vault / "Books/Old")
+    opened = "SELECT datanotes_open() ->> 'vault'"
+    assert connect().value(opened) == str(sample_vault.path)
+    (sample_vault / "datanotes/metastore.yaml").unlink()
+    assert connect().value(opened) == str(sample_vault / "Books")
+
+
 def test_tilde_is_home_and_another_vault_replaces_the_tables(sample_vault, make_vault):
     make_vault("home/notes").shell("SELECT create_table('book', 'title TEXT');")
     db = sample_vault.connect()
