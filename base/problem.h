@@ -15,7 +15,9 @@ struct Problem {
   std::string name;     // The column, key or CHECK at fault; empty for the note as a whole.
   std::string message;  // What is wrong and what to change, without the path.
   int line = 0;         // In the note, from 1; 0 if not known.
-  std::string claim;    // What the `table:` key seems to say, if the front matter cannot be read.
+  // A table whose problem it is, though the note is not its row: as what the `table:` key seems to
+  // say, if the front matter cannot be read.
+  std::string claim;
 
   bool operator==(const Problem&) const = default;
 };

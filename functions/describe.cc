@@ -103,8 +103,10 @@ std::unique_ptr<Rows> DescribeTable(Session& session, const Arguments& arguments
 std::unique_ptr<Rows> InferTable(Session& session, const Arguments& arguments,
                                  const Lookups& /*lookups*/) {
   std::vector<std::vector<Value>> rows;
-  for (const InferredColumn& column :
-       InferColumns(session.database().Read(), arguments.Text("folder"))) {
+  const Snapshot snapshot = session.database().Read();
+  Files& files = session.database().engine().files();
+  const Json scope = AdoptionScope(files, arguments.Text("folder"), arguments.options());
+  for (const InferredColumn& column : InferColumns(snapshot, files, scope)) {
     const Json& definition = column.definition;
     rows.push_back({definition["name"].get<std::string>(), definition["type"].get<std::string>(),
                     Dump(definition), column.notes});
@@ -142,11 +144,14 @@ void AddDescribingFunctions(Functions& functions) {
                    {"description", "TEXT"}},
        .rows = DescribeTable});
   functions.tables.push_back(
-      {.declaration = {.name = "infer_table",
-                       .required = {"folder"},
-                       .summary = "Proposes a column for each key of the notes in a folder, and "
-                                  "counts the notes that have it.",
-                       .example = "SELECT name, type, notes FROM infer_table('Books');"},
+      {.declaration =
+           {.name = "infer_table",
+            .required = {"folder"},
+            .options = {"tag", "where", "exclude", "ignore"},
+            .summary =
+                "Proposes a column for each key of the notes that adopt_rows would take, and "
+                "counts the notes that have it.",
+            .example = "SELECT name, type, notes FROM infer_table('Books');"},
        .columns =
            {{"name", "TEXT"}, {"type", "TEXT"}, {"definition", "TEXT"}, {"notes", "INTEGER"}},
        .rows = InferTable});

@@ -12,6 +12,8 @@ Functions Gather() {
   AddDescribingFunctions(functions);
   AddNoteFunctions(functions);
   AddLinkFunctions(functions);
+  AddLinkPathFunctions(functions);
+  AddRepairFunctions(functions);
   AddCommitHistoryFunctions(functions);
   AddRowHistoryFunctions(functions);
   AddNoteHistoryFunctions(functions);

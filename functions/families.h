@@ -10,6 +10,8 @@ void AddTableFunctions(Functions& functions);          // Making and changing ta
 void AddDescribingFunctions(Functions& functions);     // Describing them.
 void AddNoteFunctions(Functions& functions);           // Notes and problems.
 void AddLinkFunctions(Functions& functions);           // Links.
+void AddLinkPathFunctions(Functions& functions);       // Between links and paths.
+void AddRepairFunctions(Functions& functions);         // Mending what hand edits leave.
 void AddCommitHistoryFunctions(Functions& functions);  // Versions and migrations.
 void AddRowHistoryFunctions(Functions& functions);     // The past of rows.
 void AddNoteHistoryFunctions(Functions& functions);    // The past of notes.

@@ -44,15 +44,19 @@ std::vector<WritingFunction> WholeTableFunctions() {
        }},
       {{.name = "adopt_rows",
         .required = {"folder", "table"},
-        .summary = "Makes a folder of notes a table, with the columns that infer_table proposes "
-                   "and each note's `name`. It changes no note.",
+        .options = {"tag", "where", "exclude", "ignore"},
+        .summary = "Makes a table of the notes in a folder ('' is the whole vault), or of those "
+                   "there that match, with the columns that infer_table proposes and each note's "
+                   "`name`. It changes no note.",
         .example = "SELECT adopt_rows('Books', 'book');"},
        [](Edits& edits, const Arguments& arguments) {
-         return AdoptRows(edits, arguments.Text("folder"), arguments.Text("table"));
+         return AdoptRows(edits, arguments.Text("folder"), arguments.Text("table"),
+                          OwnOptions(arguments));
        }},
       {{.name = "alter_table",
         .required = {"table"},
-        .options = {"name", "filename", "folder", "partition", "exclude", "description", "history"},
+        .options = {"name", "filename", "folder", "partition", "tag", "where", "exclude", "ignore",
+                    "description", "history"},
         .summary = "Renames a table or changes its options. Its notes move to match, and links "
                    "follow them.",
         .example = R"(SELECT alter_table('film', '{"name": "movie", "history": true}');)"},
@@ -61,7 +65,8 @@ std::vector<WritingFunction> WholeTableFunctions() {
        }},
       {{.name = "drop_table",
         .required = {"table"},
-        .summary = "Archives the rows and removes the table. restore_table brings it back.",
+        .summary = "Removes a table, and archives its rows unless it is adopted. restore_table "
+                   "brings it back.",
         .example = "SELECT drop_table('film');"},
        [](Edits& edits, const Arguments& arguments) {
          return DropTable(edits, TableToChange(edits, arguments));

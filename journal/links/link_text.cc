@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -112,6 +113,10 @@ std::string NewLink(Resolver& resolver, Files& files, const NoteRef& from, const
   }
   spellings.insert(spellings.end(), {path, '/' + path});
   return "[[" + FirstThatNames(resolver, from, {}, to, spellings, Fit::kNo) + "]]";
+}
+
+std::string NewLink(Resolver& resolver, Files& files, const NoteRef& to) {
+  return NewLink(resolver, files, NoteRef(std::make_shared<const Record>()), to);
 }
 
 std::optional<Meaning> MeaningOf(Resolver& resolver, const NoteRef& from, const Link& link) {

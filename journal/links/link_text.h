@@ -14,6 +14,8 @@ namespace datanotes {
 
 // A new wikilink from `from`, in the form that the vault's Obsidian settings ask for.
 std::string NewLink(Resolver& resolver, Files& files, const NoteRef& from, const NoteRef& to);
+// One from the top of the vault, which names the file from every other note too.
+std::string NewLink(Resolver& resolver, Files& files, const NoteRef& to);
 
 // Whether an editor, which knows nothing of `ref`, finds a file by a link.
 enum class Certainty : uint8_t { kNo, kTied, kYes };

@@ -8,9 +8,11 @@
 #include "base/text.h"
 #include "journal/operations/cells.h"
 #include "journal/operations/keep_links.h"
+#include "journal/operations/matching.h"
 #include "journal/operations/move.h"
 #include "journal/operations/placement.h"
 #include "journal/operations/row_write.h"
+#include "journal/operations/titled_links.h"
 #include "journal/rules/check.h"
 #include "vault/schema/pattern.h"
 
@@ -90,9 +92,15 @@ class NewRow {
   }
 
   std::string Text(const std::optional<Cell>& body) const {
-    if (body && !IsNull(*body)) return NewNote(Properties(), ToText(*body));
-    return NewNote(Properties(),
-                   table_.row_template ? FillTemplate(table_, *table_.row_template, row()) : "\n");
+    std::string prose = "\n";
+    if (body && !IsNull(*body)) {
+      prose = ToText(*body);
+    } else if (table_.row_template) {
+      prose = FillTemplate(table_, *table_.row_template, row());
+    }
+    const std::vector<PropertyEdit> properties = Properties();
+    return WithWhatMatches(
+        table_, properties.empty() ? ReplaceBody("", prose) : NewNote(properties, prose));
   }
 
  private:
@@ -110,7 +118,9 @@ class NewRow {
 
   // `table`, the fields, the dense columns, the sparse ones that were given, then those we compute.
   std::vector<PropertyEdit> Properties() const {
-    std::vector<PropertyEdit> properties = {ClaimEdit(table_)};
+    std::vector<PropertyEdit> properties;
+    if (!table_.adopted || NeedsClaim(schema_, table_, path_))
+      properties.push_back(ClaimEdit(table_));
     for (const auto& field : table_.fields.items()) {
       if (!table_.FindColumn(field.key()) && !SameName(field.key(), "table")) {
         properties.push_back({field.key(), std::optional<Json>(std::in_place, field.value())});
@@ -124,7 +134,7 @@ class NewRow {
       for (size_t i = 0; i < cells_.size(); ++i) {
         const Column& column = table_.columns[i];
         if (turn(column) != now || (IsNull(cells_[i]) && !column.dense)) continue;
-        if (table_.adopted && column.identity == Identity::kFilename) continue;
+        if (table_.folder_chosen && column.identity == Identity::kFilename) continue;
         properties.push_back(EditOf(column, Borrow(cells_[i])));
       }
     }
@@ -148,15 +158,19 @@ NoteId Upsert(Edits& edits, const std::vector<NoteRef>& rivals, const RowValues&
   }
   RowWrite write = ConvertUpdate(edits.now(), row, values);
   write.may_set_id = true;
+  write.keeps_matching = true;
   WriteRow(edits, row.id(), std::move(write), OnConflict::kRefuse);
   return row.id();
 }
 
 }  // namespace
 
-NoteId InsertRow(Edits& edits, const Table& table, const RowValues& values, OnConflict conflict) {
+NoteId InsertRow(Edits& edits, const Table& table, RowValues values, OnConflict conflict) {
   RequireWritableTable(table);
   const Snapshot before = edits.now();
+  const TitledLinks links =
+      AboutNewRow(table, [&] { return TitledLinks(edits, table, values.cells); });
+  links.PutInto(values.cells);
   NewRow row = AboutNewRow(table, [&] { return NewRow(before.schema(), table, values); });
   if (conflict == OnConflict::kReplace) {
     const std::vector<NoteRef> rivals = row.RivalsIn(before);
@@ -165,8 +179,10 @@ NoteId InsertRow(Edits& edits, const Table& table, const RowValues& values, OnCo
   AboutNewRow(table, [&] { row.Place(before); });
   const NoteId note =
       edits.Create(row.path(), AboutNote(row.path(), [&] { return row.Text(values.body); }));
-  RequireStillRow(edits.now(), note, table);
+  if (table.selects()) KeepGeneratedInStep(edits, note);
+  links.KeepTargets(note);
   PreventCapture(edits, before, note);
+  RequireStillRow(edits.now(), note, table);
   AdmitRow(edits, before, note);
   return note;
 }

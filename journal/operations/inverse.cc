@@ -83,6 +83,11 @@ class Mirror {
     std::vector<std::optional<Cell>> cells(side.table->columns.size());
     cells[side.column] = Borrow(value);
     SetCells(edits_, row, cells);
+    const NoteRef written = *edits_.now().Find(row);
+    if (written.table() == edits_.now().catalog().IdOf(*side.table)) return;
+    RefuseNote(written.path(),
+               "once its " + column.name +
+                   " follows, it would no longer match its table; change that column first");
   }
 
   Edits& edits_;

@@ -10,6 +10,7 @@
 #include "base/progress.h"
 #include "journal/links/link_text.h"
 #include "journal/operations/cells.h"
+#include "journal/operations/matching.h"
 #include "vault/note/link_names.h"
 
 namespace datanotes {
@@ -65,6 +66,7 @@ void KeepLinks(Edits& edits, const Snapshot& before, std::span<const NoteId> pla
       RewriteLinks(edits, holder, retarget);
     }
   }
+  FollowMovesInFilters(edits, before, after, placed);
 }
 
 std::optional<std::string> UncapturedTarget(Resolver& before, Resolver& now, const NoteRef& holder,

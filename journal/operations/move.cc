@@ -55,7 +55,7 @@ void KeepNameInStep(Edits& edits, NoteId note, std::string_view old_name) {
     const std::string front = edits.now().Front(row);
     const Note parsed = ParseNote(front);
     const Property* entry = parsed.Find(column.name);
-    if (entry == nullptr || (table->adopted && entry->value.scalar != old_name)) continue;
+    if (entry == nullptr || (table->folder_chosen && entry->value.scalar != old_name)) continue;
     WriteProperties(edits, note, std::vector{EditOf(column, row.cell(i))});
   }
 }

@@ -95,13 +95,7 @@ void WritePlainNote(Edits& edits, const NoteRef& was, const RowWrite& write) {
   std::string edited = AboutNote(was.path(), [&] { return EditedText(before, was, write, text); });
   if (edited != text) edits.Change(note, was.path(), std::move(edited));
   if (write.path) MoveToGivenPath(edits, was, *write.path);
-
-  const Table* table = edits.now().TableOf(*edits.now().Find(note));
-  if (table == nullptr || edits.now() == before) return;
-  RequireWritableTable(*table);
-  CompleteIdentities(edits, note);
-  KeepGeneratedInStep(edits, note);
-  AdmitRow(edits, before, note);
+  if (edits.now() != before) AdmitIfRow(edits, before, note);
 }
 
 }  // namespace

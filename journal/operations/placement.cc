@@ -100,6 +100,10 @@ std::string PathAfterUpdate(const Snapshot& snapshot, const Table& table, const 
   return FreeNotePath(snapshot, stem, row.id());
 }
 
+bool NeedsClaim(const Schema& schema, const Table& table, std::string_view path) {
+  return std::ranges::count(PossibleTables(schema, path, ""), &table) == 0;
+}
+
 void RequireRowPath(const Schema& schema, const Table& table, std::string_view path) {
   if (IsConflictCopy(path)) {
     Fail(Code::kConstraint,

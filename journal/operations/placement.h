@@ -26,6 +26,9 @@ std::string PatternStem(const Table& table, const Row& row);
 std::string PathAfterUpdate(const Snapshot& snapshot, const Table& table, const Row& was,
                             const NoteRef& row, const std::string& name);
 
+// Whether a note at `path` can be a row of `table` only by a `table:` key.
+bool NeedsClaim(const Schema& schema, const Table& table, std::string_view path);
+
 // Refuses a path at which a note with a `table:` key would be no row of that table.
 void RequireRowPath(const Schema& schema, const Table& table, std::string_view path);
 

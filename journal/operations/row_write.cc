@@ -11,8 +11,10 @@
 #include "base/text.h"
 #include "journal/links/link_text.h"
 #include "journal/operations/inverse.h"
+#include "journal/operations/matching.h"
 #include "journal/operations/move.h"
 #include "journal/operations/placement.h"
+#include "journal/operations/titled_links.h"
 #include "journal/rules/check.h"
 #include "journal/snapshot/derived_id.h"
 #include "vault/note/scalar.h"
@@ -84,7 +86,7 @@ void Place(Edits& edits, const Table& table, const NoteRef& was, const RowWrite&
   });
   if (path == row.path()) return;
   AboutNote(row.path(), [&] { RequireRowPath(schema, table, path); });
-  if (TableOf(schema, path, row.claim()) != &table) {
+  if (row.claim().empty() && NeedsClaim(schema, table, path)) {
     if (HasOwnTableKey(edits.now().Front(row))) {
       RefuseNote(row.path(),
                  "outside its table's folder it needs the key 'table', which holds "
@@ -96,6 +98,19 @@ void Place(Edits& edits, const Table& table, const NoteRef& was, const RowWrite&
   MoveNotes(edits, std::vector{Move{row.id(), path}});
 }
 
+// The rest of a write after which the note no longer matches its table. It stays where it is,
+// unless it was given a path or a name.
+void Leave(Edits& edits, const Snapshot& before, const NoteRef& was, const RowWrite& write,
+           const std::string& name) {
+  if (write.path) {
+    MoveToGivenPath(edits, was, *write.path);
+  } else if (!name.empty()) {
+    const std::string stem = JoinPath(FolderOf(was.path()), name);
+    MoveNotes(edits, std::vector{Move{was.id(), FreeNotePath(edits.now(), stem, was.id())}});
+  }
+  AdmitIfRow(edits, before, was.id());
+}
+
 void RequireGenerated(const Table& table, const NoteRef& row, const NewValues& given) {
   for (size_t i = 0; i < given.size(); ++i) {
     if (const auto& value = given[i]; value && Borrow(*value) != row.cell(i))
@@ -105,8 +120,11 @@ void RequireGenerated(const Table& table, const NoteRef& row, const NewValues& g
 
 }  // namespace
 
-void UpdateRow(Edits& edits, NoteId note, const RowValues& values, OnConflict conflict) {
+void UpdateRow(Edits& edits, NoteId note, RowValues values, OnConflict conflict) {
   const NoteRef row = WritableRow(edits.now(), note);
+  const TitledLinks links = AboutNote(
+      row.path(), [&] { return TitledLinks(edits, *edits.now().TableOf(row), values.cells); });
+  links.PutInto(values.cells);
   WriteRow(edits, note, ConvertUpdate(edits.now(), row, values), conflict);
 }
 
@@ -166,6 +184,9 @@ void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict) {
   const Computed computed = AboutNote(was.path(), [&] { return TakeComputed(before, was, write); });
   const std::string text = WritableText(before, was);
   std::string edited = AboutNote(was.path(), [&] { return EditedText(before, was, write, text); });
+  if (write.keeps_matching && was.claim().empty()) {
+    edited = AboutNote(was.path(), [&] { return WithWhatMatches(table, std::move(edited)); });
+  }
   const auto given = [](const std::optional<Value>& value) { return value.has_value(); };
   if (edited != text) {
     edits.Change(note, was.path(), std::move(edited));
@@ -173,11 +194,15 @@ void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict) {
              std::ranges::none_of(computed.generated, given)) {
     return;
   }
-  RequireStillRow(edits.now(), note, table);
   CompleteIdentities(edits, note);
   KeepGeneratedInStep(edits, note);
+  if (table.selects() && !write.keeps_matching && edits.now().Find(note)->table() != was.table()) {
+    return Leave(edits, before, was, write, computed.name);
+  }
+  RequireStillRow(edits.now(), note, table);
   if (conflict == OnConflict::kReplace) DeleteRivals(edits, table, was);
   Place(edits, table, was, write, computed.name);
+  if (!before.schema().selecting.empty()) RequireStillRow(edits.now(), note, table);
   AboutNote(was.path(),
             [&] { RequireGenerated(table, *edits.now().Find(note), computed.generated); });
   MirrorLinks(edits, before, note, touched);
@@ -189,6 +214,16 @@ void AdmitRow(Edits& edits, const Snapshot& before, NoteId note) {
   std::iota(columns.begin(), columns.end(), 0);
   MirrorLinks(edits, before, note, columns);
   edits.check_scope().written.push_back({note, std::move(columns)});
+}
+
+void AdmitIfRow(Edits& edits, const Snapshot& before, NoteId note) {
+  const Table* table = edits.now().TableOf(*edits.now().Find(note));
+  if (table == nullptr) return;
+  RequireWritableTable(*table);
+  CompleteIdentities(edits, note);
+  KeepGeneratedInStep(edits, note);
+  RequireStillRow(edits.now(), note, *table);
+  AdmitRow(edits, before, note);
 }
 
 std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const Row& row,
@@ -230,8 +265,16 @@ std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const 
 
 void RequireStillRow(const Snapshot& snapshot, NoteId note, const Table& table) {
   const NoteRef row = *snapshot.Find(note);
-  if (snapshot.TableOf(row) == &table) return;
+  const Table* own = snapshot.TableOf(row);
+  if (own != nullptr && own->full_name == table.full_name) return;
   const Problems problems = row.problems();
+  if (problems.empty() && table.selects()) {
+    RefuseNote(row.path(), fmt::format("it would be no row of {}, which takes only notes {}; give "
+                                       "values that match",
+                                       table.sql_name,
+                                       table.where.is_null() ? "with the tag " + table.tag
+                                                             : "where " + Dump(table.where)));
+  }
   RefuseNote(row.path(), problems.empty() ? "its `table` key must name " + table.full_name
                                           : problems.front().message);
 }

@@ -30,14 +30,16 @@ struct RowWrite {
   std::optional<std::string> body;
   const Snapshot* read = nullptr;  // As in RowValues.
   bool may_set_id = false;
+  // The row gains what its table selects by. Otherwise it may stop matching, and leave.
+  bool keeps_matching = false;
 };
 
 // Adds a row with its defaults, identities and file name, and gives its note. With kReplace, a row
 // that has one of the unique values is updated instead.
-NoteId InsertRow(Edits& edits, const Table& table, const RowValues& values, OnConflict conflict);
+NoteId InsertRow(Edits& edits, const Table& table, RowValues values, OnConflict conflict);
 
 // With kReplace, another row that has one of the new unique values is deleted.
-void UpdateRow(Edits& edits, NoteId note, const RowValues& values, OnConflict conflict);
+void UpdateRow(Edits& edits, NoteId note, RowValues values, OnConflict conflict);
 
 // Moves the note, unchanged, into its table's archive.
 void DeleteRow(Edits& edits, NoteId note);
@@ -65,6 +67,9 @@ void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict);
 
 // Mirrors the links of a note that has just become a row, and vouches for all of it.
 void AdmitRow(Edits& edits, const Snapshot& before, NoteId note);
+
+// Completes and admits a note that has been written as a plain one, if it is a row now.
+void AdmitIfRow(Edits& edits, const Snapshot& before, NoteId note);
 
 // The other rows that hold one of the unique values of `row`, or its path. Refuses if one of
 // them does so only once both are folded, since it is another row and must not be replaced.

@@ -59,7 +59,7 @@ void CheckGenerated(const Table& table, size_t index, const NoteRef& row, Proble
   if (Borrow(expected) == row.cell(index)) return;
   problems.push_back(
       {"generated", column.name,
-       fmt::format("{} is {}, but is generated as {} by {}; correct it, or update the row",
+       fmt::format("{} is {}, but is generated as {} by {}; correct it, or call repair_generated()",
                    column.name, Shown(row.cell(index)), Shown(Borrow(expected)),
                    column.generated)});
 }
@@ -177,6 +177,7 @@ std::optional<Problem> Checker::CheckLink(const Column& column, const ColumnRule
                    fmt::format("{} links to {}, which {}", column.name, link, fault)};
   };
   const Snapshot& snapshot = graph_.snapshot();
+  if (!column.must_exist && (!file || IsArchived(snapshot, *file))) return std::nullopt;
   if (!file) {
     return problem("broken_link", "does not exist; create that note, or change the broken link");
   }
@@ -197,7 +198,7 @@ std::optional<Problem> Checker::CheckLink(const Column& column, const ColumnRule
   if (column.inverse && !graph_.Names(*file, *column.inverse, row.id())) {
     return problem("inverse",
                    fmt::format("does not link back in its inverse column {}; add [[{}]] "
-                               "there, or remove this link",
+                               "there or remove this link, or call repair_inverse()",
                                column.ref->columns[*column.inverse].name, NoteNameOf(row.path())));
   }
   return std::nullopt;

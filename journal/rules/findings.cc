@@ -32,11 +32,26 @@ std::vector<NoteRef> MetastoreProblems(const Schema& schema) {
   return files;
 }
 
+bool IsContested(const NoteRef& note) {
+  const Problems problems = note.problems();
+  return !problems.empty() && problems.front().code == kTwoTables;
+}
+
 const Table* TableToBlame(const Snapshot& snapshot, const NoteRef& file) {
   if (const Table* table = snapshot.TableOf(file)) return table;
   const Problems problems = file.problems();
   if (problems.empty() && !StrayMarkdown(snapshot, file)) return nullptr;
   return TableOf(snapshot.schema(), file.path(), problems.empty() ? "" : problems.front().claim);
+}
+
+std::vector<NoteRef> RowsKeptFrom(const Snapshot& snapshot, const Table& table) {
+  std::vector<NoteRef> rows;
+  if (snapshot.schema().selecting.empty()) return rows;
+  snapshot.ForEach([&](const NoteRef& note) {
+    if (IsContested(note) && note.problems().front().claim == table.full_name) rows.push_back(note);
+  });
+  std::ranges::sort(rows, {}, &NoteRef::path);
+  return rows;
 }
 
 std::vector<NoteRef> FilesOfTable(const Snapshot& snapshot, const Table& table) {
@@ -46,6 +61,9 @@ std::vector<NoteRef> FilesOfTable(const Snapshot& snapshot, const Table& table) 
     if (TableToBlame(snapshot, file) == &table) files.push_back(file);
   }
   std::ranges::inplace_merge(files, files.begin() + rows, {}, &NoteRef::path);
+  const std::vector<NoteRef> contested = RowsKeptFrom(snapshot, table);
+  const auto middle = files.insert(files.end(), contested.begin(), contested.end());
+  std::ranges::inplace_merge(files, middle, {}, &NoteRef::path);
   return files;
 }
 

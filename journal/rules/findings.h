@@ -14,8 +14,14 @@ std::optional<Problem> StrayMarkdown(const Snapshot& snapshot, const NoteRef& fi
 // A file that stands for the metastore, for each of its problems.
 std::vector<NoteRef> MetastoreProblems(const Schema& schema);
 
+// Whether two tables match the note.
+bool IsContested(const NoteRef& note);
+
 // The table of a row or, for a file with a problem, the one that it seems meant for.
 const Table* TableToBlame(const Snapshot& snapshot, const NoteRef& file);
+
+// The rows of other tables that this one matches too, in path order.
+std::vector<NoteRef> RowsKeptFrom(const Snapshot& snapshot, const Table& table);
 
 // The table's rows, and the files that are kept from being its rows by a problem, in path order.
 std::vector<NoteRef> FilesOfTable(const Snapshot& snapshot, const Table& table);

@@ -13,7 +13,10 @@ namespace datanotes {
 
 Catalog::Catalog(std::shared_ptr<const Schema> schema, TableIds names,
                  std::vector<ColumnRename> renames)
-    : schema_(std::move(schema)), names_(std::move(names)), renames_(std::move(renames)) {
+    : schema_(std::move(schema)),
+      membership_(*schema_),
+      names_(std::move(names)),
+      renames_(std::move(renames)) {
   for (const Table& table : schema_->tables) {
     ids_.push_back(names_.at(table.full_name));
     tables_[ids_.back()] = &table;

@@ -15,6 +15,7 @@
 #include "base/mutex.h"
 #include "journal/store/records.h"
 #include "journal/store/store.h"
+#include "vault/filter/membership.h"
 #include "vault/schema/schema.h"
 
 namespace datanotes {
@@ -28,7 +29,8 @@ class Catalog {
   // Stands for the commit of this catalog's own names, which may not be committed yet.
   static constexpr CommitId kNow = std::numeric_limits<CommitId>::max();
 
-  // `names` has every table of `schema`, and may have the last names of dropped ones.
+  // `names` has every table of `schema`, and may have the last names of dropped ones. Throws as
+  // Membership does.
   Catalog(std::shared_ptr<const Schema> schema, TableIds names, std::vector<ColumnRename> renames);
 
   // The catalog as it was after `commit`. If its metastore is the one that has been `parsed`, that
@@ -47,6 +49,7 @@ class Catalog {
 
   const Schema& schema() const { return *schema_; }
   const std::shared_ptr<const Schema>& shared_schema() const { return schema_; }
+  const Membership& membership() const { return membership_; }
   TableId IdOf(const Table& table) const { return ids_[table.index]; }
   // Null for kNoTable and for a dropped table.
   const Table* Find(TableId table) const;
@@ -78,6 +81,7 @@ class Catalog {
 
  private:
   std::shared_ptr<const Schema> schema_;
+  Membership membership_;
   TableIds names_;
   std::vector<ColumnRename> renames_;
   std::vector<TableId> ids_;

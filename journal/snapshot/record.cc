@@ -1,6 +1,7 @@
 #include "journal/snapshot/record.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "base/link_files.h"
 #include "base/path.h"
@@ -43,9 +44,12 @@ std::string EncodeProblems(const Problems& problems) {
 }
 
 // Fills in all that `text` says of the note at `record.path`, as a row of `table` or else of none.
+// `contest` is its problem if two tables match it.
 void FillRecord(Record& record, const Schema& schema, const Table* table, std::string_view text,
-                const Note& note, std::span<const std::string> keys) {
+                const Note& note, std::span<const std::string> keys,
+                const std::optional<Problem>& contest) {
   Problems problems = SyntaxProblems(note);
+  if (contest) problems.insert(problems.begin(), *contest);
   if (table != nullptr) {
     record.cells = ReadCells(*table, record.path, note, problems, keys);
     record.cells.resize(table->cell_count());
@@ -90,10 +94,23 @@ Record LoadState(const Catalog& catalog, const State& state, std::string_view te
   const Note note = ParseNote(text);
   record.claim = ClaimOf(note);
   const Table* table = catalog.Find(state.table);
-  FillRecord(record, catalog.schema(), table, text, note, columns.keys);
+  std::optional<Problem> contest;
+  if (!catalog.schema().selecting.empty()) {
+    contest = catalog.membership().Of(record.path, record.claim, text).problem;
+  }
+  FillRecord(record, catalog.schema(), table, text, note, columns.keys, contest);
   record.misfit = columns.FillLostValues(record.path, note, record.cells);
   FillDerivedId(catalog, record);
   return record;
+}
+
+// The problem of a note that cannot be read, as one of the table that seems to select it.
+Problem Blamed(const Catalog& catalog, std::string_view path, std::string_view text,
+               Problem problem) {
+  if (catalog.schema().selecting.empty() || !problem.claim.empty()) return problem;
+  const Table* table = catalog.membership().Of(path, "", GuessText(text)).table;
+  if (table != nullptr && table->selects()) problem.claim = table->full_name;
+  return problem;
 }
 
 // Takes the field that ends at the next NUL.
@@ -125,14 +142,15 @@ Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
                               "into its note and delete it",
                               1}});
   } else if (const Note note = ParseNote(*owned); note.unreadable) {
-    record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {*note.unreadable});
+    const Problem problem = Blamed(catalog, path, *owned, *note.unreadable);
+    record = TextlessRecord(NoteKind::kUnreadable, std::move(path), {problem});
   } else {
     record.path = std::move(path);
     record.body_offset = owned->size() - note.body.size();
     record.claim = ClaimOf(note);
-    const Table* table = TableOf(catalog.schema(), record.path, record.claim);
+    const auto [table, contest] = catalog.membership().Of(record.path, record.claim, *owned);
     if (table != nullptr) record.table = catalog.IdOf(*table);
-    FillRecord(record, catalog.schema(), table, *owned, note, {});
+    FillRecord(record, catalog.schema(), table, *owned, note, {}, contest);
   }
   if (record.kind != NoteKind::kNote) record.links = LinksOfText(record.path, *owned);
   record.digest = Digest(*owned);

@@ -29,6 +29,23 @@ bool LaidOutAlike(const Table& a, const Table& b) {
                     [](const Column& x, const Column& y) { return IsKeyed(x) == IsKeyed(y); });
 }
 
+// Whether a note is of the same table through both catalogs, as far as can be told without its
+// text.
+bool KeepsItsTable(const Catalog& before, const Catalog& after, const NoteRef& note) {
+  if (!before.schema().selecting.empty() || !after.schema().selecting.empty()) {
+    const auto was = PossibleTables(before.schema(), note.path(), note.claim());
+    const auto is = PossibleTables(after.schema(), note.path(), note.claim());
+    if (std::ranges::any_of(was, &Table::selects) || std::ranges::any_of(is, &Table::selects)) {
+      return std::ranges::equal(was, is, [&](const Table* a, const Table* b) {
+        return before.IdOf(*a) == after.IdOf(*b) && a->full_name == b->full_name &&
+               a->tag == b->tag && a->where == b->where;
+      });
+    }
+  }
+  const Table* table = TableOf(after.schema(), note.path(), note.claim());
+  return note.table() == (table != nullptr ? after.IdOf(*table) : kNoTable);
+}
+
 // A note on its way into new columns.
 struct Placed {
   TableId table;
@@ -141,15 +158,18 @@ std::vector<Change> Snapshot::Reread(const Catalog& next,
     const Table* successor = next.Find(catalog().IdOf(table));
     alike[catalog().IdOf(table)] = successor != nullptr && LaidOutAlike(table, *successor);
   }
+  const auto reads_alike = [&](const NoteRef& note) {
+    if (note.table() == kNoTable) {
+      return CheckClaim(schema(), note.path(), note.claim()) ==
+             CheckClaim(next.schema(), note.path(), note.claim());
+    }
+    const auto found = alike.find(note.table());
+    return found != alike.end() && found->second;
+  };
   std::vector<NoteRef> stale;
   ForEach([&](const NoteRef& note) {
     if (note.kind() != NoteKind::kNote) return;
-    const Table* table = datanotes::TableOf(next.schema(), note.path(), note.claim());
-    const bool same =
-        table != nullptr
-            ? next.IdOf(*table) == note.table() && alike[note.table()]
-            : note.table() == kNoTable && CheckClaim(schema(), note.path(), note.claim()) ==
-                                              CheckClaim(next.schema(), note.path(), note.claim());
+    const bool same = KeepsItsTable(catalog(), next, note) && reads_alike(note);
     if (!same && !(replaced && replaced(note.id()))) stale.push_back(note);
   });
 
@@ -158,12 +178,16 @@ std::vector<Change> Snapshot::Reread(const Catalog& next,
     const NoteRef& note = stale[i];
     Record record = ReadRecord(next, std::string(note.path()), Text(note));
     const TableId table = record.table;
+    if (table == note.table() && reads_alike(note) && record.problems == note.encoded_problems()) {
+      return;
+    }
     static_cast<NoteHeader&>(record) = note.header();
     if (std::exchange(record.table, table) != table) record.state = 0;
     if (record.state != 0) record.text = nullptr;
     FillDerivedId(next, record);
     changes[i] = {note.id(), std::make_shared<const Record>(std::move(record))};
   });
+  std::erase_if(changes, [](const Change& change) { return !change.record; });
   return changes;
 }
 

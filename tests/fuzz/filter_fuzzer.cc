@@ -1,11 +1,13 @@
 // The input is a filter, as JSON.
 #include <array>
 #include <memory>
+#include <string>
 
 #include "base/json.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tests/fuzz/sample_schema.h"
 #include "vault/filter/filter.h"
+#include "vault/filter/selector.h"
 #include "vault/schema/row.h"
 
 namespace datanotes {
@@ -33,6 +35,15 @@ class SampleNeighbours final : public Neighbours {
 void Fuzz(std::string_view input) {
   const auto json = UnlessRefused([&] { return ParseJson(input, "filter"); });
   if (!json) return;
+  // The input stands for a broken front matter too.
+  for (const std::string& text : {std::string("---\ntags: [a, b]\nkind: '[[Kiln]]'\nn: 4\n---\n"),
+                                  "---\nkind: " + std::string(input)}) {
+    const auto selects = [&](const Json& filter) {
+      return UnlessRefused([&] { return Selector("", filter).Matches(text); });
+    };
+    const auto negated = selects(Json{{"not", *json}});
+    Promise(!negated || selects(*json) == !*negated, "a note is selected or it is not");
+  }
   const Schema& schema = *SampleSchema();
   const Table& table = schema.tables.front();
   for (const auto& cells : {SampleCells(), std::array<Value, 10>()}) {

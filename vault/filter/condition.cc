@@ -21,9 +21,6 @@ namespace {
 constexpr auto kOperators = std::to_array<std::string_view>(
     {"eq", "ne", "in", "lt", "lte", "gt", "gte", "exists", "contains", "icontains", "within"});
 
-// All operators but `within` need only the value.
-using ValueTest = std::function<bool(const Cell& value)>;
-
 bool IsEmptyOperand(const Json& operand) {
   return operand.is_null() ||
          (operand.is_string() && operand.get_ref<const std::string&>().empty()) ||
@@ -200,7 +197,13 @@ Condition Within(const Column& column, const Json& operand) {
   };
 }
 
+}  // namespace
+
 ValueTest CompileValueTest(const Column& column, std::string_view name, const Json& operand) {
+  if (!IsFilterOperator(name)) {
+    Fail(Code::kInvalid, "unknown operator '{}' on column '{}'; the operators are: {}", name,
+         column.name, fmt::join(kOperators, ", "));
+  }
   if (name == "eq") return Equals(column, operand);
   if (name == "ne") return std::not_fn(Equals(column, operand));
   if (name == "in") return IsOneOf(column, operand);
@@ -212,17 +215,18 @@ ValueTest CompileValueTest(const Column& column, std::string_view name, const Js
   return Orders(column, name, operand);
 }
 
-}  // namespace
+const Json& FiltersUnder(std::string_view name, const Json& filters) {
+  if (!filters.is_array() || filters.empty()) {
+    Fail(Code::kInvalid, "'{}' takes a list of one or more filters, not {}", name, Dump(filters));
+  }
+  return filters;
+}
 
 bool IsFilterOperator(std::string_view name) {
   return std::find(kOperators.begin(), kOperators.end(), name) != kOperators.end();
 }
 
 Condition CompileCondition(const Column& column, std::string_view name, const Json& operand) {
-  if (!IsFilterOperator(name)) {
-    Fail(Code::kInvalid, "unknown operator '{}' on column '{}'; the operators are: {}", name,
-         column.name, fmt::join(kOperators, ", "));
-  }
   if (name == "within") return Within(column, operand);
   return [test = CompileValueTest(column, name, operand)](const Cell& value, const Row& /*row*/,
                                                           const Neighbours& /*neighbours*/) {

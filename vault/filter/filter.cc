@@ -15,17 +15,6 @@ namespace {
 
 using Predicate = std::function<bool(const Row&, const Neighbours&)>;
 
-// Stops at the first part that answers `decisive`: false for `and`, true for `or`.
-Predicate Combine(std::vector<Predicate> parts, bool decisive) {
-  if (parts.size() == 1) return std::move(parts.front());
-  return [parts = std::move(parts), decisive](const Row& row, const Neighbours& neighbours) {
-    for (const Predicate& part : parts) {
-      if (part(row, neighbours) == decisive) return decisive;
-    }
-    return !decisive;
-  };
-}
-
 // Whether `test` is a map of operators. On a json column any other map is a value.
 bool HasOperators(const Column& column, const Json& test) {
   if (!test.is_object()) return false;
@@ -71,11 +60,8 @@ class FilterCompiler {
   bool IsQuery() const { return use_ == Filter::Use::kQuery; }
 
   Predicate CompileList(const std::string& name, const Json& filters, int depth) {
-    if (!filters.is_array() || filters.empty()) {
-      Fail(Code::kInvalid, "'{}' takes a list of one or more filters, not {}", name, Dump(filters));
-    }
     std::vector<Predicate> parts;
-    for (const Json& filter : filters) parts.push_back(Compile(filter, depth));
+    for (const Json& filter : FiltersUnder(name, filters)) parts.push_back(Compile(filter, depth));
     return Combine(std::move(parts), name == "or");
   }
 

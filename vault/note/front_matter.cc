@@ -7,6 +7,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "vault/markdown/wikilink.h"
 #include "vault/yaml/lines.h"
 #include "vault/yaml/reader.h"
 
@@ -40,6 +41,17 @@ void CleanKeys(Node& map) {
     Node& key = map.children[i];
     if (!key.plain || IsAscii(key.scalar) || key.scalar.starts_with("\u00A0")) continue;
     if (const auto seen = TrimUnseen(key.scalar); !seen.empty()) key.scalar = std::string(seen);
+  }
+}
+
+// Cuts a line of an entry at its quotes, brackets and commas, but keeps a link whole.
+void AddLooseItems(std::string_view line, std::vector<std::string_view>& items) {
+  while (!(line = Trim(line)).empty()) {
+    size_t size = WikilinkSize(line);
+    if (size == 0 && !StartsItem(line, 0))
+      size = std::min(line.find_first_of("[],\"'"), line.size());
+    if (size > 0) items.push_back(Trim(line.substr(0, size)));
+    line.remove_prefix(std::max<size_t>(size, 1));
   }
 }
 
@@ -106,6 +118,22 @@ std::string GuessClaim(std::string_view text) {
     return entry.children.size() == 2 ? entry.children[1].scalar : "";
   }
   return {};
+}
+
+std::vector<std::string_view> GuessItems(std::string_view text, std::string_view key) {
+  const size_t top = NextLine(text, yaml::SkipBlank(text, yaml::BomSize(text)));
+  text = text.substr(0, FindClosingFence(text, top));
+  std::vector<std::string_view> items;
+  bool inside = false;
+  for (size_t at = top; at < text.size(); at = NextLine(text, at)) {
+    std::string_view line = text.substr(at, LineEnd(text, at) - at);
+    if (!yaml::IsSpace(At(line, 0)) && !StartsItem(line, 0)) {
+      inside = SameName(KeyAt(text, at, /*loose=*/true), key);
+      line.remove_prefix(line.find(':') + 1);
+    }
+    if (inside) AddLooseItems(line, items);
+  }
+  return items;
 }
 
 std::string GuessText(std::string_view text) {

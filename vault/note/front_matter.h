@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/problem.h"
 #include "vault/note/entry_by_entry.h"
@@ -18,6 +19,9 @@ std::optional<Problem> CheckReadable(std::string_view text, const Fences& fences
 // The `table:` key of a note that cannot be read, as far as a glance at its first lines shows it in
 // any encoding. It only tells whose problem the note is.
 std::string GuessClaim(std::string_view text);
+
+// The items, or the one value, that the entry `key` of a broken front matter seems to have.
+std::vector<std::string_view> GuessItems(std::string_view text, std::string_view key);
 
 // A note that cannot be read, as UTF-8 that is good enough to see its links: without NULs, and
 // taken for Latin-1 if need be. Empty if it is too large.

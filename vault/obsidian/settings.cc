@@ -63,23 +63,28 @@ class SettingsFile {
 
 ExcludedFiles ExcludedFiles::Read(Files& files) {
   const SettingsFile app(files, "app.json");
-  ExcludedFiles excluded;
+  std::vector<std::string> entries;
   for (const Json& filter : app.Get("userIgnoreFilters", Json::value_t::array)) {
-    if (!filter.is_string()) continue;
-    const std::string_view entry = Trim(filter.get_ref<const std::string&>());
+    if (filter.is_string()) entries.push_back(filter.get<std::string>());
+  }
+  try {
+    return ExcludedFiles(std::move(entries));
+  } catch (const Error& error) {
+    Fail(error.code(), "'{}', under excluded files: {}", app.path(), error.what());
+  }
+}
+
+ExcludedFiles::ExcludedFiles(std::vector<std::string> entries) : entries_(std::move(entries)) {
+  for (const std::string& written : entries_) {
+    const std::string_view entry = Trim(written);
     if (entry.size() <= 2 || !entry.starts_with('/') || !entry.ends_with('/')) {
-      if (!entry.empty()) excluded.prefixes_.push_back(Fold(entry));
+      if (!entry.empty()) prefixes_.push_back(Fold(entry));
       continue;
     }
     const std::string_view pattern = entry.substr(1, entry.size() - 2);
-    if (Regex::IsMalformed(pattern)) continue;  // As Obsidian does.
-    try {
-      excluded.patterns_.emplace_back(pattern, Regex::Case::kIgnored);
-    } catch (const Error& error) {
-      Fail(error.code(), "'{}', under excluded files: {}", app.path(), error.what());
-    }
+    // Obsidian too passes over one that is malformed.
+    if (!Regex::IsMalformed(pattern)) patterns_.emplace_back(pattern, Regex::Case::kIgnored);
   }
-  return excluded;
 }
 
 bool ExcludedFiles::Has(std::string_view path) const {

@@ -18,12 +18,16 @@ namespace datanotes {
 class ExcludedFiles {
  public:
   static ExcludedFiles Read(Files& files);
+  // Throws if a regex cannot be used here.
+  explicit ExcludedFiles(std::vector<std::string> entries);
 
+  const std::vector<std::string>& entries() const { return entries_; }
   bool empty() const { return prefixes_.empty() && patterns_.empty(); }
   // Whether `path` starts with an entry, or matches a `/regex/` anywhere. Case is ignored.
   bool Has(std::string_view path) const;
 
  private:
+  std::vector<std::string> entries_;
   std::vector<std::string> prefixes_;  // Folded.
   std::vector<Regex> patterns_;
 };

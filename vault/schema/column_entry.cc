@@ -125,7 +125,9 @@ void ReadLinkKey(const Setting& key, Column& column) {
     column.hierarchy = ReadFlag(key, column, column.type.type == Type::kLink, "single links");
   }
   if (name == "acyclic") column.acyclic = ReadFlag(key, column, links, "links");
-  if (name == "ref" || name == "inverse" || name == "ref_where" || name == "ref_by") {
+  if (name == "must_exist") column.must_exist = key.Flag();
+  if (name == "ref" || name == "inverse" || name == "ref_where" || name == "ref_by" ||
+      name == "must_exist") {
     RequireFit(key, column, links, "links");
   }
   if (name == "ref_where") column.ref_where = yaml::ToJson(key.node());

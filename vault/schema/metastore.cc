@@ -177,6 +177,8 @@ class MetastoreReader {
 
   // A shared folder is nobody's: only their `table:` keys tell its notes apart.
   void IndexFolders(Table& table) {
+    schema_.table_by_archive.emplace(Fold(table.archive), &table);
+    if (table.selects()) return schema_.selecting.push_back(&table);
     const auto [place, is_new] = schema_.table_by_folder.emplace(Fold(table.folder), &table);
     if (!is_new) {
       const Table* other = std::exchange(place->second, nullptr);
@@ -186,7 +188,6 @@ class MetastoreReader {
             other != nullptr ? "'" + other->sql_name + "'" : "others", table.folder);
       }
     }
-    schema_.table_by_archive.emplace(Fold(table.archive), &table);
   }
 
   // Each maps to null, unless it lies in the archive of a live table.

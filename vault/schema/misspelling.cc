@@ -78,8 +78,8 @@ Problems FindMisspeltKeys(const yaml::Node& metastore) {
                        "constraints", "constraint_hints", "row_template", "instructions"},
                       table, problems);
         CheckSpelling(entry.Find("options"),
-                      {"folder", "partition", "filename", "archive", "exclude", "history",
-                       "autolink_target", "pack", "pack_after_days"},
+                      {"folder", "partition", "filename", "archive", "exclude", "history", "tag",
+                       "where", "ignore", "autolink_target", "pack", "pack_after_days"},
                       table, problems);
       });
     });

@@ -8,6 +8,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "vault/obsidian/settings.h"
 
 namespace datanotes {
 namespace {
@@ -27,6 +28,12 @@ Folders::const_iterator FindEnclosing(const Folders& folders, std::string folder
 const Table* Enclosing(const Folders& folders, std::string folder) {
   const auto found = FindEnclosing(folders, std::move(folder));
   return found != folders.end() ? found->second : nullptr;
+}
+
+bool Excludes(const Table& table, std::string_view path) {
+  return (table.ignore && table.ignore->Has(path)) ||
+         std::ranges::any_of(table.exclude,
+                             [&](const std::string& folder) { return IsUnder(path, folder); });
 }
 
 // The problem of a note without a `table:` key, if it lies in a folder that tables share.
@@ -133,9 +140,25 @@ const Table* TableOf(const Schema& schema, std::string_view path, std::string_vi
     const bool foreign = claim.empty() && !IsUnder(Fold(table->folder), Fold(archiver->archive));
     if (foreign || IsUnder(Fold(path), Fold(table->archive))) return nullptr;
   }
-  const bool excluded = std::any_of(table->exclude.begin(), table->exclude.end(),
-                                    [&](const std::string& each) { return IsUnder(path, each); });
-  return excluded ? nullptr : table;
+  return Excludes(*table, path) ? nullptr : table;
+}
+
+std::vector<const Table*> PossibleTables(const Schema& schema, std::string_view path,
+                                         std::string_view claim) {
+  std::vector<const Table*> tables;
+  if (const Table* table = TableOf(schema, path, claim)) tables.push_back(table);
+  if (schema.selecting.empty() || !claim.empty() || ArchiveOf(schema, path) != nullptr ||
+      MayBeDroppedArchive(schema, FolderOf(path))) {
+    return tables;
+  }
+  const std::string folded = Fold(path);
+  for (const Table* table : schema.selecting) {
+    if (IsUnder(folded, Fold(table->folder)) && !Excludes(*table, path)) tables.push_back(table);
+  }
+  // So a later table takes no row from an earlier one, nor any from a folder that we made.
+  std::ranges::sort(
+      tables, {}, [](const Table* table) { return std::pair(table->folder_chosen, table->index); });
+  return tables;
 }
 
 const Table* ArchiveOf(const Schema& schema, std::string_view path) {

@@ -18,9 +18,14 @@ std::string ClaimOf(const Note& note);
 // Whether a front matter has such a property, which a claim would overwrite.
 bool HasOwnTableKey(std::string_view front);
 
-// The table of which the note at `path` is a row, or null. Costs the same with any number of
-// tables.
+// The table that has the note at `path` by its folder or its claim, or null. Costs the same with
+// any number of tables. One that selects its rows may take it instead: Membership has the last
+// word.
 const Table* TableOf(const Schema& schema, std::string_view path, std::string_view claim);
+
+// That table, and those that would select a note there if it matched. Of two, the first has it.
+std::vector<const Table*> PossibleTables(const Schema& schema, std::string_view path,
+                                         std::string_view claim);
 
 // The table in whose archive `path` lies, or null.
 const Table* ArchiveOf(const Schema& schema, std::string_view path);

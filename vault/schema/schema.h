@@ -17,6 +17,7 @@
 
 namespace datanotes {
 
+class ExcludedFiles;
 struct Table;
 
 // The user's column wins a name, and ours gains leading underscores until it is not `taken`.
@@ -38,6 +39,7 @@ struct Column {
   bool ordered = false;
   bool hierarchy = false;
   bool acyclic = false;
+  bool must_exist = true;  // Of a link: its note.
   Identity identity = Identity::kNone;
   std::optional<double> min;
   std::optional<double> max;
@@ -76,12 +78,22 @@ struct Table {
   std::optional<std::string> row_template;
 
   std::string folder;                // Where new rows go, and where a note needs no `table:` key.
-  bool adopted = false;              // `folder` was chosen by the user.
+  bool folder_chosen = false;        // By the user. It may be "", the whole vault.
   std::string archive;               // A path.
   std::vector<std::string> exclude;  // Paths.
   std::string filename;              // A pattern; empty if there is none.
   std::string partition;             // Likewise.
   bool history = false;              // In effect: the table's own setting, else the database's.
+
+  // Its notes are the user's own, as adopt_rows finds them: they get no key of ours, and outlive
+  // it.
+  bool adopted = false;
+  std::shared_ptr<const ExcludedFiles> ignore;  // Like `exclude`, in Obsidian's form. May be null.
+  // With either, its rows are only those notes of `folder` that match. See vault/filter/selector.h.
+  std::string tag;
+  Json where;
+  int selector_line = 0;
+  bool selects() const { return !tag.empty() || !where.is_null(); }
 
   // Why the table refuses writes (it declares what we do not enforce, or refers to what does not
   // exist) or reads too (its rows are packed), as "<path>:<line>: <reason>". Empty if it does not.
@@ -154,6 +166,7 @@ struct Schema {
   std::unordered_map<std::string, const StoredView*> view_by_name;
   std::unordered_map<std::string, const Table*> table_by_folder;
   std::unordered_map<std::string, const Table*> table_by_archive;
+  std::vector<const Table*> selecting;  // These are not in `table_by_folder`.
 
   // The table that a name of one, two or three parts means to SQL and to functions: a bare name
   // means the default schema's, else the only one. Null if it is unknown or ambiguous.

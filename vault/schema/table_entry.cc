@@ -1,6 +1,7 @@
 #include "vault/schema/table_entry.h"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "vault/obsidian/settings.h"
 #include "vault/schema/generated.h"
 #include "vault/schema/placeholders.h"
 
@@ -82,11 +84,38 @@ std::vector<std::string> ReadExclude(const Setting& key) {
   return folders;
 }
 
-void ReadOptions(const Setting& options, Table& table) {
-  if (const auto key = options.Find("folder")) {
-    table.folder = key->Path();
-    table.adopted = true;
+std::shared_ptr<const ExcludedFiles> ReadIgnore(const Setting& key) {
+  std::vector<std::string> entries = key.Texts();
+  try {
+    return std::make_shared<const ExcludedFiles>(std::move(entries));
+  } catch (const Error& error) {
+    key.Reject("'ignore': {}", error.what());
   }
+}
+
+// Which notes are its rows. A table that selects them looks through the whole vault by default.
+void ReadScope(const Setting& options, Table& table) {
+  if (const auto key = options.Find("tag")) {
+    table.tag = key->Text();
+    if (table.tag.size() > 1 && table.tag.starts_with('#')) table.tag.erase(0, 1);
+    table.selector_line = key->node().line;
+  }
+  if (const auto key = options.Find("where")) {
+    table.where = yaml::ToJson(key->node());
+    table.selector_line = key->node().line;
+  }
+  if (const auto key = options.Find("ignore")) table.ignore = ReadIgnore(*key);
+  const auto folder = options.Find("folder");
+  if (!folder && !table.selects()) return;
+  table.folder = folder ? folder->Path() : "";
+  table.folder_chosen = true;
+  table.adopted = table.selects() ||
+                  (!table.id_column &&
+                   std::ranges::count(table.columns, Identity::kFilename, &Column::identity) > 0);
+}
+
+void ReadOptions(const Setting& options, Table& table) {
+  ReadScope(options, table);
   if (const auto key = options.Find("archive"); key && !key->Text().empty()) {
     table.archive = ReadArchive(*key, table);
   }

@@ -1,6 +1,7 @@
 #include "vtab/table/write.h"
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "journal/operations/cells.h"
@@ -21,8 +22,8 @@ class GivenRow {
   Operation Insert(sqlite3_int64& rowid) {
     if (sqlite3_value_type(values_[1]) != SQLITE_NULL) FailFixed("rowid");
     AboutNewRow(*binding_->table, [&] { ReadValues(); });
-    const RowValues given = Given([&](size_t field) { return !IsNull(cells_[field]); });
-    rowid = InsertRow(edits_, *binding_->table, given, conflict());
+    RowValues given = Given([&](size_t field) { return !IsNull(cells_[field]); });
+    rowid = InsertRow(edits_, *binding_->table, std::move(given), conflict());
     RequireDerivedId(static_cast<NoteId>(rowid));
     CheckReturning(table_, [&](size_t field) {
       const Value stored = AsRead(edits_.now(), static_cast<NoteId>(rowid), field);
@@ -45,7 +46,7 @@ class GivenRow {
       });
       given.read = &start;
       RequireDerivedId(note);
-      UpdateRow(edits_, note, given, conflict());
+      UpdateRow(edits_, note, std::move(given), conflict());
     }
     return {"update_row", "update " + binding_->table->name};
   }

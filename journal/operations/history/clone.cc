@@ -33,8 +33,7 @@ Json CloneEntry(const Table& source, const QualifiedName& name) {
   Json entry = source.entry.is_object() ? source.entry : Json::object();
   entry.erase("aliases");
   if (const auto options = entry.find("options"); options != entry.end() && options->is_object()) {
-    options->erase("folder");
-    options->erase("exclude");
+    for (const char* key : {"folder", "exclude", "ignore", "tag", "where"}) options->erase(key);
     if (FolderOf(source.archive) != source.folder) options->erase("archive");
     if (options->contains("archive")) (*options)["archive"] = FileNameOf(source.archive);
   }
@@ -58,7 +57,7 @@ std::string StemOfCopy(const Table& source, const Table& target, const Record& c
     return std::ranges::none_of(PatternColumns(target, pattern),
                                 [&](size_t i) { return IsNull(row.cell(i)); });
   };
-  if (copy.table != kNoTable && !source.adopted && !target.filename.empty() &&
+  if (copy.table != kNoTable && !source.folder_chosen && !target.filename.empty() &&
       is_filled(target.filename) && is_filled(target.partition)) {
     return PatternStem(target, row);
   }
@@ -79,9 +78,9 @@ NoteId CopyRow(Edits& edits, const Table& source, const Table& target, const Not
   if (!anonymous || SyntaxProblems(ParseNote(text)).empty()) {
     text = AboutNote(row.path(), [&] { return EditProperties(text, properties); });
   }
-  const std::string_view name = IsUnder(row.path(), source.folder)
-                                    ? row.path().substr(source.folder.size() + 1)
-                                    : FileNameOf(row.path());
+  const std::string name = IsUnder(row.path(), source.folder)
+                               ? RelativePath(row.path(), source.folder)
+                               : std::string(FileNameOf(row.path()));
   const Record copy = ReadRecord(edits.now().catalog(), JoinPath(target.folder, name), text);
   const std::string path = FreeNotePath(edits.now(), StemOfCopy(source, target, copy));
   return edits.Create(path, std::move(text), &row);

@@ -51,7 +51,7 @@ Former FormerRow(const Snapshot& snapshot, const NoteRef& row, const PastTable& 
   if (past.then().full_name == past.today().full_name)
     return {row.id(), path, std::move(text), origin};
   if (IsUnder(path, past.then().folder)) {
-    path = JoinPath(past.today().folder, path.substr(past.then().folder.size() + 1));
+    path = JoinPath(past.today().folder, RelativePath(path, past.then().folder));
   }
   if (!row.claim().empty()) {
     text =
@@ -117,7 +117,9 @@ Operation RestoreTable(Edits& edits, const Version& version) {
   Rewind rewind(edits, FindCommit(start.store(), version.commit).value_or(Commit()));
   rewind.PutBack(changed);
   for (const Former& row : changed) {
-    if (!mirrored.empty()) MirrorLinks(edits, redefined, row.note, mirrored);
+    if (mirrored.empty()) continue;
+    RequireStillRow(edits.now(), row.note, *redefined.catalog().Find(version.table));
+    MirrorLinks(edits, redefined, row.note, mirrored);
   }
   rewind.ExcuseOldProblems();
   return {.op = "restore_table",

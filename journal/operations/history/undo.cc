@@ -168,7 +168,8 @@ class Undo {
     const auto note = now_.Find(former.note);
     if (before.table == kNoTable || (note && note->table() == before.table)) return;
     const Catalog& catalog = edits_.now().catalog();
-    const Table* table = TableOf(catalog.schema(), before.path, ClaimOf(ParseNote(former.text)));
+    const std::string claim = ClaimOf(ParseNote(former.text));
+    const Table* table = catalog.membership().Of(before.path, claim, former.text).table;
     if (table == nullptr || table != catalog.Find(before.table)) {
       Fail(Code::kConstraint, "its table has been dropped, renamed or moved since");
     }

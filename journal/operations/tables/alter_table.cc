@@ -1,4 +1,5 @@
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <utility>
@@ -17,6 +18,7 @@
 #include "journal/operations/tables/rewrite_notes.h"
 #include "journal/operations/tables/table_operations.h"
 #include "journal/operations/tables/table_options.h"
+#include "journal/rules/findings.h"
 #include "vault/schema/reading.h"
 
 namespace datanotes {
@@ -55,6 +57,23 @@ std::string WithOptionsAltered(Files& files, std::string metastore, const Table&
   return altered == entry ? std::move(metastore) : yaml::Set(metastore, name.Location(), altered);
 }
 
+// A new folder would move notes that lie where their owner wants them, all over the vault.
+void RequireAlterableScope(const Table& table, const Table& planned) {
+  if (planned.selects() && !table.adopted) {
+    Fail(Code::kInvalid,
+         "{} was not adopted, so its notes are its rows whatever they hold; for some of them, make "
+         "a view",
+         table.full_name);
+  }
+  if (planned.folder != table.folder &&
+      (table.selects() || planned.selects() || table.folder.empty())) {
+    Fail(Code::kInvalid,
+         "the folder of {} only says where to look for its rows; to look elsewhere, call "
+         "drop_table and adopt_rows, which change no note",
+         table.full_name);
+  }
+}
+
 // Keeps archived notes from being rows while they lie in an archive that is not the table's yet.
 void ExcludeComingArchive(Edits& edits, const Table& table, const Table& planned) {
   Json excluded = table.exclude;
@@ -86,16 +105,20 @@ void RequireRowsStayRows(const Snapshot& snapshot, const std::vector<Move>& move
   for (const Move& move : moves) {
     const NoteRef note = *snapshot.Find(move.note);
     const std::string_view claim = note.claim().empty() ? note.claim() : planned.full_name;
-    if (note.table() == kNoTable || TableOf(planned_schema, move.to, claim) == &planned) continue;
+    if (note.table() == kNoTable ||
+        std::ranges::count(PossibleTables(planned_schema, move.to, claim), &planned) > 0)
+      continue;
     RefuseNote(note.path(), fmt::format("at '{}' it would be no row of {}; choose another place",
                                         move.to, planned.full_name));
   }
 }
 
-// The notes of a dropped table stay as they are, and may not pass to a table around its folder.
+// The notes of a dropped table stay as they are, and may not pass to a table around its folder,
+// unless they matched that one too.
 void LeaveNotesBehind(Edits& edits, const Snapshot& archived, const Table& dropped) {
   archived.ForEach([&](const NoteRef& note) {
-    if (note.table() != kNoTable) return;
+    if ((note.table() != kNoTable && archived.TableOf(note) != &dropped) || IsContested(note))
+      return;
     if (archived.schema().FindTable(note.claim()) == &dropped) {
       edits.check_scope().as_is.push_back(note.id());
     }
@@ -123,14 +146,23 @@ Operation AlterTable(Edits& edits, const Table& table, const Json& options) {
 
   const auto planned_schema = ParseProposal(start.schema(), text);
   const Table& planned = planned_schema->GetTable(name.Full());
-  if (planned.folder != table.folder) RequireOwnFolder(*planned_schema, planned);
+  RequireAlterableScope(table, planned);
+  if (planned.folder != table.folder || planned.selects() != table.selects())
+    RequireOwnFolder(*planned_schema, planned);
   const std::vector<Move> moves = PlanRelocation(start, table, planned);
   if (renamed || !moves.empty()) RequireWritableTable(table);
   RequireRowsStayRows(start, moves, *planned_schema, planned);
 
   // The notes move first, while each link still resolves as its writer meant it.
   if (planned.archive != table.archive) ExcludeComingArchive(edits, table, planned);
+  const Snapshot unmoved = edits.now();
   MoveNotes(edits, moves);
+  if (&edits.now().catalog() != &unmoved.catalog()) {
+    Fail(Code::kConstraint,
+         "a table's `where` links to a note of {} that would get a new name; rename that note "
+         "first, with an UPDATE of its path",
+         table.full_name);
+  }
   if (renamed) RewriteClaims(edits, table, *planned_schema, planned);
   ProposeMetastore(edits, std::move(text), {{name.Full(), start.catalog().IdOf(table)}});
   for (const Move& move : moves) KeepGeneratedInStep(edits, move.note);
@@ -148,7 +180,7 @@ Operation DropTable(Edits& edits, const Table& table) {
   });
   RequireUnmentioned("the table " + table.full_name, mentions);
 
-  const std::vector<NoteRef> rows = start.Rows(table);
+  const std::vector<NoteRef> rows = table.adopted ? std::vector<NoteRef>() : start.Rows(table);
   for (size_t i = 0; i < rows.size(); ++i) {
     Report("archiving rows", i, rows.size());
     DeleteRow(edits, rows[i].id());

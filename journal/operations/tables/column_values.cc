@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,10 @@ using Assign = std::function<void(const NoteRef& row, const Note& note, NewValue
 
 bool SetsAny(const NewValues& values) {
   return std::ranges::any_of(values, [](const auto& value) { return value.has_value(); });
+}
+
+bool HasBrokenFront(const NoteRef& row) {
+  return std::ranges::count(row.problems(), "unreadable", &Problem::code) > 0;
 }
 
 // Writes what `assign` gives each row, and keeps the generated columns of those rows in step.
@@ -79,7 +84,8 @@ void AddLinksBack(Edits& edits, const Hop& side) {
   AssignRows(edits, other, [&](const NoteRef& row, const Note& /*note*/, NewValues& values) {
     const Column& partner = other.columns[back];
     const auto found = missing.find(row.id());
-    if (found == missing.end() || HasProblemIn(row.problems(), partner)) return;
+    if (found == missing.end() || HasBrokenFront(row) || HasProblemIn(row.problems(), partner))
+      return;
     Json links = ValueToJson(partner.type, row.cell(back));
     if (partner.type.type == Type::kList) {
       for (const Json& link : found->second) links.push_back(link);
@@ -90,8 +96,39 @@ void AddLinksBack(Edits& edits, const Hop& side) {
   });
 }
 
+// Takes from the inverse of `side` each link to a row that does not name its holder in `side`.
+void RemoveLinksBack(Edits& edits, const Hop& side) {
+  const Snapshot snapshot = edits.now();
+  const Column& column = side.table->columns[side.column];
+  const Table& other = *column.ref;
+  const size_t back = column.inverse.value_or(0);
+  LinkGraph graph(snapshot);
+  std::map<NoteId, Json> kept;
+  for (const NoteRef& row : snapshot.Rows(other)) {
+    CheckInterrupt();
+    Json links = Json::array();
+    bool stale = false;
+    graph.ForEachLink(row, back, [&](std::string_view link, const std::optional<NoteRef>& file) {
+      // A value that cannot be read may well name the row.
+      if (file && snapshot.TableOf(*file) == side.table && !HasBrokenFront(*file) &&
+          !HasProblemIn(file->problems(), column) && !graph.Names(*file, side.column, row.id())) {
+        stale = true;
+      } else {
+        links.push_back(link);
+      }
+    });
+    if (stale && !HasBrokenFront(row)) kept[row.id()] = std::move(links);
+  }
+  if (kept.empty()) return;
+  AssignRows(edits, other, [&](const NoteRef& row, const Note& /*note*/, NewValues& values) {
+    const auto found = kept.find(row.id());
+    if (found != kept.end())
+      values[back] = ValueFromJson(other.columns[back].type, found->second).value;
+  });
+}
+
 bool WritesItsKey(const Table& table, const Column& column) {
-  return column.dense || (column.identity == Identity::kFilename && !table.adopted);
+  return column.dense || (column.identity == Identity::kFilename && !table.folder_chosen);
 }
 
 }  // namespace
@@ -124,12 +161,7 @@ void FillComputed(Edits& edits, const Table& table, std::span<const size_t> colu
       CompleteIdentities(edits, row.id());
     }
   }
-  for (const size_t i : columns) {
-    if (const std::optional<size_t> back = table.columns[i].inverse) {
-      AddLinksBack(edits, {table.columns[i].ref, *back});
-      AddLinksBack(edits, {&table, i});
-    }
-  }
+  for (const size_t i : columns) CompleteInverse(edits, table, i);
   if (!any([&](const Column& c) { return !c.generated.empty() || WritesItsKey(table, c); })) return;
   AssignRows(edits, table, [&](const NoteRef& row, const Note& note, NewValues& values) {
     NewValues generated(values.size());
@@ -142,6 +174,32 @@ void FillComputed(Edits& edits, const Table& table, std::span<const size_t> colu
       }
     }
   });
+}
+
+void RegenerateRows(Edits& edits, const Table& table) {
+  if (std::ranges::all_of(table.columns, [](const Column& c) { return c.generated.empty(); }))
+    return;
+  RequireWritableTable(table);
+  const Snapshot snapshot = edits.now();
+  for (const NoteRef& row : snapshot.Rows(table)) {
+    CheckInterrupt();
+    if (!HasBrokenFront(row)) KeepGeneratedInStep(edits, row.id());
+  }
+}
+
+void CompleteInverse(Edits& edits, const Table& table, size_t column) {
+  const std::optional<size_t> back = table.columns[column].inverse;
+  if (!back) return;
+  AddLinksBack(edits, {table.columns[column].ref, *back});
+  AddLinksBack(edits, {&table, column});
+}
+
+void MirrorColumn(Edits& edits, const Table& table, size_t column) {
+  // A column that is its own inverse has no other side to be wrong.
+  const Column& declared = table.columns[column];
+  if (declared.ref != &table || declared.inverse != column)
+    RemoveLinksBack(edits, {&table, column});
+  AddLinksBack(edits, {&table, column});
 }
 
 void WriteFileNames(Edits& edits, const Table& table, size_t column) {

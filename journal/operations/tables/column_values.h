@@ -16,6 +16,16 @@ void FillDefaults(Edits& edits, const Table& table, std::span<const size_t> colu
 // columns, and the links back of an `inverse`.
 void FillComputed(Edits& edits, const Table& table, std::span<const size_t> columns);
 
+// Writes each generated value that is out of step. Here and below, a note whose front matter is
+// broken is left as it is.
+void RegenerateRows(Edits& edits, const Table& table);
+
+// Adds the links back that either side of a pair lacks, if the column has an inverse.
+void CompleteInverse(Edits& edits, const Table& table, size_t column);
+
+// Makes the inverse of a column say just what that column does.
+void MirrorColumn(Edits& edits, const Table& table, size_t column);
+
 // Writes each row's file name under a column that is about to lose `identity: filename`, and would
 // otherwise lose its values.
 void WriteFileNames(Edits& edits, const Table& table, size_t column);

@@ -94,6 +94,21 @@ Json AlteredDeclaration(const Schema& schema, const Table& table, const Column& 
   return CheckedColumn(schema, QualifiedName::Of(table.full_name), declaration);
 }
 
+// A change of a column must not change which notes a table selects.
+void RequireSameRows(const Edits& edits, const Table& table) {
+  if (!table.selects()) return;
+  for (const NoteId note : edits.changed()) {
+    const auto was = edits.before().Find(note);
+    const auto is = edits.now().Find(note);
+    if (!was || !is || was->table() == is->table()) continue;
+    RefuseNote(was->path(),
+               fmt::format("it would {} {}, which selects its rows by that key; change the table's "
+                           "`tag` or `where` with alter_table first",
+                           is->table() == edits.before().catalog().IdOf(table) ? "join" : "leave",
+                           table.full_name));
+  }
+}
+
 Operation ColumnOperation(std::string op, std::string_view column, const Table& table) {
   const std::string verb = op.substr(0, op.find('_'));
   return {.op = std::move(op),
@@ -121,6 +136,7 @@ Operation AddColumn(Edits& edits, const Table& table, std::string_view columns) 
     indexes.push_back(grown.GetColumn(column["name"].get<std::string>()));
   FillDefaults(edits, grown, indexes);
   FillComputed(edits, grown, indexes);
+  RequireSameRows(edits, table);
   return ColumnOperation("add_column", grown.columns[indexes.front()].name, table);
 }
 
@@ -148,6 +164,7 @@ Operation AlterColumn(Edits& edits, const Table& table, std::string_view column,
     FillComputed(edits, altered, std::array{index});
   }
   if (altered.id_column == table.id_column) FollowChangedValues(edits, altered);
+  RequireSameRows(edits, table);
   return ColumnOperation("alter_column", old.name, table);
 }
 
@@ -164,9 +181,9 @@ Operation RenameColumn(Edits& edits, const Table& table, std::string_view column
   const TableId id = start.catalog().IdOf(table);
   edits.NoteRename(id, old.name, new_name);
 
-  const Snapshot declared = edits.now();
+  // Rows that are selected by this key match again only once they have its new name.
   const bool respelled = SameName(old.name, new_name);
-  RewriteNotes(edits, declared.Rows(id), fmt::format("rename '{}'", old.name),
+  RewriteNotes(edits, start.Rows(id), fmt::format("rename '{}'", old.name),
                [&](const NoteRef& /*row*/, const std::string& text) {
                  const Note note = ParseNote(text);
                  if (const Property* taken = note.Find(new_name); taken != nullptr && !respelled) {
@@ -176,6 +193,7 @@ Operation RenameColumn(Edits& edits, const Table& table, std::string_view column
                  }
                  return RenameProperty(text, old.name, new_name);
                });
+  RequireSameRows(edits, table);
   return operation;
 }
 
@@ -201,6 +219,7 @@ Operation DropColumn(Edits& edits, const Table& table, std::string_view column) 
                             ? std::nullopt
                             : std::optional(EditProperties(text, removal));
                });
+  RequireSameRows(edits, table);
   return ColumnOperation("drop_column", dropped.name, table);
 }
 

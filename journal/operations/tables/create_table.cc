@@ -11,6 +11,7 @@
 #include "journal/operations/tables/metastore_edit.h"
 #include "journal/operations/tables/table_operations.h"
 #include "journal/operations/tables/table_options.h"
+#include "journal/rules/findings.h"
 
 namespace datanotes {
 namespace {
@@ -67,10 +68,12 @@ Operation CreateTable(Edits& edits, std::string_view name, std::string_view colu
   return {.op = "create_table", .summary = "create table " + table.Full()};
 }
 
-Operation AdoptRows(Edits& edits, std::string_view folder, std::string_view name) {
+Operation AdoptRows(Edits& edits, std::string_view folder, std::string_view name,
+                    const Json& options) {
   const QualifiedName table = NewTableName(edits.now().schema(), name);
+  const Json scope = AdoptionScope(edits.files(), folder, options);
   Json columns = Json::array();
-  for (InferredColumn& column : InferColumns(edits.now(), folder)) {
+  for (InferredColumn& column : InferColumns(edits.now(), edits.files(), scope)) {
     const bool is_file_name =
         column.repeats_name && SameName(column.definition["name"].get<std::string>(), "name");
     if (!is_file_name) columns.push_back(std::move(column.definition));
@@ -82,12 +85,18 @@ Operation AdoptRows(Edits& edits, std::string_view folder, std::string_view name
                          {"description", "The name of the note's file"}};
   columns.insert(columns.begin(), identity);
 
-  const Json entry =
-      NewEntry(edits, std::move(columns), "{" + file_name + "}", {{"folder", folder}});
+  Json entry = NewEntry(edits, std::move(columns), "{" + file_name + "}", Json::object());
+  entry["options"].update(scope);
   const Table& made = AddTable(edits, table, entry);
-  return {.op = "adopt_rows",
-          .summary = fmt::format("adopt {} as {}", made.folder, made.full_name),
-          .answer = {{"rows", edits.now().RowCount(edits.now().catalog().IdOf(made))}}};
+  Operation operation{
+      .op = "adopt_rows",
+      .summary = fmt::format("adopt {} as {}", made.folder.empty() ? "notes" : made.folder,
+                             made.full_name),
+      .answer = {{"rows", edits.now().RowCount(edits.now().catalog().IdOf(made))}}};
+  if (const size_t kept = RowsKeptFrom(edits.now(), made).size(); kept > 0) {
+    operation.answer["in_other_tables"] = kept;
+  }
+  return operation;
 }
 
 }  // namespace datanotes

@@ -116,6 +116,8 @@ Json RenamedRefBy(const ColumnRenaming& renaming, const Table* owner, const Tabl
 }
 
 void AddRuleMentions(const ColumnRenaming& renaming, const Table& owner, MentionList& list) {
+  list.InTable(owner, {"options", "where"}, "`where`", owner.where,
+               renaming.InFilter(owner, owner.where));
   for (const Constraint& constraint : owner.constraints) {
     list.InTable(owner, {"constraints", constraint.name}, "CHECK " + constraint.name,
                  constraint.check, renaming.InFilter(owner, constraint.check));

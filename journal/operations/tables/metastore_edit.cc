@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "journal/operations/tables/metastore_checks.h"
+#include "journal/rules/findings.h"
 #include "vault/note/ids.h"
 #include "vault/schema/reading.h"
 #include "vault/yaml/node.h"
@@ -179,6 +180,7 @@ std::string WithTableDropped(const Schema& schema, const Table& table) {
 }
 
 void RequireOwnFolder(const Schema& schema, const Table& table) {
+  if (table.selects() || table.folder.empty()) return;
   if (IsOrLiesIn(FolderOf(schema.path), table.folder)) {
     Fail(Code::kInvalid, "the folder '{}' holds the database itself; choose another for {}",
          table.folder, table.full_name);
@@ -188,7 +190,8 @@ void RequireOwnFolder(const Schema& schema, const Table& table) {
     const auto holds_it = [&](const std::string& outer) { return IsOrLiesIn(table.folder, outer); };
     const bool excluded =
         !SameName(table.folder, other.folder) && std::ranges::any_of(other.exclude, holds_it);
-    if (holds_it(other.archive) || (holds_it(other.folder) && !excluded)) {
+    const bool gives_way = excluded || other.selects() || other.folder.empty();
+    if (holds_it(other.archive) || (holds_it(other.folder) && !gives_way)) {
       Fail(Code::kConstraint,
            "the folder '{}' belongs to the table {}; choose another, or put it in that table's "
            "`exclude` with alter_table",
@@ -202,6 +205,10 @@ void AcceptNewRows(Edits& edits, const Table& table) {
   for (const NoteRef& row : edits.now().Rows(id)) {
     const std::optional<NoteRef> before = edits.before().Find(row.id());
     if (before && before->table() != id) edits.check_scope().as_is.push_back(row.id());
+  }
+  for (const NoteId note : edits.changed()) {
+    const std::optional<NoteRef> row = edits.now().Find(note);
+    if (row && IsContested(*row)) edits.check_scope().as_is.push_back(note);
   }
 }
 

@@ -65,10 +65,12 @@ std::string WithoutTable(std::string_view metastore, const yaml::Path& location)
 // `dropped_archives`, so that the notes in it stay archived.
 std::string WithTableDropped(const Schema& schema, const Table& table);
 
-// Throws if the folder of `table` holds the metastore, or is a part of another table's.
+// Throws if the folder of `table` holds the metastore, or is a part of another table's. One that
+// selects its rows, or has the whole vault, shares its folder with any.
 void RequireOwnFolder(const Schema& schema, const Table& table);
 
-// Has the notes that this step has made rows of `table` taken as they are.
+// Has the notes that this step has made rows of `table`, or matches of two tables, taken as they
+// are.
 void AcceptNewRows(Edits& edits, const Table& table);
 
 }  // namespace datanotes

@@ -102,7 +102,9 @@ void FollowChangedValues(Edits& edits, const Table& table) {
     CheckInterrupt();
     const std::optional<NoteRef> was = edits.before().Find(note);
     const std::optional<NoteRef> row = edits.now().Find(note);
-    if (!was || !row || edits.now().TableOf(*row) != &table) continue;
+    const Table* own = row ? edits.now().TableOf(*row) : nullptr;
+    if (!was || own == nullptr || own->index != table.index || was->table() != row->table())
+      continue;
     const std::string path =
         AboutNote(row->path(), [&] { return PathAfterUpdate(edits.now(), table, *was, *row, ""); });
     MoveNotes(edits, std::array{Move{note, path}});

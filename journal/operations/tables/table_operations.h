@@ -16,15 +16,17 @@ namespace datanotes {
 Operation CreateTable(Edits& edits, std::string_view name, std::string_view columns,
                       const Json& options);
 
-// Makes the notes of `folder` a table with the inferred columns, and changes none of them. Its rows
-// are known by their file names, and have no UUID.
-Operation AdoptRows(Edits& edits, std::string_view folder, std::string_view name);
+// Makes the notes that AdoptionScope describes a table with the inferred columns, and changes none
+// of them. Its rows are known by their file names, and have no UUID.
+Operation AdoptRows(Edits& edits, std::string_view folder, std::string_view name,
+                    const Json& options);
 
 // Takes what WithTableOptions does, and `name`. Rows move to where the new settings put them;
 // links, `table:` keys and the metastore's mentions of the table follow.
 Operation AlterTable(Edits& edits, const Table& table, const Json& options);
 
-// Archives the rows and removes the entry. Refuses while a column of another table names it.
+// Archives the rows, unless the table is adopted, and removes the entry. Refuses while a column of
+// another table names it.
 Operation DropTable(Edits& edits, const Table& table);
 
 // Adds the columns that ParseColumns finds in `columns`, and fills them in the rows that exist.

@@ -24,32 +24,11 @@ std::optional<FolderEntry> EntryNamed(Files& files, const std::string& folder,
   return found;
 }
 
-// `text` as a folder, spelled as it is on disk where only case or Unicode form differ.
-std::string FolderOnDisk(Files& files, std::string_view text) {
-  const std::string path = SafePath(text);
-  std::string folder;
-  for (std::string_view rest = path; !rest.empty();) {
-    const std::string_view name = rest.substr(0, rest.find('/'));
-    const std::optional<FolderEntry> entry = EntryNamed(files, folder, name);
-    if (!entry) {
-      RequirePortable(rest);
-      return JoinPath(folder, rest);
-    }
-    folder = JoinPath(folder, entry->name);
-    if (entry->type != FileType::kFolder) {
-      Fail(Code::kInvalid, "'{}' is a {}, not a folder; choose another", folder,
-           entry->type == FileType::kSymlink ? "symlink" : "file");
-    }
-    rest.remove_prefix(std::min(name.size() + 1, rest.size()));
-  }
-  return folder;
-}
-
 std::string FolderOption(Files& files, const std::string& key, const Json& value) {
   std::string folder = FolderOnDisk(files, OptionText(key, value));
   if (folder.empty()) {
     Fail(Code::kInvalid,
-         "'{}' cannot be the whole vault; name a folder in it. list_notes reads every note", key);
+         "'{}' cannot be the whole vault; name a folder in it. Only adopt_rows takes ''", key);
   }
   return folder;
 }
@@ -72,12 +51,29 @@ Json ExcludeOption(Files& files, const Json& value) {
   return folders.empty() ? Json() : folders;
 }
 
+Json IgnoreOption(const Json& value) {
+  Json entries = value.is_array() ? value : Json::array({value});
+  for (const Json& entry : entries) OptionText("ignore", entry);
+  return entries.empty() ? Json() : entries;
+}
+
+// The loader checks the rest.
+Json TagOption(const Json& value) {
+  std::string tag(Trim(OptionText("tag", value)));
+  if (tag.starts_with('#')) tag.erase(0, 1);
+  if (tag.empty()) Fail(Code::kInvalid, "the option 'tag' is empty; give one, such as book");
+  return tag;
+}
+
 // What the entry holds for an option; null for nothing.
 Json StoredOption(Files& files, const std::string& key, const Json& value) {
   if (value.is_null()) return nullptr;
   if (key == "description") return OptionText(key, value).empty() ? Json() : value;
   if (key == "folder") return FolderOption(files, key, value);
   if (key == "exclude") return ExcludeOption(files, value);
+  if (key == "ignore") return IgnoreOption(value);
+  if (key == "tag") return TagOption(value);
+  if (key == "where") return value;
   if (key != "history") return PatternOption(key, value);
   if (!value.is_boolean() && value != "default") {
     Fail(Code::kInvalid, R"(the option 'history' must be true, false or "default", not {})",
@@ -96,6 +92,26 @@ void SetOrErase(Json& map, const std::string& key, Json value) {
 
 }  // namespace
 
+std::string FolderOnDisk(Files& files, std::string_view text) {
+  const std::string path = SafePath(text);
+  std::string folder;
+  for (std::string_view rest = path; !rest.empty();) {
+    const std::string_view name = rest.substr(0, rest.find('/'));
+    const std::optional<FolderEntry> entry = EntryNamed(files, folder, name);
+    if (!entry) {
+      RequirePortable(rest);
+      return JoinPath(folder, rest);
+    }
+    folder = JoinPath(folder, entry->name);
+    if (entry->type != FileType::kFolder) {
+      Fail(Code::kInvalid, "'{}' is a {}, not a folder; choose another", folder,
+           entry->type == FileType::kSymlink ? "symlink" : "file");
+    }
+    rest.remove_prefix(std::min(name.size() + 1, rest.size()));
+  }
+  return folder;
+}
+
 std::string DefaultFilename(const Json& columns) {
   for (const std::string_view wanted : {"title", "name", "id"}) {
     for (const Json& column : columns) {
@@ -109,7 +125,8 @@ std::string DefaultFilename(const Json& columns) {
 
 Json WithTableOptions(Files& files, Json entry, const Json& options) {
   Json stored = entry.value("options", Json());
-  for (const std::string key : {"filename", "partition", "folder", "exclude", "history"}) {
+  for (const std::string key :
+       {"filename", "partition", "folder", "tag", "where", "exclude", "ignore", "history"}) {
     if (options.contains(key)) SetOrErase(stored, key, StoredOption(files, key, options[key]));
   }
   if (options.contains("description")) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "base/json.h"
 #include "platform/files.h"
@@ -8,9 +9,12 @@
 namespace datanotes {
 
 // `entry`, of a table, with whichever of these are in `options`: description, filename, partition,
-// folder, exclude and history. Null, or "default" for history, removes one. A folder is spelled as
-// it is in `files`.
+// folder, exclude, ignore, tag, where and history. Null, or "default" for history, removes one. A
+// folder is spelled as it is in `files`.
 Json WithTableOptions(Files& files, Json entry, const Json& options);
+
+// `text` as a folder, spelled as it is on disk where only case or Unicode form differ.
+std::string FolderOnDisk(Files& files, std::string_view text);
 
 // The pattern that names a row by its `title`, else its `name`, else its `id`. Empty if there is no
 // such column.

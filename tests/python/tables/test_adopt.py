@@ -50,6 +50,26 @@ def test_type_fits_all_but_a_few_values(vault, key, values, expected):
     assert inferred(vault, key, values) == expected
 
 
+@pytest.mark.parametrize(
+    ("declared", "values", "expected"),
+    [
+        ("text", ["1965", "1815"], "string"),
+        ("text", ['"[[Ada]]"'], "link"),
+        ("multitext", ['"[[Ada]]"'], "list of link"),
+        ("multitext", ['"[[Ada]]"', '"[[Bob]]"', '"[[Cy]]"', "Remote"], "list of string"),
+        ("number", ["", ""], "number"),
+        ("number", ["4", "good", "3", "bad"], "integer"),
+        ("number", ["02134", "10115"], "string"),
+        ("checkbox", [""], "boolean"),
+        ("datetime", ["2026-10-03"], "datetime"),
+        ("date", ['"[[2022-04]]"'], "link"),
+    ],
+)
+def test_obsidians_type_wins_unless_most_values_belie_it(vault, declared, values, expected):
+    vault.write(".obsidian/types.json", json.dumps({"types": {"Key": declared}}))
+    assert inferred(vault, "key", values) == expected
+
+
 @pytest.fixture
 def books(vault):
     vault.write("Books/Dune.md", "---\nAuthor: Herbert # Frank\nrating: 5\n---\nSand.\n")
@@ -94,7 +114,21 @@ def test_later_notes_are_rows_and_writes_add_no_key_of_ours(vault, books):
     assert vault.read("Books/Dune.md") == "---\nAuthor: Herbert # Frank\nrating: 1\n---\nSand.\n"
     assert vault.read("Books/Kim.md") == "---\nrating: 1\n---\n"
     books.execute("INSERT INTO book(name, author) VALUES ('Beloved', 'Morrison')")
-    assert "author: Morrison\n" in vault.read("Books/Beloved.md")
+    assert vault.read("Books/Beloved.md") == "---\nauthor: Morrison\n---\n\n"
+
+
+def test_dropping_an_adopted_table_leaves_its_notes(vault, books):
+    before = vault.files()
+    books.rows("SELECT adopt_rows('Books', 'book')")
+    books.rows("SELECT drop_table('book')")
+    assert {path: text for path, text in vault.files().items() if path != METASTORE} == before
+
+
+def test_adopted_link_may_name_a_note_that_is_not_written(vault, db):
+    vault.write("Books/Dune.md", '---\nauthor: "[[Herbert]]"\n---\n')
+    db.rows("SELECT adopt_rows('Books', 'book')")
+    db.execute("INSERT INTO book VALUES ('Emma', '[[Austen]]')")
+    assert db.rows("SELECT * FROM check_table") == []
 
 
 def test_users_own_name_key_stays_theirs(vault, db):
@@ -134,7 +168,6 @@ def test_table_made_over_a_folder_takes_its_notes_as_they_are(books):
     ("folder", "reason"),
     [
         ("Films", "there are no notes in the folder 'Films'"),
-        ("", "cannot be the whole vault"),
         ("../Books", "outside the vault"),
         ("Books", "have the same folder"),
         ("Books/Old", "belongs to the table main.public.book"),

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <optional>
+#include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "base/error.h"
 #include "base/path.h"
@@ -11,6 +14,11 @@
 #include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
 #include "journal/operations/tables/definition/infer_type.h"
+#include "journal/operations/tables/metastore_edit.h"
+#include "journal/operations/tables/table_options.h"
+#include "platform/parallel.h"
+#include "vault/filter/selector.h"
+#include "vault/obsidian/settings.h"
 #include "vault/schema/reading.h"
 
 namespace datanotes {
@@ -34,39 +42,91 @@ struct KeyTally {
   }
 
   // The most common spelling; of two as common, the one in lower case.
-  InferredColumn Column() const {
+  InferredColumn Column(const std::map<std::string, PropertyType>& declared) const {
     const auto best = std::max_element(spellings.rbegin(), spellings.rend(),
                                        [](auto& a, auto& b) { return a.second < b.second; });
-    return {DefineColumn(best->first, types.Propose(best->first)), notes, repeats_name};
+    const auto hint = declared.find(Fold(best->first));
+    const ValueType type = types.Propose(
+        best->first, hint != declared.end() ? std::optional(hint->second) : std::nullopt);
+    Json definition = DefineColumn(best->first, type);
+    // People link to notes that they have yet to write.
+    if (type.element() == Type::kLink) definition["must_exist"] = false;
+    return {std::move(definition), notes, repeats_name};
   }
 };
 
-std::vector<NoteRef> NotesToInferFrom(const Snapshot& snapshot, const std::string& folder) {
-  const Schema& schema = snapshot.schema();
-  const std::string folded = Fold(folder);
-  const std::string archive = Fold(JoinPath(folder, schema.config.archive_folder));
-  std::vector<NoteRef> notes = snapshot.All();
-  std::erase_if(notes, [&](const NoteRef& note) {
-    if (note.kind() != NoteKind::kNote) return true;
-    const std::string path = Fold(note.path());
-    if (!IsUnder(path, folded) || IsUnder(path, archive)) return true;
-    const Table* table = snapshot.TableOf(note);
-    if (table == nullptr) return ArchiveOf(schema, note.path()) != nullptr;
-    return !IsUnder(folded + "/", Fold(table->folder));
+// What Obsidian sets apart inside `folder`. Whoever adopts such a folder itself means to.
+Json SetApart(Files& files, const std::string& folder) {
+  std::vector<std::string> entries = ExcludedFiles::Read(files).entries();
+  const std::string templates = TemplateSettings::Read(files).folder + "/";
+  if (templates != "/" && std::ranges::count(entries, templates) == 0) {
+    entries.insert(entries.begin(), templates);
+  }
+  std::erase_if(entries, [&](const std::string& entry) {
+    const bool inside = Trim(entry).starts_with('/') || IsUnder(Fold(Trim(entry)), Fold(folder));
+    return !inside || (!folder.empty() && ExcludedFiles({entry}).Has(folder + "/"));
   });
-  return notes;
+  return entries;
 }
 
-}  // namespace
+// Whether the note stays with the table or archive that has it, whatever `wanted` matches.
+bool BelongsElsewhere(const Snapshot& snapshot, const NoteRef& note, const Table& wanted) {
+  const Table* table = snapshot.TableOf(note);
+  if (table == nullptr) return ArchiveOf(snapshot.schema(), note.path()) != nullptr;
+  if (note.claim().empty() && (table->selects() || wanted.selects())) return false;
+  return !IsUnder(Fold(wanted.folder) + "/", Fold(table->folder));
+}
 
-std::vector<InferredColumn> InferColumns(const Snapshot& snapshot, std::string_view folder) {
-  const std::vector<NoteRef> notes = NotesToInferFrom(snapshot, SafePath(folder));
+// Those that a table with these options would have, were it alone in the metastore.
+std::vector<NoteRef> NotesToInferFrom(const Snapshot& snapshot, Json options) {
+  options["archive"] = snapshot.schema().config.archive_folder;
+  const yaml::Path place = QualifiedName::Of("main.public.adopted").Location();
+  const auto alone = ParseProposal(snapshot.schema(), yaml::Set("", place, {{"options", options}}));
+  const Table& wanted = alone->tables.front();
+  const Selector selector(wanted.tag, wanted.where);
+
+  std::vector<NoteRef> notes = snapshot.All();
+  std::erase_if(notes, [&](const NoteRef& note) {
+    return note.kind() != NoteKind::kNote || PossibleTables(*alone, note.path(), "").empty() ||
+           BelongsElsewhere(snapshot, note, wanted);
+  });
   if (notes.empty()) {
     Fail(Code::kInvalid,
          "there are no notes in the folder '{}', other than a table's; list_notes shows the "
          "folders, and create_table takes an empty one as its `folder`",
-         folder);
+         wanted.folder);
   }
+  if (!wanted.selects()) return notes;
+
+  constexpr size_t kBatch = 256;
+  std::vector<uint8_t> matches(notes.size());
+  ParallelFor("reading notes", notes.size(), kBatch,
+              [&](size_t i) { matches[i] = selector.Matches(snapshot.Text(notes[i])) ? 1 : 0; });
+  std::vector<NoteRef> matching;
+  for (size_t i = 0; i < notes.size(); ++i) {
+    if (matches[i] != 0) matching.push_back(notes[i]);
+  }
+  if (matching.empty()) {
+    Fail(Code::kInvalid,
+         "no note in {} matches, other than another table's; list_tags and list_fields show what "
+         "the notes have",
+         wanted.folder.empty() ? "the vault" : "the folder '" + wanted.folder + "'");
+  }
+  return matching;
+}
+
+}  // namespace
+
+Json AdoptionScope(Files& files, std::string_view folder, const Json& options) {
+  const std::string spelled = FolderOnDisk(files, folder);
+  Json given = options;
+  if (!given.contains("ignore")) given["ignore"] = SetApart(files, spelled);
+  return WithTableOptions(files, {{"options", {{"folder", spelled}}}}, given)["options"];
+}
+
+std::vector<InferredColumn> InferColumns(const Snapshot& snapshot, Files& files,
+                                         const Json& scope) {
+  const std::vector<NoteRef> notes = NotesToInferFrom(snapshot, scope);
   std::vector<KeyTally> keys;  // In the order in which they first appear.
   std::unordered_map<std::string, size_t> places;
   for (size_t i = 0; i < notes.size(); ++i) {
@@ -83,7 +143,8 @@ std::vector<InferredColumn> InferColumns(const Snapshot& snapshot, std::string_v
   keys.resize(std::min(keys.size(), kMostInferredColumns));
   std::vector<InferredColumn> columns;
   columns.reserve(keys.size());
-  for (const KeyTally& key : keys) columns.push_back(key.Column());
+  const auto declared = ReadPropertyTypes(files);
+  for (const KeyTally& key : keys) columns.push_back(key.Column(declared));
   return columns;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "journal/snapshot/snapshot.h"
+#include "platform/files.h"
 
 namespace datanotes {
 
@@ -15,8 +16,13 @@ struct InferredColumn {
   bool repeats_name = false;  // Each of its values is its note's own name.
 };
 
-// A column for each key of the notes in or below `folder`, the most common first. Archives and the
-// rows of tables elsewhere do not count. Throws if there is no note.
-std::vector<InferredColumn> InferColumns(const Snapshot& snapshot, std::string_view folder);
+// The options of a table over the notes in or below `folder`, which may be "". `options` may have
+// tag, where, exclude and ignore. That is by default what Obsidian sets apart: the templates folder
+// and the excluded files.
+Json AdoptionScope(Files& files, std::string_view folder, const Json& options);
+
+// A column for each key of the notes in that scope, the most common first. Archives and the rows of
+// tables elsewhere do not count. Throws if there is no note.
+std::vector<InferredColumn> InferColumns(const Snapshot& snapshot, Files& files, const Json& scope);
 
 }  // namespace datanotes

@@ -66,8 +66,12 @@ void TypeTally::Add(const Json& value) {
   std::ranges::for_each(value, count);
 }
 
+size_t TypeTally::Total() const {
+  return std::accumulate(shapes_.begin(), shapes_.end(), size_t{0});
+}
+
 Type TypeTally::ElementType() const {
-  const size_t total = std::accumulate(shapes_.begin(), shapes_.end(), size_t{0});
+  const size_t total = Total();
   const auto mostly = [&](size_t fitting) { return AreFew(total - fitting, total); };
   if (total == 0) return Type::kString;
   if (!mostly(total - Count(Shape::kNested))) return Type::kJson;
@@ -81,10 +85,38 @@ Type TypeTally::ElementType() const {
   return Type::kString;
 }
 
-ValueType TypeTally::Propose(std::string_view key) const {
+std::optional<ValueType> TypeTally::AsDeclared(PropertyType declared) const {
+  const auto if_most = [&](size_t fitting, Type type) {
+    const bool fits = fitting * 2 >= Total() && lists_ * 2 <= values_;
+    return fits ? std::optional(ValueType{.type = type}) : std::nullopt;
+  };
+  const size_t times = Count(Shape::kDate) + Count(Shape::kDatetime);
+  switch (declared) {
+    case PropertyType::kNumber:
+      if (Count(Shape::kCode) > 0) return std::nullopt;
+      return if_most(Count(Shape::kInteger) + Count(Shape::kReal),
+                     Total() > 0 && Count(Shape::kReal) == 0 ? Type::kInteger : Type::kNumber);
+    case PropertyType::kCheckbox:
+      return if_most(Count(Shape::kBoolean), Type::kBoolean);
+    case PropertyType::kDate:
+      return if_most(times, Type::kDate);
+    case PropertyType::kDateTime:
+      return if_most(times, Type::kDatetime);
+    default:
+      break;
+  }
+  // To Obsidian a link is text, so a word among links is no slip.
+  if (Count(Shape::kNested) > 0) return std::nullopt;
+  const Type element = Total() > 0 && Count(Shape::kLink) == Total() ? Type::kLink : Type::kString;
+  if (declared == PropertyType::kText && lists_ == 0) return ValueType{.type = element};
+  return ValueType{.type = Type::kList, .items = element};
+}
+
+ValueType TypeTally::Propose(std::string_view key, std::optional<PropertyType> declared) const {
   std::string word = Fold(key);
   std::erase_if(word, [](char c) { return c == ' ' || c == '_' || c == '-'; });
   if (std::ranges::count(kListKeys, word) > 0) return {.type = Type::kList};
+  if (const auto type = declared ? AsDeclared(*declared) : std::nullopt) return *type;
 
   Type element = ElementType();
   const bool numeric = element == Type::kInteger || element == Type::kNumber;

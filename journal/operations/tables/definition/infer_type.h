@@ -3,10 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "base/json.h"
 #include "vault/note/value.h"
+#include "vault/obsidian/settings.h"
 
 namespace datanotes {
 
@@ -18,7 +20,8 @@ class TypeTally {
 
   // The narrowest type that all but a few of the values have. Never an enum, since the notes so
   // far do not tell which values will come.
-  ValueType Propose(std::string_view key) const;
+  // What Obsidian has `declared` wins, unless most of the values are not of that type.
+  ValueType Propose(std::string_view key, std::optional<PropertyType> declared) const;
 
  private:
   enum class Shape : uint8_t {
@@ -36,7 +39,9 @@ class TypeTally {
 
   static Shape ShapeOf(const Json& value);
   size_t Count(Shape shape) const { return shapes_.at(static_cast<size_t>(shape)); }
+  size_t Total() const;
   Type ElementType() const;
+  std::optional<ValueType> AsDeclared(PropertyType declared) const;
 
   std::array<size_t, static_cast<size_t>(Shape::kCount)> shapes_{};  // Of lone values and items.
   size_t values_ = 0;                                                // Those that are not empty.
