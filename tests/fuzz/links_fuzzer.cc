@@ -13,6 +13,8 @@
 #include "vault/markdown/markdown.h"
 #include "vault/note/links.h"
 #include "vault/note/note.h"
+#include "vault/search/excerpt.h"
+#include "vault/search/query.h"
 
 namespace datanotes {
 namespace {
@@ -75,9 +77,21 @@ void FuzzItems(std::string_view input) {
   promise_order();
 }
 
+// The last line is the query.
+void FuzzSearch(std::string_view input) {
+  const SearchQuery query = ParseSearchQuery(input.substr(input.rfind('\n') + 1));
+  for (const Alternative& alternative : query) {
+    for (const SearchTerm& term : alternative.wanted)
+      Promise(!term.words.empty(), "terms have words");
+  }
+  const std::string snippet = FindExcerpt(query, "name", input).snippet;
+  Promise(snippet.find('\n') == std::string::npos, "a snippet is one line", snippet);
+}
+
 }  // namespace
 
 void Fuzz(std::string_view input) {
+  FuzzSearch(input);
   FuzzItems(input);
   const markdown::Document document = markdown::Read(input);
   PromiseOrder(document.blocks, input.size());
