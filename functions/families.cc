@@ -11,6 +11,7 @@ Functions Gather() {
   AddTableFunctions(functions);
   AddDescribingFunctions(functions);
   AddNoteFunctions(functions);
+  AddSearchFunctions(functions);
   AddLinkFunctions(functions);
   AddLinkPathFunctions(functions);
   AddRepairFunctions(functions);

@@ -9,6 +9,7 @@ void AddVaultFunctions(Functions& functions);          // Opening, the transacti
 void AddTableFunctions(Functions& functions);          // Making and changing tables.
 void AddDescribingFunctions(Functions& functions);     // Describing them.
 void AddNoteFunctions(Functions& functions);           // Notes and problems.
+void AddSearchFunctions(Functions& functions);         // Full-text search.
 void AddLinkFunctions(Functions& functions);           // Links.
 void AddLinkPathFunctions(Functions& functions);       // Between links and paths.
 void AddRepairFunctions(Functions& functions);         // Mending what hand edits leave.

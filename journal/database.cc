@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"
+#include "journal/search/searcher.h"
 #include "journal/shared_vault.h"
 #include "platform/env.h"
 
@@ -76,6 +77,12 @@ PastVault Database::ReadPast(const datanotes::Commit& revision) {
   return past_vaults_.emplace(key, ReadPastVault(present, revision)).first->second;
 }
 
+std::shared_ptr<const SearchResult> Database::Search(const std::string& query) {
+  const Snapshot snapshot = ReadNotes();
+  if (!searcher_) searcher_ = std::make_unique<Searcher>(ExcludedFiles::Read(engine().files()));
+  return searcher_->Search(vault().search_index(), engine().home(), snapshot, query);
+}
+
 Snapshot Database::State() {
   Engine& source = engine();
   if (draft_) return Retain(draft_->now);
@@ -101,6 +108,7 @@ void Database::Release() {
   held_notes_.reset();
   retained_.clear();
   past_vaults_.clear();
+  searcher_ = nullptr;
   Keep(kept_);
 }
 

@@ -19,7 +19,9 @@
 
 namespace datanotes {
 
+class Searcher;
 class SharedVault;
+struct SearchResult;
 
 // Who writes, as history and the feed will tell it.
 struct Signature {
@@ -50,6 +52,8 @@ class Database {
   Snapshot ReadWithStore();
   // The vault as it was. A join asks again for each row, so it is remembered until Release.
   PastVault ReadPast(const datanotes::Commit& revision);
+  // What a search finds in the state of ReadNotes. It is remembered likewise.
+  std::shared_ptr<const SearchResult> Search(const std::string& query);
   // As Read, for a reader of single tables, who names each to DependOn.
   Snapshot State();
   void DependOn(const Snapshot& state, TableId table);
@@ -114,6 +118,7 @@ class Database {
   std::vector<Snapshot> retained_;
   // By revision, and the latest one at the time.
   std::map<std::pair<CommitId, CommitId>, PastVault> past_vaults_;
+  std::unique_ptr<Searcher> searcher_;
 
   std::optional<FileLock> turn_;
   std::optional<Draft> draft_;

@@ -99,7 +99,9 @@ std::shared_ptr<SharedVault> SharedVault::At(const std::string& path, bool threa
 }
 
 SharedVault::SharedVault(const std::string& root, bool threads)
-    : engine_(std::make_shared<Engine>(root)), threads_(threads) {
+    : engine_(std::make_shared<Engine>(root)),
+      search_index_(engine_->files(), threads),
+      threads_(threads) {
   if (threads_) engine_->StartWatching();
 }
 

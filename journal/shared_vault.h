@@ -6,6 +6,7 @@
 #include "base/mutex.h"
 #include "journal/engine/engine.h"
 #include "journal/feed/delivery.h"
+#include "journal/search/search_index.h"
 #include "platform/fork.h"
 
 namespace datanotes {
@@ -21,6 +22,7 @@ class SharedVault {
   SharedVault(const std::string& root, bool threads);
 
   Engine& engine() const { return *engine_; }
+  SearchIndex& search_index() { return search_index_; }
   // Starts to deliver webhooks, unless that is under way, and has it look for new ones.
   void Deliver();
   // Whether this object was made by the process that forked ours, and so must not be used.
@@ -31,6 +33,7 @@ class SharedVault {
   static Registry& registry();
 
   std::shared_ptr<Engine> engine_;
+  SearchIndex search_index_;
   bool threads_;
   ProcessMark process_;
   Mutex mutex_;

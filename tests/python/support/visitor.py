@@ -44,6 +44,7 @@ OPENED = {
     },
     "notes": {
         "SELECT body FROM list_notes": "secret diary",
+        "SELECT snippet FROM search_notes('diary secret')": "secret diary",
         "SELECT target FROM list_links": "secret target",
         "SELECT properties FROM film": "secret property",
         **{f"SELECT * FROM {view}": "" for view in PRYING_VIEWS},
