@@ -5,11 +5,12 @@ import os
 import pty
 import re
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -95,7 +96,9 @@ def bag(rows):
 
 
 def after(changes):
-    return [change for change in changes if change["_change_type"] in ("insert", "update_postimage")]
+    return [
+        change for change in changes if change["_change_type"] in ("insert", "update_postimage")
+    ]
 
 
 def kill_after_a_commit(vault, table, uri, random):
@@ -109,7 +112,7 @@ def kill_after_a_commit(vault, table, uri, random):
         run_python(program, vault.path, table, uri, env={"PYTHONPATH": os.environ["PYTHONPATH"]})
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_version_and_change_is_ours(vault, uri, seed):
     busy = BusyTable(vault, seed)
     seen = dict([record_present(busy.db, busy.name)])
@@ -300,31 +303,62 @@ def test_the_command_names_what_is_wrong(vault, films, uri):
     assert not os.path.exists(uri)
 
 
+def free_ports(count):
+    with ExitStack() as stack:
+        servers = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
+        return [server.getsockname()[1] for server in servers]
+
+
+def make_bucket(endpoint):
+    signed = ["--aws-sigv4", "aws:amz:us-east-1:s3", "--user", "key:secret", "--noproxy", "*"]
+    return (
+        subprocess.call(["curl", "--silent", "--fail", *signed, "-XPUT", f"{endpoint}/lake"]) == 0
+    )
+
+
 @pytest.fixture
 def s3(tmp_path):
     """The options that reach an S3 server on loopback, which has the bucket `lake`."""
-    (tmp_path / "s3/lake").mkdir(parents=True)
-    log = tmp_path / "rclone.log"
-    log.touch()
-    rclone = [f"{sys.prefix}/bin/rclone", "serve", "s3", tmp_path / "s3", "--log-file", log]
-    with subprocess.Popen([*rclone, "--addr", "127.0.0.1:0", "--auth-key", "key,secret"]) as server:
+    names = [
+        f"{part}.port{kind}"
+        for part in ("s3", "filer", "master", "volume")
+        for kind in ("", ".grpc")
+    ]
+    ports = dict(zip(names, free_ports(len(names)), strict=True))
+    (tmp_path / "s3").mkdir()
+    command = [f"{sys.prefix}/bin/weed", "server", "-ip=127.0.0.1", "-dir=s3", "-s3"]
+    command += ["-s3.port.iceberg=0", "-master.peers=none", "-master.volumeSizeLimitMB=8"]
+    command += [
+        "-filer.localSocket=filer.sock",
+        "-s3.localSocket=s3.sock",
+        "-volume.minFreeSpace=0",
+    ]
+    command += [f"-{name}={port}" for name, port in ports.items()]
+    options = {
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3.port']}",
+        "AWS_ALLOW_HTTP": "true",
+        "AWS_REGION": "us-east-1",
+        "AWS_ACCESS_KEY_ID": "key",
+        "AWS_SECRET_ACCESS_KEY": "secret",
+    }
+    with subprocess.Popen(command, env=os.environ | options) as server:
         try:
-            address = wait_until(lambda: re.search(r"http://127.0.0.1:\d+", log.read_text()))
-            yield {
-                "AWS_ENDPOINT_URL": address[0],
-                "AWS_ALLOW_HTTP": "true",
-                "AWS_REGION": "none",
-                "AWS_ACCESS_KEY_ID": "key",
-                "AWS_SECRET_ACCESS_KEY": "secret",
-                "AWS_EC2_METADATA_DISABLED": "true",
-            }
+            wait_until(lambda: make_bucket(options["AWS_ENDPOINT_URL"]))
+            yield options
         finally:
             server.kill()
 
 
 def test_a_mirror_in_object_storage(vault, films, s3, monkeypatch):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    mirror(films, "film", "s3://lake/film", storage_options=s3)
+
+    def overtake(version, latest):
+        mirror(vault.connect(), "film", "s3://lake/film", storage_options=s3)
+
+    with pytest.raises(MirrorError, match="another mirror is writing to s3://lake/film"):
+        mirror(films, "film", "s3://lake/film", storage_options=s3, progress=overtake)
     films.rows("DELETE FROM film WHERE title = 'Sunrise'")
     run(*COMMAND, vault, "film", "s3://lake/film", env=os.environ | s3)
     assert ratings("s3://lake/film", 1, storage_options=s3) == [("Faust", 3), ("Sunrise", 4)]

@@ -10,6 +10,7 @@ from deltalake.exceptions import DeltaError
 
 import datanotes
 from datanotes.delta import MirrorError, mirror
+from datanotes.delta.source import Source
 
 
 def connect(vault: str) -> sqlite3.Connection:
@@ -36,18 +37,24 @@ def await_event(connection: sqlite3.Connection, table: str, since: int) -> None:
         since = head
 
 
+def present_name(connection: sqlite3.Connection, table_id: str) -> str:
+    query = "SELECT table_name FROM describe_history WHERE table_id = ? LIMIT 1"
+    for (name,) in connection.execute(query, [table_id]).fetchall():
+        return str(name)
+    raise MirrorError("the table's history has been replaced; mirror it to a new place")
+
+
 def follow(connection: sqlite3.Connection, table: str, uri: str) -> None:
     """Mirrors each new version, under whatever name the table then has."""
-    [(table_id,)] = connection.execute("SELECT table_id FROM describe_history(?) LIMIT 1", [table])
+    table_id = Source(connection, table).latest().table_id
     while True:
-        state = connection.execute(
-            "SELECT table_name, datanotes_feed_head() FROM describe_history WHERE table_id = ? LIMIT 1",
-            [table_id],
-        ).fetchall()
-        if not state:
-            raise MirrorError(f"the history of {table} has been replaced; mirror it to a new place")
-        [(table, head)] = state
-        mirror(connection, table, uri, progress=show_progress)
+        [(head,)] = connection.execute("SELECT datanotes_feed_head()")
+        table = present_name(connection, table_id)
+        try:
+            mirror(connection, table, uri, progress=show_progress)
+        except sqlite3.OperationalError:
+            if present_name(connection, table_id) == table:
+                raise
         await_event(connection, table, head)
 
 
@@ -63,9 +70,10 @@ def main() -> None:
     arguments = parser.parse_args()
     try:
         connection = connect(arguments.vault)
-        mirror(connection, arguments.table, arguments.uri, progress=show_progress)
         if arguments.follow:
             follow(connection, arguments.table, arguments.uri)
+        else:
+            mirror(connection, arguments.table, arguments.uri, progress=show_progress)
     except (MirrorError, DeltaError, OSError, sqlite3.Error) as error:
         sys.exit(f"datanotes.delta: {error}")
     except KeyboardInterrupt:
