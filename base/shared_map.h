@@ -64,6 +64,13 @@ class SharedMap {
     if (root_) Walk(*root_, visit);
   }
 
+  // Calls `visit(key)` for each key whose value is not the same in `other`, and perhaps for a few
+  // more, or twice. What the two share costs nothing.
+  template <typename Visitor>
+  void ForEachDifference(const SharedMap& other, const Visitor& visit) const {
+    WalkDifferences(root_.get(), other.root_.get(), visit);
+  }
+
   std::vector<uint32_t> Keys() const {
     std::vector<uint32_t> keys;
     keys.reserve(size_);
@@ -84,6 +91,12 @@ class SharedMap {
     std::vector<std::shared_ptr<Node>> children;
 
     uint32_t BitOf(uint32_t key) const { return 1U << (key >> shift & ((1U << kBits) - 1)); }
+    const Entry* EntryAt(uint32_t bit) const {
+      return (entry_bits & bit) != 0 ? &entries[Place(entry_bits, bit)] : nullptr;
+    }
+    const Node* ChildAt(uint32_t bit) const {
+      return (child_bits & bit) != 0 ? children[Place(child_bits, bit)].get() : nullptr;
+    }
   };
 
   static int Place(uint32_t bits, uint32_t bit) { return std::popcount(bits & (bit - 1)); }
@@ -100,6 +113,22 @@ class SharedMap {
   static void Walk(const Node& node, const Visitor& visit) {
     for (const auto& [key, value] : node.entries) visit(key, value);
     for (const auto& child : node.children) Walk(*child, visit);
+  }
+
+  template <typename Visitor>
+  static void WalkDifferences(const Node* a, const Node* b, const Visitor& visit) {
+    if (a == b) return;
+    if (a == nullptr || b == nullptr) {
+      return Walk(a != nullptr ? *a : *b, [&](uint32_t key, const T& /*value*/) { visit(key); });
+    }
+    for (uint32_t bit = 1; bit < 1U << (1U << kBits); bit <<= 1U) {
+      WalkDifferences(a->ChildAt(bit), b->ChildAt(bit), visit);
+      const Entry* ours = a->EntryAt(bit);
+      const Entry* theirs = b->EntryAt(bit);
+      if (ours != nullptr && theirs != nullptr && *ours == *theirs) continue;
+      if (ours != nullptr) visit(ours->first);
+      if (theirs != nullptr) visit(theirs->first);
+    }
   }
 
   std::shared_ptr<Node> root_;

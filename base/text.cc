@@ -63,6 +63,13 @@ bool SameName(std::string_view a, std::string_view b) {
                     [](char x, char y) { return LowerAscii(x) == LowerAscii(y); });
 }
 
+std::weak_ordering FoldedOrder(std::string_view a, std::string_view b) {
+  if (!IsAscii(a) || !IsAscii(b)) return Fold(a) <=> Fold(b);
+  return std::lexicographical_compare_three_way(
+      a.begin(), a.end(), b.begin(), b.end(),
+      [](char x, char y) { return LowerAscii(x) <=> LowerAscii(y); });
+}
+
 size_t FindInvalidUtf8(std::string_view text) {
   for (size_t at = CountLeadingAscii(text); at < text.size();
        at += CountLeadingAscii(text.substr(at))) {
@@ -131,6 +138,14 @@ bool IsPunctuation(int32_t character) {
   // ASCII's symbols, such as '$' and '+', count too.
   const auto last = character < 0x80 ? UTF8PROC_CATEGORY_SO : UTF8PROC_CATEGORY_PO;
   return category >= UTF8PROC_CATEGORY_PC && category <= last;
+}
+
+bool MayBeNumeral(std::string_view text) {
+  text = Trim(text);
+  // A sign comes first or after an exponent's mark, and so not as in a date.
+  const size_t sign = text.find_first_of("+-", 1);
+  return text.find_first_not_of("0123456789.eE+-") == std::string_view::npos &&
+         (sign == std::string_view::npos || LowerAscii(text[sign - 1]) == 'e');
 }
 
 uint64_t Digest(std::string_view bytes, uint64_t seed) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,6 +15,8 @@ bool IsAscii(std::string_view text);
 // The form in which names compare: case-folded and NFC. Text that is not UTF-8 folds as ASCII.
 std::string Fold(std::string_view text);
 bool SameName(std::string_view a, std::string_view b);
+// That of their Folds.
+std::weak_ordering FoldedOrder(std::string_view a, std::string_view b);
 // In lower case and NFC. Unlike Fold it keeps the spelling, so "Maße" does not become "masse".
 std::string Lower(std::string_view text);
 
@@ -47,6 +50,9 @@ std::optional<Number> ParseWhole(std::string_view text, Base... base) {
   const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
   return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
 }
+
+// Whether SQLite may take the text for a number, where it is compared with one.
+bool MayBeNumeral(std::string_view text);
 
 // A fast checksum. The store keeps these, so the function may never change.
 uint64_t Digest(std::string_view bytes, uint64_t seed = 0);

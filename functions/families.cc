@@ -12,7 +12,7 @@ Functions Gather() {
   AddDescribingFunctions(functions);
   AddNoteFunctions(functions);
   AddSearchFunctions(functions);
-  AddLinkFunctions(functions);
+  AddItemFunctions(functions);
   AddLinkPathFunctions(functions);
   AddRepairFunctions(functions);
   AddCommitHistoryFunctions(functions);

@@ -10,7 +10,7 @@ void AddTableFunctions(Functions& functions);          // Making and changing ta
 void AddDescribingFunctions(Functions& functions);     // Describing them.
 void AddNoteFunctions(Functions& functions);           // Notes and problems.
 void AddSearchFunctions(Functions& functions);         // Full-text search.
-void AddLinkFunctions(Functions& functions);           // Links.
+void AddItemFunctions(Functions& functions);           // Tags, tasks, headings, fields and links.
 void AddLinkPathFunctions(Functions& functions);       // Between links and paths.
 void AddRepairFunctions(Functions& functions);         // Mending what hand edits leave.
 void AddCommitHistoryFunctions(Functions& functions);  // Versions and migrations.

@@ -107,9 +107,14 @@ void Database::Release() {
   if (--holders_ > 0) return;
   held_notes_.reset();
   retained_.clear();
+  kept_alive_.clear();
   past_vaults_.clear();
   searcher_ = nullptr;
   Keep(kept_);
+}
+
+void Database::KeepAlive(std::shared_ptr<const void> memory) {
+  kept_alive_.insert(std::move(memory));
 }
 
 void Database::Keep(Kept kept) noexcept {

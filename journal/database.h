@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -65,6 +66,8 @@ class Database {
   void Hold() { ++holders_; }
   bool held() const { return holders_ > 0; }
   void Release();
+  // Does the same for other memory.
+  void KeepAlive(std::shared_ptr<const void> memory);
 
   // What outlasts the statement that reads.
   enum class Kept : uint8_t {
@@ -116,6 +119,7 @@ class Database {
   std::optional<Snapshot> held_;
   std::optional<Snapshot> held_notes_;  // In its place, while the tables are unknown.
   std::vector<Snapshot> retained_;
+  std::set<std::shared_ptr<const void>> kept_alive_;
   // By revision, and the latest one at the time.
   std::map<std::pair<CommitId, CommitId>, PastVault> past_vaults_;
   std::unique_ptr<Searcher> searcher_;

@@ -15,8 +15,8 @@ BUILD_PACKAGES=(
   libssl-dev libutf8proc-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev
 )
 TEST_PACKAGES=(
-  exfat-fuse exfatprogs git libgmock-dev libgtest-dev librapidcheck-dev locales mount openssl
-  patch python3-pytest python3-pytest-xdist python3-yaml sqlite3 vim
+  cmark-gfm exfat-fuse exfatprogs git libgmock-dev libgtest-dev librapidcheck-dev locales mount
+  openssl patch python3-pytest python3-pytest-xdist python3-yaml sqlite3 vim
 )
 
 has() { command -v "$1" >/dev/null; }

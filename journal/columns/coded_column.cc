@@ -8,19 +8,15 @@
 namespace datanotes {
 namespace {
 
-struct ColumnShape {
-  uint32_t first_text;
-  uint32_t reals;
-};
-
-uint64_t BitsOf(const Cell& number, bool real) {
-  return real ? std::bit_cast<uint64_t>(*ToDouble(number))
-              : std::bit_cast<uint64_t>(std::get<int64_t>(number));
+uint64_t BitsOf(const Cell& number) {
+  const auto* real = std::get_if<double>(&number);
+  return real != nullptr ? std::bit_cast<uint64_t>(*real)
+                         : std::bit_cast<uint64_t>(std::get<int64_t>(number));
 }
 
 uint64_t HashCell(const Cell& cell) {
   if (const auto* text = std::get_if<std::string_view>(&cell)) return Digest(*text);
-  const uint64_t bits = BitsOf(cell, std::holds_alternative<double>(cell));
+  const uint64_t bits = BitsOf(cell);
   return Digest({reinterpret_cast<const char*>(&bits), sizeof bits});
 }
 
@@ -62,7 +58,8 @@ std::vector<uint32_t> SortedOrder(std::span<const Cell> cells) {
   }
   const auto before = [&](const Item& a, const Item& b) {
     if (a.prefix != b.prefix) return a.prefix < b.prefix;
-    return std::is_lt(BinaryOrder(cells[a.place], cells[b.place]));
+    const auto order = BinaryOrder(cells[a.place], cells[b.place]);
+    return std::is_eq(order) ? cells[a.place].index() < cells[b.place].index() : std::is_lt(order);
   };
   if (!std::is_sorted(items.begin(), items.end(), before)) {
     std::stable_sort(items.begin(), items.end(), before);
@@ -93,10 +90,7 @@ std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& 
   std::iota(places.begin(), places.end(), 0);
   if (order == Order::kSorted) places = SortedOrder(distinct);
 
-  const bool reals = std::any_of(distinct.begin(), distinct.end(), [](const Cell& value) {
-    return std::holds_alternative<double>(value);
-  });
-  ColumnShape shape{.first_text = 1, .reals = reals ? 1U : 0U};
+  std::vector<NumberKind> kinds(1);
   std::vector<uint32_t> final_code(distinct.size());
   std::vector<uint64_t> words(1);
   std::string text;
@@ -107,16 +101,19 @@ std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& 
       words.push_back(text.size());
       text.append(*chars).push_back('\0');
     } else {
-      words.push_back(BitsOf(value, reals));
-      ++shape.first_text;
+      words.push_back(BitsOf(value));
+      const NumberKind real =
+          std::is_eq(BinaryOrder(distinct[places[code - 1]], value)) ? kRealAsBefore : kReal;
+      kinds.push_back(std::holds_alternative<double>(value) ? real : kInteger);
     }
   }
   words.push_back(text.size());
   for (uint32_t& code : codes) code = final_code[code];
 
   std::string bytes;
-  bytes.reserve(rows * sizeof(uint32_t) + (words.size() + 8) * sizeof(uint64_t) + text.size());
-  PutOne(bytes, shape);
+  bytes.reserve(rows * sizeof(uint32_t) + (words.size() + 8) * sizeof(uint64_t) + text.size() +
+                kinds.size());
+  PutArray<NumberKind>(bytes, kinds);
   PutArray<uint32_t>(bytes, codes);
   PutArray<uint64_t>(bytes, words);
   PutArray<char>(bytes, text);
@@ -124,14 +121,14 @@ std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& 
 }
 
 CodedColumn::CodedColumn(ArrayReader& reader, size_t rows) {
-  const auto& shape = reader.One<ColumnShape>();
-  first_text_ = shape.first_text;
-  reals_ = shape.reals != 0;
+  kinds_ = reader.Array<NumberKind>();
+  first_text_ = static_cast<uint32_t>(kinds_.size());
   codes_ = reader.Array<uint32_t>();
   words_ = reader.Array<uint64_t>();
   text_ = reader.Array<char>();
 
-  RequireIntact(codes_.size() == rows && first_text_ >= 1 && first_text_ < words_.size());
+  RequireIntact(codes_.size() == rows && first_text_ >= 1 && first_text_ < words_.size() &&
+                kinds_.front() == kInteger);
   uint32_t highest = 0;
   for (const uint32_t code : codes_) highest = std::max(highest, code);
   RequireIntact(highest < code_count() && words_.back() == text_.size());
@@ -141,20 +138,22 @@ CodedColumn::CodedColumn(ArrayReader& reader, size_t rows) {
   RequireIntact(text_.empty() || text_.back() == '\0');
 }
 
-uint32_t CodedColumn::Seek(const Cell& value, bool past) const {
+std::pair<uint32_t, uint32_t> CodedColumn::EqualCodes(const Cell& value) const {
   uint32_t low = 0;
   uint32_t high = code_count();
   while (low < high) {
     const uint32_t middle = low + (high - low) / 2;
     const auto order = BinaryOrder(Decode(middle), value);
-    if (std::is_eq(order)) return past ? middle + 1 : middle;
+    if (std::is_eq(order)) {
+      return {FirstEqual(middle), FirstEqual(middle + 1) == middle ? middle + 2 : middle + 1};
+    }
     if (std::is_lt(order)) {
       low = middle + 1;
     } else {
       high = middle;
     }
   }
-  return low;
+  return {low, low};
 }
 
 std::span<const uint32_t> CodedColumn::RowsWith(uint32_t first, uint32_t end) const {
@@ -179,6 +178,16 @@ std::span<const std::pair<int64_t, uint32_t>> CodedColumn::Ranked(const Rank& ra
     std::sort(ranks_.begin(), ranks_.end());
   });
   return ranks_;
+}
+
+std::span<const uint32_t> CodedColumn::Numerals() const {
+  std::call_once(searched_, [&] {
+    numerals_.clear();
+    for (uint32_t code = first_text_; code < code_count(); ++code) {
+      if (MayBeNumeral(std::get<std::string_view>(Decode(code)))) numerals_.push_back(code);
+    }
+  });
+  return numerals_;
 }
 
 }  // namespace datanotes

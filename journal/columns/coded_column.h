@@ -22,7 +22,7 @@ std::weak_ordering BinaryOrder(const Cell& a, const Cell& b);
 // Code 0 is NULL. Immutable and thread-safe; it borrows its bytes.
 class CodedColumn {
  public:
-  // The bytes of a column of `rows` cells. If any number is REAL, all are.
+  // The bytes of a column of `rows` cells.
   // A column that is kUnsorted holds only texts, is quicker to make and to scan, and has no Seek.
   enum class Order : bool { kSorted, kUnsorted };
   static std::string Encode(size_t rows, const std::function<Cell(size_t)>& cell,
@@ -38,25 +38,38 @@ class CodedColumn {
       return std::string_view(text_.data() + word, words_[code + 1] - word - 1);
     }
     if (code == 0) return {};
-    if (reals_) return std::bit_cast<double>(word);
+    if (kinds_[code] != kInteger) return std::bit_cast<double>(word);
     return std::bit_cast<int64_t>(word);
   }
   Cell cell(uint32_t row) const { return Decode(codes_[row]); }
 
+  // An integer and a real may be equal, and then have two codes in a row.
+  uint32_t FirstEqual(uint32_t code) const {
+    return code < first_text_ && kinds_[code] == kRealAsBefore ? code - 1 : code;
+  }
   // The first code whose value is not below `value` or, with `past`, is above it.
-  uint32_t Seek(const Cell& value, bool past) const;
+  uint32_t Seek(const Cell& value, bool past) const {
+    const auto [first, end] = EqualCodes(value);
+    return past ? end : first;
+  }
+  // The codes, from the first to past the last, whose value equals `value` or would.
+  std::pair<uint32_t, uint32_t> EqualCodes(const Cell& value) const;
   // The rows whose code is in [first, end), by code and then by row.
   std::span<const uint32_t> RowsWith(uint32_t first, uint32_t end) const;
   // The text codes by rank. A column is only ever asked for one Rank.
   std::span<const std::pair<int64_t, uint32_t>> Ranked(const Rank& rank) const;
+  // The codes of the texts that may be numerals, ascending.
+  std::span<const uint32_t> Numerals() const;
 
  private:
+  enum NumberKind : uint8_t { kInteger, kReal, kRealAsBefore };
+
   std::span<const uint32_t> codes_;
   // For each code, a number's bits or where a text starts; then where the last text ends.
   std::span<const uint64_t> words_;
   std::span<const char> text_;
+  std::span<const NumberKind> kinds_;  // For each code that is no text's.
   uint32_t first_text_ = 0;
-  bool reals_ = false;
 
   // Built on first use.
   mutable std::once_flag inverted_;
@@ -64,6 +77,8 @@ class CodedColumn {
   mutable std::vector<uint32_t> rows_by_code_;
   mutable std::once_flag ranked_;
   mutable std::vector<std::pair<int64_t, uint32_t>> ranks_;
+  mutable std::once_flag searched_;
+  mutable std::vector<uint32_t> numerals_;
 };
 
 }  // namespace datanotes

@@ -13,6 +13,7 @@
 #include "journal/engine/listeners.h"
 #include "journal/engine/watch_thread.h"
 #include "journal/home/home.h"
+#include "journal/items/item_cache.h"
 #include "journal/snapshot/snapshot.h"
 #include "journal/store/store_lock.h"
 #include "platform/files.h"
@@ -78,6 +79,7 @@ class Engine {
   // Empty paths if there is none.
   const Home& home() const;
   Files& files() const { return *files_; }
+  ItemCache& items() { return items_; }
 
  private:
   enum class Need : bool { kNotes, kStore };
@@ -118,6 +120,7 @@ class Engine {
   std::optional<Snapshot> published_ GUARDED_BY(published_mutex_);
   std::exception_ptr store_failure_ GUARDED_BY(published_mutex_);
 
+  ItemCache items_;
   Listeners listeners_;
   std::unique_ptr<WatchThread> watch_thread_;
 };

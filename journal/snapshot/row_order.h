@@ -4,18 +4,13 @@
 #include <span>
 #include <vector>
 
+#include "journal/columns/column_sort.h"
 #include "journal/snapshot/table_rows.h"
-#include "journal/sqlite/collation.h"
 
 // Sorting rows as SQLite would.
 namespace datanotes {
 
-struct SortKey {
-  size_t column = 0;  // Or TableRows::kPathColumn or kRowidColumn.
-  bool descending = false;
-  const Rank* rank = nullptr;  // If set, texts compare by it and not by their bytes.
-  bool own_rank = true;        // False if the column's type has changed since `rank` was made.
-};
+struct SortKey : ColumnKey {};  // The column may be TableRows::kPathColumn or kRowidColumn.
 
 // By `keys`, and then by path.
 bool SortsBefore(std::span<const SortKey> keys, const NoteRef& a, const NoteRef& b);

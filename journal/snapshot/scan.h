@@ -1,61 +1,24 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <span>
-#include <string_view>
 #include <vector>
 
+#include "journal/columns/column_scanner.h"
 #include "journal/snapshot/table_rows.h"
 
 namespace datanotes {
 
-// A test of one column. Only kOneOf can pass NULL.
-struct ColumnTest {
-  enum class Test : uint8_t { kOneOf, kBelow, kAtMost, kAtLeast, kAbove, kText };
-
-  size_t column = 0;  // Or TableRows::kPathColumn.
-  Test test = Test::kOneOf;
-  std::vector<Cell> operands;  // One, but for kOneOf.
-  // If set, texts compare by it and not by their bytes. The operands are then texts.
-  const Rank* rank = nullptr;
-  std::function<bool(std::string_view)> accepts;  // For kText.
-};
-
 // Filters views on their columns. It keeps its buffers, since a join asks once a row.
 class Scanner {
  public:
-  // The rows that pass every condition, in path order. Valid until the next call.
+  // The rows that pass every condition, in path order. A column may be TableRows::kPathColumn.
+  // Valid until the next call.
   std::span<const TableRows::Position> Select(const TableRows& view,
                                               std::span<const ColumnTest> conditions);
 
  private:
-  // The codes of one column that pass one condition.
-  struct CodeSet {
-    struct Range {
-      uint32_t first;
-      uint32_t end;
-    };
-    const CodedColumn* column = nullptr;
-    const ColumnTest* condition = nullptr;
-    std::vector<Range> ranges;  // Ascending, and apart.
-    size_t rows = 0;
-
-    void Resolve();
-    void AddByValue(const Cell& operand);
-    void AddByRank(const Cell& operand);
-    void Gather(std::vector<uint32_t>& out, uint32_t row_count) const;
-    void Narrow(std::vector<uint32_t>& candidates) const;
-  };
-
-  using ColumnGetter = const CodedColumn& (TableRows::*)(size_t) const;
-  std::span<const uint32_t> SelectHalf(const TableRows& view, ColumnGetter column, uint32_t size,
-                                       std::span<const ColumnTest> conditions,
-                                       std::vector<uint32_t>& out);
-
-  std::vector<CodeSet> sets_;
-  std::vector<uint32_t> rows_;
-  std::vector<uint32_t> records_;
+  ColumnScanner rows_;
+  ColumnScanner records_;
   std::vector<TableRows::Position> merged_;
 };
 

@@ -22,6 +22,11 @@ namespace {
 
 bool PathBefore(const NoteRef& a, const NoteRef& b) { return a.path() < b.path(); }
 
+template <typename T>
+bool ShareOwner(const std::weak_ptr<T>& weak, const std::shared_ptr<T>& shared) {
+  return !weak.owner_before(shared) && !shared.owner_before(weak);
+}
+
 // What a view takes once it has been scanned, beside the records that it shares with others.
 size_t RoughBytes(const TableRows& view) {
   constexpr size_t kFixed = 1024;
@@ -174,8 +179,12 @@ std::vector<NoteRef> Snapshot::Named(std::string_view name, size_t limit) const 
 }
 
 std::vector<NoteRef> Snapshot::LinkingTo(std::string_view name) const {
+  return LinkingTo(LinkKey(name));
+}
+
+std::vector<NoteRef> Snapshot::LinkingTo(LookupKey name) const {
   // Testing would decode every link of an index note once for each note that it lists.
-  return data_->Filed(LinkKey(name), [](const NoteRef& /*note*/) { return true; });
+  return data_->Filed(name, [](const NoteRef& /*note*/) { return true; });
 }
 
 std::vector<NoteRef> Snapshot::Holding(const Table& table, size_t column, const Cell& value,
@@ -272,6 +281,36 @@ std::string Snapshot::Properties(const NoteRef& note) const {
 }
 
 std::vector<NoteId> Snapshot::OverlaidNotes() const { return data_->overlay.notes.Keys(); }
+
+struct SnapshotMark {
+  std::weak_ptr<const SnapshotData> data;
+  std::weak_ptr<const VaultColumns> vault_columns;
+  SharedMap<Overlay::Entry> notes;
+};
+
+std::shared_ptr<const SnapshotMark> Snapshot::Mark() const {
+  return std::make_shared<const SnapshotMark>(
+      SnapshotMark{data_, data_->vault_columns, data_->overlay.notes});
+}
+
+bool Snapshot::IsAt(const SnapshotMark& mark) const { return ShareOwner(mark.data, data_); }
+
+std::optional<std::vector<NoteId>> Snapshot::ChangedSince(const SnapshotMark& mark) const {
+  if (!ShareOwner(mark.vault_columns, data_->vault_columns)) return std::nullopt;
+  std::vector<NoteId> notes;
+  data_->overlay.notes.ForEachDifference(mark.notes, [&](NoteId note) { notes.push_back(note); });
+  std::sort(notes.begin(), notes.end());
+  notes.erase(std::unique(notes.begin(), notes.end()), notes.end());
+  return notes;
+}
+
+bool Snapshot::IsCommitted() const {
+  bool committed = true;
+  data_->overlay.notes.ForEach([&](NoteId /*note*/, const Overlay::Entry& entry) {
+    committed = committed && (!entry.record || entry.record->state != 0);
+  });
+  return committed;
+}
 
 std::vector<StateId> Snapshot::DisplacedStates() const {
   std::vector<StateId> states;

@@ -10,12 +10,14 @@
 #include <vector>
 
 #include "journal/snapshot/catalog.h"
+#include "journal/snapshot/keys.h"
 #include "journal/snapshot/note_ref.h"
 #include "journal/store/store.h"
 
 namespace datanotes {
 
 struct SnapshotData;
+struct SnapshotMark;
 class VaultColumns;
 class TableRows;
 
@@ -48,6 +50,7 @@ class Snapshot {
   std::vector<NoteRef> Named(std::string_view name, size_t limit = SIZE_MAX) const;
   // The notes with a link whose LinkName is `name`, likewise, and perhaps a few without one.
   std::vector<NoteRef> LinkingTo(std::string_view name) const;
+  std::vector<NoteRef> LinkingTo(LookupKey name) const;
   // The rows whose value, or one of whose items, is `value` once both are trimmed and folded. The
   // column must be unique or the UUID, have a `vocabulary`, or be called `name` or `title`.
   std::vector<NoteRef> Holding(const Table& table, size_t column, const Cell& value,
@@ -96,6 +99,14 @@ class Snapshot {
   // The empty vault, on the same store.
   Snapshot Emptied() const;
 
+  // What it takes to tell other snapshots from this one. It keeps neither columns nor store alive.
+  std::shared_ptr<const SnapshotMark> Mark() const;
+  bool IsAt(const SnapshotMark& mark) const;
+  // The notes that may differ, each once and at their own cost. Nullopt if any may.
+  std::optional<std::vector<NoteId>> ChangedSince(const SnapshotMark& mark) const;
+
+  // Whether it has no text that is not in the log.
+  bool IsCommitted() const;
   // The committed states that uncommitted changes have hidden.
   std::vector<StateId> DisplacedStates() const;
 

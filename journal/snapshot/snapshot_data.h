@@ -19,6 +19,8 @@ struct Overlay {
   struct Entry {
     std::shared_ptr<const Record> record;  // Null if the note is gone.
     std::optional<uint32_t> slot;          // The one that it hides.
+
+    bool operator==(const Entry&) const = default;
   };
   // The notes that are, or once were, filed under one key.
   struct Filed {

@@ -24,11 +24,14 @@ int64_t RankDatetime(std::string_view text, const std::string& zone) {
   return text < "1" ? kBeforeAll : kAfterAll;
 }
 
-int Collate(void* rank, int a_size, const void* a_bytes, int b_size, const void* b_bytes) noexcept {
+int Collate(void* own, int a_size, const void* a_bytes, int b_size, const void* b_bytes) noexcept {
   const std::string_view a(static_cast<const char*>(a_bytes), static_cast<size_t>(a_size));
   const std::string_view b(static_cast<const char*>(b_bytes), static_cast<size_t>(b_size));
   try {
-    const std::weak_ordering order = RankOrder(*static_cast<Rank*>(rank), a, b);
+    if (a == b) return 0;
+    const auto& collation = *static_cast<const Collation*>(own);
+    const std::weak_ordering order =
+        collation.folds ? FoldedOrder(a, b) : RankOrder(collation.rank, a, b);
     if (std::is_eq(order)) return 0;
     return std::is_lt(order) ? -1 : 1;
   } catch (const std::exception&) {  // A collation cannot fail.
@@ -61,9 +64,9 @@ Collation CollationOf(const Column& column) {
           }};
 }
 
-void AddCollation(sqlite3* connection, const char* name, const Rank& rank) {
-  auto copy = std::make_unique<Rank>(rank);
-  const auto destroy = [](void* owned) { delete static_cast<Rank*>(owned); };
+void AddCollation(sqlite3* connection, const char* name, const Collation& collation) {
+  auto copy = std::make_unique<Collation>(collation);
+  const auto destroy = [](void* owned) { delete static_cast<Collation*>(owned); };
   if (sqlite3_create_collation_v2(connection, name, SQLITE_UTF8, copy.get(), Collate, destroy) ==
       SQLITE_OK) {
     static_cast<void>(copy.release());

@@ -30,6 +30,17 @@ std::weak_ordering RankOrder(const Rank& rank, std::string_view a, std::string_v
 struct Collation {
   std::string name;  // Empty for BINARY.
   Rank rank;
+  bool folds = false;  // In place of a rank: they compare as their Folds do.
+};
+
+// Ignores case and Unicode form, in every script.
+inline Collation CaselessCollation() { return {.name = "datanotes_caseless", .folds = true}; }
+
+// All that decides how a column's values compare.
+struct Comparison {
+  Type type = Type::kString;
+  Collation collation;
+  bool untyped = false;  // It holds numbers and texts, and has no affinity.
 };
 
 inline bool IsNumeric(Type type) {
@@ -43,7 +54,7 @@ inline const char* AffinityOf(Type type) {
 
 Collation CollationOf(const Column& column);
 
-// Has `connection` compare by `rank` under the collation `name`.
-void AddCollation(sqlite3* connection, const char* name, const Rank& rank);
+// Has `connection` know the collation by `name`.
+void AddCollation(sqlite3* connection, const char* name, const Collation& collation);
 
 }  // namespace datanotes

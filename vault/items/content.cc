@@ -3,17 +3,13 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/text.h"
 #include "vault/note/fences.h"
 #include "vault/note/front_matter.h"
 #include "vault/yaml/lines.h"
 
 namespace datanotes {
 namespace {
-
-size_t ReadableBodyOffset(std::string_view text) {
-  const Fences fences = FindFences(text);
-  return CheckReadable(text, fences) ? text.size() : fences.body;
-}
 
 template <typename T>
 void Shift(T& range, size_t by) {
@@ -50,7 +46,11 @@ std::vector<Range> FindComments(const Content& content) {
 
 }  // namespace
 
-Content::Content(std::string_view text) : text_(text), body_(ReadableBodyOffset(text)) {}
+Content::Content(std::string_view text) : text_(text) {
+  const Fences fences = FindFences(text);
+  readable_ = !CheckReadable(text, fences);
+  body_ = readable_ ? fences.body : text.size();
+}
 
 Range Content::RangeOf(std::string_view part) const {
   const auto begin = static_cast<size_t>(part.data() - text_.data());
@@ -96,6 +96,16 @@ bool Content::IsHidden(size_t at) const {
   if (!comments_) comments_ = FindComments(*this);
   const Range* opaque = RangeAt(document().opaque, at);
   return (opaque != nullptr && opaque->begin < at) || RangeAt(*comments_, at) != nullptr;
+}
+
+std::string JoinLines(std::string_view text) {
+  std::string joined(Trim(text.substr(0, yaml::LineEnd(text, 0))));
+  for (size_t at = 0; (at = yaml::NextLine(text, at)) < text.size();) {
+    at = std::min(text.find_first_not_of(" \t>", at), text.size());
+    joined += ' ';
+    joined += Trim(text.substr(at, yaml::LineEnd(text, at) - at));
+  }
+  return joined;
 }
 
 std::vector<PropertyPlace> PlacesIn(const Property& property) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,6 +30,7 @@ class Content {
   }
   // The range of a part of the text.
   Range RangeOf(std::string_view part) const;
+  bool readable() const { return readable_; }
   size_t body() const { return body_; }
   int LineAt(size_t at) const;
 
@@ -39,18 +41,22 @@ class Content {
   const markdown::Block* ProseAt(size_t at) const;
   // The end of what is opaque at `at`, or `at`.
   size_t SkipOpaque(size_t at) const;
-  // Whether math or a comment that opened earlier hides the block that begins at `at`. That may be
+  // Whether math or a comment that opened earlier hides what is at `at`. That may be
   // a "%%" comment, which is prose for tags and fields.
   bool IsHidden(size_t at) const;
 
  private:
   std::string_view text_;
-  size_t body_;
+  bool readable_ = true;
+  size_t body_ = 0;
   mutable std::optional<Note> note_;
   mutable std::optional<markdown::Document> document_;
   mutable std::optional<std::vector<Range>> comments_;
   mutable std::vector<size_t> line_starts_;
 };
+
+// The lines of a text, without the spaces and marks of quotes that start them, joined by spaces.
+std::string JoinLines(std::string_view text);
 
 // Where in the front matter an item is.
 struct PropertyPlace {

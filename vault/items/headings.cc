@@ -14,16 +14,6 @@ std::string_view WithoutClosingHashes(std::string_view text) {
   return before.empty() || yaml::IsSpace(before.back()) ? Trim(before) : text;
 }
 
-std::string JoinLines(std::string_view text, const markdown::Block& block) {
-  std::string joined(Trim(text.substr(0, yaml::LineEnd(text, 0))));
-  for (size_t at = 0; (at = yaml::NextLine(text, at)) < text.size();) {
-    at = std::min(text.find_first_not_of(block.quotes > 0 ? " \t>" : " \t", at), text.size());
-    joined += ' ';
-    joined += Trim(text.substr(at, yaml::LineEnd(text, at) - at));
-  }
-  return joined;
-}
-
 }  // namespace
 
 std::vector<Heading> FindHeadings(const Content& content) {
@@ -33,7 +23,8 @@ std::vector<Heading> FindHeadings(const Content& content) {
   for (const markdown::Block& block : content.document().blocks) {
     if (block.kind != markdown::Block::Kind::kHeading) continue;
     const size_t line = std::max(yaml::LineStart(text, block.begin), content.body());
-    if (content.IsHidden(block.begin)) continue;
+    if (content.IsHidden(block.begin) || (block.underlined && content.IsHidden(block.end)))
+      continue;
     std::string_view written = Trim(content.Text({block.begin, block.end}));
     if (!block.underlined) written = WithoutClosingHashes(written);
     if (written.empty()) continue;
@@ -43,7 +34,7 @@ std::vector<Heading> FindHeadings(const Content& content) {
     const size_t below = yaml::NextLine(text, block.end);
     open.push_back(headings.size());
     headings.push_back(
-        {.text = JoinLines(written, block),
+        {.text = JoinLines(written),
          .line = content.LineAt(block.begin),
          .level = block.level,
          .range = content.RangeOf(written),

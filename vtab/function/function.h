@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "journal/draft/edits.h"
+#include "journal/items/item_kinds.h"
 #include "vtab/function/arguments.h"
 #include "vtab/host/grant.h"
 
@@ -83,6 +85,7 @@ struct FunctionColumn {
   Share share = Share::kRows;  // What a guest needs for it, beside what the function needs.
   // It is a row's front matter as JSON, of which a guest sees the declared columns.
   bool front_matter = false;
+  Collation collation;
 };
 
 // A time, as text that compares and sorts as a datetime column does.
@@ -109,6 +112,16 @@ inline std::string MostOf(std::string_view column) { return std::string(column) 
 // The columns that an UPDATE changes, by name.
 using Assignments = std::map<std::string, Cell, std::less<>>;
 
+// Rows that an extractor makes, and that are filtered and sorted as a table's are.
+struct ItemList {
+  ItemKind kind = ItemKind::kTags;
+  // The state to read. If there are `paths`, only the items of those files are wanted.
+  Snapshot (*vault)(Session& session, const Arguments& arguments,
+                    std::span<const Cell> paths) = nullptr;
+  // A kind with the same rows and fewer columns, which is cheaper where those will do.
+  std::optional<ItemKind> brief;
+};
+
 struct TableFunction {
   Declaration declaration;
   Access access = Access::kReads;
@@ -116,6 +129,7 @@ struct TableFunction {
   std::vector<FunctionColumn> columns;
   // The columns of every table can be selected by name too.
   bool table_columns = false;
+  std::optional<ItemList> items;  // In place of `estimate` and `rows`.
   // About how many rows it has in this vault without any hint, for the planning of joins.
   size_t (*estimate)(const Snapshot& snapshot) = nullptr;
   // Null `rows` are not allowed; the result may keep `session`, but not the other two.

@@ -7,6 +7,7 @@
 #include "journal/history/table_history.h"
 #include "journal/sqlite/sql.h"
 #include "vtab/host/collations.h"
+#include "vtab/scan/terms.h"
 
 namespace datanotes {
 namespace {
@@ -82,7 +83,7 @@ size_t CountArguments(const Declaration& declaration) {
 
 std::string TypeOf(Session& session, const FunctionColumn& column) {
   return column.instant ? DeclareType(session, {.type = {.type = Type::kDatetime}}, false)
-                        : column.type;
+                        : CollatedType(session, column.type, column.collation);
 }
 
 FunctionTable::FunctionTable(std::shared_ptr<Session> owner, const TableFunction& declared)
@@ -120,6 +121,7 @@ FunctionTable::FunctionTable(std::shared_ptr<Session> owner, const TableFunction
                                column.hidden ? HideType(*session, column.type) : column.type));
   }
   sqlite3* connection = session->connection();
+  if (function.items) utf8 = IsUtf8(connection);
   DeclareColumns(connection, list);
   sqlite3_vtab_config(connection, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
   if (function.access >= Access::kDirect) sqlite3_vtab_config(connection, SQLITE_VTAB_DIRECTONLY);

@@ -3,17 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <set>
-#include <sstream>
 #include <string>
 #include <utility>
 
 #include "base/error.h"
 #include "journal/sqlite/collation.h"
 #include "journal/sqlite/values.h"
+#include "vtab/function/item_planner.h"
 #include "vtab/host/given_values.h"
+#include "vtab/scan/terms.h"
 #include "vtab/time_guard/in_list.h"
 #include "vtab/time_guard/time_guard.h"
 
@@ -122,9 +124,10 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
   uint64_t given = 0;
   uint64_t postponed = 0;
   int count = 0;
-  constexpr double kRowCost = 4;
+  // A row in coded columns costs what one of a table does.
+  const double row_cost = table.function.items ? 1 : 4;
   constexpr double kRowsOfLookup = 3;
-  const double all_rows = EstimateRows(table);
+  double all_rows = EstimateRows(table);
   double rows = all_rows;
   for (int i = 0; i < info.nConstraint; ++i) {
     const auto& offered = info.aConstraint[i];
@@ -146,11 +149,19 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
   }
   // The value comes from a later table: have SQLite try another join order.
   if ((postponed & ~given) != 0) return SQLITE_CONSTRAINT;
+  double seek_cost = 0;
+  if (table.function.items) {
+    const ItemEstimate estimate = PlanItems(table, info, count, plan);
+    rows = estimate.rows;
+    all_rows = estimate.all_rows;
+    seek_cost = std::log2(all_rows);
+  }
   const Given known = WhatIsGiven(table, info, given);
   const bool past = table.as_of_column && (given & 1U << *table.as_of_column) != 0;
   info.idxNum = static_cast<int>(known);
   info.estimatedRows = static_cast<sqlite3_int64>(rows);
-  info.estimatedCost = GuardedCost(rows * kRowCost, all_rows * kRowCost, known, past);
+  info.estimatedCost =
+      GuardedCost(rows * row_cost + seek_cost, all_rows * row_cost + seek_cost, known, past);
   info.idxStr = sqlite3_mprintf("%s", plan.c_str());
   info.needToFreeIdxStr = 1;
   return info.idxStr != nullptr ? SQLITE_OK : SQLITE_NOMEM;
@@ -177,10 +188,10 @@ void RequireArguments(const FunctionTable& table, int number) {
 FunctionCall ReadFunctionCall(const FunctionTable& table, const char* plan,
                               sqlite3_value** values) {
   FunctionCall call;
-  std::istringstream columns(plan + kPlanPrefix.size());
-  int number = 0;
-  for (size_t column = 0; columns >> column >> number; ++values) {
-    const auto use = static_cast<Use>(number);
+  std::string_view rest = plan + kPlanPrefix.size();
+  for (; !rest.empty() && rest.front() != kItemPlanMark; ++values) {
+    const auto column = static_cast<size_t>(TakeNumber(rest));
+    const auto use = static_cast<Use>(TakeNumber(rest));
     if (use == Use::kList) {
       ReadList(table, column, plan, *values, call);
     } else if (const FunctionColumn* declared = table.Declared(column)) {

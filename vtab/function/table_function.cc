@@ -8,6 +8,7 @@
 #include "journal/sqlite/values.h"
 #include "vtab/function/adapters.h"
 #include "vtab/function/guest_rows.h"
+#include "vtab/function/item_rows.h"
 #include "vtab/function/layout.h"
 #include "vtab/function/planner.h"
 #include "vtab/function/type_check.h"
@@ -34,6 +35,7 @@ struct FunctionCursor : sqlite3_vtab_cursor {
   const char* checked_plan = nullptr;
   std::vector<Value> arguments;
   std::unique_ptr<Rows> rows;
+  ItemRows* quick = nullptr;  // The same, if they are items and need not be remembered for a write.
   bool eof = true;
   std::optional<int64_t> rowid;
   std::map<uint64_t, uint64_t> alike;
@@ -92,6 +94,12 @@ class RowsByValue final : public Rows {
   std::unique_ptr<Rows> rows_;
 };
 
+bool RemembersReads(const FunctionCursor& cursor) {
+  const FunctionTable& table = cursor.table;
+  return table.function.update != nullptr && table.session->database().draft() != nullptr &&
+         cursor.as_of() == nullptr;
+}
+
 void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite3_value** values) {
   const FunctionTable& table = cursor.table;
   if (table.function.access == Access::kTrusted) table.session->RequireWritable("the call");
@@ -107,7 +115,12 @@ void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite
            "as_of is NULL; give a revision or a timestamp, or leave it out for the present");
     }
   }
-  if (call.listed_column) {
+  if (table.function.items) {
+    if (!cursor.rows) cursor.rows = std::make_unique<ItemRows>(table);
+    auto& items = static_cast<ItemRows&>(*cursor.rows);
+    items.Filter(plan, cursor.arguments, values + cursor.arguments.size());
+    cursor.quick = RemembersReads(cursor) ? nullptr : &items;
+  } else if (call.listed_column) {
     cursor.rows = std::make_unique<RowsByValue>(cursor, std::move(call.lookups),
                                                 *call.listed_column, std::move(call.listed));
   } else {
@@ -129,8 +142,7 @@ Value ReadFunctionColumn(FunctionCursor& cursor, size_t column) {
     return value;
   }
   Value value = cursor.rows->Get(column - table.argument_count);
-  if (table.function.update != nullptr && table.session->database().draft() != nullptr &&
-      cursor.as_of() == nullptr) {
+  if (RemembersReads(cursor)) {
     table.read[{cursor.rows->rowid().value(), column}] = DigestCell(Borrow(value));
   }
   return value;
@@ -211,6 +223,10 @@ void AddFunctionCursor(sqlite3_module& module) {
   };
   module.xNext = [](sqlite3_vtab_cursor* cursor) noexcept {
     FunctionCursor& ours = FunctionCursorOf(cursor);
+    if (ours.quick != nullptr) {
+      ours.eof = !ours.quick->Next();
+      return SQLITE_OK;
+    }
     ours.rowid.reset();
     return Guard(cursor->pVtab, [&] { ours.eof = !ours.rows->Next(); });
   };
@@ -218,6 +234,11 @@ void AddFunctionCursor(sqlite3_module& module) {
     return FunctionCursorOf(cursor).eof ? 1 : 0;
   };
   module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int column) noexcept {
+    const FunctionCursor& ours = FunctionCursorOf(cursor);
+    if (ours.quick != nullptr &&
+        ours.quick->QuickColumn(context, static_cast<size_t>(column) - ours.table.argument_count)) {
+      return SQLITE_OK;
+    }
     if (sqlite3_vtab_nochange(context) != 0) return SQLITE_OK;
     return Guard(cursor->pVtab, [&] {
       SetResult(context,

@@ -27,18 +27,20 @@ void RegisterCollation(Session& session, const Collation& collation) {
   DisableFaultyBloomFilters(session.connection());
   known->second = fmt::format("dn{:04x}", session.collations().size());
   for (const char* name : {collation.name.c_str(), known->second.c_str()}) {
-    AddCollation(session.connection(), name, collation.rank);
+    AddCollation(session.connection(), name, collation);
   }
 }
 
 }  // namespace
 
+std::string CollatedType(Session& session, const std::string& type, const Collation& collation) {
+  if (collation.name.empty()) return type;
+  RegisterCollation(session, collation);
+  return fmt::format("{} COLLATE {}", type, collation.name);
+}
+
 std::string DeclareType(Session& session, const Column& column, bool hidden) {
-  const char* affinity = AffinityOf(column.type.type);
-  const Collation collation = CollationOf(column);
-  if (!collation.name.empty()) RegisterCollation(session, collation);
-  const std::string type =
-      collation.name.empty() ? affinity : fmt::format("{} COLLATE {}", affinity, collation.name);
+  const std::string type = CollatedType(session, AffinityOf(column.type.type), CollationOf(column));
   return hidden ? HideType(session, type) : type;
 }
 

@@ -9,7 +9,9 @@ namespace datanotes {
 
 class Session;
 
-// The column's type in a declaration, as in "TEXT COLLATE …". Registers the collation.
+// As in "TEXT COLLATE …". Registers the collation.
+std::string CollatedType(Session& session, const std::string& type, const Collation& collation);
+// The same for the column's type in a declaration.
 std::string DeclareType(Session& session, const Column& column, bool hidden);
 
 // A type, which may be one of DeclareType, as a hidden column declares it.

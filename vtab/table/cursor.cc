@@ -47,25 +47,21 @@ std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, si
   return note ? std::vector{*std::move(note)} : std::vector<NoteRef>();
 }
 
-// Most releases of SQLite offer LIKE and IS NOT NULL even from the ON of a LEFT JOIN, whose left
-// rows must all be kept. Beside a lookup they are not worth the asking.
+// Beside a lookup they are not worth the asking.
 void DistrustOuterTerms(const NoteTable& table, ScanPlan& plan) {
-  const auto is_doubtful = [](const ScanPlan::Term& term) {
-    return term.op == SQLITE_INDEX_CONSTRAINT_LIKE || term.op == SQLITE_INDEX_CONSTRAINT_ISNOTNULL;
-  };
-  const auto is_lookup = [&](const ScanPlan::Term& term) {
+  const auto is_lookup = [&](const Term& term) {
     return term.op == SQLITE_INDEX_CONSTRAINT_EQ &&
            (term.field < 0 || table.fields[static_cast<size_t>(term.field)].keyed);
   };
-  if (std::any_of(plan.terms.begin(), plan.terms.end(), is_doubtful) &&
+  if (std::any_of(plan.terms.begin(), plan.terms.end(), MayBeOuterTerm) &&
       (std::any_of(plan.terms.begin(), plan.terms.end(), is_lookup) ||
        MayRunOuterJoin(table.session->connection()))) {
-    for (ScanPlan::Term& term : plan.terms) term.ignored = is_doubtful(term);
+    for (Term& term : plan.terms) term.ignored = MayBeOuterTerm(term);
   }
 }
 
 void DistrustCollatedLists(const NoteTable& table, const char* text, ScanPlan& plan) {
-  for (ScanPlan::Term& term : plan.terms) {
+  for (Term& term : plan.terms) {
     if (!term.in || term.field < 0 || term.field == table.version_field) continue;
     term.ignored = !IsNumeric(table.fields[static_cast<size_t>(term.field)].type) &&
                    !ListsCompareAsDeclared(table.session->connection(), text);
@@ -76,7 +72,7 @@ std::vector<SortKey> SortKeysOf(const NoteTable& table, const Binding& binding,
                                 const ScanPlan& plan) {
   std::vector<SortKey> keys;
   for (const auto [place, descending] : plan.order) {
-    SortKey& key = keys.emplace_back(SortKey{TableRows::kRowidColumn, descending});
+    SortKey& key = keys.emplace_back(SortKey{{TableRows::kRowidColumn, descending}});
     if (place < 0) continue;
     const auto index = static_cast<size_t>(place);
     const Field& field = table.fields[index];
@@ -147,7 +143,7 @@ void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
   at_ = count_ = 0;
   if (plan != plan_text_) Adopt(plan);
   for (size_t i = 0; i < plan_.terms.size(); ++i) {
-    const ScanPlan::Term& term = plan_.terms[i];
+    const Term& term = plan_.terms[i];
     if (term.in || term.field < 0 || term.field == table_.version_field) continue;
     if (const Field& field = table_.fields[static_cast<size_t>(term.field)];
         !IsNumeric(field.type)) {

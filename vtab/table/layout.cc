@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "journal/sqlite/sql.h"
+#include "vtab/scan/terms.h"
 
 namespace datanotes {
 namespace {
@@ -19,12 +20,8 @@ struct Declared {
 };
 
 Declared DeclareCell(Session& session, const Column& column, Role role, bool hidden) {
-  return {{.role = role,
-           .name = column.name,
-           .is_cell = true,
-           .type = column.type.type,
-           .keyed = column.unique || role == Role::kId,
-           .collation = CollationOf(column)},
+  const bool keyed = column.unique || role == Role::kId;
+  return {{{column.type.type, CollationOf(column)}, role, column.name, /*is_cell=*/true, keyed},
           DeclareType(session, column, hidden)};
 }
 
@@ -33,7 +30,7 @@ std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool pub
   const bool hides = !session.is_guest();
   const bool hides_keys = hides && !published;
   const auto ours = [&](Role role, const char* name, const char* type, bool hidden) {
-    return Declared{{.role = role, .name = table.OurName(name), .keyed = role == Role::kPath},
+    return Declared{{{}, role, table.OurName(name), /*is_cell=*/false, role == Role::kPath},
                     fmt::format("{}{}", type, hidden ? " HIDDEN" : "")};
   };
   Declared id = ours(Role::kId, "id", "TEXT", hides_keys);
@@ -88,8 +85,7 @@ void DeclareFields(NoteTable& into, const Table& table) {
                 [&](const Declared& one) { return !into.grant.Has(ShareOf(one.field.role)); });
   const size_t place = declared.size() + ours.size() <= kTrackedColumns ? declared.size() : 0;
   declared.insert(declared.begin() + static_cast<ptrdiff_t>(place), ours.begin(), ours.end());
-  // Not PRAGMA encoding, which a host's authorizer may deny.
-  into.utf8 = !QuerySql(session.connection(), "SELECT 1 WHERE CAST('a' AS BLOB) = x'61'").empty();
+  into.utf8 = IsUtf8(session.connection());
   if (into.grant.Has(Share::kHistory)) {
     into.version_field = static_cast<int>(place);
     into.timestamp_field = into.version_field + 1;

@@ -13,16 +13,14 @@
 namespace datanotes {
 
 // One column of a table as SQLite knows it.
-struct Field {
+struct Field : Comparison {
   enum class Role : uint8_t { kCell, kVersion, kTimestamp, kId, kPath, kBody, kProperties };
 
   Role role = Role::kCell;
   std::string name;
   // Of a cell, and of the id where the table has one: how it was declared.
   bool is_cell = false;
-  Type type = Type::kString;
   bool keyed = false;
-  Collation collation;
 };
 
 // A table's fields in one catalog, which may be newer than they are.

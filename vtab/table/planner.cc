@@ -1,7 +1,6 @@
 #include "vtab/table/planner.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <new>
 
@@ -11,15 +10,6 @@ namespace datanotes {
 namespace {
 
 using Time = ScanPlan::Time;
-
-bool IsEquality(int op) {
-  return op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS;
-}
-
-bool IsRange(int op) {
-  return op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE ||
-         op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
-}
 
 bool IsComparison(int op) {
   return IsEquality(op) || IsRange(op) || op == SQLITE_INDEX_CONSTRAINT_NE ||
@@ -39,14 +29,8 @@ class Planner {
     }
     PlanOrder();
     Price(size);
-    std::string text =
-        fmt::format("{}{} {}", kPlanPrefix, static_cast<int>(plan_.time), plan_.order.size());
-    for (const auto& key : plan_.order) {
-      text += fmt::format(" {} {}", key.field, static_cast<int>(key.descending));
-    }
-    for (const auto& term : plan_.terms) {
-      text += fmt::format(" {} {} {}", term.field, term.op, static_cast<int>(term.in));
-    }
+    const std::string text = fmt::format("{}{}{}", kPlanPrefix, static_cast<int>(plan_.time),
+                                         WriteTerms(plan_.order, plan_.terms));
     info_.idxStr = sqlite3_mprintf("%s", text.c_str());
     if (info_.idxStr == nullptr) throw std::bad_alloc();
     info_.needToFreeIdxStr = 1;
@@ -104,8 +88,6 @@ class Planner {
 
   bool present() const { return plan_.time == Time::kPresent || plan_.time == Time::kUnsure; }
 
-  bool OrdersAlike(const Field& field) const { return table_.utf8 || IsNumeric(field.type); }
-
   void PlanFilter(int constraint) {
     const auto& offered = info_.aConstraint[constraint];
     const int op = offered.op;
@@ -119,21 +101,11 @@ class Planner {
     }
     const Field& field = table_.fields[static_cast<size_t>(offered.iColumn)];
     if (!field.is_cell && field.role != Field::Role::kPath) return;
-    if (IsRange(op) && !OrdersAlike(field)) return;
-    if (IsEquality(op) || IsRange(op)) {
-      const std::string collation = field.collation.name.empty() ? "BINARY" : field.collation.name;
-      if (!IsNumeric(field.type) &&
-          sqlite3_stricmp(sqlite3_vtab_collation(&info_, constraint), collation.c_str()) != 0) {
-        return;
-      }
-      rows_ = IsRange(op) ? rows_ / 4 : field.keyed ? 1 : rows_ / 20;
-      looks_up_ = looks_up_ || (field.keyed && !IsRange(op));
-    } else if (op == SQLITE_INDEX_CONSTRAINT_ISNULL || op == SQLITE_INDEX_CONSTRAINT_ISNOTNULL ||
-               (op == SQLITE_INDEX_CONSTRAINT_LIKE && !IsNumeric(field.type))) {
-      rows_ /= 2;
-    } else {
-      return;
-    }
+    const auto passing =
+        RowsPassing(info_, constraint, field, table_.utf8, rows_, field.keyed ? 1 : rows_ / 20);
+    if (!passing) return;
+    rows_ = *passing;
+    looks_up_ = looks_up_ || (field.keyed && IsEquality(op));
     Take(constraint, true);
   }
 
@@ -152,7 +124,8 @@ class Planner {
       ties = column >= 0;
       if (column < 0) break;
       const Field& field = table_.fields[static_cast<size_t>(column)];
-      can_sort = OrdersAlike(field) && (field.is_cell || field.role == Field::Role::kPath);
+      can_sort =
+          OrdersAlike(field, table_.utf8) && (field.is_cell || field.role == Field::Role::kPath);
       ties = !can_sort || field.is_cell;
     }
     info_.orderByConsumed = can_sort ? 1 : 0;
@@ -204,16 +177,9 @@ class Planner {
 void ChoosePlan(NoteTable& table, sqlite3_index_info& info) { Planner(table, info).Plan(); }
 
 ScanPlan ParsePlan(std::string_view text) {
-  const auto next = [&] {
-    int number = 0;
-    const char* end = std::from_chars(text.begin(), text.end(), number).ptr;
-    text.remove_prefix(std::min(static_cast<size_t>(end - text.begin()) + 1, text.size()));
-    return number;
-  };
   text.remove_prefix(kPlanPrefix.size());
-  ScanPlan plan{.time = static_cast<Time>(next())};
-  for (int keys = next(); keys > 0; --keys) plan.order.push_back({next(), next() != 0});
-  while (!text.empty()) plan.terms.push_back({next(), next(), next() != 0});
+  ScanPlan plan{.time = static_cast<Time>(text.front() - '0')};
+  ReadTerms(text.substr(1), plan.order, plan.terms);
   return plan;
 }
 

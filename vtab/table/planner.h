@@ -4,25 +4,13 @@
 #include <string_view>
 #include <vector>
 
+#include "vtab/scan/terms.h"
 #include "vtab/table/layout.h"
 
 namespace datanotes {
 
 // What xBestIndex settles for xFilter.
 struct ScanPlan {
-  // A condition whose operand xFilter gets, in this order.
-  struct Term {
-    int field = 0;    // -1 is the rowid.
-    int op = 0;       // SQLITE_INDEX_CONSTRAINT_….
-    bool in = false;  // The operand is the whole list of an IN.
-    bool ignored = false;
-  };
-
-  struct Order {
-    int field = 0;  // Likewise.
-    bool descending = false;
-  };
-
   enum class Time : uint8_t {
     kPresent,
     kUnsure,  // A time column is used, in a way that SQLite has not shown us.
@@ -34,9 +22,9 @@ struct ScanPlan {
     kBoth,
   };
 
-  std::vector<Term> terms;
+  std::vector<Term> terms;  // In the order of their operands.
   Time time = Time::kPresent;
-  std::vector<Order> order;  // Rows that it leaves tied are in path order.
+  std::vector<OrderTerm> order;  // Rows that it leaves tied are in path order.
 };
 
 // xBestIndex.

@@ -63,7 +63,7 @@ void TimeWalk::Start(const NoteTable& table, const Snapshot& snapshot, TableId i
   table_ = id;
   // The terms on time come first.
   size_t count = 0;
-  for (const ScanPlan::Term& term : plan.terms) {
+  for (const Term& term : plan.terms) {
     if (term.field == table.timestamp_field)
       return StartAt(snapshot, CellOf(operands[count]), true);
     if (term.field != table.version_field) break;
@@ -93,7 +93,7 @@ void TimeWalk::StartAt(const Snapshot& snapshot, const Cell& point, bool is_time
   next_ = last_ = version_->number;
 }
 
-void TimeWalk::Narrow(const ScanPlan::Term& term, sqlite3_value* operand) {
+void TimeWalk::Narrow(const Term& term, sqlite3_value* operand) {
   if (term.in) {
     std::set<int64_t> listed;
     ForEachItem(operand, [&](sqlite3_value* item) {

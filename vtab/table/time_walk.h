@@ -26,7 +26,7 @@ class TimeWalk {
 
  private:
   void StartAt(const Snapshot& snapshot, const Cell& point, bool is_timestamp);
-  void Narrow(const ScanPlan::Term& term, sqlite3_value* operand);
+  void Narrow(const Term& term, sqlite3_value* operand);
 
   TableId table_ = kNoTable;
   std::optional<Version> version_;

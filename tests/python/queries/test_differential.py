@@ -226,6 +226,15 @@ def compare(db, source, unordered, ordered=()):
     assert sum(map(bool, answers)) > len(pairs) / 5
 
 
+def values_of(db, columns):
+    """What each column of `plain` holds, in capitals too."""
+    values = {}
+    for name in (column.split()[0] for column in columns):
+        held = db.column(f"SELECT DISTINCT {name} FROM plain WHERE {name} NOT NULL")
+        values[name] = held + [text.upper() for text in held if isinstance(text, str)]
+    return values
+
+
 def compare_items(db, rng, source):
     copy_rows(db, source, item_columns(db))
     queries = Queries(rng, KEYS | VALUES)
@@ -257,12 +266,59 @@ def test_table_valued_functions_agree_with_a_plain_table(vault, seed):
         "table_changes('item', 2)": ["_commit_version INTEGER", *item_columns(db)[5:]],
     }.items():
         copy_rows(db, source, columns)
-        values = {}
-        for name in (column.split()[0] for column in columns):
-            held = db.column(f"SELECT DISTINCT {name} FROM plain WHERE {name} NOT NULL")
-            values[name] = held + [text.upper() for text in held if isinstance(text, str)]
-        queries = Queries(rng, values)
+        queries = Queries(rng, values_of(db, columns))
         compare(db, source, [queries.unordered() for _ in range(120)])
+
+
+def write_items(vault, rng, numbers):
+    names = ["a", "A", "ab", "a/b", "é", "É", "Maße", "masse", "c1", "zz"]
+    values = [*WORDS, *DAYS, '"5"', "5.5", "1, 5.0", "9007199254740993", ""]
+    for number in numbers:
+        lines = [
+            f"#{rng.choice(names)} [[{rng.randrange(60)}#{rng.choice(names)}]]",
+            f"{rng.choice(names)}:: {rng.choice(values)}",
+            f"- [{rng.choice(' x-5')}] {rng.choice(WORDS)} {rng.choice(' 🔺⏫🔼🔽')}",
+            f"- [ ] 📅 {rng.choice(DAYS)}",
+            f"{rng.choice(['#', '##'])} {rng.choice(WORDS)}",
+        ]
+        vault.write(f"notes/{number}.md", "\n\n".join(rng.choices(lines, k=rng.randrange(6))))
+
+
+@pytest.mark.parametrize("seed", range(SEEDS // 4))
+def test_lists_of_items_agree_with_a_plain_table(vault, seed):
+    rng = random.Random(seed)
+    write_items(vault, rng, range(70))
+    db = vault.connect()
+    db.create_collation("initial", lambda a, b: (a[:1] > b[:1]) - (a[:1] < b[:1]))
+    db.executescript(OTHER + "SELECT count(*) FROM list_tasks, list_tags;")
+    [by_priority] = [name for _, name in db.rows("PRAGMA collation_list") if "enum" in name]
+    caseless = "TEXT COLLATE datanotes_caseless"
+    for source, columns in {
+        "list_tags": [f"tag {caseless}"],
+        "list_tasks": [
+            "status TEXT",
+            "done INTEGER",
+            "due TEXT",
+            f"priority TEXT COLLATE {by_priority}",
+        ],
+        "list_headings": ["level INTEGER", "heading TEXT"],
+        "list_fields": [f"key {caseless}", "value"],
+        "list_links": ["target_path TEXT", "heading TEXT"],
+    }.items():
+        columns = ["rowid INTEGER", "path TEXT", "line INTEGER", *columns]
+        for changed in (0, 4, 1):  # Each reading after a change adds a layer.
+            write_items(vault, rng, rng.sample(range(75), changed))
+            copy_rows(db, source, columns)
+        queries = Queries(rng, values_of(db, columns))
+        ordered = []
+        for _ in range(40):
+            keys = [
+                f"r.{queries.column()}{rng.choice(['', ' DESC'])}" for _ in range(rng.randint(1, 2))
+            ]
+            select = f"SELECT r.rowid FROM {{0}} r WHERE {queries.condition(depth=2)} ORDER BY"
+            keys += ["r.path", "r.line"]
+            ordered.append((f"{select} {', '.join(keys)}", f"{select} +{', +'.join(keys)}"))
+        compare(db, source, [queries.unordered() for _ in range(200)], ordered)
 
 
 def page_through(db, column, descending):

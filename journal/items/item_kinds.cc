@@ -1,0 +1,158 @@
+#include "journal/items/item_kinds.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <variant>
+
+#include "journal/items/link_rows.h"
+#include "vault/items/fields.h"
+#include "vault/items/headings.h"
+#include "vault/items/tags.h"
+#include "vault/items/tasks.h"
+
+namespace datanotes {
+namespace {
+
+using Holds = ItemColumn::Holds;
+
+std::string SourceOf(const PropertyPlace& place) {
+  return place.property != nullptr ? "properties" : "body";
+}
+
+void ExtractTags(Resolver& resolver, const NoteRef& note, ItemCells& cells) {
+  const std::string text = resolver.snapshot().Text(note);
+  const Content content(text);
+  for (Tag& tag : FindTags(content)) {
+    AddItem(cells, std::move(tag.name), int64_t{tag.line}, SourceOf(tag.place));
+  }
+}
+
+// As a list column holds them: in JSON, each once, and NULL if there is none.
+Value TagsOfTask(const Content& content, const Task& task) {
+  std::unordered_set<std::string> seen;
+  Json names = Json::array();
+  for (const Tag& tag : FindTags(content, task.text)) {
+    if (seen.insert(tag.name).second) names.push_back(tag.name);
+  }
+  return names.empty() ? Value() : Dump(names);
+}
+
+void ExtractTasks(Resolver& resolver, const NoteRef& note, ItemCells& cells) {
+  const std::string text = resolver.snapshot().Text(note);
+  const Content content(text);
+  const std::vector<Task> tasks = FindTasks(content);
+  if (tasks.empty()) return;
+  const std::vector<Heading> headings = FindHeadings(content);
+  auto below = headings.begin();
+  for (const Task& task : tasks) {
+    while (below != headings.end() && below->line < task.line) ++below;
+    const auto field = [&](TaskKey key) {
+      const TaskField* found = task.Find(key);
+      return found != nullptr ? TextUnlessEmpty(found->value) : Value();
+    };
+    const std::string_view status = content.Text(task.status);
+    const std::optional<bool> done = IsDone(status);
+    AddItem(cells, int64_t{task.line}, std::string(status), done ? int64_t{*done ? 1 : 0} : Value(),
+            std::string(content.Text(task.text)),
+            below != headings.begin() ? (below - 1)->text : Value(),
+            task.parent_line != 0 ? int64_t{task.parent_line} : Value(), field(TaskKey::kDue),
+            field(TaskKey::kScheduled), field(TaskKey::kStart), field(TaskKey::kCompletion),
+            field(TaskKey::kPriority), TagsOfTask(content, task));
+  }
+}
+
+void ExtractHeadings(Resolver& resolver, const NoteRef& note, ItemCells& cells) {
+  const std::string text = resolver.snapshot().Text(note);
+  for (Heading& heading : FindHeadings(Content(text))) {
+    AddItem(cells, int64_t{heading.line}, int64_t{heading.level}, std::move(heading.text),
+            ExcerptAt(heading.section));
+  }
+}
+
+void ExtractFields(Resolver& resolver, const NoteRef& note, ItemCells& cells) {
+  const std::string text = resolver.snapshot().Text(note);
+  const Content content(text);
+  for (NoteField& field : FindFields(content)) {
+    AddItem(cells, int64_t{field.line}, SourceOf(field.place), std::string(field.key),
+            std::move(field.value));
+  }
+}
+
+Comparison ByPriority() {
+  Column column{.type = {.type = Type::kEnum}};
+  column.ordered = true;
+  for (const Priority& priority : kPriorities) column.type.values.emplace_back(priority.name);
+  return {Type::kEnum, CollationOf(column)};
+}
+
+std::array<Extractor, kItemKinds> MakeExtractors() {
+  const Comparison text;
+  const Comparison integer{Type::kInteger};
+  const Comparison date{Type::kDate};
+  const Comparison caseless{.collation = CaselessCollation()};
+  const ItemColumn path{"path", text, false, Holds::kOwnPath};
+  const ItemColumn line{"line", integer};
+  const ItemColumn source{"source", text};
+  const Extractor links{.name = "links",
+                        .columns = {path,
+                                    {"property", text},
+                                    {"target", text},
+                                    {"target_path", text, false, Holds::kTargetPath}},
+                        .rows_per_note = 6,
+                        .resolves = true,
+                        .extract = ExtractLinks};
+  Extractor links_in_full = links;
+  links_in_full.name = "links-in-full";
+  links_in_full.columns.insert(links_in_full.columns.end(), {{"line", integer, true},
+                                                             {"heading", text, true},
+                                                             {"alias", text, true},
+                                                             {"embed", integer, true}});
+  links_in_full.extract = ExtractLinksInFull;
+  return {{{.name = "tags",
+            .columns = {path, {"tag", caseless}, line, source},
+            .rows_per_note = 2,
+            .extract = ExtractTags},
+           {.name = "tasks",
+            .columns = {path,
+                        line,
+                        {"status", text},
+                        {"done", integer},
+                        {"text", text},
+                        {"heading", text},
+                        {"parent_line", integer},
+                        {"due", date},
+                        {"scheduled", date},
+                        {"start", date},
+                        {"completion", date},
+                        {"priority", ByPriority()},
+                        {"tags", text}},
+            .rows_per_note = 2,
+            .extract = ExtractTasks},
+           {.name = "headings",
+            .columns = {path,
+                        line,
+                        {"level", integer},
+                        {"heading", text},
+                        {"section", text, true, Holds::kExcerpt}},
+            .rows_per_note = 4,
+            .extract = ExtractHeadings},
+           {.name = "fields",
+            .columns = {path, line, source, {"key", caseless}, {"value", {.untyped = true}}},
+            .rows_per_note = 6,
+            .extract = ExtractFields},
+           links,
+           links_in_full}};
+}
+
+}  // namespace
+
+const Extractor& ExtractorOf(ItemKind kind) {
+  // Never destroyed, since threads outlive static objects.
+  static const auto& extractors = *new auto(MakeExtractors());
+  return extractors.at(static_cast<size_t>(kind));
+}
+
+}  // namespace datanotes
