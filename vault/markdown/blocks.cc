@@ -12,6 +12,7 @@
 #include <string>
 #include <utility>
 
+#include "base/text.h"
 #include "vault/markdown/wikilink.h"
 #include "vault/yaml/lines.h"
 
@@ -42,6 +43,12 @@ bool StartsFootnote(std::string_view text) {
   return close != std::string_view::npos && text.substr(close).starts_with("]:");
 }
 
+// The column after `text`, if that starts at `column`.
+size_t ColumnAfter(std::string_view text, size_t column = 0) {
+  for (const char c : text) column += c == '\t' ? 4 - column % 4 : 1;
+  return column;
+}
+
 class Outline {
  public:
   struct Line {
@@ -52,7 +59,7 @@ class Outline {
     bool hashes;  // Its last mark is a heading's.
   };
 
-  explicit Outline(std::string_view body) {
+  Outline(std::string_view body, Dialect dialect) : dialect_(dialect) {
     constexpr size_t kUsualLines = 64;
     lines_.reserve(kUsualLines);
     text_.reserve(kUsualLines * 8);
@@ -78,9 +85,29 @@ class Outline {
       hashes = hashes || (mark > 0 && line[at] == '#');
     }
     text_ += line.substr(0, at);
+    if (IsIndentedOpener(line, at, hashes)) text_ += 'x';
     if (at < line.size()) AddContent(line.substr(at, yaml::SkipSpacesBack(line, line.size()) - at));
     text_ += '\n';
     lines_.push_back({offset, offset + at, offset + line.size(), text_.size(), hashes});
+  }
+
+  // md4c 0.4 lets a fence or HTML start a block where it is indented as code, if prose precedes it.
+  // That block would swallow the rest of the note. `at` is past the line's marks.
+  bool IsIndentedOpener(std::string_view line, size_t at, bool hashes) {
+    const std::string_view marks = line.substr(0, at);
+    const std::string_view content = line.substr(at);
+    const bool after_blank = std::exchange(blank_, Trim(line).empty());
+    if (StartsFootnote(content)) {
+      margin_ = ColumnAfter(marks) + 4;
+    } else if (marks.find_first_of("-+*.)") != std::string_view::npos) {
+      margin_ = ColumnAfter(marks) + (content.empty() ? 1 : 0);
+    } else if (!blank_ && (at == 0 ? after_blank : hashes && line.front() == '#')) {
+      margin_ = 0;
+    }
+    if (dialect_ == Dialect::kMdx || content.substr(0, 1).find_first_of("`~<") != 0) return false;
+    const size_t quotes = marks.rfind('>') + 1;
+    return ColumnAfter(marks) >=
+           std::max(margin_, quotes > 0 ? ColumnAfter(marks.substr(0, quotes)) + 1 : 0) + 4;
   }
 
   // An 'x' stands for any prose.
@@ -113,14 +140,17 @@ class Outline {
     });
   }
 
+  Dialect dialect_;
   std::string text_;
   std::vector<Line> lines_;
+  size_t margin_ = 0;  // No open list item holds its text further right.
+  bool blank_ = true;  // The last line was.
   bool has_html_ = false;
 };
 
 class BlockFinder {
  public:
-  explicit BlockFinder(std::string_view body) : body_(body), outline_(body) {}
+  BlockFinder(std::string_view body, Dialect dialect) : body_(body), outline_(body, dialect) {}
 
   Layout Find(Dialect dialect) && {
     const auto on_span = [](MD_SPANTYPE /*type*/, void* /*detail*/, void* /*self*/) { return 0; };
@@ -206,7 +236,8 @@ class BlockFinder {
       counted_ = line.start;
       column_ = 0;
     }
-    for (; counted_ < at; ++counted_) column_ += body_[counted_] == '\t' ? 4 - column_ % 4 : 1;
+    column_ = ColumnAfter(body_.substr(counted_, at - counted_), column_);
+    counted_ = at;
     return column_;
   }
 
@@ -321,7 +352,7 @@ class BlockFinder {
 }  // namespace
 
 Layout FindLayout(std::string_view body, Dialect dialect) {
-  return BlockFinder(body).Find(dialect);
+  return BlockFinder(body, dialect).Find(dialect);
 }
 
 }  // namespace datanotes::markdown
