@@ -14,7 +14,7 @@ Value ExcerptAt(markdown::Range range) {
   return static_cast<int64_t>(uint64_t{range.begin} << kOffsetBits | (range.end - range.begin));
 }
 
-std::string_view Excerpt(std::string_view text, const Cell& place) {
+std::string_view ExcerptOf(std::string_view text, const Cell& place) {
   const auto bits = static_cast<uint64_t>(std::get<int64_t>(place));
   return text.substr(bits >> kOffsetBits, static_cast<uint32_t>(bits));
 }

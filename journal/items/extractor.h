@@ -37,7 +37,7 @@ struct ItemColumn {
 };
 
 Value ExcerptAt(markdown::Range range);
-std::string_view Excerpt(std::string_view text, const Cell& place);
+std::string_view ExcerptOf(std::string_view text, const Cell& place);
 
 // The cells of rows, one row after another.
 using ItemCells = std::vector<Value>;

@@ -131,7 +131,7 @@ Value ItemRows::Get(size_t column) {
     text_ = snapshot_->Text(snapshot_->Find(note).value());
     text_of_ = note;
   }
-  return std::string(Excerpt(text_, cell));
+  return std::string(ExcerptOf(text_, cell));
 }
 
 }  // namespace datanotes
