@@ -60,6 +60,13 @@ SELECT count(*) FROM note_history WHERE timestamp < '2000' OR timestamp > '2999-
 --> 0
 SELECT h.change FROM list_migrations m JOIN note_history h USING (migration_id) WHERE m.revision = 4;
 --> move
+SELECT revision FROM note_history WHERE revision IN (2, 4) ORDER BY revision DESC;
+--> 4
+--> 2
+SELECT revision FROM note_history ORDER BY timestamp DESC LIMIT 1;
+--> 6
+SELECT revision FROM note_history ORDER BY revision LIMIT 1;
+--> 1
 
 -- It shows commits only.
 BEGIN;
@@ -74,7 +81,7 @@ SELECT configure_database('{"history": false}');
 SELECT datanotes_revision();
 --> 9
 .system echo Newest > 'Pie plant.md'
-SELECT revision, kept FROM note_history('Pie plant.md') WHERE revision IN (3, 10);
+SELECT revision, kept FROM note_history('Pie plant.md') WHERE revision IN (3, 10) ORDER BY 1;
 --> 3|1
 --> 10|0
 SELECT diff FROM note_history WHERE revision = 10;

@@ -81,6 +81,7 @@ struct FunctionColumn {
   bool lookup = false;
   // Likewise for the bounds of <, <=, > and >=. For integers and instants.
   bool range = false;
+  bool descending = false;  // Rows come with its highest value first, so ORDER BY need not sort.
   bool instant = false;
   Share share = Share::kRows;  // What a guest needs for it, beside what the function needs.
   // It is a row's front matter as JSON, of which a guest sees the declared columns.

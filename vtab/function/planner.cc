@@ -117,6 +117,12 @@ void ReadList(const FunctionTable& table, size_t column, const char* plan, sqlit
   call.listed.assign(hints.begin(), hints.end());
 }
 
+bool ComesSorted(const FunctionTable& table, const sqlite3_index_info& info) {
+  if (info.nOrderBy != 1 || info.aOrderBy[0].desc == 0) return false;
+  const FunctionColumn* declared = table.Declared(static_cast<size_t>(info.aOrderBy[0].iColumn));
+  return declared != nullptr && declared->descending;
+}
+
 }  // namespace
 
 int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
@@ -129,6 +135,7 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
   constexpr double kRowsOfLookup = 3;
   double all_rows = EstimateRows(table);
   double rows = all_rows;
+  info.orderByConsumed = ComesSorted(table, info) ? 1 : 0;
   for (int i = 0; i < info.nConstraint; ++i) {
     const auto& offered = info.aConstraint[i];
     const auto column = static_cast<size_t>(offered.iColumn);
@@ -142,6 +149,7 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
       info.aConstraintUsage[i].omit = 1;
     } else {
       if (use = UseAsHint(table, info, i); !use) continue;
+      if (*use == Use::kList) info.orderByConsumed = 0;  // Each value is a call of its own.
       rows = *use >= Use::kLeast ? std::max(rows / 4, kRowsOfLookup) : kRowsOfLookup;
     }
     info.aConstraintUsage[i].argvIndex = ++count;
