@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "functions/families.h"
 #include "journal/links/link_text.h"
 #include "journal/links/resolve.h"
+#include "vault/note/scalar.h"
 #include "vtab/host/session.h"
 
 namespace datanotes {
@@ -18,6 +20,10 @@ namespace {
 
 // The link that `text` is, in any notation, or else one with that target.
 Link LinkIn(std::string_view text) {
+  if (text.starts_with("[\"") && Json::accept(text)) {
+    Fail(Code::kInvalid, "{} is a list; give each of its links, as the `value` of json_each",
+         QuotedExcerpt(text));
+  }
   if (const auto parts = ParseWikilink(text)) return {.target = std::string(parts->target)};
   if (text.starts_with('[') || text.starts_with("![")) {
     const std::vector<Link> links = FindLinks({.body = text});

@@ -58,7 +58,7 @@ std::string WithCondition(const Table& table, std::string text, const std::strin
 }
 
 bool Passes(std::string_view text, const Json& filter) {
-  return Selector("", filter).Matches(text);
+  return Selector("", filter).Matches(Content(text));
 }
 
 std::string WithFilterMet(const Table& table, std::string text, const Json& filter) {
@@ -81,12 +81,12 @@ std::string WithFilterMet(const Table& table, std::string text, const Json& filt
 
 // The tag goes where the table's other notes have theirs.
 std::string WithTag(const Table& table, std::string text) {
+  const auto tagged = [&] { return Selector(table.tag, nullptr).Matches(Content(text)); };
   for (const std::string key : {"tags", "tag"}) {
-    if (Selector(table.tag, nullptr).Matches(text)) return text;
-    if (table.FindColumn(key))
-      text = WithValue(table, std::move(text), key, table.tag, Type::kList);
+    if (!table.FindColumn(key) || tagged()) continue;
+    text = WithValue(table, std::move(text), key, table.tag, Type::kList);
   }
-  if (Selector(table.tag, nullptr).Matches(text)) return text;
+  if (tagged()) return text;
   std::string body(ParseNote(text).body);
   if (Trim(body).empty()) {
     body.clear();
@@ -116,7 +116,8 @@ void FollowNote(Json& filter, Resolver& then, const NoteRef& was, std::string_vi
 
 std::string WithWhatMatches(const Table& table, std::string text) {
   if (!table.where.is_null()) text = WithFilterMet(table, std::move(text), table.where);
-  return table.tag.empty() ? text : WithTag(table, std::move(text));
+  if (!table.tag.empty()) text = WithTag(table, std::move(text));
+  return text;
 }
 
 void FollowMovesInFilters(Edits& edits, const Snapshot& before, const Snapshot& unlinked,

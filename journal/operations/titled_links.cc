@@ -2,15 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <string_view>
 #include <utility>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "journal/links/link_text.h"
 #include "journal/links/resolve.h"
 #include "journal/operations/keep_links.h"
+#include "vault/note/file_name.h"
 #include "vault/note/scalar.h"
 
 namespace datanotes {
@@ -38,12 +39,16 @@ std::vector<NoteRef> RowsTitled(const Snapshot& snapshot, const Column& link,
   return rows;
 }
 
-// The live file with this name or path, if the column may name it.
-std::optional<NoteRef> FileCalled(Resolver& resolver, const Column& column, std::string_view name) {
-  const Snapshot& snapshot = resolver.snapshot();
-  auto file = resolver.Resolve("", name, column.ref);
-  if (!file || IsArchived(snapshot, *file)) return std::nullopt;
-  return column.ref == nullptr || snapshot.TableOf(*file) == column.ref ? file : std::nullopt;
+// The live files with this name or path that the column may name.
+std::vector<NoteRef> FilesCalled(const Snapshot& snapshot, const Column& column,
+                                 std::string_view name) {
+  std::vector<NoteRef> files = snapshot.Named(NoteNameOf(name));
+  std::erase_if(files, [&](const NoteRef& file) {
+    return (!FolderOf(name).empty() && !SameName(WithoutMd(file.path()), WithoutMd(name))) ||
+           IsArchived(snapshot, file) ||
+           (column.ref != nullptr && file.table() != snapshot.catalog().IdOf(*column.ref));
+  });
+  return files;
 }
 
 }  // namespace
@@ -69,20 +74,24 @@ std::string TitledLinks::LinkFor(const Column& column, const std::string& title)
   // What is meant as a link is judged as one.
   if (Trim(title).empty() || Trim(title).starts_with("[[")) return title;
   Resolver resolver(edits_.now());
-  const std::vector<NoteRef> rows = RowsTitled(edits_.now(), column, title);
+  std::vector<NoteRef> rows = RowsTitled(edits_.now(), column, title);
+  if (rows.empty()) rows = FilesCalled(edits_.now(), column, Trim(title));
+  // An adopted row keeps of its name only what a file's name can hold.
+  if (rows.empty() && title.find_first_not_of(". ") != std::string::npos) {
+    rows = FilesCalled(edits_.now(), column, UsableName(title));
+  }
   if (rows.size() > 1) {
     Fail(Code::kConstraint,
          "{}: {} may mean '{}' or '{}'; give link_to(path) of the one that you mean", column.name,
          QuotedExcerpt(title), rows[0].path(), rows[1].path());
   }
-  const auto file = rows.empty() ? FileCalled(resolver, column, title) : rows.front();
-  if (!file) {
+  if (rows.empty()) {
     Fail(Code::kConstraint, "{}: {}, or give the title or key of a row{}", column.name,
          Mismatch(column.type, QuotedExcerpt(title)).fault,
          column.ref != nullptr ? " of " + column.ref->sql_name : "");
   }
-  std::string link = NewLink(resolver, edits_.files(), *file);
-  targets_.emplace(ParseWikilink(link).value().target, file->id());
+  std::string link = NewLink(resolver, edits_.files(), rows.front());
+  targets_.emplace(ParseWikilink(link).value().target, rows.front().id());
   return link;
 }
 

@@ -95,7 +95,7 @@ Record LoadState(const Catalog& catalog, const State& state, std::string_view te
   record.claim = ClaimOf(note);
   const Table* table = catalog.Find(state.table);
   std::optional<Problem> contest;
-  if (!catalog.schema().selecting.empty()) {
+  if (table != nullptr && !catalog.schema().selecting.empty()) {
     contest = catalog.membership().Of(record.path, record.claim, text).problem;
   }
   FillRecord(record, catalog.schema(), table, text, note, columns.keys, contest);

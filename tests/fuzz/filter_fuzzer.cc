@@ -39,7 +39,7 @@ void Fuzz(std::string_view input) {
   for (const std::string& text : {std::string("---\ntags: [a, b]\nkind: '[[Kiln]]'\nn: 4\n---\n"),
                                   "---\nkind: " + std::string(input)}) {
     const auto selects = [&](const Json& filter) {
-      return UnlessRefused([&] { return Selector("", filter).Matches(text); });
+      return UnlessRefused([&] { return Selector("", filter).Matches(Content(text)); });
     };
     const auto negated = selects(Json{{"not", *json}});
     Promise(!negated || selects(*json) == !*negated, "a note is selected or it is not");

@@ -9,6 +9,10 @@ SELECT title, firm, rivals FROM deal;
 SELECT title, firm.name FROM deal JOIN firm ON firm.path = link_path(deal.firm, deal.path);
 --> One|Acme Inc.
 --> Two|A/B: Tests
+SELECT link_path(rivals) FROM deal;
+--! is a list; give each of its links, as the `value` of json_each
+SELECT name FROM deal, json_each(rivals) r JOIN firm ON firm.path = link_path(r.value, deal.path);
+--> Acme Inc.
 UPDATE deal SET firm = (SELECT id FROM firm WHERE code = 7) WHERE title = 'Two';
 SELECT firm FROM deal WHERE title = 'Two';
 --> [[Acme Inc]]
@@ -35,6 +39,14 @@ SELECT quote(link_path('[[Nowhere]]')), quote(link_path(NULL)), quote(link_to(NU
 --> NULL|NULL|NULL|[[New/Idea]]
 SELECT link_to('C# notes.md');
 --! no link could name 'C# notes.md'
+
+-- A note needs no table to be named, but the name must be its alone.
+SELECT writefile('Boss Ltd.md', ''), writefile('Idea.md', ''), writefile('datanotes/Idea.md', '');
+UPDATE deal SET rivals = '["Boss Ltd.", "datanotes/Idea"]' WHERE title = 'One';
+SELECT rivals FROM deal WHERE title = 'One';
+--> ["[[Boss Ltd]]","[[datanotes/Idea]]"]
+UPDATE deal SET rivals = 'Idea' WHERE title = 'One';
+--! give link_to(path) of the one that you mean
 
 -- A link may wait for its note, and outlive it, but not leave its table.
 INSERT INTO deal VALUES ('Four', '[[Later]]', NULL);

@@ -25,9 +25,10 @@ Membership::Membership(const Schema& schema) : schema_(schema) {
 Membership::Answer Membership::Of(std::string_view path, std::string_view claim,
                                   std::string_view text) const {
   if (selectors_.empty() || !claim.empty()) return {.table = TableOf(schema_, path, claim)};
+  const Content content(text);
   Answer answer;
   for (const Table* table : PossibleTables(schema_, path, claim)) {
-    if (table->selects() && !selectors_[table->index].Matches(text)) continue;
+    if (table->selects() && !selectors_[table->index].Matches(content)) continue;
     if (answer.table == nullptr) {
       answer.table = table;
       continue;

@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "vault/filter/condition.h"
-#include "vault/items/content.h"
 #include "vault/items/tags.h"
 #include "vault/markdown/wikilink.h"
 #include "vault/note/front_matter.h"
@@ -190,8 +189,7 @@ Selector::Selector(std::string_view tag, const Json& where) : tag_(Lower(tag)) {
   if (!where.is_null()) where_ = CompileWhere(where);
 }
 
-bool Selector::Matches(std::string_view text) const {
-  const Content content(text);
+bool Selector::Matches(const Content& content) const {
   return (!where_ || where_(content)) && (tag_.empty() || HasTag(content, tag_));
 }
 

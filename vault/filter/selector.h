@@ -5,10 +5,9 @@
 #include <string_view>
 
 #include "base/json.h"
+#include "vault/items/content.h"
 
 namespace datanotes {
-
-class Content;
 
 // The `tag` and `where` of a table: which notes it takes, by their text alone. Immutable.
 //
@@ -20,7 +19,7 @@ class Selector {
   // An empty tag and a null filter ask nothing. Throws kInvalid if either is malformed.
   Selector(std::string_view tag, const Json& where);
 
-  bool Matches(std::string_view text) const;
+  bool Matches(const Content& content) const;
 
  private:
   std::string tag_;  // In lower case.

@@ -1,7 +1,10 @@
 """Tables whose rows are the notes with a tag, or that pass a filter, wherever they lie."""
 
 import json
+import random
+import shutil
 import sqlite3
+from contextlib import suppress
 
 import pytest
 from support import METASTORE
@@ -326,3 +329,57 @@ def test_whole_vault_is_a_table_that_gives_way_to_the_tables_in_it(vault):
     db.execute("INSERT INTO note(name, body) VALUES ('Ideas', 'None.')")
     assert (paths(db, "note"), vault.read("Ideas.md")) == (["Home.md", "Ideas.md"], "None.")
     assert db.rows("SELECT * FROM check_table") == []
+
+
+STEPS = [
+    "INSERT INTO {table}(name) VALUES ('{name}')",
+    "INSERT OR REPLACE INTO {table}(path, body) VALUES ('{path}', '#{tag}')",
+    "UPDATE {table} SET tags = '{tag}' WHERE name = '{name}'",
+    "UPDATE {table} SET body = '#{tag}', path = '{path}' WHERE name = '{name}'",
+    "UPDATE list_notes SET properties = json_object('kind', '[[{name}]]') WHERE path = '{path}'",
+    "UPDATE list_notes SET path = '{path}' WHERE name = '{name}'",
+    "DELETE FROM {table} WHERE name = '{name}'",
+    "SELECT alter_table('book', json_object('tag', '{tag}'))",
+    "SELECT rename_column('{table}', 'kind', 'sort')",
+    "SELECT drop_table('{table}')",
+    "SELECT restore_table('{table}', {version})",
+    "SELECT undo()",
+]
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("seed", range(3))
+def test_tables_after_any_changes_are_those_of_a_first_look(vault, make_vault, seed):
+    def state(db):
+        return [
+            db.rows("SELECT path, table_name FROM list_notes"),
+            db.rows("SELECT path, code, message FROM check_table"),
+            db.rows("SELECT sql_name, row_count, problems FROM list_tables"),
+        ]
+
+    pick = random.Random(seed).choice
+    vault.write("a.md", "---\ntags: book\nkind: x\n---\n")
+    vault.write("b.md", "---\ntags: x\nkind: [[a]]\n---\n")
+    vault.write("In/c.md", "---\ntags: x\nkind: x\n---\n")
+    db = vault.connect()
+    adopt(db, "book", {"tag": "book"})
+    adopt(db, "inside", {}, "In")
+    adopt(db, "linked", {"where": {"kind": "[[a]]"}})
+    for step in range(1, 61):
+        path, tag, name = (
+            pick(["", "In/"]) + pick("abcd") + ".md",
+            pick(["book", "x"]),
+            pick("abcd"),
+        )
+        if step % 4 == 0:
+            vault.write(path, f"---\ntags: [{tag}{pick([']', ']', ''])}\nkind: '[[{name}]]'\n---\n")
+        table, version = pick(["book", "inside", "linked"]), pick(range(3))
+        sql = pick(STEPS).format(table=table, name=name, path=path, tag=tag, version=version)
+        with suppress(
+            sqlite3.IntegrityError, sqlite3.OperationalError
+        ):  # The states must agree anyway.
+            db.rows(sql)
+        if step % 20 == 0:
+            copy = make_vault(f"copy{step}")
+            shutil.copytree(vault.path, copy.path, dirs_exist_ok=True)
+            assert state(db) == state(copy.connect()), step

@@ -100,8 +100,10 @@ std::vector<NoteRef> NotesToInferFrom(const Snapshot& snapshot, Json options) {
 
   constexpr size_t kBatch = 256;
   std::vector<uint8_t> matches(notes.size());
-  ParallelFor("reading notes", notes.size(), kBatch,
-              [&](size_t i) { matches[i] = selector.Matches(snapshot.Text(notes[i])) ? 1 : 0; });
+  ParallelFor("reading notes", notes.size(), kBatch, [&](size_t i) {
+    const std::string text = snapshot.Text(notes[i]);
+    matches[i] = selector.Matches(Content(text)) ? 1 : 0;
+  });
   std::vector<NoteRef> matching;
   for (size_t i = 0; i < notes.size(); ++i) {
     if (matches[i] != 0) matching.push_back(notes[i]);
