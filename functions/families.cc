@@ -19,6 +19,7 @@ Functions Gather() {
   AddRowHistoryFunctions(functions);
   AddNoteHistoryFunctions(functions);
   AddRestoreFunctions(functions);
+  AddImportFunctions(functions);
   AddFeedFunctions(functions);
   AddPublishingFunctions(functions);
   for (WritingFunction& writer : functions.writers) {

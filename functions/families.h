@@ -17,6 +17,7 @@ void AddCommitHistoryFunctions(Functions& functions);  // Versions and migration
 void AddRowHistoryFunctions(Functions& functions);     // The past of rows.
 void AddNoteHistoryFunctions(Functions& functions);    // The past of notes.
 void AddRestoreFunctions(Functions& functions);        // Clone, restore, undo, vacuum.
+void AddImportFunctions(Functions& functions);         // Git's history.
 void AddFeedFunctions(Functions& functions);           // The feed and webhooks.
 void AddPublishingFunctions(Functions& functions);     // Publish and export.
 

@@ -9,6 +9,7 @@
 #include "journal/capture/tables_unknown.h"
 #include "journal/commit/answer.h"
 #include "journal/rules/problem_counts.h"
+#include "journal/store/log.h"
 #include "journal/store/verify.h"
 #include "platform/env.h"
 #include "vtab/host/session.h"
@@ -51,6 +52,7 @@ Value OpenVaultAt(Session& session, const Arguments& arguments) {
   if (!tables_error.empty()) answer["tables_error"] = tables_error;
   try {
     engine.RequireStore();
+    answer["history_id"] = HistoryId(snapshot.store());
   } catch (const Error& error) {
     answer["store_error"] = error.what();
   }
@@ -141,14 +143,15 @@ std::unique_ptr<Rows> ListHelp(Session& /*session*/, const Arguments& /*argument
 
 void AddVaultFunctions(Functions& functions) {
   functions.scalars.push_back(
-      {.declaration = {.name = "datanotes_open",
-                       .optional = {"path"},
-                       .options = {"forget_tables"},
-                       .summary = "Opens a folder as this connection's vault, and answers with its "
-                                  "tables, counts and store. Without a path, registers the tables "
-                                  "again after an outside change to the metastore. forget_tables "
-                                  "accepts that the metastore is gone.",
-                       .example = "SELECT datanotes_open() ->> 'tables'"},
+      {.declaration =
+           {.name = "datanotes_open",
+            .optional = {"path"},
+            .options = {"forget_tables"},
+            .summary = "Opens a folder as this connection's vault, and answers with its "
+                       "tables, counts, store and history_id. Without a path, registers the tables "
+                       "again after an outside change to the metastore. forget_tables "
+                       "accepts that the metastore is gone.",
+            .example = "SELECT datanotes_open() ->> 'tables'"},
        .access = Access::kDirect,
        .call = OpenVaultAt});
   functions.scalars.push_back(

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "platform/files.h"
+#include "platform/process.h"
 #include "platform/shared_file.h"
 #include "platform/watcher.h"
 
@@ -114,6 +115,9 @@ class Env {
   virtual std::string UserName();
   // What `~` means. Throws if the user has no such folder.
   virtual std::string UserFolder();
+
+  // Null if there is no such program. Throws if it cannot be started.
+  virtual std::unique_ptr<Process> StartProcess(Command command);
 
   // Loads a shared library for good, and keeps its symbols from the host. Both give null for what
   // is missing.

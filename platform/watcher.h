@@ -36,6 +36,9 @@ class Watcher {
   // other hard links. Call it each time, so that writes which bypass its folder are heard too.
   virtual void Follow(std::string_view folder, std::string_view name, const Stamp& stamp,
                       bool linked) = 0;
+  // Has Drain say `everything` whenever a file is made at the absolute `path`, outside the vault.
+  // That is how another process tells of what no note shows.
+  virtual void WatchAlarm(const std::string& path) = 0;
   // Costs one system call when nothing has happened for a few calls.
   virtual Activity Drain() = 0;
   // Blocks until there is something to drain (true), or `timeout` or a Wake (false). A watcher

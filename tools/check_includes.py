@@ -20,6 +20,7 @@ LAYERS = [
     "journal",
     "journal/export",
     "journal/views",
+    "journal/import",
     "journal/feed",
     "journal/operations",
     "journal/engine",

@@ -49,6 +49,13 @@ constexpr auto kClues = std::to_array<std::string (*)(const Marks&)>({
 
 }  // namespace
 
+void Succeed(Record& arrival, const NoteRef& note) {
+  arrival.note = note.id();
+  if (!arrival.text) return;
+  arrival.front = note.header().front;
+  arrival.body = note.header().body;
+}
+
 std::vector<NoteRef> Identify(const Snapshot& snapshot, std::span<const NoteRef> departed,
                               const Catalog& catalog,
                               std::span<const std::shared_ptr<Record>> arrived) {
@@ -78,14 +85,9 @@ std::vector<NoteRef> Identify(const Snapshot& snapshot, std::span<const NoteRef>
       const auto match =
           arrived[i]->note == 0 ? waiting.find(clue_of(new_marks[i])) : waiting.end();
       if (match == waiting.end() || match->second.empty()) continue;
-      const NoteHeader& old = departed[match->second.back()].header();
+      Succeed(*arrived[i], departed[match->second.back()]);
       found[match->second.back()] = true;
       match->second.pop_back();
-      arrived[i]->note = old.note;
-      if (arrived[i]->text) {
-        arrived[i]->front = old.front;
-        arrived[i]->body = old.body;
-      }
     }
   }
   std::vector<NoteRef> gone;

@@ -44,31 +44,6 @@ std::shared_ptr<Record> Unopened(const std::string& path, const Error& error) {
                 "unreadable", error.what());
 }
 
-// The record of a file that we do not read; null for a note, a conflict copy or a LinkFile.
-std::shared_ptr<Record> Unread(const FileDifference& difference) {
-  const std::string& path = difference.path;
-  if (difference.type == FileType::kSymlink) {
-    return Faulty(NoteKind::kSkipped, path, "symlink",
-                  "it is a symlink, which is never followed; put the file or folder itself here");
-  }
-  if (difference.type == FileType::kFolder) {
-    return Faulty(NoteKind::kSkipped, path, "unreadable", difference.fault->what());
-  }
-  if (IsStub(path)) {
-    return Faulty(NoteKind::kSkipped, path, "icloud_stub",
-                  "it stands for a note that is in iCloud and not on this disk; download the note");
-  }
-  if (!IsNotePath(path) && !LinkFileAt(path)) {
-    return std::make_shared<Record>(TextlessRecord(NoteKind::kAttachment, path, {}));
-  }
-  if (difference.fault) return Unopened(path, *difference.fault);
-  if (difference.type != FileType::kFile) {
-    return Faulty(NoteKind::kSkipped, path, "unreadable",
-                  "it is not a regular file; rename or remove it");
-  }
-  return nullptr;
-}
-
 class Observer {
  public:
   Observer(Files& files, Watcher& watcher, const Snapshot& snapshot, const Saves& saves)
@@ -132,20 +107,7 @@ class Observer {
 
     FollowTableRenames(snapshot_, changeset(), replaced);
     RemoveGone(Identify(snapshot_, departed, catalog(), changeset().written), replaced);
-    for (const auto& record : changeset().written) {
-      if (record->note == 0) record->note = NewIdentity();
-    }
-    for (auto& outranked :
-         GiveOrigins(snapshot_, catalog(), changeset().written, changeset().removed)) {
-      if (!replaced.insert(outranked->note).second) {
-        std::erase_if(changeset().unlogged,
-                      [&](const Change& change) { return change.note == outranked->note; });
-      }
-      changeset().written.push_back(std::move(outranked));
-    }
-    FollowColumnRenames(snapshot_, changeset());
-    changeset().AddReread(
-        snapshot_.Reread(catalog(), [&](NoteId note) { return replaced.contains(note); }));
+    CompleteEdits(snapshot_, changeset(), std::move(replaced));
   }
 
   Observation& observation() { return observation_; }
@@ -179,7 +141,7 @@ class Observer {
 
   Finding Find(const FileDifference& difference) const {
     if (difference.type == FileType::kMissing) return {};
-    Finding finding{.record = Unread(difference),
+    Finding finding{.record = UnreadRecord(difference),
                     .retry = difference.fault && difference.fault->code() == Code::kIo};
     try {
       if (!finding.record) return ReadNote(difference);
@@ -296,6 +258,47 @@ Snapshot ReadWithoutTables(Files& files, Watcher& watcher, const Snapshot& snaps
 }
 
 }  // namespace
+
+std::shared_ptr<Record> UnreadRecord(const FileDifference& difference) {
+  const std::string& path = difference.path;
+  if (difference.type == FileType::kSymlink) {
+    return Faulty(NoteKind::kSkipped, path, "symlink",
+                  "it is a symlink, which is never followed; put the file or folder itself here");
+  }
+  if (difference.type == FileType::kFolder) {
+    return Faulty(NoteKind::kSkipped, path, "unreadable", difference.fault->what());
+  }
+  if (IsStub(path)) {
+    return Faulty(NoteKind::kSkipped, path, "icloud_stub",
+                  "it stands for a note that is in iCloud and not on this disk; download the note");
+  }
+  if (!IsNotePath(path) && !LinkFileAt(path)) {
+    return std::make_shared<Record>(TextlessRecord(NoteKind::kAttachment, path, {}));
+  }
+  if (difference.fault) return Unopened(path, *difference.fault);
+  if (difference.type != FileType::kFile) {
+    return Faulty(NoteKind::kSkipped, path, "unreadable",
+                  "it is not a regular file; rename or remove it");
+  }
+  return nullptr;
+}
+
+void CompleteEdits(const Snapshot& snapshot, Changeset& edits,
+                   std::unordered_set<NoteId> replaced) {
+  for (const auto& record : edits.written) {
+    if (record->note == 0) record->note = NextIdentity(edits.last_identity, Author::kHand);
+  }
+  for (auto& outranked : GiveOrigins(snapshot, *edits.catalog, edits.written, edits.removed)) {
+    if (!replaced.insert(outranked->note).second) {
+      std::erase_if(edits.unlogged,
+                    [&](const Change& change) { return change.note == outranked->note; });
+    }
+    edits.written.push_back(std::move(outranked));
+  }
+  FollowColumnRenames(snapshot, edits);
+  edits.AddReread(
+      snapshot.Reread(*edits.catalog, [&](NoteId note) { return replaced.contains(note); }));
+}
 
 Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot,
                     const PathsToCheck& to_check, const Saves& saves) {

@@ -3,8 +3,10 @@
 #include <chrono>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <set>
 #include <string>
+#include <unordered_set>
 
 #include "journal/capture/survey.h"
 #include "journal/commit/changeset.h"
@@ -41,6 +43,14 @@ struct Saves {
 // Looks at the paths `to_check`.
 Observation Observe(Files& files, Watcher& watcher, const Snapshot& snapshot,
                     const PathsToCheck& to_check, const Saves& saves);
+
+// The record of a file that we do not read; null for a note, a conflict copy or a LinkFile.
+std::shared_ptr<Record> UnreadRecord(const FileDifference& difference);
+
+// The last step of a look, once the notes have been followed: gives identities to the new ones and
+// ids to the rows, and has the rest read through the new catalog, if there is one. `replaced` are
+// the notes of `snapshot` that `edits` has in another form, or removes.
+void CompleteEdits(const Snapshot& snapshot, Changeset& edits, std::unordered_set<NoteId> replaced);
 
 // `snapshot` with hand edits that are not in its log, as a transaction's changes are not.
 Snapshot WithUnrecorded(const Snapshot& snapshot, const Changeset& edits);

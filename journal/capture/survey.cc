@@ -134,6 +134,11 @@ bool PathsToCheck::CoversFolder(std::string_view folder) const {
   return false;
 }
 
+bool IsSurveyed(std::string_view path) {
+  const std::string_view name = FileNameOf(path);
+  return IsWatchedName(name) && !IsIgnored(name) && !IsInForeignFolder(path);
+}
+
 std::vector<FileDifference> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,
                                    const PathsToCheck& to_check) {
   std::vector<FileDifference> differences;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.h"
@@ -30,6 +31,9 @@ struct FileDifference {
   std::optional<Error> fault;  // Why it could not be looked at, if so.
   std::optional<NoteRef> known;
 };
+
+// Whether a Survey would tell of a file at `path`.
+bool IsSurveyed(std::string_view path);
 
 // Compares names and stamps at the paths `to_check`. Reads no file.
 std::vector<FileDifference> Survey(Files& files, Watcher& watcher, const Snapshot& snapshot,

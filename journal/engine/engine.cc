@@ -139,6 +139,8 @@ Outcome Engine::Capture(Need need, IfLocked if_locked, bool patient,
       if (!stand_in_)
         Publish();  // The tables as last recorded, whose names can then say why they fail.
       throw;
+    } catch (const HistoryReplaced&) {
+      return {};  // The new one is taken in under the lock.
     } catch (const StoreError& error) {
       if (real_ && real_->torn()) throw;
       LoseStore(RetryTime(error, start));

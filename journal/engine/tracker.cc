@@ -35,8 +35,19 @@ Tracker::Tracker(Files& files, Watcher& watcher, std::optional<Home> home,
       store_inode_(home_ ? InodeAt(home_->store) : 0),
       snapshot_(store_),
       to_check_{.folders = {""}} {
-  if (auto cached = home_ ? LoadCache(home_->cache, store_, parsed) : std::nullopt)
-    snapshot_ = *cached;
+  if (!home_) return;
+  watcher_.WatchAlarm(home_->alarm);
+  if (auto cached = LoadCache(home_->cache, store_, parsed)) snapshot_ = *cached;
+}
+
+// Snapshots that are still held keep the old Store, which refuses to read the new history.
+void Tracker::FollowReplacedHistory() {
+  const auto store = Store::Open(home_.value().store, &files_);
+  snapshot_ =
+      LoadCache(home_->cache, store, snapshot_.catalog().shared_schema()).value_or(Snapshot(store));
+  store_ = store;
+  columns_unsaved_ = false;
+  to_check_.folders.emplace();
 }
 
 void Tracker::RequireSound() const {
@@ -106,7 +117,12 @@ void Tracker::MendTimes() {
 void Tracker::CatchUp(const StoreLock& lock) {
   under_way_.reset();
   to_check_.files.merge(std::exchange(set_aside_, {}));
-  TakeIn(ReadAdvance(snapshot_));
+  try {
+    TakeIn(ReadAdvance(snapshot_));
+  } catch (const HistoryReplaced&) {
+    FollowReplacedHistory();
+    TakeIn(ReadAdvance(snapshot_));
+  }
   if (!home_) return;
   behind_ = false;  // First, so that a mark made meanwhile stays.
   try {
@@ -223,9 +239,9 @@ bool Tracker::SetAsideCommit(std::string plan) {
 Outcome Tracker::Preview(bool with_unrecorded, const Manner& manner) {
   // Asked first, so that a plan which is read afterwards had not been acknowledged by now.
   const bool installing = Installing::IsShown(home_.value());
+  behind_ = true;
   const Advance advance = ReadAdvance(snapshot_);
   const auto log_stands = [&] { return ReadHead(*store_).commit == advance.head.commit; };
-  behind_ = true;
   auto plan = ReadPrepared(*store_);
   const bool beside_commit = plan.has_value();
   if (advance.head.commit == 0 || !log_stands() || (beside_commit && !installing)) return {};

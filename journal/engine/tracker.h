@@ -86,6 +86,7 @@ class Tracker {
     std::optional<int64_t> unsettled_until;
   };
 
+  void FollowReplacedHistory();
   Saves::Paths LatestSaves() const;
   Look CheckPaths(const Manner& manner);
   void ClearChecked(Look& look);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/json.h"
 #include "journal/snapshot/catalog.h"
@@ -35,6 +36,8 @@ struct LoadedEvent : Event {
   std::optional<EventSide> new_side;
   Json tables;               // Of a metastore event: how the selected tables changed.
   std::optional<Json> body;  // Of the row's side, if it was asked for. Null if it is not kept.
+  // Of a carried event: the renames of its table's columns between it and its commit.
+  std::vector<ColumnRename> carried_renames;
 
   // The deletion of an erased note, of which only the id is left.
   bool is_erasure() const { return kind == EventKind::kDelete && !old_side; }

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "journal/history/history.h"
 #include "journal/history/past_catalog.h"
 #include "journal/links/resolve.h"
 #include "journal/snapshot/record.h"
@@ -85,6 +88,31 @@ Json FeedFilter::WhereToday(TableId table) const {
   return where;
 }
 
+Json FeedFilter::InTodaysNames(Json options) const {
+  const Catalog& catalog = snapshot_.catalog();
+  const auto is_renamed = [&](const TableName& name) {
+    return selection_.tables.contains(name.table) && name.name != catalog.NameOf(name.table);
+  };
+  if (std::ranges::any_of(History(snapshot_).TableNames(), is_renamed)) {
+    options["tables"] = Json::array();
+    for (const TableId table : selection_.tables)
+      options["tables"].push_back(catalog.NameOf(table));
+  }
+  const std::vector<ColumnRename> renames = catalog.RenamesBetween(as_of_);
+  if (renames.empty()) return options;
+  if (!where_.empty()) options["where"] = WhereToday(where_.begin()->first);
+  std::set<std::string> columns;
+  for (const auto& [name, table] : catalog.names()) {
+    if (!selection_.tables.empty() && !selection_.tables.contains(table)) continue;
+    for (const std::string& column : selection_.columns) {
+      columns.insert(RenamedColumn(renames, table, column));
+    }
+  }
+  columns.erase("");
+  if (!columns.empty() && columns != selection_.columns) options["columns"] = columns;
+  return options;
+}
+
 bool FeedFilter::Matches(const LoadedEvent& event) const {
   const std::string_view harness = HarnessOf(*event.origin);
   if (!harness.empty() && selection_.excluded_harnesses.contains(std::string(harness)))
@@ -96,8 +124,9 @@ bool FeedFilter::MatchesWhere(const LoadedEvent& event) const {
   const EventSide* side = event.row_side();
   if (side == nullptr || event.table == kNoTable) return false;
   const auto test = [&](const Filter& filter, const Catalog& catalog, const Neighbours& around) {
-    const CommitId commit = event.kind == EventKind::kDelete ? event.commit - 1 : event.commit;
-    const Record record = LoadFront(catalog, snapshot_.store(), side->state,
+    const bool earlier = event.kind == EventKind::kDelete && event.carried.empty();
+    const CommitId commit = earlier ? event.commit - 1 : event.commit;
+    const Record record = ReadFront(catalog, side->state, side->front,
                                     {.keys = catalog.KeysAt(*catalog.Find(event.table), commit)});
     return filter.Matches(LooseRow(record.path, record.cells), around);
   };
@@ -109,7 +138,8 @@ bool FeedFilter::MatchesWhere(const LoadedEvent& event) const {
 
   const Catalog& then = event.row_catalog();
   const Table* dropped = then.Find(event.table);
-  if (dropped == nullptr) return false;
+  // The columns of a table that only a replaced history had are not known, and so exclude nothing.
+  if (dropped == nullptr) return !event.carried.empty();
   std::string fault;
   const auto filter = CompileIfSuited(then.schema(), *dropped, selection_.where, fault);
   return filter && test(*filter, then, NoNeighbours());
@@ -122,7 +152,8 @@ bool FeedFilter::NarrowsByColumns(const LoadedEvent& event) const {
 bool FeedFilter::ChangesColumns(const LoadedEvent& event, const Json& changes) const {
   const auto& entries = changes.get_ref<const Json::object_t&>();
   return std::any_of(entries.begin(), entries.end(), [&](const auto& change) {
-    return IsWatched(event.table, event.commit, change.first);
+    return IsWatched(event.table, event.commit,
+                     RenamedColumn(event.carried_renames, event.table, change.first));
   });
 }
 

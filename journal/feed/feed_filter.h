@@ -18,6 +18,8 @@ class FeedFilter {
   FeedFilter(Snapshot snapshot, const Json& options, CommitId as_of);
 
   const Selection& selection() const { return selection_; }
+  // The `options` that it was made from, as they would be written after the renames since.
+  Json InTodaysNames(Json options) const;
 
   // Tests all but `columns`, for an event that the selection admits.
   bool Matches(const LoadedEvent& event) const;

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "journal/feed/carried_event.h"
 #include "journal/history/past_catalog.h"
 #include "journal/store/collector.h"
 #include "journal/store/log.h"
@@ -70,7 +71,7 @@ bool FeedReader::Next(int64_t most) {
 }
 
 const Json& FeedReader::event() {
-  if (!rendered_) rendered_ = RenderEvent(current_);
+  if (!rendered_) rendered_ = RenderAnyEvent(current_);
   return *rendered_;
 }
 
@@ -108,7 +109,9 @@ LoadedEvent FeedReader::Load(Event event) {
   loaded.new_side = LoadSide(loaded.after);
   const Selection& selection = filter_.selection();
   if (loaded.kind == EventKind::kMetastore) loaded.tables = selection.TablesOf(loaded);
-  if (const EventSide* side = loaded.row_side(); side != nullptr && selection.bodies) {
+  if (!loaded.carried.empty()) {
+    LoadCarried(loaded, selection.bodies);
+  } else if (const EventSide* side = loaded.row_side(); side != nullptr && selection.bodies) {
     const auto& body = side->state.body;
     loaded.body = body ? Json(ReadText(snapshot_.store(), *body)) : Json();
   }

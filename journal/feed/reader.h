@@ -31,9 +31,11 @@ class FeedReader {
   int64_t position() const { return position_; }
   const Json& event();
 
+  // Any event that is kept, whatever the filter says. Call it inside Store::Read.
+  LoadedEvent Load(Event event);
+
  private:
   void LoadPage();
-  LoadedEvent Load(Event event);
   std::optional<EventSide> LoadSide(StateId id) const;
   std::shared_ptr<const EventOrigin> LoadOrigin(CommitId id, bool with_catalogs) const;
   bool Passes();

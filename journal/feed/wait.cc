@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <condition_variable>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "base/mutex.h"
 #include "base/progress.h"
 #include "journal/sqlite/connection.h"
+#include "journal/store/log.h"
 
 namespace datanotes {
 namespace {
@@ -53,11 +55,15 @@ std::optional<FeedReader> AwaitEvent(Engine& engine, int64_t since, const Json& 
   const auto alarm = std::make_shared<Alarm>(patience);
   const auto subscription = engine.Subscribe([alarm] { alarm->Ring(); });
   const bool can_ring = SqliteAllowsThreads();
-  std::optional<CommitId> as_of;
+  std::string history;
+  CommitId as_of = 0;
   for (bool last_look = false;; last_look = !alarm->Wait(can_ring)) {
     const Snapshot now = engine.RefreshWithStore();
-    if (!as_of) as_of = now.head().commit;
-    FeedReader reader(now, options, *as_of, since, now.head().last_seq);
+    if (std::string id = HistoryId(now.store()); id != history) {
+      history = std::move(id);
+      as_of = now.head().commit;
+    }
+    FeedReader reader(now, options, as_of, since, now.head().last_seq);
     if (reader.Next()) return reader;
     if (last_look) return std::nullopt;
     since = reader.position();

@@ -146,6 +146,16 @@ class Homes {
 
 }  // namespace
 
+void Home::RingAlarm() const {
+  env().Remove(alarm);
+  MakePrivateFile(alarm);
+  env().Remove(alarm);
+}
+
+std::string Home::SetAsideStore(const std::string& history_id) const {
+  return JoinPath(FolderOf(store), fmt::format("replaced-{}.db", history_id));
+}
+
 std::optional<std::string> RecallVault(const std::string& key) {
   std::error_code missing;
   const std::string homes = env().RealPath(StoresFolder(), missing);
@@ -178,7 +188,8 @@ Home FindHome(const std::string& root, const std::string& vault_id) {
             .cache = folder + "/cache",
             .store_lock = folder + "/store.lock",
             .queue_lock = folder + "/queue.lock",
-            .delivery_lock = folder + "/delivery.lock"};
+            .delivery_lock = folder + "/delivery.lock",
+            .alarm = folder + "/alarm"};
   for (const std::string& lock : {home.store_lock, home.queue_lock, home.delivery_lock}) {
     MakePrivateFile(lock);
   }

@@ -12,6 +12,13 @@ struct Home {
   std::string store_lock;     // Held briefly, by whoever installs or records a commit.
   std::string queue_lock;     // Held by the writer that is next in line for the turn.
   std::string delivery_lock;  // Held by the process that delivers webhooks.
+  std::string alarm;          // Watched by every process, and there only for an instant.
+
+  // Has each process look at the store before its next statement, for a change that no note shows.
+  // Call it under the store's lock, before the change: they go on looking until that is free.
+  void RingAlarm() const;
+  // Where the store of a history lies once an import has replaced it.
+  std::string SetAsideStore(const std::string& history_id) const;
 };
 
 // Finds or makes the home, and its lock files, of the vault at the canonical path `root`, whose

@@ -193,6 +193,11 @@ Record LoadFront(const Catalog& catalog, Store& store, const State& state,
   return LoadState(catalog, state, ReadText(store, state.front), columns);
 }
 
+Record ReadFront(const Catalog& catalog, const State& state, std::string_view front,
+                 const PastColumns& columns) {
+  return LoadState(catalog, state, front, columns);
+}
+
 uint64_t OriginOf(uint64_t held, std::string_view path) { return held != 0 ? held : Digest(path); }
 
 std::string DerivedId(uint64_t held, std::string_view path) {

@@ -98,6 +98,9 @@ Record LoadRecord(const Catalog& catalog, Store& store, const State& state);
 // The same without reading the body, and so without links, through the catalog of any later time.
 Record LoadFront(const Catalog& catalog, Store& store, const State& state,
                  const PastColumns& columns);
+// The same for a front matter that is at hand.
+Record ReadFront(const Catalog& catalog, const State& state, std::string_view front,
+                 const PastColumns& columns);
 
 // The origin (see derived_id.h) of a note or a state, never 0, and the id that derives from it.
 uint64_t OriginOf(uint64_t held, std::string_view path);

@@ -4,11 +4,13 @@
 #include <tuple>
 #include <utility>
 
+#include "base/progress.h"
 #include "journal/sqlite/connection.h"
 #include "journal/store/texts/pack_cache.h"
 #include "journal/store/upgrade.h"
 #include "platform/await.h"
 #include "platform/env.h"
+#include "vault/note/ids.h"
 
 namespace datanotes {
 namespace {
@@ -68,12 +70,23 @@ void Store::Patiently(const Call& call) {
   }
 }
 
-Store::Store(std::string path, Files* vault)
+Store::Store(std::string path, Files* vault, int64_t scratch_page_size)
     : path_(std::move(path)), vault_(vault), pack_cache_(std::make_unique<PackCache>()) {
   Patiently([&] { connection_ = std::make_unique<Connection>(path_, StoreVfs()); });
   try {
     Run("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST");
+    if (scratch_page_size != 0) {
+      env().Remove(path_);
+      Run(fmt::format(
+          "PRAGMA page_size = {}; PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF;"
+          " PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA cache_size = -8192;"
+          " BEGIN",
+          scratch_page_size));
+      scratch_ = true;
+    }
     if (const int64_t format = ReadFormat(); format != kStoreFormat) MakeCurrent(format);
+    const Turn lock = Lock();
+    RequireSameHistory();
   } catch (...) {
     CloseUntouched(*connection_, path_);
     throw;
@@ -101,19 +114,28 @@ std::shared_ptr<Store> Store::InMemory() {
   return std::shared_ptr<Store>(new Store(":memory:", nullptr));
 }
 
+std::shared_ptr<Store> Store::MakeScratch() {
+  int64_t page_size = 0;  // A file with a write-ahead log cannot change it.
+  Read([&] { page_size = ReadInteger("PRAGMA page_size"); });
+  const std::string path = fmt::format("{}-scratch-{}", path_, RandomHex(4));
+  env().MakePrivateFile(path, Env::IfExists::kFail, {});
+  return std::shared_ptr<Store>(new Store(path, nullptr, page_size));
+}
+
+int64_t Store::ReadInteger(std::string_view sql) {
+  PreparedSql& statement = Idle(sql).back();
+  const NoFork no_fork;
+  const int64_t value = Step(statement) ? statement.Integer(0) : 0;
+  statement.Reset();
+  return value;
+}
+
 int64_t Store::ReadFormat() {
-  const auto integer = [&](std::string_view sql) {
-    PreparedSql& statement = Idle(sql).back();
-    const NoFork no_fork;
-    const int64_t value = Step(statement) ? statement.Integer(0) : 0;
-    statement.Reset();
-    return value;
-  };
   int64_t format = 0;
   Read([&] {
-    const int64_t application = integer("PRAGMA application_id");
-    format = integer("PRAGMA user_version");
-    if (application == 0 && format == 0 && integer("SELECT 1 FROM sqlite_schema") == 0) return;
+    const int64_t application = ReadInteger("PRAGMA application_id");
+    format = ReadInteger("PRAGMA user_version");
+    if (application == 0 && format == 0 && ReadInteger("SELECT 1 FROM sqlite_schema") == 0) return;
     if (application != kApplicationId || format < 1) FailDamaged("it is not a Datanotes store");
     if (format > kStoreFormat) {
       FailOnStore(Code::kCorrupt,
@@ -126,7 +148,7 @@ int64_t Store::ReadFormat() {
 }
 
 void Store::MakeCurrent(int64_t format) {
-  if (format == 0) Run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+  if (format == 0 && !scratch_) Run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
   Write(Sync::kLater, [&] {
     format = ReadFormat();  // Another process may have come first.
     if (format == kStoreFormat) return;
@@ -176,7 +198,37 @@ std::vector<PreparedSql>& Store::Idle(std::string_view sql) {
 bool Store::Step(PreparedSql& statement) {
   bool has_row = false;
   Patiently([&] { has_row = statement.Step(); });
+  if (!history_id_.empty()) RequireSameHistory();
   return has_row;
+}
+
+// It looks only when the file has changed. Done after a step, it sees that step's state of the file
+// or a later one. The first call learns the id.
+void Store::RequireSameHistory() {
+  const NoFork no_fork;
+  unsigned version = 0;
+  sqlite3_file_control(connection_->handle(), nullptr, SQLITE_FCNTL_DATA_VERSION, &version);
+  if (version == checked_version_ && !history_id_.empty()) return;
+  PreparedSql& query = Idle("SELECT history_id FROM store LIMIT 1").back();
+  std::string id;
+  Patiently([&] {
+    query.Reset();
+    if (query.Step()) id = query.Text(0);
+    query.Reset();
+  });
+  if (history_id_.empty()) history_id_ = id;
+  if (id != history_id_) {
+    throw HistoryReplaced(Code::kBusy,
+                          "an import has replaced the vault's history since this statement or "
+                          "transaction began to read; end that and run it again");
+  }
+  checked_version_ = version;
+}
+
+void Store::SetSync(Sync sync) {
+  if (sync == sync_) return;
+  Run(sync == Sync::kNow ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+  sync_ = sync;
 }
 
 bool Store::TryToBegin(std::string_view sql) {
@@ -216,14 +268,12 @@ void Store::Read(const std::function<void()>& body) {
 
 void Store::Write(Sync sync, const std::function<void()>& body,
                   std::chrono::milliseconds patience) {
+  if (scratch_) return Read(body);
   Turn lock;
   const auto begin = [&] {
     Turn attempt = Lock();
     if (damaged()) FailDamaged("an earlier reading failed");
-    if (sync != sync_) {
-      Run(sync == Sync::kNow ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
-      sync_ = sync;
-    }
+    SetSync(sync);
     if (TryToBegin("BEGIN IMMEDIATE")) lock = std::move(attempt);
     return lock.owns_lock();
   };
@@ -253,6 +303,48 @@ void Store::Shrink(std::chrono::milliseconds patience) {
       Sync::kLater, [&] { Run("PRAGMA incremental_vacuum"); }, patience);
   const Turn lock = Lock();
   TruncateWal(connection_->handle());
+}
+
+// All or nothing: the last step commits, and to finish sooner rolls back.
+void Store::CopyPages(sqlite3* from, sqlite3* to) {
+  constexpr int kPagesAtOnce = 1024;
+  const auto finish = [](sqlite3_backup* backup) {
+    const NoFork no_fork;
+    sqlite3_backup_finish(backup);
+  };
+  std::unique_ptr<sqlite3_backup, decltype(finish)> backup(nullptr, finish);
+  for (int result = SQLITE_OK; result != SQLITE_DONE;) {
+    CheckInterrupt();
+    Patiently([&] {
+      if (!backup) backup.reset(sqlite3_backup_init(to, "main", from, "main"));
+      result = backup ? sqlite3_backup_step(backup.get(), kPagesAtOnce) : sqlite3_errcode(to);
+      if (result != SQLITE_OK && result != SQLITE_DONE)
+        throw SqlError(result, sqlite3_errstr(result));
+    });
+  }
+}
+
+void Store::SaveAs(const std::string& path) {
+  for (const char* suffix : {"", "-journal", "-wal", "-shm"}) env().Remove(path + suffix);
+  env().MakePrivateFile(path, Env::IfExists::kFail, {});
+  std::unique_ptr<Connection> copy;
+  Patiently([&] { copy = std::make_unique<Connection>(path, StoreVfs()); });
+  Read([&] {
+    ReadInteger("PRAGMA user_version");  // Fixes the state that is copied.
+    CopyPages(connection_->handle(), copy->handle());
+  });
+}
+
+void Store::ReplaceWith(Store& scratch) {
+  {
+    const Turn lock = scratch.Lock();
+    scratch.Run("COMMIT");
+  }
+  const Turn lock = Lock();
+  SetSync(Sync::kNow);
+  CopyPages(scratch.connection_->handle(), connection_->handle());
+  TruncateWal(connection_->handle());
+  checked_version_ = 0;
 }
 
 void Store::FailOn(const SqlError& error) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -13,6 +14,7 @@
 #include "base/mutex.h"
 #include "platform/fork.h"
 
+struct sqlite3;
 struct sqlite3_stmt;
 
 namespace datanotes {
@@ -29,6 +31,12 @@ class StoreError : public Error {
   using Error::Error;
 };
 
+// The file holds another history than the one that a Store was opened on. Open it again.
+class HistoryReplaced : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
 // One connection to a store. The other headers of this folder read and write through it, and no
 // other folder holds SQL for it. Thread-safe: each call, and each whole Read or Write, runs alone.
 // Failures throw StoreError, naming the file; damage is kCorrupt. Every wait heeds interrupts. In a
@@ -43,6 +51,9 @@ class Store {
   static std::shared_ptr<Store> Open(const std::string& path, Files* vault = nullptr);
   // Stands in for a store that cannot be used, so that present rows still read.
   static std::shared_ptr<Store> InMemory();
+  // An empty store to build a history in, for ReplaceWith. It lies beside this one, under no name,
+  // so nothing is left of it after a kill. After a failure it is of no more use.
+  std::shared_ptr<Store> MakeScratch();
 
   ~Store();
   Store(const Store&) = delete;
@@ -67,6 +78,12 @@ class Store {
   // Gives the space of deleted rows back to the file system. Call it outside Read and Write.
   void Shrink(std::chrono::milliseconds patience = kPatience);
 
+  // Writes a copy to a new file, durably. A kill may leave that an empty store.
+  void SaveAs(const std::string& path);
+  // Gives the file the contents of `scratch`, in one durable transaction. From then on each Store
+  // that is open on it, in any process and this one too, throws HistoryReplaced.
+  void ReplaceWith(Store& scratch);
+
   // Whether any call has found damage. Such a store takes no more writes.
   bool damaged() const { return damaged_; }
   [[noreturn]] void FailDamaged(std::string_view why);
@@ -79,7 +96,8 @@ class Store {
   friend class Statement;
   using Turn = std::unique_lock<std::recursive_timed_mutex>;
 
-  Store(std::string path, Files* vault);
+  // With a page size, it is a scratch store.
+  Store(std::string path, Files* vault, int64_t scratch_page_size = 0);
   void RefuseInherited() const;
   Turn Lock() THREAD_SAFETY(assert_capability(mutex_));
 
@@ -91,10 +109,14 @@ class Store {
   // The prepared copies of `sql` that are not in use; at least one.
   std::vector<PreparedSql>& Idle(std::string_view sql);
   bool Step(PreparedSql& statement);
+  void RequireSameHistory();
+  void SetSync(Sync sync) REQUIRES(mutex_);
+  void CopyPages(sqlite3* from, sqlite3* to);
   // False if another writer is at work.
   bool TryToBegin(std::string_view sql);
   // Ends the transaction that has begun.
   void Transact(const std::function<void()>& body);
+  int64_t ReadInteger(std::string_view sql);
   // 0 if the file is still empty. Throws if it is no store, or a newer one.
   int64_t ReadFormat();
   // Creates or upgrades it, in one transaction.
@@ -107,6 +129,9 @@ class Store {
   std::unique_ptr<Connection> connection_;
   std::unique_ptr<PackCache> pack_cache_;
   sqlite3_stmt* rollback_ = nullptr;  // Prepared ahead, so that rolling back needs no memory.
+  bool scratch_ = false;              // Then all its life is one transaction.
+  std::string history_id_;            // As it was when the store was opened.
+  unsigned checked_version_ = 0;      // SQLite's count of changes, when that id was last seen.
   std::atomic<bool> damaged_ = false;
   Sync sync_ GUARDED_BY(mutex_) = Sync::kLater;  // As the connection is set.
 };

@@ -1,6 +1,7 @@
 #include "journal/store/webhooks.h"
 
 #include <chrono>
+#include <utility>
 
 #include "journal/store/log.h"
 #include "journal/store/statement.h"
@@ -56,12 +57,16 @@ void ApplyWebhookChange(Store& store, const Json& change) {
     return;
   }
   Webhook webhook = WebhookOfCreation(change);
-  webhook.filters[kAsOfKey] = ReadHead(store).commit;  // Its own commit may have renamed things.
-  Execute(store,
-          "INSERT INTO webhooks (id, url, secret, filters, created_at, last_seq, headers) "
-          "VALUES (?, ?, ?, ?, ?, ?, ?)",
-          webhook.id, webhook.url, webhook.secret, Dump(webhook.filters), webhook.created_at,
-          webhook.cursor, Dump(webhook.headers));
+  webhook.as_of = ReadHead(store).commit;  // Its own commit may have renamed things.
+  AddWebhook(store, std::move(webhook));
+}
+
+void AddWebhook(Store& store, Webhook webhook) {
+  webhook.filters[kAsOfKey] = webhook.as_of;
+  Execute(store, "INSERT INTO webhooks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", webhook.id,
+          webhook.url, webhook.secret, Dump(webhook.filters), webhook.created_at, webhook.cursor,
+          webhook.failures, webhook.retry_at, webhook.last_delivery, OrNull(webhook.last_error),
+          Dump(webhook.headers));
 }
 
 std::vector<Webhook> ReadWebhooks(Store& store, std::span<const Json> pending) {

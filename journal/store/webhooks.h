@@ -37,6 +37,9 @@ Json WebhookDeletion(const std::string& id);
 // Call it inside Store::Write, after the commit is appended.
 void ApplyWebhookChange(Store& store, const Json& change);
 
+// Likewise, for one as it stands.
+void AddWebhook(Store& store, Webhook webhook);
+
 // Oldest first, as they will be after the `pending` changes.
 std::vector<Webhook> ReadWebhooks(Store& store, std::span<const Json> pending = {});
 

@@ -85,6 +85,7 @@ class InotifyWatcher final : public Watcher {
     if (getpid() != owner_ || count == 0 || count > kFewWatches) return;
     for (const auto& watched : folders_) inotify_rm_watch(events_.get(), watched.first);
     for (const auto& watched : notes_.watches()) inotify_rm_watch(events_.get(), watched.first);
+    inotify_rm_watch(events_.get(), alarm_watch_);
     env().Sleep(kMoment);
   }
 
@@ -104,6 +105,14 @@ class InotifyWatcher final : public Watcher {
     if (std::ranges::any_of(unheard_folders_, holds_it)) return;
     notes_.Follow(std::move(path), stamp, linked);
     crowded_ = notes_.crowded();
+  }
+
+  void WatchAlarm(const std::string& path) override {
+    if (deaf_) return;
+    const MutexLock lock(mutex_);
+    alarm_name_ = FileNameOf(path);
+    alarm_watch_ = inotify_add_watch(events_.get(), std::string(FolderOf(path)).c_str(), IN_CREATE);
+    if (alarm_watch_ < 0) deaf_ = true;
   }
 
   Activity Drain() override {
@@ -222,6 +231,10 @@ class InotifyWatcher final : public Watcher {
       activity.everything = true;
       notes_.ForgetUnder("");
     }
+    if (event.wd == alarm_watch_) {
+      if (name == alarm_name_) activity.everything = true;
+      return;
+    }
     const auto watched = folders_.find(event.wd);
     if (watched == folders_.end()) return notes_.Hear(event.wd, event.mask, activity);
     for (const std::string& folder : watched->second) HearIn(folder, event, name, activity);
@@ -323,6 +336,8 @@ class InotifyWatcher final : public Watcher {
   std::vector<std::string> mounted_files_ GUARDED_BY(mutex_);
   NoteWatches notes_ GUARDED_BY(mutex_){root_, events_};
   OpenWrites open_writes_ GUARDED_BY(mutex_);
+  int alarm_watch_ GUARDED_BY(mutex_) = -1;
+  std::string alarm_name_ GUARDED_BY(mutex_);
   uint32_t move_cookie_ GUARDED_BY(mutex_) = 0;
   std::string moved_from_ GUARDED_BY(mutex_);
   alignas(inotify_event) std::array<char, size_t{16} << 10> buffer_ GUARDED_BY(mutex_){};

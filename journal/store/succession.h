@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "journal/store/records.h"
+#include "journal/store/store.h"
+
+// Fitting a history that was built aside, the `heir`, to take an old one's place. Call these inside
+// the heir's Store::Write, once all its commits are in it.
+namespace datanotes {
+
+// When a note that once had this path was last erased, if ever.
+std::optional<Instant> ErasedAt(Store& store, std::string_view path);
+
+// Gives each of these present notes its origin, in the past too, so that a row has one id in all
+// its versions. A note that is gone, and would then share an id with one of them, gets another.
+void SetOrigins(Store& heir, const std::unordered_map<NoteId, uint64_t>& origins);
+
+// An identity for a dropped table of which the heir knows nothing else.
+TableId AddDroppedTable(Store& heir, const std::string& name);
+
+// Hands on what must not start again: erasures, key counters and the numbering of events. `tables`
+// gives the heir's identity for each of the old one's.
+void CarryCounters(Store& old, Store& heir, const std::map<TableId, TableId>& tables);
+
+}  // namespace datanotes
