@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .films import TABLES, Row, note, save, write_films
+from .importing import write_commits
 from .lab import connect
 from .statements import EVERY_STATEMENT, LATEST_EVENTS, Case, call, listing, single
 
@@ -136,6 +137,7 @@ SHAPES = {
             Case("rename", "UPDATE genre SET name = 'Hub $n'", rounds=1),
         ],
     ),
+    "commits": Shape(100_000, write_commits, [call("import_git_history")]),
     "inserts": Shape(100_000, lambda path, _: write_films(path, 100), inserts=True),
     "edits": Shape(1000, lambda path, size: write_films(path, size * 50), hand_edits=True),
 }

@@ -117,7 +117,10 @@ def test_the_host_is_left_as_it_was(repository, tmp_path, host):
         from support import connect
         db = connect(sys.argv[1])
         {host}
-        before = len(os.listdir("/proc/self/fd"))
+        def descriptors():
+            folder = "/proc/self/fd/"
+            return sum(int(n) > 2 and os.path.exists(folder + n) for n in os.listdir(folder))
+        before = descriptors()
         path = os.environ["PATH"]
         for folder in (sys.argv[2], "/nowhere"):
             os.environ["PATH"] = folder + ":" + path
@@ -125,7 +128,7 @@ def test_the_host_is_left_as_it_was(repository, tmp_path, host):
                 print(db.value("{IMPORT}"))
             except sqlite3.OperationalError as error:
                 print("it stopped without a word" in str(error))
-        print(len(os.listdir("/proc/self/fd")) - before)
+        print(descriptors() - before)
         try:
             os.waitpid(-1, os.WNOHANG)
         except ChildProcessError:
