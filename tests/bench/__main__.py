@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import feed, opening, reading, wide, writing
+from . import feed, items, opening, reading, wide, writing
 from .clients import CLIENTS
 from .lab import Lab
 from .report import Result, print_table
@@ -19,6 +19,7 @@ GROUPS: dict[str, Callable[[Lab], Iterator[Result]]] = {
     "open": opening.tables,
     "notes": opening.plain_notes,
     "read": reading.queries,
+    "items": items.items,
     "past": reading.old_versions,
     "write": writing.single_rows,
     "bulk": writing.bulk_update,

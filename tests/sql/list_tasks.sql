@@ -88,6 +88,15 @@ $$
 SELECT line, text FROM list_tasks;
 --> 22|yes %% an aside %%
 
+-- A fence that is indented as code opens nothing, and so hides nothing.
+SELECT writefile('a.md', 'Run:
+    ```
+    make
+    ```
+- [ ] yes');
+SELECT line, text FROM list_tasks;
+--> 5|yes
+
 -- Dates and priority, in each notation.
 SELECT writefile('a.md', '- [ ] 📅 2031-05-04 ⏳ 2031-05-03 🛫 2031-05-02 ✅ 2031-05-05 ➕ 2031-05-01 ⏫ ^id
 - [ ] 📆2031-05-04 before prose ⌛   2031-05-03 🔺
