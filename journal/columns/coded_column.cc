@@ -24,8 +24,13 @@ uint64_t HashCell(const Cell& cell) {
 std::vector<Cell> NumberCells(std::span<uint32_t> codes, const std::function<Cell(size_t)>& cell) {
   std::vector<Cell> distinct(1);
   std::vector<uint32_t> table(std::bit_ceil(codes.size() * 2 + 1));
+  Cell last;
   for (size_t row = 0; row < codes.size(); ++row) {
     const Cell value = cell(row);
+    if (IsSameMemory(std::exchange(last, value), value)) {
+      codes[row] = codes[row - 1];
+      continue;
+    }
     if (IsNull(value)) continue;
     size_t place = HashCell(value) & (table.size() - 1);
     while (table[place] != 0 && distinct[table[place]] != value) {

@@ -18,6 +18,13 @@ namespace datanotes {
 // SQLite's order under the BINARY collation: NULL, numbers by value, then text by bytes.
 std::weak_ordering BinaryOrder(const Cell& a, const Cell& b);
 
+// Whether both are the very same text, which takes no reading of it.
+inline bool IsSameMemory(const Cell& a, const Cell& b) {
+  const auto* x = std::get_if<std::string_view>(&a);
+  const auto* y = std::get_if<std::string_view>(&b);
+  return x != nullptr && y != nullptr && x->data() == y->data() && x->size() == y->size();
+}
+
 // One column of many rows: a sorted dictionary of its distinct values, and each row's code in it.
 // Code 0 is NULL. Immutable and thread-safe; it borrows its bytes.
 class CodedColumn {

@@ -10,7 +10,7 @@ constexpr unsigned kOffsetBits = 32;
 
 }  // namespace
 
-Value ExcerptAt(markdown::Range range) {
+Cell ExcerptAt(markdown::Range range) {
   return static_cast<int64_t>(uint64_t{range.begin} << kOffsetBits | (range.end - range.begin));
 }
 

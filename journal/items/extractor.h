@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <initializer_list>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -36,11 +38,23 @@ struct ItemColumn {
   Holds holds = Holds::kValues;
 };
 
-Value ExcerptAt(markdown::Range range);
+Cell ExcerptAt(markdown::Range range);
 std::string_view ExcerptOf(std::string_view text, const Cell& place);
 
 // The cells of rows, one row after another.
-using ItemCells = std::vector<Value>;
+class ItemCells {
+ public:
+  // A cell that lasts as long as this object. Keep a text once for the rows in a run that share it,
+  // and it is hashed once too.
+  Cell Keep(Value value) { return Borrow(values_.emplace_back(std::move(value))); }
+  // Each text must be a constant, lie in the snapshot, or be kept.
+  void Add(std::initializer_list<Cell> cells) { cells_.insert(cells_.end(), cells); }
+  const std::vector<Cell>& all() const { return cells_; }
+
+ private:
+  std::deque<Value> values_;
+  std::vector<Cell> cells_;
+};
 
 struct Extractor {
   std::string_view name;            // Of its cache file too.
@@ -63,11 +77,5 @@ struct Extractor {
     return columns.size() + (FoldedColumn() < columns.size() ? 1 : 0);
   }
 };
-
-// For the extractors.
-template <typename... Cells>
-void AddItem(ItemCells& cells, Cells&&... row) {
-  (cells.emplace_back(std::forward<Cells>(row)), ...);
-}
 
 }  // namespace datanotes

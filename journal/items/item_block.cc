@@ -42,26 +42,29 @@ std::shared_ptr<const ItemBlock> ExtractBatch(const Extractor& extractor, Resolv
   std::vector<ItemSource> sources;
   std::vector<uint32_t> starts(1);
   std::vector<std::string_view> paths;
-  ItemCells cells;
+  ItemCells made;
+  const std::vector<Cell>& cells = made.all();
   for (const NoteRef& file : files) {
     CheckInterrupt();
-    extractor.extract(resolver, file, cells);
+    extractor.extract(resolver, file, made);
     sources.push_back(SourceOf(extractor, resolver.snapshot(), file));
     paths.resize(cells.size() / width, file.path());
     starts.push_back(static_cast<uint32_t>(paths.size()));
   }
-  std::vector<std::string> folded;
+  std::vector<Cell> folded;
   if (const size_t column = extractor.FoldedColumn(); column <= width) {
     folded.reserve(paths.size());
     for (size_t at = column - 1; at < cells.size(); at += width) {
-      folded.push_back(Fold(std::get<std::string>(cells[at])));
+      const bool again = !folded.empty() && IsSameMemory(cells[at], cells[at - width]);
+      folded.push_back(again ? folded.back()
+                             : made.Keep(Fold(std::get<std::string_view>(cells[at]))));
     }
   }
-  return EncodeBlock(
-      extractor, sources, starts, /*parallel=*/false, [&](size_t row, size_t column) {
-        if (column == 0) return Cell(paths[row]);
-        return column <= width ? Borrow(cells[row * width + column - 1]) : Cell(folded[row]);
-      });
+  return EncodeBlock(extractor, sources, starts, /*parallel=*/false,
+                     [&](size_t row, size_t column) {
+                       if (column == 0) return Cell(paths[row]);
+                       return column <= width ? cells[row * width + column - 1] : folded[row];
+                     });
 }
 
 // What a resolver has learnt serves the next batch, on whichever thread.

@@ -82,7 +82,7 @@ std::shared_ptr<const ItemView> ItemCache::View(ItemKind kind, const Snapshot& s
 
   lock.Relock();
   Views& views = Of(kind);
-  if (time == Time::kPresent || !views.latest) {
+  if (time != Time::kPast || !views.latest) {
     // They would keep a second large block alive.
     if (latest && latest->layers().front().block != made->layers().front().block)
       views.recent.clear();

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <memory>
 
@@ -17,7 +18,7 @@ namespace datanotes {
 // can be deleted or damaged at no cost but time. Thread-safe.
 class ItemCache {
  public:
-  enum class Time : bool { kPresent, kPast };
+  enum class Time : uint8_t { kPresent, kDraft, kPast };
 
   std::shared_ptr<const ItemView> View(ItemKind kind, const Snapshot& snapshot, Time time,
                                        const Home& home);

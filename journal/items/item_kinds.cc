@@ -1,11 +1,11 @@
 #include "journal/items/item_kinds.h"
 
-#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
 #include <unordered_set>
-#include <variant>
+#include <utility>
+#include <vector>
 
 #include "journal/items/link_rows.h"
 #include "vault/items/fields.h"
@@ -18,7 +18,7 @@ namespace {
 
 using Holds = ItemColumn::Holds;
 
-std::string SourceOf(const PropertyPlace& place) {
+std::string_view SourceName(const PropertyPlace& place) {
   return place.property != nullptr ? "properties" : "body";
 }
 
@@ -26,18 +26,20 @@ void ExtractTags(Resolver& resolver, const NoteRef& note, ItemCells& cells) {
   const std::string text = resolver.snapshot().Text(note);
   const Content content(text);
   for (Tag& tag : FindTags(content)) {
-    AddItem(cells, std::move(tag.name), int64_t{tag.line}, SourceOf(tag.place));
+    cells.Add({cells.Keep(std::move(tag.name)), int64_t{tag.line}, SourceName(tag.place)});
   }
 }
 
 // As a list column holds them: in JSON, each once, and NULL if there is none.
 Value TagsOfTask(const Content& content, const Task& task) {
-  std::unordered_set<std::string> seen;
+  const std::vector<Tag> tags = FindTags(content, task.text);
+  if (tags.empty()) return {};
+  std::unordered_set<std::string_view> seen;
   Json names = Json::array();
-  for (const Tag& tag : FindTags(content, task.text)) {
+  for (const Tag& tag : tags) {
     if (seen.insert(tag.name).second) names.push_back(tag.name);
   }
-  return names.empty() ? Value() : Dump(names);
+  return Dump(names);
 }
 
 void ExtractTasks(Resolver& resolver, const NoteRef& note, ItemCells& cells) {
@@ -45,39 +47,45 @@ void ExtractTasks(Resolver& resolver, const NoteRef& note, ItemCells& cells) {
   const Content content(text);
   const std::vector<Task> tasks = FindTasks(content);
   if (tasks.empty()) return;
-  const std::vector<Heading> headings = FindHeadings(content);
+  std::vector<Heading> headings = FindHeadings(content);
   auto below = headings.begin();
+  Cell heading;
   for (const Task& task : tasks) {
-    while (below != headings.end() && below->line < task.line) ++below;
+    for (; below != headings.end() && below->line < task.line; ++below)
+      heading = cells.Keep(std::move(below->text));
     const auto field = [&](TaskKey key) {
       const TaskField* found = task.Find(key);
-      return found != nullptr ? TextUnlessEmpty(found->value) : Value();
+      return found != nullptr ? cells.Keep(TextUnlessEmpty(found->value)) : Cell();
     };
     const std::string_view status = content.Text(task.status);
     const std::optional<bool> done = IsDone(status);
-    AddItem(cells, int64_t{task.line}, std::string(status), done ? int64_t{*done ? 1 : 0} : Value(),
-            std::string(content.Text(task.text)),
-            below != headings.begin() ? (below - 1)->text : Value(),
-            task.parent_line != 0 ? int64_t{task.parent_line} : Value(), field(TaskKey::kDue),
-            field(TaskKey::kScheduled), field(TaskKey::kStart), field(TaskKey::kCompletion),
-            field(TaskKey::kPriority), TagsOfTask(content, task));
+    cells.Add({int64_t{task.line}, cells.Keep(std::string(status)),
+               done ? int64_t{*done ? 1 : 0} : Cell(),
+               cells.Keep(std::string(content.Text(task.text))), heading,
+               task.parent_line != 0 ? int64_t{task.parent_line} : Cell(), field(TaskKey::kDue),
+               field(TaskKey::kScheduled), field(TaskKey::kStart), field(TaskKey::kCompletion),
+               field(TaskKey::kPriority), cells.Keep(TagsOfTask(content, task))});
   }
 }
 
 void ExtractHeadings(Resolver& resolver, const NoteRef& note, ItemCells& cells) {
   const std::string text = resolver.snapshot().Text(note);
   for (Heading& heading : FindHeadings(Content(text))) {
-    AddItem(cells, int64_t{heading.line}, int64_t{heading.level}, std::move(heading.text),
-            ExcerptAt(heading.section));
+    cells.Add({int64_t{heading.line}, int64_t{heading.level}, cells.Keep(std::move(heading.text)),
+               ExcerptAt(heading.section)});
   }
 }
 
 void ExtractFields(Resolver& resolver, const NoteRef& note, ItemCells& cells) {
   const std::string text = resolver.snapshot().Text(note);
   const Content content(text);
+  const char* last_key = nullptr;
+  Cell key;
   for (NoteField& field : FindFields(content)) {
-    AddItem(cells, int64_t{field.line}, SourceOf(field.place), std::string(field.key),
-            std::move(field.value));
+    if (std::exchange(last_key, field.key.data()) != field.key.data())
+      key = cells.Keep(std::string(field.key));
+    cells.Add(
+        {int64_t{field.line}, SourceName(field.place), key, cells.Keep(std::move(field.value))});
   }
 }
 

@@ -12,18 +12,19 @@ namespace datanotes {
 namespace {
 
 // A row's link column that leads into an archive is broken; prose may point there.
-Value TargetPathOf(Resolver& resolver, const NoteRef& file, const Link& link) {
+Cell TargetPathOf(Resolver& resolver, const NoteRef& file, const Link& link) {
   const Snapshot& snapshot = resolver.snapshot();
   const auto target = resolver.Resolve(file, link);
   if (!target || (file.table() != kNoTable && IsArchived(snapshot, *target) &&
                   ColumnOf(snapshot, file, link) != nullptr)) {
     return {};
   }
-  return std::string(target->path());
+  return target->path();
 }
 
 void AddLink(Resolver& resolver, const NoteRef& file, const Link& link, ItemCells& cells) {
-  AddItem(cells, TextUnlessEmpty(link.property), link.target, TargetPathOf(resolver, file, link));
+  cells.Add({cells.Keep(TextUnlessEmpty(link.property)), cells.Keep(link.target),
+             TargetPathOf(resolver, file, link)});
 }
 
 }  // namespace
@@ -48,12 +49,12 @@ void ExtractLinksInFull(Resolver& resolver, const NoteRef& file, ItemCells& cell
     const std::pair key(link.property.empty(), link.target);
     const auto first = written.lower_bound(key);
     if (first == written.end() || first->first != key) {
-      AddItem(cells, Value(), Value(), Value(), Value());
+      cells.Add({Cell(), Cell(), Cell(), Cell()});
       continue;
     }
     const WrittenLink& one = first->second;
-    AddItem(cells, int64_t{one.line}, TextUnlessEmpty(one.heading), TextUnlessEmpty(one.alias),
-            int64_t{one.embed ? 1 : 0});
+    cells.Add({int64_t{one.line}, cells.Keep(TextUnlessEmpty(one.heading)),
+               cells.Keep(TextUnlessEmpty(one.alias)), int64_t{one.embed ? 1 : 0}});
     written.erase(first);
   }
 }

@@ -87,7 +87,9 @@ class InlineReader {
     const size_t end = urls.TakeDestination(at + 1);
     if (document_.targets.size() > known) {
       document_.targets.back().embed = IsEmbed(open);
-      document_.targets.back().alias = {open + 1, at};
+      // It may hold an image. Were it to hold any number, all aliases together could be vast.
+      const bool holds_links = known >= 2 && document_.targets[known - 2].begin > open;
+      if (!holds_links) document_.targets.back().alias = {open + 1, at};
     }
     return Hide(at + 1, end);
   }

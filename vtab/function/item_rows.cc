@@ -116,9 +116,11 @@ void ItemRows::ChooseView() {
       return;
     }
   }
-  view_ =
-      engine.items().View(plan_.kind, *snapshot_,
-                          past ? ItemCache::Time::kPast : ItemCache::Time::kPresent, engine.home());
+  using Time = ItemCache::Time;
+  const Draft* draft = session.database().draft();
+  const Time present =
+      draft != nullptr && draft->now != draft->start ? Time::kDraft : Time::kPresent;
+  view_ = engine.items().View(plan_.kind, *snapshot_, past ? Time::kPast : present, engine.home());
   session.database().KeepAlive(view_->layers().front().block);
   whole_ = true;
 }

@@ -227,6 +227,16 @@ def test_a_join_starts_from_the_list_that_its_filter_narrows(vault):
 
 
 @pytest.mark.heavy
+def test_a_long_text_that_many_rows_share_is_held_once(vault, db):
+    long = "x" * 1_000_000
+    vault.write("a.md", f"# {long}\n" + "- [ ] a\n" * 20_000)
+    vault.write("b.md", f"{long}:: " + "1, " * 20_000)
+    vault.write("c.md", "[" * 20_000 + f"{long} " + "](a.md)" * 20_000)
+    for name, column in [("tasks", "line"), ("fields", "value"), ("links", "embed")]:
+        assert db.value(f"SELECT count({column}) FROM list_{name}") == 20_000
+
+
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     "piece",
     [
