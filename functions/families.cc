@@ -11,6 +11,7 @@ Functions Gather() {
   AddTableFunctions(functions);
   AddDescribingFunctions(functions);
   AddNoteFunctions(functions);
+  AddFileFunctions(functions);
   AddSearchFunctions(functions);
   AddItemFunctions(functions);
   AddLinkPathFunctions(functions);

@@ -9,6 +9,7 @@ void AddVaultFunctions(Functions& functions);          // Opening, the transacti
 void AddTableFunctions(Functions& functions);          // Making and changing tables.
 void AddDescribingFunctions(Functions& functions);     // Describing them.
 void AddNoteFunctions(Functions& functions);           // Notes and problems.
+void AddFileFunctions(Functions& functions);           // Files of every kind.
 void AddSearchFunctions(Functions& functions);         // Full-text search.
 void AddItemFunctions(Functions& functions);           // Tags, tasks, headings, fields and links.
 void AddLinkPathFunctions(Functions& functions);       // Between links and paths.

@@ -1,3 +1,4 @@
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -6,6 +7,7 @@
 
 #include "functions/as_of.h"
 #include "functions/families.h"
+#include "journal/operations/lists/writers.h"
 #include "vault/note/links.h"
 
 namespace datanotes {
@@ -21,9 +23,12 @@ Snapshot VaultOfItems(Session& session, const Arguments& arguments, std::span<co
                            : VaultOfLinks(session, arguments, paths);
 }
 
-TableFunction ListOfItems(const ItemList& items, Declaration declaration) {
-  TableFunction function{
-      .declaration = std::move(declaration), .share = Share::kNotes, .items = items};
+TableFunction ListOfItems(const ItemList& items, Declaration declaration,
+                          std::optional<ListWrites> writes = std::nullopt) {
+  TableFunction function{.declaration = std::move(declaration),
+                         .share = Share::kNotes,
+                         .items = items,
+                         .writes = std::move(writes)};
   function.declaration.optional = {kAsOf};
   for (const ItemColumn& column : ExtractorOf(items.kind).columns) {
     const Comparison& comparison = column.comparison;
@@ -46,24 +51,34 @@ void AddItemFunctions(Functions& functions) {
   functions.tables.push_back(ListOfItems(
       {ItemKind::kTags, VaultOfItems},
       {.name = "list_tags",
-       .summary = "Lists each use of a tag, in a note's properties or in its body.",
-       .example = "SELECT tag, count(DISTINCT path) AS notes FROM list_tags GROUP BY tag"}));
-  functions.tables.push_back(
-      ListOfItems({ItemKind::kTasks, VaultOfItems},
-                  {.name = "list_tasks",
-                   .summary = "Lists every task of every note, with its dates and priority.",
-                   .example = "SELECT count(*) AS open FROM list_tasks WHERE NOT done"}));
+       .summary = "Lists each use of a tag, in a note's properties or in its body. Takes UPDATE, "
+                  "INSERT and DELETE.",
+       .example = "SELECT tag, count(DISTINCT path) AS notes FROM list_tags GROUP BY tag"},
+      ListWrites{MakeTagWriter, {"tag"}, {"path", "tag", "source"}}));
   functions.tables.push_back(ListOfItems(
-      {ItemKind::kHeadings, VaultOfItems},
-      {.name = "list_headings",
-       .summary = "Lists every heading of every note. The hidden section is the text below it.",
-       .example = "SELECT count(*) AS titles FROM list_headings WHERE level = 1"}));
+      {ItemKind::kTasks, VaultOfItems},
+      {.name = "list_tasks",
+       .summary = "Lists every task of every note, with its dates and priority. Takes UPDATE, "
+                  "INSERT and DELETE.",
+       .example = "SELECT count(*) AS open FROM list_tasks WHERE NOT done"},
+      ListWrites{MakeTaskWriter,
+                 {"status", "done", "text", "due", "scheduled", "start", "completion", "priority"},
+                 {"path", "heading", "status", "done", "text", "due", "scheduled", "start",
+                  "completion", "priority"}}));
   functions.tables.push_back(
-      ListOfItems({ItemKind::kFields, VaultOfItems},
-                  {.name = "list_fields",
-                   .summary = "Lists each property and inline field of every note, with a row for "
-                              "each item of a list.",
-                   .example = "SELECT path, value FROM list_fields WHERE key = 'title'"}));
+      ListOfItems({ItemKind::kHeadings, VaultOfItems},
+                  {.name = "list_headings",
+                   .summary = "Lists every heading of every note. The hidden section is the text "
+                              "below it. Takes UPDATE.",
+                   .example = "SELECT count(*) AS titles FROM list_headings WHERE level = 1"},
+                  ListWrites{.make = MakeHeadingWriter, .settable = {"heading", "section"}}));
+  functions.tables.push_back(ListOfItems(
+      {ItemKind::kFields, VaultOfItems},
+      {.name = "list_fields",
+       .summary = "Lists each property and inline field of every note, with a row for "
+                  "each item of a list. Takes UPDATE, INSERT and DELETE.",
+       .example = "SELECT path, value FROM list_fields WHERE key = 'title'"},
+      ListWrites{MakeFieldWriter, {"key", "value"}, {"path", "source", "key", "value"}}));
   functions.tables.push_back(ListOfItems(
       {ItemKind::kLinksInFull, VaultOfLinks, ItemKind::kLinks},
       {.name = "list_links",

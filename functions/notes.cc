@@ -9,10 +9,11 @@
 #include "base/path.h"
 #include "functions/as_of.h"
 #include "functions/families.h"
+#include "functions/file_facts.h"
 #include "functions/rows_by_file.h"
 #include "journal/history/past_vault.h"
 #include "journal/links/resolve.h"
-#include "journal/operations/row_write.h"
+#include "journal/operations/lists/writers.h"
 #include "journal/rules/check.h"
 #include "journal/rules/findings.h"
 #include "vtab/host/session.h"
@@ -59,11 +60,24 @@ class ProblemRows final : public RowsByFile {
 
 class NoteRows final : public RowsByFile {
  public:
-  NoteRows(Snapshot snapshot, std::vector<NoteRef> files, std::optional<Commit> revision)
-      : RowsByFile(std::move(snapshot), std::move(files)), revision_(std::move(revision)) {}
+  NoteRows(Snapshot snapshot, std::vector<NoteRef> files, std::optional<Commit> revision,
+           Database& database)
+      : RowsByFile(std::move(snapshot), std::move(files)),
+        revision_(std::move(revision)),
+        database_(database) {}
 
   Value Get(size_t column) override {
-    enum : uint8_t { kPath, kName, kFolder, kTableName, kProperties, kModified, kSize };
+    enum : uint8_t {
+      kPath,
+      kName,
+      kFolder,
+      kTableName,
+      kProperties,
+      kModified,
+      kSize,
+      kBody,
+      kCreated
+    };
     const NoteRef& note = file();
     const bool readable = note.kind() == NoteKind::kNote;
     switch (column) {
@@ -83,8 +97,14 @@ class NoteRows final : public RowsByFile {
       case kSize:
         if (!revision_ || note.header().stamp != Stamp()) return note.header().stamp.size;
         return readable ? Value(std::ssize(snapshot().Text(note))) : Value();
-      default:
+      case kBody:
         return readable ? snapshot().Body(note) : Value();
+      case kCreated: {
+        const auto present = revision_ ? database_.ReadNotes().Find(note.id()) : note;
+        return present ? FileFacts(database_).Created(*present) : Value();
+      }
+      default:
+        return {};  // A template is only ever given.
     }
   }
 
@@ -96,6 +116,7 @@ class NoteRows final : public RowsByFile {
   }
 
   std::optional<Commit> revision_;  // Nullopt for the present.
+  Database& database_;
 };
 
 std::unique_ptr<Rows> ListNotes(Session& session, const Arguments& arguments,
@@ -104,7 +125,7 @@ std::unique_ptr<Rows> ListNotes(Session& session, const Arguments& arguments,
   const Snapshot snapshot =
       path ? NoteToList(session, arguments, *path) : VaultToList(session, arguments);
   return std::make_unique<NoteRows>(snapshot, FilesToList(snapshot, lookups),
-                                    RevisionToList(session, arguments));
+                                    RevisionToList(session, arguments), session.database());
 }
 
 std::unique_ptr<Rows> ListProblems(Session& session, const Arguments& arguments,
@@ -120,24 +141,6 @@ std::unique_ptr<Rows> ListProblems(Session& session, const Arguments& arguments,
   if (!table.unreadable.empty()) throw Error(Code::kInvalid, table.unreadable);
   std::erase_if(files, [&](const NoteRef& file) { return TableToBlame(snapshot, file) != &table; });
   return list(FilesOfTable(snapshot, table));
-}
-
-Operation UpdateListedNote(Edits& edits, const Snapshot& read, int64_t rowid,
-                           const Assignments& assignments) {
-  NoteValues values{.read = &read};
-  for (const auto& [column, value] : assignments) {
-    if (column == "properties") {
-      values.properties = value;
-    } else if (column == "path") {
-      values.path = value;
-    } else if (column == "body") {
-      values.body = value;
-    } else {
-      Fail(Code::kConstraint, "{} cannot be set; set properties, body or path", column);
-    }
-  }
-  UpdateNote(edits, static_cast<NoteId>(rowid), values);
-  return {.op = "update_row", .summary = "update notes"};
 }
 
 }  // namespace
@@ -157,12 +160,12 @@ void AddNoteFunctions(Functions& functions) {
                    {"message", "TEXT"}},
        .rows = ListProblems});
   functions.tables.push_back(
-      {.declaration = {.name = "list_notes",
-                       .optional = {kAsOf},
-                       .summary =
-                           "Lists every note, row or not, as it is or as it was at a revision or "
-                           "timestamp. An UPDATE of properties, body or path writes to the notes.",
-                       .example = "SELECT name, table_name FROM list_notes"},
+      {.declaration =
+           {.name = "list_notes",
+            .optional = {kAsOf},
+            .summary = "Lists every note, row or not, as it is or as it was at a revision or "
+                       "timestamp. Takes INSERT, DELETE, and UPDATE of properties, body or path.",
+            .example = "SELECT name, table_name FROM list_notes"},
        .share = Share::kNotes,
        .columns = {{.name = "path", .type = "TEXT", .lookup = true},
                    {.name = "name", .type = "TEXT", .lookup = true},
@@ -171,9 +174,14 @@ void AddNoteFunctions(Functions& functions) {
                    {"properties", "TEXT"},
                    InstantColumn("modified"),
                    {"size", "INTEGER"},
-                   {.name = "body", .type = "TEXT", .hidden = true}},
+                   {.name = "body", .type = "TEXT", .hidden = true},
+                   {.name = "created", .type = "TEXT", .hidden = true, .instant = true},
+                   {.name = "template", .type = "TEXT", .hidden = true}},
+       .estimate = [](const Snapshot& snapshot) { return snapshot.size(); },
        .rows = ListNotes,
-       .update = UpdateListedNote});
+       .writes = ListWrites{MakeNoteWriter,
+                            {"properties", "body", "path"},
+                            {"path", "properties", "body", "template"}}});
 }
 
 }  // namespace datanotes

@@ -44,6 +44,8 @@ class Edits {
   void Erase(NoteId note);
   // As Erase, but the file goes to .trash/, with the bytes that it has on the disk.
   void Trash(NoteId note);
+  // Takes back the edits since an earlier state of the draft, to make them again with more.
+  void GoBackTo(const Snapshot& earlier) { draft_.now = earlier; }
 
   // Replaces the metastore, or writes the first one; refuses a broken one. A table keeps the
   // identity that its name has or last had, unless `identities` gives its name another. Every note

@@ -79,8 +79,12 @@ void MoveNotes(Edits& edits, std::span<const Move> moves) {
 
 void MoveToGivenPath(Edits& edits, const NoteRef& note, const std::string& path) {
   MoveNotes(edits, std::vector{Move{note.id(), path}});
-  if (path == note.path() || edits.now().Find(note.id())->path() != note.path()) return;
-  RefuseNote(note.path(),
+  RequireMoved(edits.now(), note, path);
+}
+
+void RequireMoved(const Snapshot& now, const NoteRef& was, const std::string& path) {
+  if (path == was.path() || now.Find(was.id())->path() != was.path()) return;
+  RefuseNote(was.path(),
              "the new path differs only in the case of a folder, which Windows and macOS "
              "take for the same one; rename the folder by hand");
 }

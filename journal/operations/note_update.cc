@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "base/text.h"
+#include "journal/operations/keep_links.h"
 #include "journal/operations/move.h"
 #include "journal/operations/row_write.h"
+#include "journal/rules/check.h"
+#include "journal/snapshot/derived_id.h"
 
 namespace datanotes {
 namespace {
@@ -90,7 +93,7 @@ void SortProperties(const Schema& schema, const Table& table, RowWrite& write) {
 void WritePlainNote(Edits& edits, const NoteRef& was, const RowWrite& write) {
   const Snapshot before = edits.now();
   const NoteId note = was.id();
-  if (write.other_properties.empty() && !write.body && !write.path) return;
+  if (write.other_properties.empty() && !write.body && !write.path && !write.text) return;
   const std::string text = WritableText(before, was);
   std::string edited = AboutNote(was.path(), [&] { return EditedText(before, was, write, text); });
   if (edited != text) edits.Change(note, was.path(), std::move(edited));
@@ -98,7 +101,71 @@ void WritePlainNote(Edits& edits, const NoteRef& was, const RowWrite& write) {
   if (edits.now() != before) AdmitIfRow(edits, before, note);
 }
 
+// What an INSERT into its table would have given the columns that a new row lacks.
+void FillDefaults(Edits& edits, NoteId note) {
+  const NoteRef row = edits.now().Find(note).value();
+  const Table* table = edits.now().TableOf(row);
+  if (table == nullptr) return;
+  NewValues values(table->columns.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Column& column = table->columns[i];
+    if (column.default_value.is_null() || !IsNull(row.cell(i)) ||
+        HasProblemIn(row.problems(), column)) {
+      continue;
+    }
+    values[i] = DefaultOf(*table, column, edits.now().schema().config);
+  }
+  WriteProperties(edits, note, EditsOf(*table, values));
+}
+
 }  // namespace
+
+NoteId InsertNote(Edits& edits, const std::string& path, std::string text,
+                  const NoteValues& values) {
+  const Snapshot before = edits.now();
+  AboutNote(path, [&] {
+    if (values.body) text = ReplaceBody(text, ToText(*values.body));
+    if (!values.properties) return;
+    const Json given = ParseProperties(*values.properties);
+    const Note start = ParseNote(text);
+    std::vector<PropertyEdit> properties;
+    for (const auto& entry : given.items()) {
+      properties.push_back({entry.key(), std::optional<Json>(std::in_place, entry.value()),
+                            StringsFor(start.Find(entry.key()), entry.value())});
+    }
+    text = EditProperties(text, properties);
+  });
+  const NoteId note = edits.Create(path, std::move(text));
+  FillDefaults(edits, note);
+  PreventCapture(edits, before, note);
+  AdmitIfRow(edits, before, note);
+  return note;
+}
+
+void DeleteNote(Edits& edits, NoteId note) {
+  if (edits.now().Find(note).value().table() != kNoTable) return DeleteRow(edits, note);
+  edits.Trash(note);
+}
+
+void RewriteNote(Edits& edits, NoteId note, std::string text) {
+  const Snapshot before = edits.now();
+  const NoteRef was = before.Find(note).value();
+  const Table* table = before.TableOf(was);
+  if (table == nullptr) return WritePlainNote(edits, was, {.text = std::move(text)});
+  RequireWritableTable(*table);
+  Record record = ReadRecord(before.catalog(), std::string(was.path()), text);
+  RowWrite write{.text = std::move(text)};
+  if (record.table != was.table()) return WritePlainNote(edits, was, write);
+  write.values.resize(table->columns.size());
+  for (size_t i = 0; i < write.values.size(); ++i) {
+    const bool derived =
+        i == table->id_column && IsNull(record.cells[i]) && HasDerivedId(before, was);
+    if (!derived && Borrow(record.cells[i]) != was.cell(i)) {
+      write.values[i] = std::move(record.cells[i]);
+    }
+  }
+  WriteRow(edits, note, std::move(write), OnConflict::kRefuse);
+}
 
 void UpdateNote(Edits& edits, NoteId note, const NoteValues& values) {
   const Snapshot before = edits.now();

@@ -46,15 +46,26 @@ bool IsNumbered(std::string_view path, const std::string& stem) {
          own.find_first_not_of("0123456789", stem.size() + 1) == std::string_view::npos;
 }
 
-}  // namespace
-
-std::string GivenNotePath(const Cell& given, std::string_view known) {
+std::string PathOfFile(const Cell& given) {
   const std::string text = ToText(given);
   std::string path = SafePath(text);
   if (path.empty() || text.ends_with('/')) {
     Fail(Code::kConstraint, "the path '{}' names no file; give one such as 'folder/name.md'", text);
   }
+  return path;
+}
+
+}  // namespace
+
+std::string GivenNotePath(const Cell& given, std::string_view known) {
+  std::string path = PathOfFile(given);
   if (!IsNotePath(path)) path += ".md";
+  RequirePortable(path, known);
+  return path;
+}
+
+std::string GivenFilePath(const Cell& given, std::string_view known) {
+  std::string path = PathOfFile(given);
   RequirePortable(path, known);
   return path;
 }

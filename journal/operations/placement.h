@@ -11,6 +11,8 @@ namespace datanotes {
 // A path that SQL gave, safe and ending in ".md".
 // `known` is as for RequirePortable.
 std::string GivenNotePath(const Cell& given, std::string_view known);
+// The same for any file, whose extension is as given.
+std::string GivenFilePath(const Cell& given, std::string_view known);
 
 // A value of an `identity: filename` column as the name of a file.
 std::string NameFromValue(const Cell& value);

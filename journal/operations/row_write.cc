@@ -80,20 +80,11 @@ void DeleteRivals(Edits& edits, const Table& table, const NoteRef& was) {
 void Place(Edits& edits, const Table& table, const NoteRef& was, const RowWrite& write,
            const std::string& name) {
   const NoteRef row = *edits.now().Find(was.id());
-  const Schema& schema = edits.now().schema();
   const std::string path = AboutNote(row.path(), [&] {
     return write.path ? *write.path : PathAfterUpdate(edits.now(), table, was, row, name);
   });
   if (path == row.path()) return;
-  AboutNote(row.path(), [&] { RequireRowPath(schema, table, path); });
-  if (row.claim().empty() && NeedsClaim(schema, table, path)) {
-    if (HasOwnTableKey(edits.now().Front(row))) {
-      RefuseNote(row.path(),
-                 "outside its table's folder it needs the key 'table', which holds "
-                 "something else; rename that key first");
-    }
-    WriteProperties(edits, row.id(), std::vector{ClaimEdit(table)});
-  }
+  ClaimForPath(edits, table, row, path);
   if (write.path) return MoveToGivenPath(edits, row, path);
   MoveNotes(edits, std::vector{Move{row.id(), path}});
 }
@@ -150,6 +141,7 @@ RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowVa
 
 std::string EditedText(const Snapshot& snapshot, const NoteRef& note, const RowWrite& write,
                        const std::string& text) {
+  if (write.text) return *write.text;
   std::vector<PropertyEdit> properties;
   if (const Table* table = snapshot.TableOf(note)) properties = EditsOf(*table, write.values);
   properties.insert(properties.end(), write.other_properties.begin(), write.other_properties.end());
@@ -179,7 +171,9 @@ void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict) {
   for (size_t i = 0; i < write.values.size(); ++i) {
     if (write.values[i]) touched.push_back(i);
   }
-  if (touched.empty() && write.other_properties.empty() && !write.path && !write.body) return;
+  if (touched.empty() && write.other_properties.empty() && !write.path && !write.body &&
+      !write.text)
+    return;
 
   const Computed computed = AboutNote(was.path(), [&] { return TakeComputed(before, was, write); });
   const std::string text = WritableText(before, was);
@@ -207,6 +201,19 @@ void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict) {
             [&] { RequireGenerated(table, *edits.now().Find(note), computed.generated); });
   MirrorLinks(edits, before, note, touched);
   edits.check_scope().written.push_back({note, std::move(touched)});
+}
+
+void ClaimForPath(Edits& edits, const Table& table, const NoteRef& row, const std::string& path) {
+  const Schema& schema = edits.now().schema();
+  AboutNote(row.path(), [&] { RequireRowPath(schema, table, path); });
+  if (row.claim().empty() && NeedsClaim(schema, table, path)) {
+    if (HasOwnTableKey(edits.now().Front(row))) {
+      RefuseNote(row.path(),
+                 "outside its table's folder it needs the key 'table', which holds "
+                 "something else; rename that key first");
+    }
+    WriteProperties(edits, row.id(), std::vector{ClaimEdit(table)});
+  }
 }
 
 void AdmitRow(Edits& edits, const Snapshot& before, NoteId note) {

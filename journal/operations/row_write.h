@@ -28,7 +28,8 @@ struct RowWrite {
   std::vector<PropertyEdit> other_properties;
   std::optional<std::string> path;
   std::optional<std::string> body;
-  const Snapshot* read = nullptr;  // As in RowValues.
+  std::optional<std::string> text;  // The whole note, if it has been given all the above already.
+  const Snapshot* read = nullptr;   // As in RowValues.
   bool may_set_id = false;
   // The row gains what its table selects by. Otherwise it may stop matching, and leave.
   bool keeps_matching = false;
@@ -55,6 +56,17 @@ struct NoteValues {
 // Touches only the entries that differ. A note that is or becomes a row obeys its table's rules.
 void UpdateNote(Edits& edits, NoteId note, const NoteValues& values);
 
+// Makes a note at `path` from `text`, whose properties and body give way to those of `values`. If
+// it is a row, it gains its defaults and obeys its table's rules.
+NoteId InsertNote(Edits& edits, const std::string& path, std::string text,
+                  const NoteValues& values);
+
+// A row goes to its archive, and any other note to the trash.
+void DeleteNote(Edits& edits, NoteId note);
+
+// Gives any note a whole new text, with all that would follow from an UPDATE of the same values.
+void RewriteNote(Edits& edits, NoteId note, std::string text);
+
 // What of `values` would change the note. One that is no row has no cells.
 RowWrite ConvertUpdate(const Snapshot& snapshot, const NoteRef& row, const RowValues& values);
 
@@ -64,6 +76,9 @@ std::string EditedText(const Snapshot& snapshot, const NoteRef& note, const RowW
 
 // Applies the write with all that follows from it, and vouches for it. No change, no edit.
 void WriteRow(Edits& edits, NoteId note, RowWrite write, OnConflict conflict);
+
+// Refuses a path to which `row` may not go, and gives it the `table:` key if it needs one there.
+void ClaimForPath(Edits& edits, const Table& table, const NoteRef& row, const std::string& path);
 
 // Mirrors the links of a note that has just become a row, and vouches for all of it.
 void AdmitRow(Edits& edits, const Snapshot& before, NoteId note);

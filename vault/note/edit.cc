@@ -129,7 +129,8 @@ class FrontEdit {
       yaml::Splicer splicer(text_, fences_.yaml_end, manner);
       for (size_t i = 0; i < entries_.size(); ++i) {
         if (edit_of_[i] == nullptr || change_.erased[i]) continue;
-        splicer.Assign(entries_, i, *edit_of_[i]->value, edit_of_[i]->strings);
+        splicer.Assign(entries_, i, *edit_of_[i]->value, edit_of_[i]->strings,
+                       edit_of_[i]->dropped);
       }
       splicer.ReshapeRoot(front_.map, change_);
       std::string edited = splicer.Finish();
@@ -244,32 +245,67 @@ std::string EditProperties(std::string_view text, std::span<const PropertyEdit> 
   return sets ? EditProperties(WithEmptyFront(text), edits) : std::string(text);
 }
 
-std::string RenameProperty(std::string_view text, std::string_view from, std::string_view to) {
-  const Note note = ParseNote(text);
-  const Property* property = note.Find(from);
-  if (property == nullptr || property->key == to) return std::string(text);
-  RequireSound(note);
-  if (const Property* taken = note.Find(to); taken != nullptr && taken != property) {
-    Fail(Code::kConstraint, "line {}: the key '{}' is there already; rename or remove it first",
-         taken->line, taken->key);
+PropertyEdit EditInPlace(const Property& property) {
+  const Node& value = property.value;
+  return {
+      .key = property.key,
+      .value = std::optional<Json>(std::in_place, yaml::ToJson(value)),
+      .dropped = std::vector<bool>(value.kind == Node::Kind::kList ? value.children.size() : 0)};
+}
+
+void DropItems(PropertyEdit& edit) {
+  if (edit.dropped.empty()) return;
+  Json kept = Json::array();
+  for (size_t i = 0; i < edit.dropped.size(); ++i) {
+    if (!edit.dropped[i]) kept.push_back(std::move(edit.value.value()[i]));
   }
+  edit.value.emplace(std::move(kept));
+}
+
+std::string RenameProperty(std::string_view text, std::string_view from, std::string_view to) {
+  return RenameProperties(text, std::vector{KeyRename(from, to)});
+}
+
+std::string RenameProperties(std::string_view text, std::span<const KeyRename> renames) {
+  if (renames.empty()) return std::string(text);
+  std::unordered_map<std::string, const std::string*> new_keys;
+  for (const auto& [from, to] : renames) new_keys[Fold(from)] = &to;
+  const Note note = ParseNote(text);
+  std::vector<std::string> keys;
+  for (const Property& property : note.properties) {
+    const auto renamed = new_keys.find(Fold(property.key));
+    keys.push_back(renamed != new_keys.end() ? *renamed->second : property.key);
+  }
+  if (std::ranges::equal(keys, note.properties, {}, {}, &Property::key)) return std::string(text);
+  RequireSound(note);
   const Fences fences = FindFences(text);
   const FrontMatter front = ReadFrontMatter(text, fences);
-  const auto index = static_cast<size_t>(property - note.properties.data());
   yaml::Splicer splicer(text, fences.yaml_end, yaml::Manner::kNatural);
-  splicer.Rename(yaml::Entries(text, front.map), index, to);
+  std::unordered_map<std::string, size_t> holders;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const bool stays = keys[i] == note.properties[i].key;
+    if (const auto [holder, free] = holders.emplace(Fold(keys[i]), i); !free) {
+      Property taken = note.properties[stays ? i : holder->second];
+      taken.key = keys[stays ? i : holder->second];
+      RefuseTakenKey(taken);
+    }
+    if (!stays) splicer.Rename(yaml::Entries(text, front.map), i, keys[i]);
+  }
   std::string edited = splicer.Finish();
 
   const Note result = ParseNote(edited);
   RequireSound(result);
-  const auto alike = [&](const Property& old, const Property& now) {
-    return now.key == (&old == property ? to : old.key) && yaml::Alike(old.value, now.value);
-  };
-  if (!std::equal(note.properties.begin(), note.properties.end(), result.properties.begin(),
-                  result.properties.end(), alike)) {
+  if (!std::ranges::equal(keys, result.properties, {}, {}, &Property::key) ||
+      !std::ranges::equal(note.properties, result.properties, yaml::Alike, &Property::value,
+                          &Property::value)) {
     RefuseUnsafeEdit();
   }
   return edited;
+}
+
+void RefuseTakenKey(const Property& taken) {
+  Fail(Code::kConstraint, "line {}: the key '{}' is there already; rename or remove it first",
+       taken.line, taken.key);
 }
 
 std::string ReplaceBody(std::string_view text, std::string_view body) {

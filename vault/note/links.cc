@@ -53,6 +53,34 @@ void RequireLinks(std::string_view path, std::string_view edited, const std::vec
   }
 }
 
+markdown::Target HeadingPlace(markdown::Target place) {
+  static_cast<markdown::Range&>(place) = place.heading;
+  return place;
+}
+
+// Each '#' parts two headings, and so is not escaped.
+std::string EncodeHeading(std::string_view heading, const markdown::Target& place) {
+  std::string written;
+  for (size_t at = 0; (at = heading.find('#')) != std::string_view::npos;) {
+    written += EncodeTarget(heading.substr(0, at), place) + '#';
+    heading.remove_prefix(at + 1);
+  }
+  return written + EncodeTarget(heading, place);
+}
+
+// Calls `visit` with each passage, and the one that holds the headings of its links: the same, but
+// for a canvas's card.
+template <typename Visitor>
+void ForEachHeadingLink(std::string_view path, std::string_view text, const Visitor& visit) {
+  ForEachPassage(path, text, [&](const Passage& passage) {
+    const auto subpath = SubpathOfCard(text, passage);
+    if (!subpath) return visit(passage, passage);
+    visit(passage, Passage{.text = subpath->scalar,
+                           .targets = {{.heading = {1, subpath->scalar.size()}}},
+                           .scalar = &*subpath});
+  });
+}
+
 }  // namespace
 
 std::string_view LinkName(std::string_view link_or_target) {
@@ -94,6 +122,40 @@ std::string RetargetLinks(std::string_view path, std::string_view text, const Re
   if (new_target.empty()) return std::string(text);
   std::string edited = yaml::ApplySplices(text, std::move(splices));
   RequireLinks(path, edited, wanted, new_target);
+  return edited;
+}
+
+std::string ReheadLinks(std::string_view path, std::string_view text, const Rehead& rehead) {
+  std::vector<std::string> wanted;
+  std::vector<yaml::Splice> splices;
+  ForEachHeadingLink(path, text, [&](const Passage& links, const Passage& headings) {
+    std::vector<yaml::Splice> changes;
+    for (size_t i = 0; i < links.targets.size(); ++i) {
+      const markdown::Target place = HeadingPlace(headings.targets[i]);
+      std::string& heading = wanted.emplace_back(DecodeTarget(headings.text, place));
+      if (heading.empty()) continue;
+      const auto renamed = rehead(LinkAt(links, links.targets[i]), heading);
+      if (!renamed || *renamed == heading) continue;
+      heading = *renamed;
+      changes.push_back({place.begin, place.end, EncodeHeading(heading, place)});
+    }
+    std::ranges::move(InFile(text, headings, std::move(changes)), std::back_inserter(splices));
+  });
+  if (splices.empty()) return std::string(text);
+  std::string edited = yaml::ApplySplices(text, std::move(splices));
+  std::vector<std::string> found;
+  if (!CheckReadable(edited, FindFences(edited))) {
+    ForEachHeadingLink(path, edited, [&](const Passage& /*links*/, const Passage& headings) {
+      for (const markdown::Target& place : headings.targets) {
+        found.push_back(DecodeTarget(headings.text, HeadingPlace(place)));
+      }
+    });
+  }
+  if (found != wanted) {
+    Fail(Code::kConstraint,
+         "a link to the new heading would not read as one where it stands; choose a text without "
+         "` or $");
+  }
   return edited;
 }
 

@@ -36,4 +36,8 @@ std::vector<Link> FindLinks(std::string_view path, std::string_view text);
 using Retarget = std::function<std::optional<std::string>(const Link&)>;
 std::string RetargetLinks(std::string_view path, std::string_view text, const Retarget& retarget);
 
+// The same for what follows the first '#' of a link, which is given decoded.
+using Rehead = std::function<std::optional<std::string>(const Link&, std::string_view heading)>;
+std::string ReheadLinks(std::string_view path, std::string_view text, const Rehead& rehead);
+
 }  // namespace datanotes

@@ -134,6 +134,17 @@ void VisitMarkdown(std::string_view text, TargetFinder find_in_body, const Passa
   VisitText({.text = text.substr(fences.body), .offset = fences.body}, find_in_body, visit);
 }
 
+// The JSON string that opens at `open`.
+yaml::Node JsonStringAt(std::string_view text, size_t open) {
+  const size_t end = std::min(ClosingQuote(text, open) + 1, text.size());
+  const Json value =
+      Json::parse(text.substr(open, end - open), nullptr, /*allow_exceptions=*/false);
+  return {.plain = false,
+          .begin = open,
+          .end = end,
+          .scalar = value.is_string() ? value.get<std::string>() : ""};
+}
+
 // A JSON parser would not tell where a string lies, and keys are all that need be known.
 void VisitCanvas(std::string_view text, const PassageVisitor& visit) {
   std::string_view key;
@@ -142,12 +153,7 @@ void VisitCanvas(std::string_view text, const PassageVisitor& visit) {
     const std::string_view written = text.substr(open, end - open);
     const bool is_file = key == R"("file")" || key == R"("background")";
     if ((is_file || key == R"("text")") && TextBefore(text, open).ends_with(':')) {
-      const Json value = Json::parse(written, nullptr, /*allow_exceptions=*/false);
-      const yaml::Node card{.plain = false,
-                            .begin = open,
-                            .end = end,
-                            .scalar = value.is_string() ? value.get<std::string>() : ""};
-      VisitValues(card, {}, is_file ? TargetOfCard : TargetsInBody, visit);
+      VisitValues(JsonStringAt(text, open), {}, is_file ? TargetOfCard : TargetsInBody, visit);
     }
     key = written;
     open = end;
@@ -176,6 +182,19 @@ void ForEachPassage(std::string_view path, std::string_view text, const PassageV
     case LinkFile::kBase:
       return VisitBase(text, visit);
   }
+}
+
+std::optional<yaml::Node> SubpathOfCard(std::string_view text, const Passage& passage) {
+  if (passage.scalar == nullptr || passage.targets.front().kind != LinkKind::kPath) return {};
+  std::string key;
+  for (size_t at = passage.scalar->end;
+       (at = text.find_first_of("\"}", at)) != std::string_view::npos && text[at] == '"';) {
+    yaml::Node string = JsonStringAt(text, at);
+    if (key == "subpath" && string.scalar.starts_with('#')) return string;
+    key = string.scalar;
+    at = string.end;
+  }
+  return std::nullopt;
 }
 
 void ForEachPassage(const Note& note, const PassageVisitor& visit) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -31,7 +32,12 @@ using PassageVisitor = std::function<void(const Passage&)>;
 // Of the UTF-8 file with this path and text, in order.
 void ForEachPassage(std::string_view path, std::string_view text, const PassageVisitor& visit);
 
-// The same for a note that is parsed already, but without the passages' places in the file.
+// If `passage` is the file of a canvas's card: the string, such as "#Heading", that says which part
+// of it is shown.
+std::optional<yaml::Node> SubpathOfCard(std::string_view text, const Passage& passage);
+
+// As ForEachPassage for a note that is parsed already, but without the passages' places in the
+// file.
 void ForEachPassage(const Note& note, const PassageVisitor& visit);
 
 }  // namespace datanotes

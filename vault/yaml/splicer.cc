@@ -43,12 +43,13 @@ std::vector<std::string> Labels(const Json& value) {
 
 }  // namespace
 
-void Splicer::Assign(const Entries& entries, size_t index, const Json& value, Strings strings) {
+void Splicer::Assign(const Entries& entries, size_t index, const Json& value, Strings strings,
+                     const std::vector<bool>& dropped) {
   const Node& node = entries.value(index);
   if (ReadsAs(node, value)) return;
   if (!CanReshape(entries, node, value)) return Replace(entries, index, value, strings);
   const Entries inner(text_, node);
-  const Reshaping change = Compare(inner, value, strings);
+  const Reshaping change = Compare(inner, value, strings, dropped);
   if (node.flow) return ReshapeFlow(inner, change);
   if (value.empty()) {
     const size_t at = entries.AfterIndicator(index);
@@ -76,8 +77,13 @@ bool Splicer::CanReshape(const Entries& parent, const Node& node, const Json& va
          (list && !any([](const Json& item) { return item.is_structured(); }));
 }
 
-Reshaping Splicer::Compare(const Entries& entries, const Json& value, Strings strings) {
-  auto pairs = Align(Labels(entries), Labels(value));
+Reshaping Splicer::Compare(const Entries& entries, const Json& value, Strings strings,
+                           const std::vector<bool>& dropped) {
+  std::vector<std::pair<size_t, size_t>> pairs;
+  if (dropped.empty()) pairs = Align(Labels(entries), Labels(value));
+  for (size_t i = 0; i < dropped.size(); ++i) {
+    if (!dropped[i]) pairs.emplace_back(i, pairs.size());
+  }
   pairs.emplace_back(entries.size(), value.size());
   Reshaping change{.erased = std::vector<bool>(entries.size())};
   size_t old_at = 0;

@@ -41,9 +41,12 @@ class Splicer {
       : whole_(text), text_(text.substr(0, end)), line_break_(LineBreakOf(text)), manner_(manner) {}
 
   // Gives an entry this value, rewriting only the parts that differ.
-  void Assign(const Entries& entries, size_t index, const Json& value, Strings strings);
+  // `dropped`, unless it is empty, tells which items of a list go; the others keep their order.
+  void Assign(const Entries& entries, size_t index, const Json& value, Strings strings,
+              const std::vector<bool>& dropped = {});
   // Assigns the entries that `value` shares with `entries`, and says what else must change.
-  Reshaping Compare(const Entries& entries, const Json& value, Strings strings);
+  Reshaping Compare(const Entries& entries, const Json& value, Strings strings,
+                    const std::vector<bool>& dropped = {});
   // Applies `change` to the top map, or to the null of blank YAML.
   void ReshapeRoot(const Node& root, const Reshaping& change);
   void Rename(const Entries& map, size_t index, std::string_view key);

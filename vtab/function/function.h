@@ -14,6 +14,7 @@
 
 #include "journal/draft/edits.h"
 #include "journal/items/item_kinds.h"
+#include "journal/operations/lists/list_writer.h"
 #include "vtab/function/arguments.h"
 #include "vtab/host/grant.h"
 
@@ -65,7 +66,7 @@ class Rows {
   virtual Value Get(size_t column) = 0;
   // For a function with `table_columns`: the column of this name, of the table that was asked for.
   virtual Value GetNamed(const std::string& name);
-  // For a function with `update`: what tells its rows apart. Never negative.
+  // For a function with `writes`: what tells its rows apart. Never negative.
   virtual std::optional<int64_t> rowid() { return std::nullopt; }
 };
 
@@ -110,8 +111,12 @@ std::optional<T> HintFor(const Lookups& lookups, std::string_view column) {
 inline std::string LeastOf(std::string_view column) { return std::string(column) + " >="; }
 inline std::string MostOf(std::string_view column) { return std::string(column) + " <="; }
 
-// The columns that an UPDATE changes, by name.
-using Assignments = std::map<std::string, Cell, std::less<>>;
+// How a table-valued function is written to.
+struct ListWrites {
+  MakeListWriter make = nullptr;
+  std::vector<std::string> settable;    // The columns that an UPDATE may change.
+  std::vector<std::string> insertable;  // Without any, it takes no INSERT and no DELETE.
+};
 
 // Rows that an extractor makes, and that are filtered and sorted as a table's are.
 struct ItemList {
@@ -136,9 +141,7 @@ struct TableFunction {
   // Null `rows` are not allowed; the result may keep `session`, but not the other two.
   std::unique_ptr<Rows> (*rows)(Session& session, const Arguments& arguments,
                                 const Lookups& lookups) = nullptr;
-  // `read` is the state from which the statement computed the assignments.
-  Operation (*update)(Edits& edits, const Snapshot& read, int64_t rowid,
-                      const Assignments& assignments) = nullptr;
+  std::optional<ListWrites> writes;
 };
 
 // Functions that belong together, as each file of functions/ declares them.

@@ -10,14 +10,21 @@
 #include "vtab/function/guest_rows.h"
 #include "vtab/function/item_rows.h"
 #include "vtab/function/layout.h"
+#include "vtab/function/list_write.h"
 #include "vtab/function/planner.h"
 #include "vtab/function/type_check.h"
-#include "vtab/host/given_values.h"
 #include "vtab/host/guest.h"
+#include "vtab/host/host_sql.h"
 #include "vtab/host/module.h"
 
 namespace datanotes {
 namespace {
+
+bool MayBeWritten(const FunctionTable& table) {
+  Session& session = *table.session;
+  return table.function.writes && session.has_vault() && session.database().draft() != nullptr &&
+         SteppedStatement(session.connection(), true) != nullptr;
+}
 
 struct FunctionCursor : sqlite3_vtab_cursor {
   explicit FunctionCursor(FunctionTable& owner)
@@ -31,6 +38,7 @@ struct FunctionCursor : sqlite3_vtab_cursor {
 
   FunctionTable& table;
   ReadHold hold;
+  const bool may_be_written = MayBeWritten(table);  // By the statement that reads it.
   TypeCheck type_check{table};
   const char* checked_plan = nullptr;
   std::vector<Value> arguments;
@@ -46,8 +54,6 @@ FunctionTable& FunctionTableOf(sqlite3_vtab* table) { return *static_cast<Functi
 FunctionCursor& FunctionCursorOf(sqlite3_vtab_cursor* cursor) {
   return *static_cast<FunctionCursor*>(cursor);
 }
-
-uint64_t DigestCell(const Cell& cell) { return Digest(ToText(cell), cell.index()); }
 
 std::unique_ptr<Rows> CallForRows(const FunctionCursor& cursor, const Lookups& lookups) {
   Session& session = *cursor.table.session;
@@ -95,9 +101,7 @@ class RowsByValue final : public Rows {
 };
 
 bool RemembersReads(const FunctionCursor& cursor) {
-  const FunctionTable& table = cursor.table;
-  return table.function.update != nullptr && table.session->database().draft() != nullptr &&
-         cursor.as_of() == nullptr;
+  return cursor.may_be_written && cursor.as_of() == nullptr;
 }
 
 void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite3_value** values) {
@@ -173,45 +177,15 @@ int64_t FunctionRowid(FunctionCursor& cursor) {
          INT64_MIN;
 }
 
-void RefusePastRow(const FunctionTable& table, std::span<sqlite3_value*> values) {
-  if (!table.as_of_column) return;
-  const bool sets_time = values.size() > 1 && !IsNull(CellOf(values[*table.as_of_column + 2]));
-  if (sets_time || sqlite3_value_int64(values[0]) < 0) {
-    Fail(Code::kInvalid,
-         "the past cannot be written; leave as_of out, or bring a note back with restore_note");
-  }
-}
-
-void UpdateFunctionRow(FunctionTable& table, std::span<sqlite3_value*> values) {
-  RefusePastRow(table, values);
-  if (values.size() == 1 || sqlite3_value_type(values[0]) == SQLITE_NULL ||
-      CellOf(values[0]) != CellOf(values[1])) {
-    Fail(Code::kInvalid, "it takes only UPDATE of its columns; insert and delete through a table");
-  }
-  const int64_t rowid = sqlite3_value_int64(values[0]);
-  GivenValues given;
-  Assignments assignments;
-  for (size_t column = table.argument_count; table.Declared(column) != nullptr; ++column) {
-    sqlite3_value* value = values[column + 2];
-    if (sqlite3_value_nochange(value) != 0) continue;
-    const std::string& name = table.Declared(column)->name;
-    const Cell cell = given.Read(value, name);
-    const auto read = table.read.find({rowid, column});
-    if (read == table.read.end() || read->second != DigestCell(cell)) assignments[name] = cell;
-  }
-  table.session->transaction().WriteRow(
-      Transaction::RowChange::kUpdate, [&](Edits& edits, const Snapshot& start) {
-        return table.function.update(edits, start, rowid, assignments);
-      });
-}
-
 void AddFunctionCursor(sqlite3_module& module) {
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) noexcept {
     return Guard(table, [&] {
       FunctionTable& function = FunctionTableOf(table);
       function.session->RequireShared(function.function.share);
-      if (function.session->has_vault() && !function.session->database().held())
+      if (function.session->has_vault() && !function.session->database().held()) {
         function.read.clear();
+        function.unwritten = {};
+      }
       *cursor = new FunctionCursor(function);
     });
   };
@@ -246,7 +220,11 @@ void AddFunctionCursor(sqlite3_module& module) {
     });
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) noexcept {
-    return Guard(cursor->pVtab, [&] { *rowid = FunctionRowid(FunctionCursorOf(cursor)); });
+    return Guard(cursor->pVtab, [&] {
+      FunctionCursor& ours = FunctionCursorOf(cursor);
+      *rowid = FunctionRowid(ours);
+      if (RemembersReads(ours)) ours.table.unwritten.insert(*rowid);
+    });
   };
 }
 
@@ -269,9 +247,9 @@ sqlite3_module MakeFunctionModule(bool writes) {
   AddFunctionCursor(module);
   if (!writes) return module;
   module.xUpdate = [](sqlite3_vtab* table, int count, sqlite3_value** values,
-                      sqlite3_int64* /*rowid*/) noexcept {
+                      sqlite3_int64* rowid) noexcept {
     return Guard(table, [&] {
-      UpdateFunctionRow(FunctionTableOf(table), {values, static_cast<size_t>(count)});
+      *rowid = WriteListRow(FunctionTableOf(table), {values, static_cast<size_t>(count)});
     });
   };
   return module;
@@ -284,7 +262,7 @@ void AddTableFunctionModules(const Functions& functions, Modules& modules) {
   static const sqlite3_module writing = MakeFunctionModule(true);
   for (const TableFunction& function : functions.tables) {
     modules.table_functions.push_back({function.declaration.name,
-                                       function.update != nullptr ? &writing : &reading, &function,
+                                       function.writes ? &writing : &reading, &function,
                                        function.table_columns});
   }
 }

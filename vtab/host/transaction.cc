@@ -50,6 +50,7 @@ void Transaction::Enlist() {
 
 void Transaction::Sync(const sqlite3_vtab* table) {
   if (!open()) return;
+  RequireFinished();
   Database& database = host_.database();
   // A COMMIT that SQLite had put off is being tried again, and the notes may have changed since.
   if (!synced_.insert(table).second) {
@@ -99,11 +100,13 @@ void Transaction::End() {
   stale_ = nullptr;
   synced_.clear();
   savepoints_.clear();
+  late_failure_.reset();
   statement_.reset();
 }
 
 // A table that joins late is told of the innermost savepoint again, which must stay as it was.
 void Transaction::Savepoint(int level) {
+  if (std::ssize(savepoints_) <= level) FinishStatement();
   while (std::ssize(savepoints_) <= level) {
     savepoints_.push_back(open() ? std::optional(*host_.database().draft()) : std::nullopt);
   }
@@ -111,11 +114,15 @@ void Transaction::Savepoint(int level) {
 
 void Transaction::Release(int level) {
   if (level < std::ssize(savepoints_)) savepoints_.resize(static_cast<size_t>(std::max(level, 0)));
+  if (late_failure_) {
+    late_failure_->savepoints = std::min(late_failure_->savepoints, savepoints_.size());
+  }
 }
 
 // The savepoint that began the transaction has the level -1.
 void Transaction::RollbackTo(int level) {
   if (level >= std::ssize(savepoints_)) return;
+  if (late_failure_ && std::cmp_less(level, late_failure_->savepoints)) late_failure_.reset();
   Release(level + 1);
   statement_.reset();
   if (!open()) return;
@@ -153,6 +160,7 @@ void Transaction::BeforeRegistering() {
 }
 
 void Transaction::BeforeRead() {
+  RequireFinished();
   Database& database = host_.database();
   if (in_autocommit()) return database.Keep(Database::Kept::kNothing);
   if (open()) return;
@@ -170,6 +178,60 @@ std::string Transaction::SqlToRecord(sqlite3_stmt* statement) {
 
 void Transaction::WriteRow(RowChange change,
                            const std::function<Operation(Edits&, const Snapshot&)>& step) {
+  RunRow(change, nullptr, [&] {
+    StepOfStatement([&](Edits& edits) { return step(edits, statement_->start.now); });
+  });
+}
+
+int64_t Transaction::WriteListRow(RowChange change, MakeListWriter make,
+                                  const std::function<ListWrite()>& read_write) {
+  RunRow(change, make, [&] {
+    if (!statement_->list) statement_->list.emplace(make(statement_->start.now));
+    const auto stepper = [this](const auto& step) { StepOfStatement(step); };
+    ListWrite write = read_write();
+    const bool is_last = write.is_last;
+    statement_->list->Write(stepper, std::move(write));
+    if (is_last) statement_->list->Finish(stepper, statement_->ignores);
+  });
+  return statement_->list->writer().inserted_rowid();
+}
+
+void Transaction::StepOfStatement(const std::function<Operation(Edits&)>& step) {
+  Database& database = host_.database();
+  database.Apply([&](Edits& edits) {
+    Operation operation = step(edits);
+    if (edits.now() != edits.before()) operation.statement = statement_->sql;
+    return operation;
+  });
+  if (database.draft()->steps != statement_->start.steps) statement_->sql.clear();
+}
+
+// It keeps a failure for later, since SQLite drops the message of a savepoint that fails.
+void Transaction::FinishStatement() {
+  if (!statement_ || !statement_->list) return;
+  try {
+    statement_->list->Finish([this](const auto& step) { StepOfStatement(step); },
+                             statement_->ignores);
+    return;
+  } catch (const Error& error) {
+    const std::string message = fmt::format(
+        "a statement that wrote many items or files has failed: {}. Roll back", error.what());
+    late_failure_ = {
+        std::make_exception_ptr(in_autocommit() ? error : Error(error.code(), message)),
+        savepoints_.size()};
+  } catch (...) {
+    late_failure_ = {std::current_exception(), savepoints_.size()};
+  }
+  host_.database().Revert(std::exchange(statement_, std::nullopt)->start);
+}
+
+void Transaction::RequireFinished() {
+  FinishStatement();
+  if (late_failure_) std::rethrow_exception(late_failure_->error);
+}
+
+void Transaction::RunRow(RowChange change, MakeListWriter make,
+                         const std::function<void()>& write) {
   Database& database = host_.database();
   if (!open()) {
     if (stale_) std::rethrow_exception(stale_);
@@ -183,21 +245,19 @@ void Transaction::WriteRow(RowChange change,
   // may not have done before the next begins.
   sqlite3_stmt* handle = SteppedStatement(host_.connection(), true);
   const int64_t total_changes = sqlite3_total_changes64(host_.connection());
-  if (!statement_ || statement_->handle != handle || statement_->total_changes != total_changes) {
+  if (!statement_ || statement_->handle != handle || statement_->total_changes != total_changes ||
+      (statement_->list && statement_->make != make)) {
+    RequireFinished();
     statement_ = {*database.draft(), handle, total_changes, SqlToRecord(handle)};
   }
+  statement_->ignores = sqlite3_vtab_on_conflict(host_.connection()) == SQLITE_IGNORE;
+  statement_->make = make;
   try {
-    database.Apply([&](Edits& edits) {
-      Operation operation = step(edits, statement_->start.now);
-      if (edits.now() != edits.before()) operation.statement = statement_->sql;
-      return operation;
-    });
-    if (database.draft()->steps != statement_->start.steps) statement_->sql.clear();
+    write();
   } catch (const Error& error) {
     const bool refused = error.code() == Code::kConstraint;
-    const bool ignored = refused && sqlite3_vtab_on_conflict(host_.connection()) == SQLITE_IGNORE;
     const bool follows_others = database.draft()->steps != statement_->start.steps;
-    if (ignored && follows_others) throw;
+    if (refused && statement_->ignores && (follows_others || statement_->list)) throw;
     database.Revert(std::exchange(statement_, std::nullopt)->start);
     const bool may_be_many =
         change == RowChange::kUpdate || (change == RowChange::kInsert && follows_others);
@@ -250,6 +310,7 @@ Json Transaction::CallAsStep(const Call& call, const std::function<Operation(Edi
   Database& database = host_.database();
   anchor_.Join();
   Begin();
+  RequireFinished();
   statement_.reset();
   Draft before = *database.draft();
   Json answer = RunCall(call, step);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "journal/draft/edits.h"
+#include "journal/operations/lists/list_statement.h"
 #include "journal/sqlite/api.h"
 #include "vtab/host/anchor.h"
 #include "vtab/host/registry.h"
@@ -42,9 +43,11 @@ class Transaction {
 
   // Runs the change of one row by the running statement. A refusal takes back the statement's
   // earlier rows too, unless it is under OR IGNORE.
-  enum class RowChange : uint8_t { kInsert, kUpdate, kDelete };
   void WriteRow(RowChange change,
                 const std::function<Operation(Edits&, const Snapshot& statement_start)>& step);
+  // The same for a row of a list, whose statement gets one writer. Gives the rowid of an insert.
+  int64_t WriteListRow(RowChange change, MakeListWriter make,
+                       const std::function<ListWrite()>& read_write);
 
   struct Call {
     bool dry_run = false;
@@ -57,6 +60,10 @@ class Transaction {
  private:
   void Begin();
   void End();
+  void RunRow(RowChange change, MakeListWriter make, const std::function<void()>& write);
+  void StepOfStatement(const std::function<Operation(Edits&)>& step);
+  void FinishStatement();
+  void RequireFinished();
   bool open();
   bool in_autocommit() const;
   bool BeganImmediate();
@@ -83,9 +90,19 @@ class Transaction {
     Draft start;
     const sqlite3_stmt* handle = nullptr;
     int64_t total_changes = 0;
-    std::string sql;  // Until it has changed something.
+    std::string sql;       // Until it has changed something.
+    bool ignores = false;  // OR IGNORE
+    MakeListWriter make = nullptr;
+    std::optional<ListStatement> list;
   };
   std::optional<Statement> statement_;
+  // A statement that SQLite took for done has failed in the writes that it had put off. That fails
+  // all that follows, until a rollback to one of the savepoints that are older than it.
+  struct LateFailure {
+    std::exception_ptr error;
+    size_t savepoints = 0;
+  };
+  std::optional<LateFailure> late_failure_;
 };
 
 }  // namespace datanotes

@@ -142,7 +142,7 @@ class GivenRow {
 }  // namespace
 
 void WriteNoteRow(NoteTable& table, std::span<sqlite3_value*> values, sqlite3_int64& rowid) {
-  using enum Transaction::RowChange;
+  using enum RowChange;
   const auto change = values.size() == 1                             ? kDelete
                       : sqlite3_value_type(values[0]) == SQLITE_NULL ? kInsert
                                                                      : kUpdate;

@@ -1,0 +1,44 @@
+#include "journal/operations/lists/list_statement.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace datanotes {
+
+void ListStatement::Write(const Stepper& step, ListWrite write) {
+  constexpr size_t kMostBytesSingly = size_t{256} << 10U;
+  constexpr size_t kLeastWritesSingly = 4;
+  const ListWriter::Load load = writer_->LoadOf(write);
+  size_t& spent = spent_[load.note];
+  if (spent < kMostBytesSingly || load.bytes == 0) {
+    Apply(step, {&write, 1}, /*skips_refused=*/false);
+    spent += std::min(load.bytes, kMostBytesSingly / kLeastWritesSingly);
+    return;
+  }
+  step([&](Edits& edits) {
+    writer_->Check(edits, write);
+    return Operation();
+  });
+  put_off_.push_back(std::move(write));
+}
+
+void ListStatement::Finish(const Stepper& step, bool skips_refused) {
+  const std::vector<ListWrite> writes = std::exchange(put_off_, {});
+  if (!writes.empty()) Apply(step, writes, skips_refused);
+}
+
+void ListStatement::Apply(const Stepper& step, std::span<const ListWrite> writes,
+                          bool skips_refused) {
+  try {
+    step([&](Edits& edits) { return writer_->Apply(edits, writes); });
+    writer_->Keep();
+  } catch (const Error& error) {
+    if (!skips_refused || error.code() != Code::kConstraint) throw;
+    if (writes.size() == 1) return;
+    Apply(step, writes.first(writes.size() / 2), skips_refused);
+    Apply(step, writes.subspan(writes.size() / 2), skips_refused);
+  }
+}
+
+}  // namespace datanotes
