@@ -71,9 +71,10 @@ std::string FirstThatNames(Resolver& resolver, const NoteRef& from, Link link, c
       return spelling;
     }
   }
-  RefuseNote(to.path(), "no link could name it, and '" + std::string(from.path()) +
-                            "' must; choose a path without # | [[ ]] and without a space at "
-                            "either end");
+  const std::string need =
+      from.path().empty() ? "" : ", and '" + std::string(from.path()) + "' must";
+  RefuseNote(to.path(), "no link could name it" + need +
+                            "; choose a path without # | [[ ]] and without a space at either end");
 }
 
 // From the most like the link to the least.

@@ -79,21 +79,21 @@ std::string WithFilterMet(const Table& table, std::string text, const Json& filt
   return text;
 }
 
-// The tag goes where the table's other notes have theirs.
+// The tag goes where the table's other notes have theirs. In the body it comes last, or first if
+// the end lies in code or a comment.
 std::string WithTag(const Table& table, std::string text) {
-  const auto tagged = [&] { return Selector(table.tag, nullptr).Matches(Content(text)); };
+  const Selector selector(table.tag, nullptr);
+  const auto tagged = [&](std::string_view note) { return selector.Matches(Content(note)); };
   for (const std::string key : {"tags", "tag"}) {
-    if (!table.FindColumn(key) || tagged()) continue;
+    if (!table.FindColumn(key) || tagged(text)) continue;
     text = WithValue(table, std::move(text), key, table.tag, Type::kList);
   }
-  if (tagged()) return text;
-  std::string body(ParseNote(text).body);
-  if (Trim(body).empty()) {
-    body.clear();
-  } else {
-    body += body.ends_with('\n') ? "\n" : "\n\n";
-  }
-  return ReplaceBody(text, fmt::format("{}#{}\n", body, table.tag));
+  if (tagged(text)) return text;
+  const std::string body(ParseNote(text).body);
+  if (Trim(body).empty()) return ReplaceBody(text, fmt::format("#{}\n", table.tag));
+  std::string ending = ReplaceBody(
+      text, fmt::format("{}{}\n#{}\n", body, body.ends_with('\n') ? "" : "\n", table.tag));
+  return tagged(ending) ? ending : ReplaceBody(text, fmt::format("#{}\n\n{}", table.tag, body));
 }
 
 // Gives the operands that name the note `was` its new name. A bare name, which may as well be

@@ -7,6 +7,21 @@
 #include "vault/schema/reading.h"
 
 namespace datanotes {
+namespace {
+
+bool WouldBeRowOf(const Snapshot& snapshot, const NoteRef& note, const Table& table) {
+  const auto tables = snapshot.catalog().membership().Matching(note.path(), snapshot.Text(note));
+  return std::ranges::count(tables, &table) > 0;
+}
+
+// Whether the table selects a note that is no row, since its `table:` key names none.
+bool IsKeptOutByKey(const Snapshot& snapshot, const NoteRef& file, const Table& table) {
+  return table.selects() && file.kind() == NoteKind::kNote && file.table() == kNoTable &&
+         !file.claim().empty() && snapshot.schema().FindTable(file.claim()) == nullptr &&
+         WouldBeRowOf(snapshot, file, table);
+}
+
+}  // namespace
 
 std::optional<Problem> StrayMarkdown(const Snapshot& snapshot, const NoteRef& file) {
   if (file.kind() != NoteKind::kAttachment) return std::nullopt;
@@ -48,7 +63,10 @@ std::vector<NoteRef> RowsKeptFrom(const Snapshot& snapshot, const Table& table) 
   std::vector<NoteRef> rows;
   if (snapshot.schema().selecting.empty()) return rows;
   snapshot.ForEach([&](const NoteRef& note) {
-    if (IsContested(note) && note.problems().front().claim == table.full_name) rows.push_back(note);
+    if (IsContested(note) && snapshot.TableOf(note) != &table &&
+        WouldBeRowOf(snapshot, note, table)) {
+      rows.push_back(note);
+    }
   });
   std::ranges::sort(rows, {}, &NoteRef::path);
   return rows;
@@ -58,7 +76,9 @@ std::vector<NoteRef> FilesOfTable(const Snapshot& snapshot, const Table& table) 
   std::vector<NoteRef> files = snapshot.Rows(table);
   const auto rows = std::ssize(files);
   for (const NoteRef& file : snapshot.Rows(kNoTable)) {
-    if (TableToBlame(snapshot, file) == &table) files.push_back(file);
+    if (TableToBlame(snapshot, file) == &table || IsKeptOutByKey(snapshot, file, table)) {
+      files.push_back(file);
+    }
   }
   std::ranges::inplace_merge(files, files.begin() + rows, {}, &NoteRef::path);
   const std::vector<NoteRef> contested = RowsKeptFrom(snapshot, table);

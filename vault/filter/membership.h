@@ -22,12 +22,14 @@ class Membership {
 
   struct Answer {
     const Table* table = nullptr;
-    // If another table matches it too. Its `claim` names that one.
-    std::optional<Problem> problem;
+    std::optional<Problem> problem;  // If another table matches it too.
   };
   // `claim` is the note's `table:` key, which settles the matter. The text is read only where a
   // table with a `tag` or `where` may have the note.
   Answer Of(std::string_view path, std::string_view claim, std::string_view text) const;
+
+  // The tables that match the note, whatever its `table:` key says. The first would have it.
+  std::vector<const Table*> Matching(std::string_view path, std::string_view text) const;
 
  private:
   const Schema& schema_;

@@ -110,7 +110,12 @@ PropertyTest CompilePropertyTest(const std::string& key, std::string_view name,
                                  const Json& operand) {
   if (name == "eq") return CompileEquals(key, operand);
   if (name == "ne") return std::not_fn(CompileEquals(key, operand));
-  if (name == "exists") return CompilePropertyTest(key, operand == false ? "eq" : "ne", nullptr);
+  if (name == "exists") {
+    if (!operand.is_boolean()) {
+      Fail(Code::kInvalid, "'exists' on '{}' takes true or false, not {}", key, Dump(operand));
+    }
+    return CompilePropertyTest(key, operand == false ? "eq" : "ne", nullptr);
+  }
   if (name == "in" && operand.is_array()) {
     std::vector<PropertyTest> tests;
     for (const Json& item : operand) tests.push_back(CompileEquals(key, item));

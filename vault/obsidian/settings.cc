@@ -52,6 +52,16 @@ class SettingsFile {
     return text.empty() ? std::string(otherwise) : text;
   }
 
+  // Without slashes at its ends; "" if it is not set, or is the top.
+  std::string Folder(const char* key) const {
+    const std::string written = Text(key, "");
+    std::string folder;
+    for (const std::string_view name : NamesOfPath(Trim(written))) {
+      if (name != ".") folder = JoinPath(folder, name);
+    }
+    return folder;
+  }
+
   const std::string& path() const { return path_; }
 
  private:
@@ -100,17 +110,17 @@ bool ExcludedFiles::Has(std::string_view path) const {
 
 TemplateSettings TemplateSettings::Read(Files& files) {
   const SettingsFile templates(files, "templates.json");
-  TemplateSettings settings{.date_format = templates.Text("dateFormat", "YYYY-MM-DD"),
-                            .time_format = templates.Text("timeFormat", "HH:mm")};
-  const std::string folder = templates.Text("folder", "");
-  for (const std::string_view name : NamesOfPath(Trim(folder))) {
-    if (name != ".") settings.folder = JoinPath(settings.folder, name);
-  }
-  return settings;
+  return {.folder = templates.Folder("folder"),
+          .date_format = templates.Text("dateFormat", "YYYY-MM-DD"),
+          .time_format = templates.Text("timeFormat", "HH:mm")};
 }
 
 bool TemplateSettings::Holds(std::string_view path) const {
   return !folder.empty() && IsUnder(Fold(path), Fold(folder));
+}
+
+std::string ReadTemplaterFolder(Files& files) {
+  return SettingsFile(files, "plugins/templater-obsidian/data.json").Folder("templates_folder");
 }
 
 std::map<std::string, PropertyType> ReadPropertyTypes(Files& files) {

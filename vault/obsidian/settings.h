@@ -45,6 +45,9 @@ struct TemplateSettings {
   std::string time_format;
 };
 
+// Where the Templater plugin keeps its templates; "" for nowhere.
+std::string ReadTemplaterFolder(Files& files);
+
 enum class PropertyType : uint8_t { kText, kList, kNumber, kCheckbox, kDate, kDateTime };
 
 // The type that each property has been given, by Fold(name). Those of plugins are left out.

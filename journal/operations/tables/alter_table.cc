@@ -113,6 +113,18 @@ void RequireRowsStayRows(const Snapshot& snapshot, const std::vector<Move>& move
   }
 }
 
+// Takes our `table:` key from the rows of an adopted table, which would else be left naming none.
+void RemoveClaims(Edits& edits, const Table& table) {
+  std::vector<NoteRef> rows = edits.now().Rows(table);
+  std::erase_if(rows, [&](const NoteRef& row) { return row.claim() != table.full_name; });
+  const std::array removal = {PropertyEdit{.key = "table"}};
+  RewriteNotes(
+      edits, rows, "remove the `table:` key", [&](const NoteRef& /*row*/, const std::string& text) {
+        return SyntaxProblems(ParseNote(text)).empty() ? EditProperties(text, removal) : text;
+      });
+  for (const NoteRef& row : rows) edits.check_scope().as_is.push_back(row.id());
+}
+
 // The notes of a dropped table stay as they are, and may not pass to a table around its folder,
 // unless they matched that one too.
 void LeaveNotesBehind(Edits& edits, const Snapshot& archived, const Table& dropped) {
@@ -180,6 +192,7 @@ Operation DropTable(Edits& edits, const Table& table) {
   });
   RequireUnmentioned("the table " + table.full_name, mentions);
 
+  if (table.adopted) RemoveClaims(edits, table);
   const std::vector<NoteRef> rows = table.adopted ? std::vector<NoteRef>() : start.Rows(table);
   for (size_t i = 0; i < rows.size(); ++i) {
     Report("archiving rows", i, rows.size());

@@ -280,6 +280,62 @@ def test_note_that_two_tables_match_stays_in_the_first_and_is_a_problem_of_both(
     assert tagged.rows("SELECT * FROM check_table") == []
 
 
+def test_note_that_three_tables_match_is_a_problem_of_each(vault, tagged):
+    vault.write("Alien.md", "#sf #book #film\n")
+    adopt(tagged, "sf", {"tag": "sf"})
+    assert adopt(tagged, "film", {"tag": "film"})["in_other_tables"] == 1
+    [(path, message)] = tagged.rows("SELECT path, message FROM check_table('film')")
+    assert path == "Alien.md"
+    assert "main.public.book and main.public.sf and main.public.film," in message
+    tagged.rows("SELECT drop_table('book')")
+    assert paths(tagged, "sf") == ["Alien.md", "Dune.md"]
+    assert tagged.column("SELECT path FROM check_table('film')") == ["Alien.md"]
+
+
+def test_note_that_a_stray_table_key_keeps_out_is_a_problem_of_the_table(vault, tagged):
+    vault.write("Joinery.md", "---\ntable: oak\n---\n#book\n")
+    vault.write("Kitchen.md", "---\ntable: pine\n---\n")
+    problems = tagged.rows("SELECT path, code FROM check_table('book')")
+    assert problems == [("Joinery.md", "unknown_table")]
+
+
+def test_dropping_takes_back_the_key_that_a_row_got_outside_the_folder(vault):
+    text = "---\nrating: 5\n---\nSand.\n"
+    vault.write("Books/Dune.md", text)
+    db = vault.connect()
+    adopt(db, "book", {}, "Books")
+    db.execute("UPDATE book SET path = 'Lent/Dune.md'")
+    db.rows("SELECT drop_table('book')")
+    assert vault.read("Lent/Dune.md") == text
+    assert db.rows("SELECT * FROM check_table") == []
+    db.rows("SELECT undo()")
+    assert paths(db) == ["Lent/Dune.md"]
+    db.rows("SELECT drop_table('book')")
+    assert adopt(db, "lent", {}, "Lent")["rows"] == 1
+
+
+@pytest.mark.parametrize("exclude", ["Old", ["old/"], ["Books/Old"], "books/old"])
+def test_excluded_folder_is_named_from_the_top_or_from_the_adopted_one(vault, exclude):
+    for path in ("Books/Dune.md", "Books/Old/Emma.md", "Old/Shops.md"):
+        vault.write(path, "Text.\n")
+    db = vault.connect()
+    adopt(db, "book", {"exclude": exclude}, "Books")
+    assert paths(db) == ["Books/Dune.md"]
+
+
+def test_tag_comes_first_in_a_body_that_ends_in_code(vault):
+    vault.write("Dune.md", "#book\n")
+    db = vault.connect()
+    adopt(db, "book", {"tag": "book"})
+    db.execute("INSERT INTO book(name, body) VALUES ('Lisp', ?)", ("```\n(car x)\n",))
+    assert vault.read("Lisp.md") == "#book\n\n```\n(car x)\n"
+
+
+def test_exists_takes_only_a_boolean(tagged):
+    with pytest.raises(sqlite3.Error, match="'exists' on 'city' takes true or false, not 0"):
+        adopt(tagged, "homeless", {"where": {"city": {"exists": 0}}})
+
+
 def test_table_key_settles_which_of_two_tables_has_a_note(vault, tagged):
     adopt(tagged, "old", {}, "Old")
     assert tagged.column("SELECT path FROM check_table") == ["Old/Emma.md"]
@@ -309,6 +365,8 @@ def test_metastore_selects_from_the_whole_vault_and_names_the_line_of_a_bad_filt
 def test_templates_and_excluded_files_are_left_out_unless_adopted_themselves(vault):
     vault.write(".obsidian/templates.json", '{"folder": "Meta/Templates"}')
     vault.write(".obsidian/app.json", '{"userIgnoreFilters": ["private/", "/ draft\\\\.md$/"]}')
+    vault.write(".obsidian/plugins/templater-obsidian/data.json", '{"templates_folder": "Forms/"}')
+    vault.write("Forms/Book.md", "#book <% tp.file.title %>\n")
     for path in ("Dune", "Meta/Templates/Book", "Private/Mine", "Kim draft", "Attic/Emma"):
         vault.write(f"{path}.md", "#book\n")
     db = vault.connect()

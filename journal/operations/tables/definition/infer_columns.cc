@@ -58,15 +58,28 @@ struct KeyTally {
 // What Obsidian sets apart inside `folder`. Whoever adopts such a folder itself means to.
 Json SetApart(Files& files, const std::string& folder) {
   std::vector<std::string> entries = ExcludedFiles::Read(files).entries();
-  const std::string templates = TemplateSettings::Read(files).folder + "/";
-  if (templates != "/" && std::ranges::count(entries, templates) == 0) {
-    entries.insert(entries.begin(), templates);
+  for (const std::string& templates :
+       {ReadTemplaterFolder(files), TemplateSettings::Read(files).folder}) {
+    if (!templates.empty() && std::ranges::count(entries, templates + "/") == 0) {
+      entries.insert(entries.begin(), templates + "/");
+    }
   }
   std::erase_if(entries, [&](const std::string& entry) {
     const bool inside = Trim(entry).starts_with('/') || IsUnder(Fold(Trim(entry)), Fold(folder));
     return !inside || (!folder.empty() && ExcludedFiles({entry}).Has(folder + "/"));
   });
   return entries;
+}
+
+// To exclude a folder outside `folder` would do nothing, so such a name is of one inside it.
+Json ExcludedFromTop(const std::string& folder, const Json& exclude) {
+  Json paths = exclude.is_array() ? exclude : Json::array({exclude});
+  for (Json& path : paths) {
+    if (!path.is_string()) continue;
+    const std::string given = SafePath(path.get<std::string>());
+    if (!IsUnder(Fold(given) + "/", Fold(folder))) path = JoinPath(folder, given);
+  }
+  return paths;
 }
 
 // Whether the note stays with the table or archive that has it, whatever `wanted` matches.
@@ -123,6 +136,8 @@ Json AdoptionScope(Files& files, std::string_view folder, const Json& options) {
   const std::string spelled = FolderOnDisk(files, folder);
   Json given = options;
   if (!given.contains("ignore")) given["ignore"] = SetApart(files, spelled);
+  if (!given.value("exclude", Json()).is_null())
+    given["exclude"] = ExcludedFromTop(spelled, given["exclude"]);
   return WithTableOptions(files, {{"options", {{"folder", spelled}}}}, given)["options"];
 }
 

@@ -17,8 +17,8 @@ struct InferredColumn {
 };
 
 // The options of a table over the notes in or below `folder`, which may be "". `options` may have
-// tag, where, exclude and ignore. That is by default what Obsidian sets apart: the templates folder
-// and the excluded files.
+// tag, where, exclude and ignore. That is by default what Obsidian sets apart: the templates
+// folders and the excluded files.
 Json AdoptionScope(Files& files, std::string_view folder, const Json& options);
 
 // A column for each key of the notes in that scope, the most common first. Archives and the rows of
