@@ -6,17 +6,6 @@
 #include "journal/search/searched_note.h"
 
 namespace datanotes {
-namespace {
-
-// Of two snapshots that have the same columns. It may give more, and give some twice.
-std::vector<NoteId> ChangedNotes(const Snapshot& one, const Snapshot& other) {
-  if (one == other) return {};
-  std::vector<NoteId> notes = one.OverlaidNotes();
-  for (const NoteId note : other.OverlaidNotes()) notes.push_back(note);
-  return notes;
-}
-
-}  // namespace
 
 void Coverage::Assign(uint64_t fingerprint, NoteId note) {
   const auto found = places_.find(fingerprint);
@@ -41,13 +30,13 @@ void Coverage::MoveTo(const Snapshot& snapshot) {
   const auto enter = [&](const NoteRef& note) {
     if (IsSearched(note)) Assign(FingerprintOf(note), note.id());
   };
-  if (snapshot_ && &snapshot_->vault_columns() == &snapshot.vault_columns()) {
-    const std::vector<NoteId> changed = ChangedNotes(*snapshot_, snapshot);
-    for (const NoteId id : changed) {
+  const auto changed = snapshot_ ? snapshot.ChangedSince(*snapshot_->Mark()) : std::nullopt;
+  if (changed) {
+    for (const NoteId id : *changed) {
       const auto old = snapshot_->Find(id);
       if (old && IsSearched(*old)) Assign(FingerprintOf(*old), 0);
     }
-    for (const NoteId id : changed) {
+    for (const NoteId id : *changed) {
       if (const auto note = snapshot.Find(id)) enter(*note);
     }
   } else {

@@ -27,7 +27,7 @@ class Coverage {
     uint64_t live_rows = 0;
   };
 
-  // Costs only their overlays, if the last snapshot has the same columns.
+  // Costs only what differs from the last snapshot, if that has the same columns.
   void MoveTo(const Snapshot& snapshot);
   const Snapshot& snapshot() const { return snapshot_.value(); }
 

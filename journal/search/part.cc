@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "journal/sqlite/checked_pages.h"
 #include "platform/fork.h"
-#include "vault/items/headings.h"
+#include "vault/markdown/blocks.h"
 #include "vault/search/property_texts.h"
 #include "vault/search/words.h"
 
@@ -27,11 +27,22 @@ uint64_t SeedOfPart(std::string_view path) {
       fmt::format("{} {} {} {}", FileNameOf(path), kOurRelease, kPartLayout, UnicodeVersion()));
 }
 
-template <typename Items>
-std::string JoinApart(const Items& items) {
-  std::string joined;
-  for (const auto& item : items) joined.append(item.text) += kPhraseBreak;
-  return joined;
+// By the blocks alone. To know which of them a comment hides would cost a tenth of all the work.
+std::string HeadingsField(std::string_view body) {
+  std::string field;
+  const markdown::Layout layout = markdown::FindLayout(body, markdown::Dialect::kMarkdown);
+  for (const markdown::Block& block : layout.blocks) {
+    if (block.kind != markdown::Block::Kind::kHeading) continue;
+    field.append(body.substr(block.begin, block.end - block.begin)) += kPhraseBreak;
+  }
+  return field;
+}
+
+std::string PropertiesField(const Content& content) {
+  std::string field;
+  for (const PropertyText& value : FindPropertyTexts(content))
+    field.append(value.text) += kPhraseBreak;
+  return field;
 }
 
 }  // namespace
@@ -52,11 +63,11 @@ std::unique_ptr<IndexPart> IndexPart::Start(const std::string& path) {
 
 void IndexPart::Add(Entry entry, std::string_view name, std::string_view text) {
   const Content content(text);
-  const std::string headings = JoinApart(FindHeadings(content));
-  const std::string properties = JoinApart(FindPropertyTexts(content));
+  const std::string_view body = text.substr(content.body());
+  const std::string headings = HeadingsField(body);
+  const std::string properties = PropertiesField(content);
   const NoFork no_fork;
-  entry.words =
-      words_->Insert(entries_.size(), {name, headings, properties, text.substr(content.body())});
+  entry.words = words_->Insert(entries_.size(), {name, headings, properties, body});
   entries_.push_back(entry);
 }
 

@@ -123,7 +123,7 @@ Excerpt FindExcerpt(const SearchQuery& query, std::string_view name, std::string
   }
   const Content content(text);
   std::vector<PropertyText> places = FindPropertyTexts(content);
-  places.push_back({text.substr(content.body()), {content.body(), text.size()}});
+  places.insert(places.begin(), {text.substr(content.body()), {content.body(), text.size()}});
   MatchedLine best;
   const PropertyText* best_place = nullptr;
   for (const PropertyText& place : places) {

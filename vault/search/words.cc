@@ -178,20 +178,22 @@ class WordReader {
         return;
       }
     }
+    if (run_.size() == 2) VisitFirstOfRun();
     run_.push_back(next);
+  }
+
+  void VisitFirstOfRun() {
+    for (const Character& character : run_) AppendCharacter(word_, character.code);
+    Visit({word_, run_.front().begin, run_.back().end, /*unspaced=*/true});
+    word_.clear();
+    run_.erase(run_.begin());
   }
 
   // Ends the word or the run, of which there is at most one.
   void Finish() {
     if (!word_.empty()) Visit({word_, begin_, end_});
-    for (size_t i = 0; i < run_.size(); ++i) {
-      const size_t last = std::min(i + 1, run_.size() - 1);
-      word_.clear();
-      for (size_t j = i; j <= last; ++j) AppendCharacter(word_, run_[j].code);
-      Visit({word_, run_[i].begin, run_[last].end, /*unspaced=*/true});
-    }
     word_.clear();
-    run_.clear();
+    while (!run_.empty()) VisitFirstOfRun();
   }
 
   void Visit(const Word& word) { wanted_ = wanted_ && visit_(word); }
@@ -202,7 +204,7 @@ class WordReader {
   std::string word_;
   size_t begin_ = 0;
   size_t end_ = 0;
-  std::vector<Character> run_;  // Of a script without spaces.
+  std::vector<Character> run_;  // The last two of a script without spaces.
 };
 
 }  // namespace

@@ -63,6 +63,7 @@ def test_any_text_is_words_and_never_an_error(vault, db):
     ("content", "line", "snippet"),
     [
         ("\ufeff---\r\na: 1\r\n---\r\nthe\tcafé", 4, "the café"),
+        ("---\na: café\n---\nun café\nle café\n", 4, "un café"),
         ("one\rtwo café\rthree", 2, "two café"),
         ('---\na: 1\nb: "caf\\u00e9 noir"\n---\n', 3, "café noir"),
         ("---\na:\n  b:\n    - x\n    - café\n---\n", 5, "café"),

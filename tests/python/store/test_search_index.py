@@ -6,7 +6,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import run_python
+from support import put_in_git, run_python
 from support.store import closed_store, make_newer
 
 EVERYTHING = "SELECT path, score FROM search_notes('w* OR moss')"
@@ -161,3 +161,22 @@ def test_an_interrupted_indexing_leaves_nothing_behind(notes, control, index):
             search.result()
     assert b"" not in index().values()
     assert db.value(COUNT) == 40
+
+
+def test_a_large_vault_is_indexed_in_parts_that_rank_as_one(vault, index):
+    for i in range(30):
+        vault.write(f"n{i:02}.md", "moss fern" + " " * 150_000)
+    rows = answer(vault)
+    assert len(index()) == 3
+    assert rows == [(f"n{i:02}.md", rows[0][1]) for i in range(30)]
+
+
+@pytest.mark.waits
+def test_the_index_outlasts_an_import(notes, index):
+    put_in_git(notes.path)
+    db = notes.connect()
+    expected, files = db.rows(EVERYTHING), index()
+    db.rows("SELECT import_git_history()")
+    assert (db.rows(EVERYTHING), index()) == (expected, files)
+    notes.write("n1.md", "fern")
+    assert db.value(COUNT) == 39
