@@ -21,6 +21,7 @@ Functions Gather() {
   AddNoteHistoryFunctions(functions);
   AddRestoreFunctions(functions);
   AddImportFunctions(functions);
+  AddForgettingFunctions(functions);
   AddFeedFunctions(functions);
   AddPublishingFunctions(functions);
   for (WritingFunction& writer : functions.writers) {

@@ -17,8 +17,9 @@ void AddRepairFunctions(Functions& functions);         // Mending what hand edit
 void AddCommitHistoryFunctions(Functions& functions);  // Versions and migrations.
 void AddRowHistoryFunctions(Functions& functions);     // The past of rows.
 void AddNoteHistoryFunctions(Functions& functions);    // The past of notes.
-void AddRestoreFunctions(Functions& functions);        // Clone, restore, undo, vacuum.
 void AddImportFunctions(Functions& functions);         // Git's history.
+void AddRestoreFunctions(Functions& functions);        // Clone, restore, undo.
+void AddForgettingFunctions(Functions& functions);     // Vacuum and erase.
 void AddFeedFunctions(Functions& functions);           // The feed and webhooks.
 void AddPublishingFunctions(Functions& functions);     // Publish and export.
 

@@ -10,7 +10,10 @@ CREATE TABLE store (
   forgotten        INTEGER NOT NULL DEFAULT 0,  -- The last commit that ended something collected.
   -- From this commit on, every commit is here, and each file that there was after it has a state.
   earliest         INTEGER NOT NULL DEFAULT 1,
-  paused_since     INTEGER                      -- The commit that turned plain notes' history off.
+  paused_since     INTEGER,                     -- The commit that turned plain notes' history off.
+  purged_in        INTEGER,                     -- The commit that last erased a note.
+  -- Set until that erasure is finished: the files to delete, or empty once only bytes are left.
+  erasing          BLOB
 ) STRICT;
 INSERT INTO store (history_id, collected_at)
 VALUES (lower(hex(randomblob(16))), unixepoch() * 1000);

@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,15 @@ const std::string kVacuumedMigrations = R"sql(
     SELECT commit_id FROM versions WHERE table_id = ?1 AND commit_id < ?2
     UNION ALL SELECT since FROM states WHERE table_id = ?1 AND until <= ?2
     UNION ALL SELECT until FROM states WHERE table_id = ?1 AND until <= ?2)
+)sql";
+
+// The same for a vacuum of everything up to commit ?1, and the versions that it forgets.
+const std::string kMigrationsBefore = R"sql(
+  undoable AND (id < ?1 OR (id = ?1 AND EXISTS (SELECT 1 FROM states WHERE until = ?1)))
+)sql";
+const std::string kVersionsBefore = R"sql(
+  commit_id < (SELECT max(commit_id) FROM versions v
+               WHERE v.table_id = versions.table_id AND commit_id <= ?1)
 )sql";
 
 // The states whose texts no history, reader or undo needs. Readers may hold any commit from ?1 on,
@@ -182,6 +192,16 @@ void Collect(Store& store, Instant now) {
   Execute(store, "UPDATE store SET collection_count = collection_count + 1");
 }
 
+void ForgetAndCollect(Store& store, const std::function<void()>& forget) {
+  store.Write(Store::Sync::kNow, [&] {
+    if (HasPrepared(store)) Fail(Code::kBusy, "a commit is not finished yet; try again");
+    forget();
+    Collect(store, /*now=*/0);
+  });
+  store.pack_cache().Clear();
+  store.Shrink();
+}
+
 }  // namespace
 
 void CollectIfDue(Store& store, Instant now) {
@@ -217,22 +237,40 @@ Vacuumed PlanVacuum(Store& store, const Version& oldest_kept) {
           .migrations = count("SELECT count(*) FROM commits WHERE" + kVacuumedMigrations)};
 }
 
-Vacuumed Vacuum(Store& store, const Version& oldest_kept) {
-  Vacuumed vacuumed;
-  store.Write(Store::Sync::kNow, [&] {
-    if (HasPrepared(store)) Fail(Code::kBusy, "a commit is not finished yet; try again");
-    vacuumed = PlanVacuum(store, oldest_kept);
-    Execute(store, "UPDATE commits SET undoable = 0 WHERE" + kVacuumedMigrations, oldest_kept.table,
+Vacuumed PlanVacuum(Store& store, const Commit& oldest_kept) {
+  const auto count = [&](std::string_view sql) {
+    return QueryInteger(store, sql, oldest_kept.id).value_or(0);
+  };
+  return {.versions = count("SELECT count(*) FROM versions WHERE" + kVersionsBefore),
+          .migrations = count("SELECT count(*) FROM commits WHERE" + kMigrationsBefore)};
+}
+
+void Vacuum(Store& store, const Version& oldest_kept, std::string_view archive) {
+  const TableId table = oldest_kept.table;
+  ForgetAndCollect(store, [&] {
+    Execute(store, "UPDATE commits SET undoable = 0 WHERE" + kVacuumedMigrations, table,
             oldest_kept.commit);
-    Execute(store, "DELETE FROM versions WHERE table_id = ? AND number < ?", oldest_kept.table,
+    Execute(store, "DELETE FROM versions WHERE table_id = ? AND number < ?", table,
             oldest_kept.number);
-    Execute(store, "UPDATE states SET loss = ? WHERE table_id = ? AND until <= ?", Loss::kVacuumed,
-            oldest_kept.table, oldest_kept.commit);
-    Collect(store, /*now=*/0);
+    Execute(store, R"sql(
+      UPDATE states SET loss = ?1 WHERE until <= ?2
+        AND (table_id = ?3 OR (table_id = 0 AND digest != 0 AND instr(path, ?4 || '/') = 1)))sql",
+            Loss::kVacuumed, oldest_kept.commit, table, archive);
   });
-  store.pack_cache().Clear();
-  store.Shrink();
-  return vacuumed;
+}
+
+void Vacuum(Store& store, const Commit& oldest_kept) {
+  ForgetAndCollect(store, [&] {
+    Execute(store, "UPDATE commits SET undoable = 0 WHERE" + kMigrationsBefore, oldest_kept.id);
+    Execute(store, "DELETE FROM versions WHERE" + kVersionsBefore, oldest_kept.id);
+    // A table keeps its last version, even if its history was turned off long ago.
+    Execute(store, R"sql(
+      UPDATE states SET loss = ?1 WHERE until <= ?2 AND NOT EXISTS (
+        SELECT 1 FROM versions v
+        WHERE v.table_id = states.table_id AND commit_id >= since AND commit_id < until))sql",
+            Loss::kVacuumed, oldest_kept.id);
+    Execute(store, "UPDATE store SET earliest = ?", oldest_kept.id);
+  });
 }
 
 }  // namespace datanotes

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "journal/store/records.h"
 #include "journal/store/store.h"
@@ -31,9 +32,11 @@ struct Vacuumed {
 };
 
 Vacuumed PlanVacuum(Store& store, const Version& oldest_kept);
+Vacuumed PlanVacuum(Store& store, const Commit& oldest_kept);
 
-// Forgets the table's earlier versions, and collects. The table's states are not spared for an
-// hour, and nothing else expires.
-Vacuumed Vacuum(Store& store, const Version& oldest_kept);
+// Each forgets what came earlier, and collects. That is not spared for an hour, and nothing else
+// expires. With a table's versions go the earlier texts in the folder `archive`, if there is one.
+void Vacuum(Store& store, const Version& oldest_kept, std::string_view archive);
+void Vacuum(Store& store, const Commit& oldest_kept);
 
 }  // namespace datanotes

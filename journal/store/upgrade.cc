@@ -27,6 +27,8 @@ constexpr const char* kFormat2Tables = R"sql(
 
   ALTER TABLE store ADD earliest INTEGER NOT NULL DEFAULT 1;
   ALTER TABLE store ADD paused_since INTEGER;
+  ALTER TABLE store ADD purged_in INTEGER;
+  ALTER TABLE store ADD erasing BLOB;
   ALTER TABLE commits ADD origin INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE commits ADD first_at INTEGER;
   ALTER TABLE commits ADD incomplete INTEGER NOT NULL DEFAULT 0;

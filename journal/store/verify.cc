@@ -37,12 +37,25 @@ constexpr auto kFaultQueries = std::to_array<std::string_view>({
     R"sql(SELECT format('commit %d is missing', commit_id)
           FROM (SELECT commit_id FROM versions UNION ALL SELECT commit_id FROM events)
           WHERE commit_id NOT IN (SELECT id FROM commits))sql",
+    R"sql(SELECT format('a revision from %d on is missing', earliest)
+          FROM store, (SELECT coalesce(max(id), 0) AS last FROM commits)
+          WHERE earliest > max(last, 1)
+            OR (SELECT count(*) FROM commits WHERE id >= earliest) != last - earliest + 1)sql",
     R"sql(SELECT format('an event between %d and %d is missing', first, last)
           FROM (SELECT min(seq) AS first, max(seq) AS last, count(*) AS kept FROM events)
           WHERE kept != last - first + 1)sql",
     R"sql(SELECT format('a state of event %d is missing', seq) FROM events
           WHERE before IS NOT NULL AND before NOT IN (SELECT id FROM states)
             OR after IS NOT NULL AND after NOT IN (SELECT id FROM states))sql",
+    R"sql(SELECT format('state %d of %Q has lost a text that is kept', id, path) FROM states s
+          WHERE iif(loss IS NULL, body IS NULL, until IS NULL OR EXISTS (
+            SELECT 1 FROM versions v
+            WHERE v.table_id = s.table_id AND commit_id >= since AND commit_id < until)))sql",
+    R"sql(SELECT format('the past of %Q has a gap or an overlap at commit %d', path, since)
+          FROM (SELECT *, lag(id) OVER life AS last, lag(coalesce(until, 9e18)) OVER life AS ended
+                FROM states WINDOW life AS (PARTITION BY note ORDER BY id))
+          WHERE ended > since OR (since > (SELECT earliest FROM store) AND previous IS NOT NULL
+                                  AND (last IS NOT previous OR ended != since)))sql",
     R"sql(SELECT 'a text of the prepared commit is missing' FROM prepared
           WHERE (SELECT count(*) FROM packs WHERE id BETWEEN first_pack AND last_pack)
                 != last_pack - first_pack + 1)sql",
@@ -90,7 +103,7 @@ Verified VerifyStore(const std::string& path) {
     Fail(Code::kInvalid, "there is no store at '{}'; give the path of a store or of its backup",
          path);
   }
-  const auto store = Store::Open(path);
+  const auto store = Store::OpenUnchanged(path);
   Verified verified;
   store->Read([&] {
     for (const std::string_view sql : kFaultQueries) {

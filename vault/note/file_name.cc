@@ -137,4 +137,13 @@ bool IsConflictCopy(std::string_view path) {
   return FindConflictMark(FileNameOf(path)) != std::string_view::npos;
 }
 
+std::string_view NameBeforeConflict(std::string_view path) {
+  const std::string_view name = NoteNameOf(path);
+  size_t end = FindConflictMark(name);
+  if (end == std::string_view::npos) return name;
+  // The mark may follow other words, as in "Plan (Ada's conflicted copy)".
+  if (name[end] == 'c') end = std::min(end, name.rfind('(', end));
+  return Trim(name.substr(0, end));
+}
+
 }  // namespace datanotes

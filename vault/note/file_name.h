@@ -28,5 +28,7 @@ void RequirePortable(std::string_view path, std::string_view known = {});
 
 // Whether a sync tool made this file to keep the losing side of a conflict.
 bool IsConflictCopy(std::string_view path);
+// The name of the note that it is a copy of; for any other file, its own.
+std::string_view NameBeforeConflict(std::string_view path);
 
 }  // namespace datanotes

@@ -1,26 +1,23 @@
-
+#include "journal/commit/erasing.h"
 #include "journal/history/past.h"
-#include "journal/operations/history/history_operations.h"
-#include "journal/rules/problem_counts.h"
-#include "journal/snapshot/cache.h"
+#include "journal/history/revisions.h"
+#include "journal/operations/history/forget.h"
 #include "journal/store/collector.h"
+#include "journal/store/log.h"
 
 namespace datanotes {
 
-Json VacuumTable(Engine& engine, std::chrono::milliseconds timeout, std::string_view table,
-                 const Cell& point, bool dry_run) {
-  engine.RequireStore();
+Json VacuumTable(const Forgetting& call, std::string_view table, const Cell& point) {
+  call.engine.RequireStore();
   Json answer;
-  engine.Exclusively(timeout, [&](const StoreLock& lock, const Snapshot& snapshot) {
+  call.engine.Exclusively(call.timeout, [&](const StoreLock& lock, const Snapshot& snapshot) {
     const Version kept = GetPointOrFirst(snapshot, TableWithHistory(snapshot, table), point);
     Vacuumed vacuumed = PlanVacuum(snapshot.store(), kept);
     if (vacuumed.versions == 0) vacuumed = {};
-    if (!dry_run && vacuumed.versions > 0) {
-      vacuumed = Vacuum(snapshot.store(), kept);
-      // The cache may be of an earlier commit, and so hold values and links that are now freed.
-      SaveCache(
-          lock, engine.home().cache,
-          snapshot.Rebuilt(snapshot.head(), snapshot.shared_catalog(), {}, CountNoteProblems));
+    if (!call.dry_run && vacuumed.versions > 0) {
+      const Table* live = snapshot.catalog().Find(kept.table);
+      Vacuum(snapshot.store(), kept, live != nullptr ? live->archive : "");
+      RenewDerivedFiles(lock, call.engine.home(), snapshot);
     }
     answer = {{"ok", true},
               {"op", "vacuum_table"},
@@ -28,7 +25,31 @@ Json VacuumTable(Engine& engine, std::chrono::milliseconds timeout, std::string_
               {"retained_from", kept.number},
               {"deleted", vacuumed.versions},
               {"migrations_expired", vacuumed.migrations},
-              {"dry_run", dry_run}};
+              {"dry_run", call.dry_run}};
+  });
+  return answer;
+}
+
+Json VacuumDatabase(const Forgetting& call, const Cell& as_of) {
+  call.engine.RequireStore();
+  Json answer;
+  call.engine.Exclusively(call.timeout, [&](const StoreLock& lock, const Snapshot& snapshot) {
+    Store& store = snapshot.store();
+    const Commit kept = GetRevisionOrFirst(snapshot, as_of);
+    const CommitId revisions = kept.id - EarliestRevision(store);
+    const Vacuumed vacuumed = PlanVacuum(store, kept);
+    if (!call.dry_run && revisions + vacuumed.versions + vacuumed.migrations > 0) {
+      Vacuum(store, kept);
+      RenewDerivedFiles(lock, call.engine.home(), snapshot);
+    }
+    answer = {{"ok", true},
+              {"op", "vacuum_database"},
+              {"retained_from", kept.id},
+              {"timestamp", FormatInstant(kept.at)},
+              {"deleted", revisions},
+              {"versions_deleted", vacuumed.versions},
+              {"migrations_expired", vacuumed.migrations},
+              {"dry_run", call.dry_run}};
   });
   return answer;
 }

@@ -1,0 +1,104 @@
+#include "journal/store/erasure.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "journal/store/decode.h"
+#include "journal/store/log.h"
+#include "journal/store/prepared.h"
+#include "journal/store/redact.h"
+#include "journal/store/statement.h"
+#include "journal/store/texts/texts.h"
+
+namespace datanotes {
+namespace {
+
+std::set<CommitId> CommitsTouching(std::span<const State> states) {
+  std::set<CommitId> commits;
+  for (const State& state : states) commits.insert({state.since, state.until});
+  commits.erase(0);
+  return commits;
+}
+
+}  // namespace
+
+std::vector<State> AllStates(Store& store) {
+  std::vector<State> states;
+  store.Read([&] {
+    for (StateId last = 0;; last = states.back().id) {
+      CheckInterrupt();
+      const size_t count = states.size();
+      Statement row(store, "SELECT * FROM states WHERE id > ? ORDER BY id LIMIT 4096", last);
+      while (row.Step()) states.push_back(DecodeState(row));
+      if (states.size() == count) break;
+    }
+  });
+  std::ranges::stable_sort(states, {}, &State::note);
+  return states;
+}
+
+Purged PlanPurge(Store& store, std::span<const State> states) {
+  Purged purged;
+  for (const State& state : states) {
+    for (const int64_t number :
+         QueryAll(store, FirstInteger,
+                  "SELECT number FROM versions INDEXED BY versions_by_commit"
+                  " WHERE table_id = ? AND commit_id >= ? AND commit_id < ?",
+                  state.table, state.since, state.until != 0 ? state.until : INT64_MAX)) {
+      purged.versions[state.table].insert(number);
+    }
+  }
+  for (const CommitId commit : CommitsTouching(states)) {
+    purged.migrations +=
+        QueryInteger(store, "SELECT undoable FROM commits WHERE id = ?", commit).value_or(0);
+  }
+  return purged;
+}
+
+void Purge(Store& store, std::span<const State> states, const std::set<std::string>& paths,
+           std::string_view rest) {
+  Ensure(!HasPrepared(store));
+  const Redactor redactor(store, states);
+  std::set<CommitId> touched = CommitsTouching(states);
+  for (const State& state : states) {
+    // One that was the present may have been ended since, by the commit that erases it.
+    const auto until =
+        QueryInteger(store, "DELETE FROM states WHERE id = ? RETURNING until", state.id);
+    if (until) touched.insert(*until);
+  }
+  for (const CommitId commit : touched) {
+    Execute(store, "UPDATE commits SET undoable = 0, incomplete = 1 WHERE id = ?", commit);
+  }
+  redactor.RedactCommits(touched);
+  redactor.RedactEvents();
+  FreeUnusedTexts(store);
+
+  const Head head = ReadHead(store);
+  for (const std::string& path : paths) {
+    Execute(store, "INSERT INTO erasures VALUES (NULL, ?, ?)", std::max(head.at, Now()),
+            Digest(path));
+  }
+  Execute(store,
+          "UPDATE store SET collection_count = collection_count + 1, forgotten = ?1,"
+          " purged_in = ?1, erasing = ?2",
+          head.commit, Blob{rest});
+}
+
+CommitId LastPurge(Store& store) {
+  return QueryInteger(store, "SELECT purged_in FROM store").value_or(0);
+}
+
+std::optional<std::string> RestOfErasure(Store& store) {
+  return QueryOne(store, FirstText, "SELECT erasing FROM store WHERE erasing IS NOT NULL");
+}
+
+void SetRestOfErasure(Store& store, std::optional<std::string_view> rest) {
+  store.Write(Store::Sync::kNow, [&] {
+    Execute(store, "UPDATE store SET erasing = ?",
+            rest ? std::optional(Blob{*rest}) : std::nullopt);
+  });
+}
+
+}  // namespace datanotes
