@@ -1,6 +1,5 @@
 """The store as a file: where it is, how large it gets, and what is freed."""
 
-import contextlib
 import json
 import os
 import random
@@ -9,15 +8,11 @@ import sqlite3
 import stat
 
 import pytest
-from support import METASTORE, ROOT, Vault
+from support import METASTORE, Vault
 from support.receiver import Receiver
-from support.store import closed_store, inside, let_expire, make_newer
+from support.store import closed_store, inside, let_expire, make_newer, size_of
 
 pytestmark = pytest.mark.heavy
-
-
-def size_of(store):
-    return sum(path.stat().st_size for path in store.parent.glob(store.name + "*"))
 
 
 def noise(size, seed=0):
@@ -324,20 +319,3 @@ def test_a_store_that_cannot_be_used_is_left_as_it_is(vault, spoil, reason):
             db.rows(sql)
     vault.close()
     assert {path: path.read_bytes() for path in store.parent.glob("store.db*")} == before
-
-
-def test_a_store_of_the_first_format_opens(vault):
-    fixture = ROOT / "tests/stores/format1"
-    shutil.copytree(fixture / "vault", vault, dirs_exist_ok=True)
-    store = closed_store(vault)
-    store.unlink()
-    with contextlib.closing(sqlite3.connect(store)) as connection:
-        connection.executescript((fixture / "store.sql").read_text())
-    before = vault.files()
-
-    expected = json.loads((fixture / "answers.json").read_text())
-    db = vault.connect()
-    assert {sql: [list(row) for row in db.rows(sql)] for sql in expected} == expected
-    assert vault.files() == before
-    db.rows("SELECT restore_table('film', 2)")
-    assert db.rows("SELECT title, rating FROM film") == [("Metropolis", None), ("Nosferatu", 4)]

@@ -51,6 +51,10 @@ def test_verifying_makes_no_store(db, tmp_path):
         ("DELETE FROM commits WHERE id = 2", "commit 2 is missing"),
         ("DELETE FROM events WHERE seq = 2", "an event between 1 and . is missing"),
         ("DELETE FROM states WHERE id = 1", "a state of event . is missing"),
+        ("UPDATE store SET earliest = 9", "a revision from 9 on is missing"),
+        ("UPDATE states SET loss = 1 WHERE id = 1", "state 1 of .* has lost a text that is kept"),
+        ("UPDATE states SET until = 3 WHERE id = 1", "has a gap or an overlap at commit 2"),
+        ("UPDATE states SET previous = 2 WHERE id = 3", "has a gap or an overlap at commit 2"),
         ("INSERT INTO prepared VALUES (1, 90, 91, x'')", "a text of the prepared commit"),
     ],
 )

@@ -1,9 +1,14 @@
 """A vault's store, reached behind the library's back."""
 
+import ctypes
+import io
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+
+from support import ROOT
 
 DAY = 86_400_000
 
@@ -40,3 +45,45 @@ def let_expire(vault, days):
     age(store, days)
     closed_store(vault)
     age(store, 1)
+
+
+def install_fixture(vault, name):
+    """Gives `vault` the notes and the store of tests/stores/<name>, and gives the store's Path."""
+    fixture = ROOT / "tests/stores" / name
+    shutil.copytree(fixture / "vault", vault, dirs_exist_ok=True)
+    store = closed_store(vault)
+    for path in (store, store.with_name("cache")):
+        path.unlink()
+    with closing(sqlite3.connect(store)) as plain:
+        plain.executescript((fixture / "store.sql").read_text())
+    return store
+
+
+def size_of(store):
+    return sum(path.stat().st_size for path in store.parent.glob(store.name + "*"))
+
+
+def packs_of(store):
+    """Each zstd frame of the store with the texts in it, read without the library."""
+    zstd = ctypes.CDLL("libzstd.so.1")
+    zstd.ZSTD_createDCtx.restype = ctypes.c_void_p
+    context = ctypes.c_void_p(zstd.ZSTD_createDCtx())
+    size_t = ctypes.c_size_t
+    frames, texts = {}, {}
+    for pack, base, frame in inside(store, "SELECT id, base, bytes FROM packs ORDER BY id"):
+        prefix = texts[base // 65536][base % 65536] if base else b""
+        size = zstd.ZSTD_getFrameContentSize(frame, size_t(len(frame)))
+        buffer = ctypes.create_string_buffer(size)
+        arguments = (buffer, size_t(size), frame, size_t(len(frame)), prefix, size_t(len(prefix)))
+        assert zstd.ZSTD_decompress_usingDict(context, *arguments) == size
+        joined = io.BytesIO(buffer.raw)
+        frames[frame] = texts[pack] = []
+        while length := joined.read(4):
+            texts[pack].append(joined.read(int.from_bytes(length, "little")))
+    zstd.ZSTD_freeDCtx(context)
+    return frames
+
+
+def holds(store, word):
+    """Whether any text in the store has `word`."""
+    return any(word.encode() in text for texts in packs_of(store).values() for text in texts)

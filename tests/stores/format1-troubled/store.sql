@@ -1,0 +1,144 @@
+PRAGMA auto_vacuum = 2;
+PRAGMA journal_mode = wal;
+PRAGMA application_id = 1145982804;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE column_renames (
+  id        INTEGER PRIMARY KEY,
+  table_id  INTEGER NOT NULL,
+  commit_id INTEGER NOT NULL,
+  old_name  TEXT NOT NULL,
+  new_name  TEXT NOT NULL
+) STRICT;
+CREATE TABLE commits (
+  id            INTEGER PRIMARY KEY,
+  at            INTEGER NOT NULL,  -- Strictly increases.
+  op            TEXT,              -- NULL for hand edits.
+  migration_id  TEXT,
+  undoable      INTEGER NOT NULL,
+  details       TEXT,              -- JSON: summary, statement, actor, user_name.
+  last_state    INTEGER NOT NULL,  -- The highest ids given out so far.
+  last_identity INTEGER NOT NULL
+) STRICT;
+INSERT INTO "commits" VALUES(1,1798543358800,NULL,NULL,0,NULL,1,2);
+INSERT INTO "commits" VALUES(2,1798543358839,'create_table','20270102T112238-create_table-create-table-main-public-film',1,'{"summary":"create table main.public.film","statement":"SELECT create_table(''film'', ''title TEXT, rating INT'')","actor":{"harness":"sqlite"},"user_name":"user"}',1,3);
+INSERT INTO "commits" VALUES(3,1798543358908,'insert_row','20270102T112238-insert_row-insert-into-film',1,'{"summary":"insert into film","statement":"INSERT INTO film(title) VALUES (''Faust''), (''Nosferatu'')","actor":{"harness":"sqlite"},"user_name":"user"}',3,7);
+INSERT INTO "commits" VALUES(7,1798543359267,NULL,NULL,0,NULL,7,10);
+INSERT INTO "commits" VALUES(8,1798888959423,NULL,NULL,0,NULL,8,10);
+CREATE TABLE events (
+  seq        INTEGER PRIMARY KEY AUTOINCREMENT,
+  commit_id  INTEGER NOT NULL,
+  kind       INTEGER NOT NULL,
+  table_id   INTEGER NOT NULL,
+  before     INTEGER,  -- States.
+  after      INTEGER,
+  violations TEXT      -- JSON, for hand edits only.
+) STRICT;
+INSERT INTO "events" VALUES(1,2,4,0,NULL,NULL,NULL);
+INSERT INTO "events" VALUES(2,3,0,3,NULL,2,NULL);
+INSERT INTO "events" VALUES(3,3,0,3,NULL,3,NULL);
+CREATE TABLE metastores (
+  commit_id INTEGER PRIMARY KEY,
+  path      TEXT NOT NULL,  -- '' if the commit left none.
+  text      INTEGER NOT NULL
+) STRICT;
+INSERT INTO "metastores" VALUES(2,'datanotes/metastore.yaml',131072);
+CREATE TABLE packs (
+  id    INTEGER PRIMARY KEY AUTOINCREMENT,
+  base  INTEGER,           -- The text that the frame was compressed against, if any.
+  depth INTEGER NOT NULL,  -- At most this many packs must be read before this one.
+  texts INTEGER NOT NULL,  -- How many it holds that have not been freed.
+  bytes BLOB NOT NULL
+) STRICT;
+INSERT INTO "packs" VALUES(2,NULL,0,1,X'28B52FFD64CC01ED0A00861541298037CD013330033320A206D65676FFF7F627496B215BE4F0D2E168802C36A2FD5FDF426E1D7515321B3600360034000D460163E84271C53825D8D3F688F93A6E9AD93ED2E713263C21D7CDF8C8DBFAECE9DB4D852EB9F51B78B98ED1FE3684071C0E000D0191FFD767DB92FF9FD4637DFEA4A4039DB6AEB433F65514614B6E7F520E370FAEB4A862A1608E464359A338541965192C8B42B0300C253B25FCE6CF36F2946C741EC796571B899AF195673AB814AE16E2B6A22218D635F702E26A1F7DEBB879903B02FFC771F37FB1636629AEB3FDB835CA759EB6F5B8D0BE8165FA5CF2FB6FDBE4BDF292DF8F2716E8E001815C0A4C60541C975C26DFB239AFA2E67ECB3821005D0710B3E8707D8162DDF0D340460D22E80500AFBF0AD18E44A14790764B9650BC82640F490235830C11CBE5404D0216443D188B016BC1D3A14E68C9D0A27AE4C41AA1E080D7CC86DFCB3726E18AF31A6683DA035D393372');
+INSERT INTO "packs" VALUES(3,NULL,0,2,X'28B52FFD24B8BD030012C81A1C70B56D038436C5D09CA8C97CA4C8F192375C6D46EB4730F87FEFAF05F81F9BC7018B3187C152C60ADBEDC47B65E43EB5912B05FC8F8F69584024CBBDF6100552738F9492215708EDD3C1C8B95B8F3429E5348844355C5C6385D25C370085A1F14224CB353FFC7FCE21040200003136BA284401398EE98F');
+INSERT INTO "packs" VALUES(4,NULL,0,2,X'28B52FFD240A510000010000000A010000000A041E4F98');
+INSERT INTO "packs" VALUES(7,NULL,0,1,X'28B52FFD240B5900000700000054686972642E0ADC7698CC');
+INSERT INTO "packs" VALUES(8,NULL,0,1,X'28B52FFD24139900000F000000436166E9205B5B44696172795D5D0A39B8AA8D');
+INSERT INTO "packs" VALUES(9,458752,1,1,X'28B52FFD240C61000008000000466F757274682E0A5548989B');
+INSERT INTO "packs" VALUES(10,196608,1,1,X'28B52FFD2464CD00009060000000726174696E673A20350A2D2D2D0A0100DFA18108E9AE3BF3');
+INSERT INTO "packs" VALUES(11,196609,1,1,X'28B52FFD2468CD00009064000000726174696E673A20350A2D2D2D0A0100134E81086715D4F3');
+CREATE TABLE prepared (
+  id         INTEGER PRIMARY KEY CHECK (id = 1),
+  first_pack INTEGER NOT NULL,  -- The packs that were written for it.
+  last_pack  INTEGER NOT NULL,
+  plan       BLOB NOT NULL
+) STRICT;
+INSERT INTO "prepared" VALUES(1,10,11,X'8C8287057823646174616E6F7465732F6D61696E2F7075626C69632F66696C6D2F46617573742E6D647823646174616E6F7465732F6D61696E2F7075626C69632F66696C6D2F46617573742E6D641B72081151330CCE3C1BF12CEA8595A1054E1A000A00001A0004000087077827646174616E6F7465732F6D61696E2F7075626C69632F66696C6D2F4E6F736665726174752E6D647827646174616E6F7465732F6D61696E2F7075626C69632F66696C6D2F4E6F736665726174752E6D641BF53E8CEB92A1DB4B1BFBAE0973617183181A000B00001A0004000168616438636663363080F4A0800A801B000001A2D6232E426A7570646174655F726F7780A46773756D6D6172796B7570646174652066696C6D6973746174656D656E74781A5550444154452066696C6D2053455420726174696E67203D2035656163746F72A1676861726E6573736673716C69746569757365725F6E616D6564726F6F74');
+CREATE TABLE states (
+  id       INTEGER PRIMARY KEY,
+  note     INTEGER NOT NULL,  -- Its identity, which survives edits and moves.
+  previous INTEGER,           -- Its state before this one, which may have been collected.
+  table_id INTEGER NOT NULL,  -- 0 if it is no row.
+  kind     INTEGER NOT NULL,
+  path     TEXT NOT NULL,
+  front    INTEGER NOT NULL,
+  body     INTEGER,           -- NULL once only an event needs this state.
+  digest   INTEGER NOT NULL,  -- XXH3 of the whole text.
+  fault    TEXT,              -- JSON: why it is not read as a note.
+  since    INTEGER NOT NULL,
+  until    INTEGER            -- NULL while it is the present.
+) STRICT;
+INSERT INTO "states" VALUES(2,5,NULL,3,0,'datanotes/main/public/film/Faust.md',196608,262144,8216836560583970364,NULL,3,NULL);
+INSERT INTO "states" VALUES(3,7,NULL,3,0,'datanotes/main/public/film/Nosferatu.md',196609,262145,-775027142455862453,NULL,3,NULL);
+INSERT INTO "states" VALUES(6,2,5,0,0,'Diary.md',0,458752,4713525430423720757,NULL,6,8);
+INSERT INTO "states" VALUES(7,10,NULL,0,1,'Latin.md',0,524288,-8204996672583107663,'[["unreadable","","the note is not UTF-8 (it may be Latin-1); save it with the encoding UTF-8",1,"","\u0000wDiary\u0000"]]',7,NULL);
+INSERT INTO "states" VALUES(8,2,6,0,0,'Diary.md',0,589824,120045475572080694,NULL,8,NULL);
+CREATE TABLE store (
+  name            TEXT NOT NULL,               -- Random; ties a cache file to this store.
+  collections     INTEGER NOT NULL DEFAULT 0,  -- How often the collector has run,
+  collected_at    INTEGER NOT NULL,            -- when it last did,
+  collected_state INTEGER NOT NULL DEFAULT 0,  -- and the newest state at that time.
+  forgotten       INTEGER NOT NULL DEFAULT 0   -- The last commit that ended something collected.
+) STRICT;
+INSERT INTO "store" VALUES('cf98c721ac7f60a01fbaaff74990c1a5',2,1798888959394,7,6);
+CREATE TABLE table_names (
+  table_id INTEGER NOT NULL,
+  name     TEXT NOT NULL,
+  since    INTEGER NOT NULL,
+  until    INTEGER
+) STRICT;
+INSERT INTO "table_names" VALUES(3,'main.public.film',2,NULL);
+CREATE TABLE undos (
+  undone    INTEGER NOT NULL,
+  commit_id INTEGER NOT NULL,
+  PRIMARY KEY (undone, commit_id)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE versions (
+  table_id         INTEGER NOT NULL,
+  number           INTEGER NOT NULL,
+  commit_id        INTEGER NOT NULL,
+  operation        TEXT NOT NULL,
+  first_state      INTEGER NOT NULL,  -- The states that it added lie in this range of ids.
+  last_state       INTEGER NOT NULL,
+  inserted         INTEGER NOT NULL,
+  updated          INTEGER NOT NULL,
+  deleted          INTEGER NOT NULL,
+  metadata_changed INTEGER NOT NULL,
+  violations       INTEGER,           -- For hand edits only.
+  ended            INTEGER,           -- When history was turned off after it.
+  PRIMARY KEY (table_id, number)
+) STRICT, WITHOUT ROWID;
+INSERT INTO "versions" VALUES(3,0,2,'CREATE TABLE',0,0,0,0,0,1,NULL,NULL);
+INSERT INTO "versions" VALUES(3,1,3,'WRITE',2,3,2,0,0,0,NULL,NULL);
+CREATE TABLE webhooks (
+  id            TEXT PRIMARY KEY,
+  url           TEXT NOT NULL,
+  secret        TEXT NOT NULL,
+  filters       TEXT NOT NULL,     -- JSON.
+  created_at    INTEGER NOT NULL,
+  cursor        INTEGER NOT NULL,  -- The last event that is delivered or passed over.
+  failures      INTEGER NOT NULL DEFAULT 0,
+  retry_at      INTEGER,
+  last_delivery INTEGER,
+  last_error    TEXT
+) STRICT;
+CREATE INDEX commits_by_migration ON commits (migration_id) WHERE migration_id IS NOT NULL;
+CREATE INDEX undos_by_commit ON undos (commit_id);
+CREATE INDEX states_ended ON states (until) WHERE until IS NOT NULL;
+CREATE INDEX states_ended_by_table ON states (table_id, until, since) WHERE until IS NOT NULL;
+CREATE INDEX versions_by_commit ON versions (table_id, commit_id);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('packs',11);
+INSERT INTO "sqlite_sequence" VALUES('events',3);
+COMMIT;
