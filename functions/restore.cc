@@ -1,4 +1,4 @@
-// Acting on history: clone, restore, undo and vacuum.
+// Acting on history: clone, restore and undo.
 
 #include <string_view>
 
@@ -58,13 +58,6 @@ Value CallUndo(Session& session, const Arguments& arguments) {
       }));
 }
 
-Value CallVacuumTable(Session& session, const Arguments& arguments) {
-  session.RequireNoTransaction("a vacuum");
-  const bool dry_run = arguments.Flag("dry_run");
-  return Dump(VacuumTable(session.database().engine(), session.BusyTimeout(),
-                          arguments.Text("table"), arguments.Get("point"), dry_run));
-}
-
 }  // namespace
 
 void AddRestoreFunctions(Functions& functions) {
@@ -122,15 +115,6 @@ void AddRestoreFunctions(Functions& functions) {
             .example =
                 "SELECT undo_migration((SELECT migration_id FROM list_migrations LIMIT 1));"},
        .call = CallUndoMigration});
-  functions.scalars.push_back(
-      {.declaration = {.name = "vacuum_table",
-                       .required = {"table", "point"},
-                       .options = {"dry_run"},
-                       .summary = "Forgets a table's versions before a version or timestamp, and "
-                                  "frees their texts. It cannot be undone.",
-                       .example = "SELECT vacuum_table('film', 2);"},
-       .access = Access::kTrusted,
-       .call = CallVacuumTable});
 }
 
 }  // namespace datanotes

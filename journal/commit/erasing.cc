@@ -78,7 +78,7 @@ void RenewDerivedFiles(const StoreLock& lock, const Home& home, const Snapshot& 
 
 void ScrubStore(Store& store, std::chrono::milliseconds patience) {
   if (!RestOfErasure(store)) return;
-  store.Scrub(patience);
+  Scrub(store, patience);
   SetRestOfErasure(store, std::nullopt);
 }
 

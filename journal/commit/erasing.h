@@ -22,8 +22,7 @@ std::string ListForErasing(Files& files, std::span<const std::string> paths);
 // This removes them, and saves the cache of `snapshot`.
 void RenewDerivedFiles(const StoreLock& lock, const Home& home, const Snapshot& snapshot);
 
-// Rids the store's own files of what was purged from it, if that is still to do. Throws kBusy if
-// others read it for all of `patience`.
+// The last step alone, if it is still to do. `patience` is as for Scrub.
 void ScrubStore(Store& store, std::chrono::milliseconds patience);
 
 // Does all that is left of the last erasure, if anything is.

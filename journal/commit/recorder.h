@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "journal/commit/changeset.h"
 #include "journal/snapshot/catch_up.h"
+#include "journal/store/log.h"
 
 namespace datanotes {
 
@@ -27,7 +29,9 @@ struct Recorded {
 
 // Appends one commit to the log, with its states, versions and events: the one path of every
 // change. `head` is at the log's end, and the store's lock is held. A commit by SQL is the prepared
-// one.
-Recorded RecordCommit(const Snapshot& head, Changeset changeset);
+// one, unless it erases. `amend` runs in the same transaction, once
+// the states are in the log and before the versions and events are.
+Recorded RecordCommit(const Snapshot& head, Changeset changeset,
+                      const std::function<void(LogEntry&)>& amend = nullptr);
 
 }  // namespace datanotes

@@ -11,6 +11,7 @@
 #include "journal/store/redact.h"
 #include "journal/store/statement.h"
 #include "journal/store/texts/texts.h"
+#include "platform/await.h"
 
 namespace datanotes {
 namespace {
@@ -20,6 +21,12 @@ std::set<CommitId> CommitsTouching(std::span<const State> states) {
   for (const State& state : states) commits.insert({state.since, state.until});
   commits.erase(0);
   return commits;
+}
+
+void EmptyWriteAheadLog(Store& store, std::chrono::milliseconds patience) {
+  if (!Await(patience, [&] { return QueryInteger(store, "PRAGMA wal_checkpoint(TRUNCATE)") == 0; })) {
+    Fail(Code::kBusy, "another program keeps reading the store; end its transaction");
+  }
 }
 
 }  // namespace
@@ -84,6 +91,14 @@ void Purge(Store& store, std::span<const State> states, const std::set<std::stri
           "UPDATE store SET collection_count = collection_count + 1, forgotten = ?1,"
           " purged_in = ?1, erasing = ?2",
           head.commit, Blob{rest});
+}
+
+// Even with secure_delete, SQLite leaves copies of cells in the unused parts of its pages.
+void Scrub(Store& store, std::chrono::milliseconds patience) {
+  EmptyWriteAheadLog(store, patience);  // So that the long part is not done in vain.
+  Execute(store, "VACUUM");
+  EmptyWriteAheadLog(store, patience);
+  store.SyncLog();
 }
 
 CommitId LastPurge(Store& store) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -32,6 +33,10 @@ Purged PlanPurge(Store& store, std::span<const State> states);
 // unfinished, with `rest`. Call it inside Store::Write, while no commit is prepared.
 void Purge(Store& store, std::span<const State> states, const std::set<std::string>& paths,
            std::string_view rest);
+
+// Writes the whole file anew and empties its write-ahead log, so that neither holds a byte of what
+// was purged. Throws kBusy if others read it for all of `patience`. Call it outside Read and Write.
+void Scrub(Store& store, std::chrono::milliseconds patience);
 
 // The head of the log at the last Purge, or 0. Columns from before it may hold what it removed.
 CommitId LastPurge(Store& store);

@@ -2,6 +2,7 @@
 // that also purges the log.
 
 #include <algorithm>
+#include <chrono>
 #include <memory>
 #include <set>
 #include <string>
@@ -57,9 +58,10 @@ std::vector<Event> BareDeletes(const Snapshot& snapshot, std::span<const State> 
 
 class Eraser {
  public:
-  Eraser(Engine& engine, const StoreLock& lock, const Snapshot& snapshot, std::string path)
-      : files_(engine.files()),
-        home_(engine.home()),
+  Eraser(const Forgetting& call, const StoreLock& lock, const Snapshot& snapshot, std::string path)
+      : files_(call.engine.files()),
+        home_(call.engine.home()),
+ patience_(call.timeout),
         lock_(lock),
         snapshot_(snapshot),
         path_(std::move(path)) {
@@ -75,8 +77,8 @@ class Eraser {
 
   // So that a call which failed, or was killed, is made good by the next.
   void FinishEarlier() {
-    FinishErasure(lock_, files_, home_, snapshot_.store(), Store::kPatience);
-    for (const auto& store : set_aside_) ScrubStore(*store, Store::kPatience);
+    FinishErasure(lock_, files_, home_, snapshot_.store(), patience_);
+    for (const auto& store : set_aside_) ScrubStore(*store, patience_);
   }
 
   // Finds the files to delete, and gives the answer.
@@ -116,11 +118,11 @@ class Eraser {
       Store& store = *set_aside_[i];
       if (traces_[i + 1].states.empty()) continue;
       store.Write(Store::Sync::kNow, [&] { Purge(store, traces_[i + 1].states, {}, ""); });
-      ScrubStore(store, Store::kPatience);
+      ScrubStore(store, patience_);
     }
     const Snapshot after = CommitAndPurge(actor);
     try {
-      FinishErasure(lock_, files_, home_, after.store(), Store::kPatience);
+      FinishErasure(lock_, files_, home_, after.store(), patience_);
     } catch (const Error& error) {
       Fail(error.code(),
            "'{}' has left the history, but its bytes may still be on the disk: {}. Then call "
@@ -193,6 +195,7 @@ class Eraser {
 
   Files& files_;
   const Home& home_;
+  std::chrono::milliseconds patience_;
   const StoreLock& lock_;
   const Snapshot& snapshot_;
   std::string path_;
@@ -217,7 +220,7 @@ Json EraseNote(const Forgetting& call, std::string_view path, const Json& actor)
            "deleting its file is enough",
            given);
     }
-    Eraser eraser(call.engine, lock, snapshot, present ? std::string(present->path()) : given);
+    Eraser eraser(call, lock, snapshot, present ? std::string(present->path()) : given);
     if (!call.dry_run) eraser.FinishEarlier();
     answer = eraser.Plan();
     if (!call.dry_run) answer["revision"] = eraser.Run(actor);

@@ -52,7 +52,7 @@ class Trail:
 def db(vault):
     """Three films. The secret one is in versions 1 to 3, and Faust changes in 3 and 4."""
     db = films.fill(vault).connect()
-    db.rows("SELECT datanotes_summary('Add zyxwvut')")
+    db.rows("SELECT datanotes_set_summary('Add zyxwvut')")
     db.rows("INSERT INTO film(title, body) VALUES ('Zyxwvut', 'Meet [[zyxwvut-place]]')")
     db.rows("UPDATE film SET body = ? WHERE title = 'Zyxwvut'", PADDING + SECRET)
     db.rows("UPDATE film SET rating = 2 WHERE title != 'Nosferatu'")
@@ -84,7 +84,7 @@ def test_a_row_leaves_the_vault_every_version_and_every_file_of_the_home(vault, 
 def test_the_feed_keeps_only_a_delete_with_the_id(db):
     row_id = db.value("SELECT id FROM film WHERE title = 'Zyxwvut'")
     erase(db, ROW)
-    assert db.rows("SELECT kind, path, row_id FROM list_changes WHERE path IS NOT ?", films.path("Faust")) == [
+    assert db.rows("SELECT kind, path, id FROM list_changes WHERE path IS NOT ?", films.path("Faust")) == [
         ("delete", None, row_id)
     ]
     assert db.value("SELECT count(*) FROM list_changes WHERE path = ?", films.path("Faust")) == 2
