@@ -46,9 +46,12 @@ void EraseListedFiles(Files& files, Store& store, const std::string& list) {
   SetRestOfErasure(store, "");  // The paths are to be scrubbed too.
 }
 
+// The columns of items lie beside the cache, under longer names.
 void RemoveDerivedFiles(const Home& home) {
   const auto files = env().OpenFiles(std::string(FolderOf(home.cache)));
-  files->Remove(std::string(FileNameOf(home.cache)));
+  for (const FolderEntry& entry : files->List("").value_or(std::vector<FolderEntry>())) {
+    if (entry.name.starts_with(FileNameOf(home.cache))) files->Remove(entry.name);
+  }
   files->Sync(std::array<std::string, 1>{""});
 }
 

@@ -18,8 +18,10 @@ constexpr size_t kSharedPackBytes = size_t{16} << 10;
 constexpr size_t kDeltaBytes = size_t{1} << 10;
 // Up to this many texts are too few to gain from each other.
 constexpr size_t kFewTexts = 4;
-// The longest chain of bases, which bounds the cost of reading a text.
-constexpr int64_t kMaxDepth = 32;
+// A text's base is its predecessor, but every 16th one's is the 16th before it. So few are stored
+// whole, and none takes more than 31 packs to read.
+constexpr int64_t kStride = 16;
+constexpr int64_t kMaxDepth = kStride * kStride - 1;
 // This much text is compressed at a time, which bounds the memory that bases and frames take.
 constexpr size_t kRoundBytes = size_t{16} << 20;
 
@@ -48,9 +50,12 @@ class PackWriter {
     const bool delta = !like.bytes.empty() && (few || text.bytes.size() >= kDeltaBytes);
     const int64_t depth = delta ? DepthOf(text.like) + 1 : 0;
     if (delta && depth <= kMaxDepth) {
+      const TextId base = depth % kStride == 0 ? StartOfStride(text.like) : text.like;
+      if (base != text.like) like = LoadText(store_, base);
+      if (like.bytes.empty()) store_.FailDamaged(fmt::format("text {} is missing", base));
       pending_bytes_ += like.pack->memory();
       pending_.push_back(
-          {.id = ++last_, .base = text.like, .base_text = std::move(like), .depth = depth});
+          {.id = ++last_, .base = base, .base_text = std::move(like), .depth = depth});
       return Put(pending_.back(), text.bytes);
     }
     if (text.bytes.size() >= kSharedPackBytes) {
@@ -88,6 +93,15 @@ class PackWriter {
   int64_t DepthOf(TextId text) {
     return QueryInteger(store_, "SELECT depth FROM packs WHERE id = ?", PackOf(text))
         .value_or(kMaxDepth);
+  }
+
+  TextId StartOfStride(TextId text) {
+    while (const auto base = QueryInteger(
+               store_, "SELECT base FROM packs WHERE id = ? AND depth % ? != 0 AND base < ?",
+               PackOf(text), kStride, TextAt(PackOf(text), 0))) {
+      text = *base;
+    }
+    return text;
   }
 
   Store& store_;
