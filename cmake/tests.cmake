@@ -8,7 +8,7 @@ if(GTest_FOUND)
   # Optimising the tests themselves takes longer than running them.
   target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O0>)
   set_source_files_properties(tests/unit/disk/stage.cc PROPERTIES COMPILE_DEFINITIONS
-    FILMS_METASTORE="${PROJECT_SOURCE_DIR}/tests/vaults/films/datanotes/metastore.yaml")
+    TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(unit_tests PRIVATE
     datanotes_objects GTest::gmock GTest::gtest_main rapidcheck SQLite::SQLite3)
 endif()

@@ -13,6 +13,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "journal/rules/problem_counts.h"
+#include "journal/search/index_files.h"
 #include "journal/snapshot/cache.h"
 #include "journal/store/erasure.h"
 #include "platform/env.h"
@@ -48,6 +49,7 @@ void EraseListedFiles(Files& files, Store& store, const std::string& list) {
 
 // The columns of items lie beside the cache, under longer names.
 void RemoveDerivedFiles(const Home& home) {
+  RemoveSearchIndex(home);
   const auto files = env().OpenFiles(std::string(FolderOf(home.cache)));
   for (const FolderEntry& entry : files->List("").value_or(std::vector<FolderEntry>())) {
     if (entry.name.starts_with(FileNameOf(home.cache))) files->Remove(entry.name);

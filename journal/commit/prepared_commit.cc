@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/progress.h"
+#include "journal/commit/erasing.h"
 #include "journal/commit/install.h"
 #include "journal/commit/trash.h"
 #include "journal/commit/vault_mark.h"
@@ -115,7 +116,8 @@ void PreparedCommit::Discard() {
   }
 }
 
-Leftover FindLeftover(const StoreLock& /*lock*/, Files& files, const Home& home, Store& store) {
+Leftover FindLeftover(const StoreLock& lock, Files& files, const Home& home, Store& store) {
+  RecoverErasure(lock, files, home, store);
   if (!HasPrepared(store)) return {};
   const auto alive = LockAlive(home, std::chrono::milliseconds(0));
   if (!alive) return {.has_writer = true};

@@ -52,7 +52,7 @@ struct Leftover {
   bool has_writer = false;   // There is one, but its writer is still at work.
 };
 
-// Also completes a Discard that failed.
+// Also completes a Discard that failed, and an erasure.
 Leftover FindLeftover(const StoreLock& lock, Files& files, const Home& home, Store& store);
 
 // A process that dies lets go of its locks one by one. For whoever has just got the turn, this

@@ -132,7 +132,8 @@ Snapshot Advanced(const Snapshot& snapshot, const Advance& advance) {
              : snapshot.With(advance.head, advance.catalog, advance.changes);
 }
 
-Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
+Recorded RecordCommit(const Snapshot& head, Changeset changeset,
+                      const std::function<void(LogEntry&)>& amend) {
   Store& store = head.store();
   const CommitOrigin origin = changeset.authorship.origin;
   std::optional<Recorded> recorded;
@@ -165,6 +166,7 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset) {
     }
     AddVersions(transition, entry);
     AddEvents(transition, entry);
+    if (amend) amend(entry);
     AppendReadings(store, entry);
     for (const Json& change : changeset.webhook_changes) ApplyWebhookChange(store, change);
     if (origin == CommitOrigin::kSql) FinishPrepared(store);

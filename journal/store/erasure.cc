@@ -24,7 +24,8 @@ std::set<CommitId> CommitsTouching(std::span<const State> states) {
 }
 
 void EmptyWriteAheadLog(Store& store, std::chrono::milliseconds patience) {
-  if (!Await(patience, [&] { return QueryInteger(store, "PRAGMA wal_checkpoint(TRUNCATE)") == 0; })) {
+  if (!Await(patience,
+             [&] { return QueryInteger(store, "PRAGMA wal_checkpoint(TRUNCATE)") == 0; })) {
     Fail(Code::kBusy, "another program keeps reading the store; end its transaction");
   }
 }

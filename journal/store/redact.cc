@@ -99,8 +99,9 @@ bool Redactor::Names(std::string_view summary) const {
 }
 
 bool Redactor::IsInOurWords(const Commit& commit, std::string_view summary) const {
-  constexpr auto kWords = std::to_array<std::string_view>(
-      {"a", "archive", "from", "into", "notes", "of", "revision", "rows", "the", "to", "vault", "version"});
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"a", "archive", "from", "into", "notes", "of", "revision",
+                                       "rows", "the", "to", "vault", "version"});
   const std::vector<std::string_view> verbs = RunsOf(commit.op, "_", 1);
   const auto is_ours = [&](std::string_view word) {
     const auto names_table = [&](const std::string& table) {

@@ -2,7 +2,7 @@
 
 Run it once for each new format of the store, and never again for a released one:
 
-    /usr/bin/python3 tests/stores/make_fixture.py build/datanotes.so tests/stores/format1
+    /usr/bin/python3 tests/stores/make_fixture.py build/datanotes.so tests/stores/format2
 """
 
 import contextlib

@@ -29,7 +29,10 @@ bool IsHiddenFile(const Tree::value_type& file) { return FileNameOf(file.first).
 class PowerCuts {
  public:
   PowerCuts(const Scenario& scenario, std::optional<SyncKind> ignored)
-      : stage_(scenario), ignored_(ignored), sweep_(ignored ? Sweep(1) : Sweep()) {
+      : stage_(scenario),
+        erased_(scenario.erased),
+        ignored_(ignored),
+        sweep_(ignored ? Sweep(1) : Sweep()) {
     stage_.disk().StartRecording(Recording(stage_.scratch().ReadTree()));
     EXPECT_TRUE(stage_.Open().ok());
     for (const std::string& sql : {scenario.statement, std::string(kNextStatement)}) {
@@ -111,6 +114,12 @@ class PowerCuts {
       return Difference(sight, recovery.allowed.back()) + "-- or else --\n" +
              Difference(sight, recovery.allowed.front());
     }
+    if (!erased_.empty() && sight != stage_.sights().front()) {
+      for (const auto& [path, bytes] : stage_.scratch().ReadTree("home")) {
+        const bool is_store = FileNameOf(path).starts_with("store.db");
+        if (is_store && bytes.find(erased_) != std::string::npos) return path + " holds " + erased_;
+      }
+    }
     if (!in_recovery_ && sight.files != notes) recoveries_.push_back(std::move(recovery));
     return "";
   }
@@ -134,6 +143,7 @@ class PowerCuts {
   }
 
   Stage stage_;
+  std::string erased_;
   std::optional<SyncKind> ignored_;
   Sweep sweep_;
   std::optional<Recording> recording_;
@@ -158,6 +168,23 @@ TEST_P(PowerCutTest, CommitIsWholeOrAbsent) {
 
 INSTANTIATE_TEST_SUITE_P(Each, PowerCutTest, testing::ValuesIn(AllScenarios()),
                          testing::PrintToStringParamName());
+
+INSTANTIATE_TEST_SUITE_P(
+    Store, PowerCutTest,
+    testing::Values(
+        Scenario{.name = "Erase",
+                 .preparation =
+                     "UPDATE film SET status = 'seen'; DELETE FROM film WHERE title = 'Film 3';"
+                     "INSERT INTO film(id, title) VALUES ('01900000-0000-7000-8000-000000000009', "
+                     "'Film 3')",
+                 .statement = "SELECT erase_note('datanotes/main/public/film/Film 3.md')",
+                 .erased = "Film 3"},
+        // Opening upgrades the store, and the statement is its first commit in the new format.
+        Scenario{.name = "Upgrade",
+                 .statement = "BEGIN; SELECT rename_column('film', 'stars', 'rating');"
+                              "UPDATE film SET title = 'Film 2' WHERE title = 'Metropolis'; COMMIT",
+                 .fixture = "format1"}),
+    testing::PrintToStringParamName());
 
 // A writer is killed at each step of its commit, and the user tidies up before anything recovers.
 class TidiedKillTest : public testing::TestWithParam<Scenario> {

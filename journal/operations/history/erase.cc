@@ -61,7 +61,7 @@ class Eraser {
   Eraser(const Forgetting& call, const StoreLock& lock, const Snapshot& snapshot, std::string path)
       : files_(call.engine.files()),
         home_(call.engine.home()),
- patience_(call.timeout),
+        patience_(call.timeout),
         lock_(lock),
         snapshot_(snapshot),
         path_(std::move(path)) {

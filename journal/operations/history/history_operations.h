@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <deque>
 #include <optional>
 #include <span>
@@ -8,9 +7,8 @@
 #include <string_view>
 
 #include "journal/draft/edits.h"
-#include "journal/engine/engine.h"
 
-// The operations that act on history: copying it, going back to it, and forgetting it.
+// The operations that act on history: copying it, and going back to it.
 namespace datanotes {
 
 struct CloneRequest {
@@ -55,10 +53,5 @@ inline constexpr const char* kUndoMigration = "undo_migration";
 // conflict always refuses. `op` is one of the two above.
 Operation UndoCommit(Edits& edits, const Commit& commit, OnRewindConflict on_conflict,
                      const char* op);
-
-// Forgets the table's versions before `point`, and gives the answer. It is no commit, but waits up
-// to `timeout` for the writer's turn.
-Json VacuumTable(Engine& engine, std::chrono::milliseconds timeout, std::string_view table,
-                 const Cell& point, bool dry_run);
 
 }  // namespace datanotes

@@ -84,9 +84,9 @@ def test_a_row_leaves_the_vault_every_version_and_every_file_of_the_home(vault, 
 def test_the_feed_keeps_only_a_delete_with_the_id(db):
     row_id = db.value("SELECT id FROM film WHERE title = 'Zyxwvut'")
     erase(db, ROW)
-    assert db.rows("SELECT kind, path, id FROM list_changes WHERE path IS NOT ?", films.path("Faust")) == [
-        ("delete", None, row_id)
-    ]
+    assert db.rows(
+        "SELECT kind, path, id FROM list_changes WHERE path IS NOT ?", films.path("Faust")
+    ) == [("delete", None, row_id)]
     assert db.value("SELECT count(*) FROM list_changes WHERE path = ?", films.path("Faust")) == 2
 
 
@@ -135,7 +135,9 @@ def test_a_note_goes_with_its_earlier_names_lives_and_copies(vault, db):
         "namesakes": [".trash/Plan 3.md"],
     }
     assert trail.holders() == []
-    assert vault.files() == {path: text for path, text in before.items() if path not in answer["files"]}
+    assert vault.files() == {
+        path: text for path, text in before.items() if path not in answer["files"]
+    }
 
 
 def test_a_namesake_in_the_trash_and_a_note_that_moved_away_stay(vault, db):
@@ -215,7 +217,10 @@ def test_another_process_neither_shows_it_nor_writes_it_back(vault, db):
 def test_a_killed_erasure_is_finished_and_spares_a_later_save(vault, db, control, saved_again):
     trail = Trail(vault, db)
     vault.close()
-    with control.hold("purged") as purged, vault.start_shell(f"SELECT erase_note('{ROW}')") as shell:
+    with (
+        control.hold("purged") as purged,
+        vault.start_shell(f"SELECT erase_note('{ROW}')") as shell,
+    ):
         purged()
         shell.kill()
     assert ROW in trail.holders()

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -16,13 +17,17 @@ extern const sqlite3_api_routines* sqlite3_api;
 namespace datanotes {
 namespace {
 
+std::string ReadTestFile(const std::filesystem::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(TESTS_FOLDER / path).rdbuf();
+  return text.str();
+}
+
 // That of the Python tests' films, with two more columns.
 std::string StageMetastore() {
-  std::ostringstream text;
-  text << std::ifstream(FILMS_METASTORE).rdbuf()
-       << "              - {name: status, type: string}\n"
-          "              - {name: follows, type: link, ref: main.public.film}\n";
-  return text.str();
+  return ReadTestFile("vaults/films/datanotes/metastore.yaml") +
+         "              - {name: status, type: string}\n"
+         "              - {name: follows, type: link, ref: main.public.film}\n";
 }
 
 // Ids are given, so that every run of a scenario writes the same bytes.
@@ -127,13 +132,7 @@ std::string Difference(const Sight& actual, const Sight& expected) {
 
 Stage::Stage(const Scenario& scenario) {
   setenv("DATANOTES_HOME", (scratch_ / "home").c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
-  scratch_.Write("vault/datanotes/metastore.yaml", StageMetastore());
-  scratch_.Write("vault/diary/Monday.md", "Saw [[Film 1|it]] again.\n");
-  std::string films;
-  for (int number = 1; number <= scenario.films; ++number) films += InsertFilm(number);
-  Open();
-  MustRun("BEGIN;" + films + "COMMIT;" + scenario.preparation);
-  Close();
+  scenario.fixture.empty() ? AddFilms(scenario) : InstallFixture(scenario.fixture);
   start_ = scratch_.ReadTree();
 
   Reset();
@@ -146,6 +145,31 @@ Stage::Stage(const Scenario& scenario) {
   }
   if (sights_.back().database.starts_with("error")) throw std::logic_error(sights_.back().database);
   Reset();
+}
+
+void Stage::AddFilms(const Scenario& scenario) {
+  scratch_.Write("vault/datanotes/metastore.yaml", StageMetastore());
+  scratch_.Write("vault/diary/Monday.md", "Saw [[Film 1|it]] again.\n");
+  std::string films;
+  for (int number = 1; number <= scenario.films; ++number) films += InsertFilm(number);
+  Open();
+  MustRun("BEGIN;" + films + "COMMIT;" + scenario.preparation);
+  Close();
+}
+
+void Stage::InstallFixture(const std::string& name) {
+  namespace fs = std::filesystem;
+  const fs::path fixture = fs::path(TESTS_FOLDER) / "stores" / name;
+  fs::copy(fixture / "vault", scratch_ / "vault", fs::copy_options::recursive);
+  Open();
+  Close();
+  const fs::path home = fs::directory_iterator(scratch_ / "home/stores")->path();
+  for (const char* file : {"store.db", "cache"}) fs::remove(home / file);
+  sqlite3* store = nullptr;
+  sqlite3_open((home / "store.db").c_str(), &store);
+  const Answer filled = RunOnHost(store, ReadTestFile(fixture / "store.sql"));
+  sqlite3_close(store);
+  if (!filled.ok()) throw std::logic_error(filled.text);
 }
 
 void Stage::Reset(const Tree& tree) {

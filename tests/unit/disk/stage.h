@@ -19,6 +19,8 @@ struct Scenario {
   int films = 3;
   std::string preparation;
   std::string statement;
+  std::string fixture;  // Of tests/stores, whose notes and store then stand in for the films.
+  std::string erased;   // A text that the statement rids the store of.
 };
 
 std::ostream& operator<<(std::ostream& stream, const Scenario& scenario);
@@ -73,6 +75,8 @@ class Stage {
 
  private:
   void MustRun(const std::string& sql);
+  void AddFilms(const Scenario& scenario);
+  void InstallFixture(const std::string& name);
 
   Scratch scratch_;
   SimulatedDisk disk_{scratch_};
