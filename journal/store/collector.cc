@@ -77,6 +77,17 @@ void ExpireEventsAndUndo(Store& store, Instant now) {
           now - kUndoDays * kDayMs);
 }
 
+// Where history has been off for every note since the earliest revision, the old revisions hold
+// nothing but holes, and would fill the store.
+void ExpireEmptyRevisions(Store& store, Instant now) {
+  Execute(store, R"sql(
+    UPDATE store SET earliest = (SELECT coalesce(max(id), earliest) FROM commits
+                                 WHERE id > earliest AND at < ?)
+    WHERE paused_since <= earliest
+      AND NOT EXISTS (SELECT 1 FROM states WHERE until > earliest AND loss IS NULL AND digest != 0))sql",
+          now - kUndoDays * kDayMs);
+}
+
 // Runs a DELETE that returns, for each row, the commit that ended it.
 template <typename... Parameters>
 void Forget(Store& store, std::string_view sql, const Parameters&... parameters) {
@@ -183,6 +194,7 @@ void Collect(Store& store, Instant now) {
                    now - kHourMs)
           .value_or(0);
   ExpireEventsAndUndo(store, now);
+  ExpireEmptyRevisions(store, now);
   CollectCommits(store, recent, now);
   CollectStatements(store);
   const auto changes = QueryInteger(store, "SELECT total_changes()");

@@ -157,8 +157,8 @@ def test_vacuum_refuses_a_transaction(vault):
 
 
 def test_a_vault_without_history_stays_bounded(vault):
-    store = with_history(vault, history=False)
-    vault.connect().rows("""SELECT configure_database('{"history": false}')""")
+    vault.write_metastore("config:\n  history: false\n")
+    store = with_history(vault)
     sizes = []
     for season in range(4):
         db = vault.connect()
@@ -171,7 +171,7 @@ def test_a_vault_without_history_stays_bounded(vault):
         vault.close()
         sizes.append(size_of(store))
     assert max(sizes) < 160_000
-    assert inside(store, "SELECT count(*) FROM states") <= [(10,)]
+    assert inside(store, "SELECT count(*) FROM metastores") <= [(2,)]
     assert vault.connect().rows("SELECT n, length(body) FROM note") == [(-1, 20_000)]
 
 

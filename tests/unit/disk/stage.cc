@@ -72,6 +72,10 @@ std::vector<Scenario> AllScenarios() {
       {.name = "Restore",
        .preparation = remove + watch + rename + InsertFilm(4),
        .statement = "SELECT restore_table('film', 1)"},
+      {.name = "RestoreOfVault",
+       .preparation = remove + watch + rename + InsertFilm(4) +
+                      "SELECT rename_column('film', 'status', 'state');",
+       .statement = "SELECT restore_database(2)"},
       {.name = "Vacuum",
        .preparation = watch + rename,
        .statement = "SELECT vacuum_table('film', 3)"},
