@@ -5,6 +5,7 @@
 
 #include "journal/columns/sealed_file.h"
 #include "journal/snapshot/vault_columns.h"
+#include "journal/store/erasure.h"
 #include "journal/store/log.h"
 
 namespace datanotes {
@@ -48,6 +49,7 @@ std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr
 }
 
 void SaveCache(const StoreLock& /*lock*/, const std::string& path, const Snapshot& snapshot) {
+  if (snapshot.vault_columns().head().commit < LastPurge(snapshot.store())) return;
   const std::string& columns = snapshot.vault_columns().bytes();
   WriteSealedFile(path, columns,
                   CacheSeal(columns, snapshot.store(), snapshot.vault_columns().head().commit));

@@ -15,7 +15,8 @@ namespace datanotes {
 std::optional<Snapshot> LoadCache(const std::string& path, const std::shared_ptr<Store>& store,
                                   const std::shared_ptr<const Schema>& parsed);
 
-// Saves the columns of `snapshot`, if the disk allows.
+// Saves the columns of `snapshot`, if the disk allows and no note has been erased since they were
+// built.
 void SaveCache(const StoreLock& lock, const std::string& path, const Snapshot& snapshot);
 
 }  // namespace datanotes

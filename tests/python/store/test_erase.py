@@ -142,7 +142,8 @@ def test_a_note_goes_with_its_earlier_names_lives_and_copies(vault, db):
 
 def test_a_namesake_in_the_trash_and_a_note_that_moved_away_stay(vault, db):
     save(vault, db, "Other/Plan.md", "other")
-    db.rows("DELETE FROM list_notes WHERE path = 'Other/Plan.md'")
+    (vault / ".trash").mkdir()
+    (vault / "Other/Plan.md").rename(vault / ".trash/Plan.md")
     save(vault, db, "Plan.md", "moves on")
     db.rows("UPDATE list_notes SET path = 'Later.md' WHERE path = 'Plan.md'")
     with pytest.raises(sqlite3.OperationalError, match="has moved to 'Later.md'"):
