@@ -91,7 +91,10 @@ void FinishErasure(const StoreLock& /*lock*/, Files& files, const Home& home, St
                    std::chrono::milliseconds patience) {
   const auto rest = RestOfErasure(store);
   if (!rest) return;
-  if (!rest->empty()) EraseListedFiles(files, store, *rest);
+  if (!rest->empty()) {
+    home.RingAlarm();  // Where no file goes, others would go on showing the versions they remember.
+    EraseListedFiles(files, store, *rest);
+  }
   RemoveDerivedFiles(home);
   ScrubStore(store, patience);
 }

@@ -148,6 +148,22 @@ bool Redactor::HasPath(const Json& json) const {
   });
 }
 
+// Of another note's event, or of its violations alone. Whether it changed anything.
+bool Redactor::RedactOthers(Json& event) const {
+  size_t count = 0;
+  if (const auto notes = event.find("violations"); notes != event.end() && notes->is_array()) {
+    count += std::erase_if(notes->get_ref<Json::array_t&>(),
+                           [&](const Json& note) { return HasPath(note); });
+  }
+  // One that came from a replaced store has its commit's words with it.
+  if (Names(TextOfKey(event, "migration_id"))) count += event.erase("migration_id");
+  if (const auto call = event.find("call"); call != event.end()) {
+    (*call)["args"] = Json::object();
+    count += 1 + call->erase("summary");
+  }
+  return count > 0;
+}
+
 void Redactor::RedactEvents() const {
   const auto blank = [&](int64_t seq) {
     Execute(store_,
@@ -169,9 +185,7 @@ void Redactor::RedactEvents() const {
       Json event = Json::parse(text);
       if (HasPath(Json::array({event.value("path", Json()), event.value("old_path", Json())}))) {
         blank(seq);
-      } else if (event.contains("violations") && HasPath(event["violations"])) {
-        std::erase_if(event["violations"].get_ref<Json::array_t&>(),
-                      [&](const Json& note) { return HasPath(note); });
+      } else if (RedactOthers(event)) {
         Execute(store_, fmt::format("UPDATE events SET {} = ? WHERE seq = ?", column), Dump(event),
                 seq);
       }

@@ -31,6 +31,7 @@ class Redactor {
   bool Quotes(const Commit& commit, std::string_view text) const;
   bool Names(std::string_view summary) const;
   bool HasPath(const Json& json) const;
+  bool RedactOthers(Json& event) const;
   bool IsInOurWords(const Commit& commit, std::string_view summary) const;
 
   Store& store_;

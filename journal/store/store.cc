@@ -7,7 +7,6 @@
 #include "base/progress.h"
 #include "journal/sqlite/connection.h"
 #include "journal/store/texts/pack_cache.h"
-#include "journal/store/upgrade.h"
 #include "platform/await.h"
 #include "platform/env.h"
 #include "vault/note/ids.h"
@@ -70,7 +69,7 @@ void Store::Patiently(const Call& call) {
   }
 }
 
-Store::Store(std::string path, Files* vault, int64_t scratch_page_size)
+Store::Store(std::string path, Files* vault, int64_t scratch_page_size, Upgrade upgrade)
     : path_(std::move(path)), vault_(vault), pack_cache_(std::make_unique<PackCache>()) {
   Patiently([&] { connection_ = std::make_unique<Connection>(path_, StoreVfs()); });
   try {
@@ -84,7 +83,10 @@ Store::Store(std::string path, Files* vault, int64_t scratch_page_size)
           scratch_page_size));
       scratch_ = true;
     }
-    if (const int64_t format = ReadFormat(); format != kStoreFormat) MakeCurrent(format);
+    if (const int64_t format = ReadFormat(); format != kStoreFormat) {
+      if (upgrade == Upgrade::kCopy) MoveToMemory();
+      MakeCurrent(format);
+    }
     const Turn lock = Lock();
     RequireSameHistory();
   } catch (...) {
@@ -108,6 +110,10 @@ std::shared_ptr<Store> Store::Open(const std::string& path, Files* vault) {
   // SQLite gives its other files the mode of this one.
   env().MakePrivateFile(path, Env::IfExists::kFail, {});
   return std::shared_ptr<Store>(new Store(path, vault));
+}
+
+std::shared_ptr<Store> Store::OpenUnchanged(const std::string& path) {
+  return std::shared_ptr<Store>(new Store(path, nullptr, 0, Upgrade::kCopy));
 }
 
 std::shared_ptr<Store> Store::InMemory() {
@@ -152,10 +158,18 @@ void Store::MakeCurrent(int64_t format) {
   Write(Sync::kLater, [&] {
     format = ReadFormat();  // Another process may have come first.
     if (format == kStoreFormat) return;
-    format == 0 ? Run(kStoreSchema) : UpgradeFormat1(*this);
+    format == 0 ? Run(kStoreSchema) : UpgradeFormat1();
     Run(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId,
                     kStoreFormat));
   });
+}
+
+void Store::MoveToMemory() {
+  std::unique_ptr<Connection> copy;
+  Patiently([&] { copy = std::make_unique<Connection>(); });
+  CopyPages(connection_->handle(), copy->handle());
+  connection_ = std::move(copy);
+  rollback_ = nullptr;
 }
 
 void Store::RefuseInherited() const {

@@ -49,6 +49,8 @@ class Store {
   // Creates the file if it is missing, and upgrades one of an older format. One that is damaged or
   // of a newer format is left untouched. `vault`, if given, outlives every use of it.
   static std::shared_ptr<Store> Open(const std::string& path, Files* vault = nullptr);
+  // For reading a file that exists. If its format is older, a copy in memory is upgraded.
+  static std::shared_ptr<Store> OpenUnchanged(const std::string& path);
   // Stands in for a store that cannot be used, so that present rows still read.
   static std::shared_ptr<Store> InMemory();
   // An empty store to build a history in, for ReplaceWith. It lies beside this one, under no name,
@@ -68,9 +70,6 @@ class Store {
   // while it waits for another writer; after `patience`, it throws kBusy.
   void Write(Sync sync, const std::function<void()>& body,
              std::chrono::milliseconds patience = kPatience);
-
-  // Runs statements that take no parameters and are not worth keeping, inside Read or Write.
-  void Run(const std::string& sql);
 
   // Makes durable whatever any process has written. It takes no room on the disk.
   void SyncLog();
@@ -96,8 +95,11 @@ class Store {
   friend class Statement;
   using Turn = std::unique_lock<std::recursive_timed_mutex>;
 
+  enum class Upgrade : bool { kFile, kCopy };
+
   // With a page size, it is a scratch store.
-  Store(std::string path, Files* vault, int64_t scratch_page_size = 0);
+  Store(std::string path, Files* vault, int64_t scratch_page_size = 0,
+        Upgrade upgrade = Upgrade::kFile);
   void RefuseInherited() const;
   Turn Lock() THREAD_SAFETY(assert_capability(mutex_));
 
@@ -106,6 +108,8 @@ class Store {
   [[noreturn]] void FailOn(const SqlError& error);
   template <typename Call>
   void Patiently(const Call& call);
+  // For statements that take no parameters and are not worth keeping.
+  void Run(const std::string& sql);
   // The prepared copies of `sql` that are not in use; at least one.
   std::vector<PreparedSql>& Idle(std::string_view sql);
   bool Step(PreparedSql& statement);
@@ -121,6 +125,11 @@ class Store {
   int64_t ReadFormat();
   // Creates or upgrades it, in one transaction.
   void MakeCurrent(int64_t format);
+  // A process of the older release that has the store open can afterwards neither write it nor
+  // deliver from it.
+  void UpgradeFormat1();
+  // Goes on with a copy, and leaves the file alone.
+  void MoveToMemory();
 
   std::string path_;
   Files* vault_;

@@ -1,4 +1,4 @@
-#include "journal/store/upgrade.h"
+// From format 1 to that of sql/store.sql.
 
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include "base/json.h"
 #include "journal/store/log.h"
 #include "journal/store/statement.h"
+#include "journal/store/store.h"
 #include "journal/store/texts/texts.h"
 #include "vault/schema/schema.h"
 
@@ -115,11 +116,11 @@ void MarkLosses(Store& store) {
 
 }  // namespace
 
-void UpgradeFormat1(Store& store) {
-  store.Run(kFormat2Tables);
-  UpgradeCommits(store);
-  SplitFaults(store);
-  MarkLosses(store);
+void Store::UpgradeFormat1() {
+  Run(kFormat2Tables);
+  UpgradeCommits(*this);
+  SplitFaults(*this);
+  MarkLosses(*this);
 }
 
 }  // namespace datanotes

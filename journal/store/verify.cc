@@ -103,7 +103,7 @@ Verified VerifyStore(const std::string& path) {
     Fail(Code::kInvalid, "there is no store at '{}'; give the path of a store or of its backup",
          path);
   }
-  const auto store = Store::Open(path);
+  const auto store = Store::OpenUnchanged(path);
   Verified verified;
   store->Read([&] {
     for (const std::string_view sql : kFaultQueries) {
