@@ -40,6 +40,13 @@ std::span<const ItemView::Position> ItemScanner::Select(const ItemView& view,
     }
     return view.cell(a, 0) < view.cell(b, 0);
   };
+  // As for a GROUP BY of all rows. The column has them in that order.
+  if (const ItemLayer& layer = view.layers().front();
+      view.layers().size() == 1 && layer.hidden.empty() && tests.empty() && keys.size() == 1 &&
+      !keys[0].descending && keys[0].rank == nullptr) {
+    const CodedColumn& column = layer.block->column(keys[0].column);
+    return column.RowsWith(0, column.code_count());
+  }
   rows_.clear();
   // The smallest first, so that the largest is merged once.
   for (auto index = static_cast<uint32_t>(view.layers().size()); index-- > 0;) {
