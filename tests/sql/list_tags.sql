@@ -101,3 +101,12 @@ SELECT count(*) FROM list_tags WHERE tag = 'no';
 --> 0
 SELECT path FROM check_table() WHERE message LIKE '%not UTF-8%';
 --> latin.md
+
+-- Subqueries that take turns each read their own rows and revision.
+CREATE TEMP TABLE before AS SELECT datanotes_revision() AS revision;
+SELECT writefile('a.md', '#later #later');
+SELECT path, (SELECT group_concat(tag) FROM list_tags WHERE path = n.path),
+  (SELECT group_concat(tag) FROM list_tags(revision) WHERE +path = n.path)
+FROM before, list_notes n WHERE path < 'c';
+--> a.md|later,later|json
+--> b.md|sound|sound

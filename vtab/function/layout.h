@@ -36,6 +36,7 @@ struct FunctionTable : VirtualTable {
   // The rowids that a writing statement has asked for, and not yet written. SQLite asks for all
   // that it will write before it writes one, and most often for no other.
   std::unordered_set<int64_t> unwritten;
+  sqlite3_vtab_cursor* newest_cursor = nullptr;  // While it is open.
 };
 
 // The type of a declared column, with its collation.

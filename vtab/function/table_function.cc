@@ -28,7 +28,24 @@ bool MayBeWritten(const FunctionTable& table) {
 
 struct FunctionCursor : sqlite3_vtab_cursor {
   explicit FunctionCursor(FunctionTable& owner)
-      : sqlite3_vtab_cursor{}, table(owner), hold(*owner.session) {}
+      : sqlite3_vtab_cursor{}, table(owner), hold(*owner.session) {
+    table.newest_cursor = this;
+  }
+
+  // For each row of its outer query, a subquery opens a new cursor and then closes the last. The
+  // new one takes over the scan of items. Both plans exist at this moment, so their addresses tell
+  // whether they are the same.
+  ~FunctionCursor() {
+    auto* newest = static_cast<FunctionCursor*>(table.newest_cursor);
+    if (newest == this) {
+      table.newest_cursor = nullptr;
+    } else if (table.function.items && newest != nullptr && newest->checked_plan == nullptr) {
+      newest->rows = std::move(rows);
+      newest->checked_plan = checked_plan;
+    }
+  }
+  FunctionCursor(const FunctionCursor&) = delete;
+  FunctionCursor& operator=(const FunctionCursor&) = delete;
 
   // Null unless it reads the past.
   const Value* as_of() const {
@@ -41,6 +58,7 @@ struct FunctionCursor : sqlite3_vtab_cursor {
   const bool may_be_written = MayBeWritten(table);  // By the statement that reads it.
   TypeCheck type_check{table};
   const char* checked_plan = nullptr;
+  bool filtered = false;
   std::vector<Value> arguments;
   std::unique_ptr<Rows> rows;
   ItemRows* quick = nullptr;  // The same, if they are items and need not be remembered for a write.
@@ -108,7 +126,11 @@ void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite
   const FunctionTable& table = cursor.table;
   if (table.function.access == Access::kTrusted) table.session->RequireWritable("the call");
   cursor.eof = true;
-  if (cursor.checked_plan != plan) RequireArguments(table, number);
+  if (cursor.checked_plan != plan) {
+    RequireArguments(table, number);
+    if (!cursor.filtered) cursor.rows.reset();
+  }
+  cursor.filtered = true;
   cursor.checked_plan = plan;
   FunctionCall call = ReadFunctionCall(table, plan, values);
   cursor.arguments = std::move(call.arguments);
