@@ -70,7 +70,8 @@ Json OptionsOf(const Table& table) {
   for (const Json& map : {table.entry.value("options", Json::object()), table.entry}) {
     for (const auto& [key, value] : map.items()) options.emplace(key, Json(value));
   }
-  for (const char* shown : {"options", "columns", "constraints", "constraint_hints"}) {
+  for (const char* shown :
+       {"options", "columns", "constraints", "constraint_hints", "checks", "keys"}) {
     options.erase(shown);
   }
   return options;
@@ -88,8 +89,14 @@ std::unique_ptr<Rows> DescribeTable(Session& session, const Arguments& arguments
                     Dump(definition), TextUnlessEmpty(column.description)});
   }
   for (const Constraint& constraint : table.constraints) {
-    rows.push_back({"constraint", constraint.name, "check", Dump(constraint.check),
+    const Json& check = constraint.check;
+    rows.push_back({"constraint", constraint.name, "check",
+                    check.is_string() ? check.get<std::string>() : Dump(check),
                     TextUnlessEmpty(constraint.hint)});
+  }
+  for (const TableKey& key : table.keys) {
+    rows.push_back({"constraint", key.name, key.name == kPrimaryKey ? "primary key" : "unique",
+                    Dump(table.NamesOf(key)), Value()});
   }
   const Json options = OptionsOf(table);
   for (const auto& [name, value] : options.items()) {
@@ -135,7 +142,7 @@ void AddDescribingFunctions(Functions& functions) {
   functions.tables.push_back(
       {.declaration = {.name = "describe_table",
                        .required = {"table"},
-                       .summary = "The columns, CHECKs and options of a table.",
+                       .summary = "The columns, CHECKs, keys and options of a table.",
                        .example = "SELECT kind, name, type FROM describe_table('film');"},
        .columns = {{"kind", "TEXT"},
                    {"name", "TEXT"},

@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "functions/families.h"
+#include "functions/if_exists.h"
 #include "journal/feed/reader.h"
 #include "journal/feed/selection.h"
 #include "journal/feed/wait.h"
@@ -191,11 +192,11 @@ std::unique_ptr<Rows> ListWebhooks(Session& session, const Arguments& /*argument
 Operation CallCreateWebhook(Edits& edits, const Arguments& arguments) {
   RequireThreads("webhooks are delivered");
   return CreateWebhook(edits, arguments.Text("url"), arguments.options(),
-                       CountOption(arguments, "since"));
+                       CountOption(arguments, "since"), IfExistsOf(arguments));
 }
 
 Operation CallDeleteWebhook(Edits& edits, const Arguments& arguments) {
-  return DeleteWebhook(edits, arguments.Text("id"));
+  return DeleteWebhook(edits, arguments.Text("id"), arguments.Flag("if_exists"));
 }
 
 }  // namespace
@@ -229,7 +230,7 @@ void AddFeedFunctions(Functions& functions) {
       {.declaration =
            {.name = "create_webhook",
             .required = {"url"},
-            .options = FilterOptionsAnd({"since", "headers"}),
+            .options = FilterOptionsAnd({"since", "headers", "if_not_exists", "replace"}),
             .summary = "Has events posted to a URL, in order and at least once. Only "
                        "this answer shows the secret that signs them.",
             .example =
@@ -248,6 +249,7 @@ void AddFeedFunctions(Functions& functions) {
       {.declaration =
            {.name = "delete_webhook",
             .required = {"id"},
+            .options = {"if_exists"},
             .summary = "Deletes a webhook. Its unsent events are not sent.",
             .example = "SELECT delete_webhook(create_webhook('http://127.0.0.1:8765/') ->> 'id');"},
        .call = CallDeleteWebhook,

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "functions/families.h"
+#include "functions/if_exists.h"
 #include "journal/history/past.h"
 #include "journal/history/revisions.h"
 #include "journal/operations/history/history_operations.h"
@@ -21,7 +22,15 @@ Operation CallCloneTable(Edits& edits, const Arguments& arguments) {
                        .target = arguments.Text("target"),
                        .copy_rows = arguments.Flag("copy_rows", true)};
   if (arguments.Has("point")) request.version = PointOf(edits.now(), arguments, "source");
-  return CloneTable(edits, request);
+  const Catalog& catalog = edits.before().catalog();
+  const QualifiedName source = QualifiedName::Of(catalog.NameOf(request.source));
+  const QualifiedName target = QualifyName(catalog.schema(), request.target, &source);
+  if (target.Full() == source.Full() && arguments.Flag("replace")) {
+    Fail(Code::kInvalid, "{} cannot be replaced by its own clone; use restore_table",
+         source.Full());
+  }
+  return MakeTable(edits, arguments, "clone_table", target,
+                   [&] { return CloneTable(edits, request); });
 }
 
 Operation CallRestoreTable(Edits& edits, const Arguments& arguments) {
@@ -65,7 +74,7 @@ void AddRestoreFunctions(Functions& functions) {
       {.declaration = {.name = "clone_table",
                        .required = {"source", "target"},
                        .optional = {"point"},
-                       .options = {"copy_rows"},
+                       .options = {"copy_rows", "if_not_exists", "replace"},
                        .summary =
                            "Copies a table, as it is or as it was at a version or timestamp, "
                            "into a new one. The copied rows get new ids.",

@@ -40,6 +40,8 @@ SharedVault& Database::vault() {
   return *vault_;
 }
 
+bool Database::inherited() const { return vault_->inherited(); }
+
 Engine& Database::engine() { return vault().engine(); }
 
 void Database::Deliver() {
@@ -100,7 +102,8 @@ Snapshot Database::DependOnAll(Snapshot state) {
 
 Snapshot Database::Peek() {
   Engine& source = engine();
-  return draft_ ? draft_->now : source.Latest();
+  if (draft_) return draft_->now;
+  return in_transaction() ? *held_ : source.Latest();
 }
 
 void Database::Release() {

@@ -41,6 +41,8 @@ class Database {
   Database& operator=(const Database&) = delete;
 
   Engine& engine();
+  // Whether it came through a fork, so that its next use opens the vault again.
+  bool inherited() const;
   // Has this process deliver the vault's webhooks.
   void Deliver();
 

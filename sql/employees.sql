@@ -7,7 +7,8 @@ SELECT create_table('employees', '
   name        STRING COMMENT ''Full name'',
   department  STRING,
   salary      DOUBLE COMMENT ''Per year'',
-  status      STRING') ->> 'ok';
+  status      STRING',
+  '{"replace": true, "description": "Staff records"}') ->> 'ok';
 --> 1
 
 -- Version 1: the staff.
@@ -35,7 +36,7 @@ FROM describe_history('employees');
 --> 3|WRITE|1|0
 --> 2|UPDATE|0|4
 --> 1|WRITE|8|0
---> 0|CREATE TABLE|0|0
+--> 0|CREATE OR REPLACE TABLE|0|0
 
 -- Which statement made version 2?
 SELECT operation_parameters ->> 'statement' FROM describe_history('employees') WHERE version = 2;
@@ -71,3 +72,9 @@ SELECT salary, from_version, to_version FROM row_history('employees') WHERE empl
 SELECT status, count(*) FROM employees GROUP BY status;
 --> active|8
 --> terminated|1
+
+-- CREATE OR REPLACE: the table starts empty again, and its history goes on.
+SELECT create_table('employees', 'employee_id INT, name STRING', '{"replace": true}') ->> 'commits';
+--> [{"table":"main.public.employees","version":5,"operation":"CREATE OR REPLACE TABLE"}]
+SELECT (SELECT count(*) FROM employees), (SELECT count(*) FROM employees(4));
+--> 0|9

@@ -41,7 +41,7 @@ void SortByColumn(const CodedColumn& column, std::span<uint32_t> rows, const Col
   if (key.rank == nullptr) {
     SortByPlace(rows, column.code_count(), key.descending,
                 [&](uint32_t row) { return column.FirstEqual(code(row)); });
-  } else if (key.own_rank && !AreFewBeside(rows, column.code_count() / 16)) {
+  } else if (!AreFewBeside(rows, column.code_count() / 16)) {
     const std::vector<uint32_t> places = PlacesByRank(column, *key.rank);
     SortByPlace(rows, places.size(), key.descending, [&](auto row) { return places[code(row)]; });
   } else {

@@ -18,7 +18,6 @@ struct ColumnKey {
   size_t column = 0;
   bool descending = false;
   const Rank* rank = nullptr;  // If set, texts compare by it and not by their bytes.
-  bool own_rank = true;        // False if the column's type has changed since `rank` was made.
 };
 
 std::weak_ordering KeyOrder(const ColumnKey& key, const Cell& a, const Cell& b);

@@ -8,6 +8,8 @@
 #include "base/progress.h"
 #include "journal/commit/transition.h"
 #include "journal/rules/problem_counts.h"
+#include "journal/rules/rulebook.h"
+#include "journal/snapshot/row_numbers.h"
 #include "journal/sqlite/tokens.h"
 #include "journal/store/prepared.h"
 #include "journal/store/webhooks.h"
@@ -154,16 +156,17 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset,
     }
     auto notes = AddStates(head, changeset, entry, advance.changes);
     Snapshot after = head;
-    SideTask advancing(large, [&] { after = Advanced(head, advance); });
+    SideTask advancing(large && MayCheckInThreads(*advance.catalog),
+                       [&] { after = Advanced(head, advance); });
     AppendCommit(store, entry);
     advancing.Finish();
 
     Transition transition{head, after, origin, commit.op, std::move(notes), {}};
-    if (origin == CommitOrigin::kHand) {
-      std::vector<NoteId> changed;
-      for (const Change& change : advance.changes) changed.push_back(change.note);
-      transition.violations = NewViolations(head, after, changed);
-    }
+    std::vector<NoteId> changed;
+    changed.reserve(advance.changes.size());
+    for (const Change& change : advance.changes) changed.push_back(change.note);
+    if (origin == CommitOrigin::kHand) transition.violations = NewViolations(head, after, changed);
+    RetireNumbers(head, after, changed, entry.highest_keys);
     AddVersions(transition, entry);
     AddEvents(transition, entry);
     if (amend) amend(entry);

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/shared_map.h"
 #include "journal/rules/enforce.h"
+#include "journal/snapshot/row_numbers.h"
 #include "journal/snapshot/snapshot.h"
 
 namespace datanotes {
@@ -55,6 +56,7 @@ struct Draft {
   SharedMap<bool> touched;  // The notes that steps have changed, perhaps back again.
   SharedMap<Leaving> leaving;
   DeferredProblems deferred_problems;
+  RetiredNumbers retired_numbers;
   uint32_t last_identity;
   std::vector<Json> webhook_changes;
   // Of the folders that notes have gone to; null until one has.

@@ -159,7 +159,9 @@ Draft Edits::Finish(const Operation& operation) && {
   }
   try {
     if (!check_scope_.as_it_was) {
-      Enforce(before_, now(), changed(), check_scope_, draft_.deferred_problems);
+      const std::vector<NoteId> notes = changed();
+      Enforce(before_, now(), notes, check_scope_, draft_.deferred_problems);
+      RetireNumbers(before_, now(), notes, draft_.retired_numbers);
     }
   } catch (const Error& error) {
     if (error.code() != Code::kConstraint || check_scope_.advice.empty()) throw;

@@ -57,6 +57,9 @@ class Edits {
   void ChangeWebhook(Json change) { draft_.webhook_changes.push_back(std::move(change)); }
   const std::vector<Json>& webhook_changes() const { return draft_.webhook_changes; }
 
+  // Those that earlier steps have retired.
+  const RetiredNumbers& retired_numbers() const { return draft_.retired_numbers; }
+
   CheckScope& check_scope() { return check_scope_; }
 
   // The notes that this step has changed, made or erased.

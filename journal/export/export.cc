@@ -6,10 +6,11 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "journal/export/export_rules.h"
 #include "journal/history/history.h"
 #include "journal/history/past.h"
 #include "journal/history/table_history.h"
-#include "journal/sqlite/collation.h"
+#include "journal/sqlite/shown_type.h"
 #include "journal/sqlite/sql.h"
 #include "vault/note/dates.h"
 
@@ -61,23 +62,65 @@ std::string ExportedName(const Table& table) {
   return reserved ? table.full_name : table.sql_name;
 }
 
-void ExportRows(const Snapshot& snapshot, const ExportedTable& source, ExportFile& file) {
+// False if SQLite refuses one of the clauses, or a row for it.
+bool TryToExport(const ExportedRows& source, std::span<const RuleClause> clauses,
+                 ExportFile& file) {
   const Table& table = *source.table;
   std::vector<std::string> columns;
   for (const Column& column : table.columns) {
-    columns.push_back(fmt::format("{} {}", QuoteName(column.name), AffinityOf(column.type.type)));
+    columns.push_back(fmt::format("{} {}", QuoteName(column.name), ShownTypeOf(column.type.type)));
   }
   columns.push_back(table.OurName("path") + " TEXT");
-  file.AddTable(ExportedName(table), columns);
+  std::vector<std::string> rules;
+  for (const auto& [place, sql] : clauses) {
+    place < columns.size() ? columns[place] += " " + sql : rules.emplace_back(sql);
+  }
+  try {
+    file.AddTable(source.name, columns, rules);
+    std::vector<Cell> cells(columns.size());
+    for (size_t done = 0; done < source.rows.size(); ++done) {
+      Report("exporting", done, source.rows.size());
+      for (size_t i = 0; i < table.columns.size(); ++i) cells[i] = source.rows[done].cell(i);
+      cells.back() = source.rows[done].path();
+      file.AddRow(cells);
+    }
+    return true;
+  } catch (const SqlError& error) {
+    const int code = error.result();
+    if (clauses.empty() ||
+        (code != SQLITE_CONSTRAINT && code != SQLITE_MISMATCH && code != SQLITE_ERROR))
+      throw;
+    return false;
+  }
+}
 
-  const std::vector<NoteRef> rows = source.version ? RowsAt(snapshot, *source.version)
-                                                   : snapshot.Rows(snapshot.catalog().IdOf(table));
-  std::vector<Cell> cells(columns.size());
-  for (size_t done = 0; done < rows.size(); ++done) {
-    Report("exporting", done, rows.size());
-    for (size_t i = 0; i < table.columns.size(); ++i) cells[i] = rows[done].cell(i);
-    cells.back() = rows[done].path();
-    file.AddRow(cells);
+// Halves the clauses until it has found those that the rows meet, and adds those to `met`.
+void FindMet(const ExportedRows& source, std::span<const RuleClause> clauses, ExportFile& file,
+             std::vector<RuleClause>& met) {
+  for (const auto half : {clauses.first(clauses.size() / 2), clauses.subspan(clauses.size() / 2)}) {
+    if (half.empty()) continue;
+    if (TryToExport(source, half, file)) {
+      met.insert(met.end(), half.begin(), half.end());
+    } else if (half.size() > 1) {
+      FindMet(source, half, file, met);
+    }
+  }
+}
+
+void ExportRows(const Snapshot& snapshot, const std::vector<ExportedTable>& tables,
+                ExportFile& file) {
+  std::vector<ExportedRows> all;
+  all.reserve(tables.size());
+  for (const auto& [table, version] : tables) {
+    all.push_back({table, ExportedName(*table),
+                   version ? RowsAt(snapshot, *version) : snapshot.Rows(*table)});
+  }
+  for (const ExportedRows& source : all) {
+    const std::vector<RuleClause> clauses = RuleClauses(snapshot, source, all);
+    if (TryToExport(source, clauses, file)) continue;
+    std::vector<RuleClause> met;
+    FindMet(source, clauses, file, met);
+    Ensure(TryToExport(source, met, file));
   }
 }
 
@@ -110,7 +153,7 @@ Exported Export(const Snapshot& snapshot, ExportFile& output, const ExportOption
       ChooseTables(snapshot, options.timestamp, exported.skipped);
   for (const ExportedTable& source : tables) exported.tables.push_back(ExportedName(*source.table));
   if (options.dry_run) return exported;
-  for (const ExportedTable& source : tables) ExportRows(snapshot, source, output);
+  ExportRows(snapshot, tables, output);
   if (options.history) {
     output.AddTable(kExportedHistory,
                     {"table_name TEXT", "id TEXT", "path TEXT", "row TEXT", "from_version INTEGER",

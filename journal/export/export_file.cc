@@ -53,12 +53,15 @@ ExportFile::ExportFile(std::string path, std::chrono::milliseconds timeout)
     Fail(Code::kInvalid, "cannot write '{}': its folder does not exist; make the folder first",
          path_);
   }
-  RunSql(draft_.handle(), fmt::format("PRAGMA application_id = {}; BEGIN", kExportMark));
+  RunSql(draft_.handle(),
+         fmt::format("PRAGMA application_id = {}; PRAGMA foreign_keys = OFF; BEGIN", kExportMark));
 }
 
-void ExportFile::AddTable(const std::string& name, const std::vector<std::string>& columns) {
+void ExportFile::AddTable(const std::string& name, const std::vector<std::string>& columns,
+                          const std::vector<std::string>& rules) {
   RunSql(draft_.handle(),
-         fmt::format("CREATE TABLE {}({})", QuoteName(name), fmt::join(columns, ", ")));
+         fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0}({1}{2}{3})", QuoteName(name),
+                     fmt::join(columns, ", "), rules.empty() ? "" : ", ", fmt::join(rules, ", ")));
   const std::string sql = fmt::format("INSERT INTO {} VALUES ({})", QuoteName(name),
                                       fmt::join(std::vector(columns.size(), '?'), ", "));
   insert_ = PreparedSql(draft_.handle(), sql);

@@ -18,8 +18,10 @@ class ExportFile {
   // wait for another program that is using that.
   ExportFile(std::string path, std::chrono::milliseconds timeout);
 
-  // Starts a table. `columns` are as in CREATE TABLE, and each row has that many cells.
-  void AddTable(const std::string& name, const std::vector<std::string>& columns);
+  // Starts a table, or starts it again. `columns` and the `rules` after them are as in CREATE
+  // TABLE. Each row has a cell for each column.
+  void AddTable(const std::string& name, const std::vector<std::string>& columns,
+                const std::vector<std::string>& rules = {});
   void AddRow(std::span<const Cell> cells);
   // Replaces the file's contents in one transaction, so other programs may keep it open.
   void Save();

@@ -38,35 +38,50 @@ Json HeadersAmong(const Json& options) {
   return headers;
 }
 
-void RefuseTwinWebhook(const Edits& edits, const Url& url, const Selection& selection) {
+// The one that has this URL and these filters, if any.
+std::optional<Webhook> FindTwinWebhook(const Edits& edits, const Url& url,
+                                       const Selection& selection) {
   for (const Webhook& other : ReadWebhooks(edits.now().store(), edits.webhook_changes())) {
     if (ParseUrl(other.url).normal == url.normal &&
         Selection(edits.now(), other.filters, other.as_of) == selection) {
-      Fail(Code::kConstraint,
-           "webhook {} already has this URL and these filters, so nothing was written; to get a "
-           "new secret, call delete_webhook('{}') first",
-           other.id, other.id);
+      return other;
     }
   }
+  return std::nullopt;
 }
 
 }  // namespace
 
 Operation CreateWebhook(Edits& edits, const std::string& url, const Json& options,
-                        std::optional<int64_t> since) {
+                        std::optional<int64_t> since, IfExists if_exists) {
   RequireLibcurl();
   const Snapshot& now = edits.now();
   const Url receiver = ParseUrl(url);
-  const Webhook webhook{.id = std::string(kWebhookIdPrefix) + RandomHex(kWebhookIdBytes),
-                        .url = url,
-                        .secret = RandomHex(kSecretBytes),
-                        .headers = HeadersAmong(options),
-                        .filters = FiltersAmong(options),
-                        .as_of = now.head().commit,
-                        .created_at = Now(),
-                        .cursor = since.value_or(now.head().last_seq)};
+  Webhook webhook{.id = std::string(kWebhookIdPrefix) + RandomHex(kWebhookIdBytes),
+                  .url = url,
+                  .secret = RandomHex(kSecretBytes),
+                  .headers = HeadersAmong(options),
+                  .filters = FiltersAmong(options),
+                  .as_of = now.head().commit,
+                  .created_at = Now(),
+                  .cursor = since.value_or(now.head().last_seq)};
   RequirePosition(now.store(), webhook.cursor, now.head().last_seq);
-  RefuseTwinWebhook(edits, receiver, FeedFilter(now, webhook.filters, webhook.as_of).selection());
+  if (const auto twin = FindTwinWebhook(
+          edits, receiver, FeedFilter(now, webhook.filters, webhook.as_of).selection())) {
+    if (if_exists == IfExists::kRefuse) {
+      Fail(Code::kConstraint,
+           "webhook {} already has this URL and these filters, so nothing was written; to get a "
+           "new secret, call delete_webhook('{}') first, or give the option 'replace'",
+           twin->id, twin->id);
+    }
+    if (if_exists == IfExists::kSkip) {
+      Operation skipped = Skipped("create_webhook");
+      skipped.answer.update(DescribeWebhook(*twin));
+      return skipped;
+    }
+    webhook.cursor = since.value_or(twin->cursor);
+    edits.ChangeWebhook(WebhookDeletion(twin->id));
+  }
   edits.ChangeWebhook(WebhookCreation(webhook));
 
   Json answer = DescribeWebhook(webhook);
@@ -76,9 +91,11 @@ Operation CreateWebhook(Edits& edits, const std::string& url, const Json& option
           .answer = std::move(answer)};
 }
 
-Operation DeleteWebhook(Edits& edits, const std::string& id) {
+Operation DeleteWebhook(Edits& edits, const std::string& id, bool if_exists) {
   const auto webhooks = ReadWebhooks(edits.now().store(), edits.webhook_changes());
   if (std::ranges::count(webhooks, id, &Webhook::id) == 0) {
+    if (if_exists)
+      return {.op = "delete_webhook", .answer = {{"deleted", false}, {"skipped", true}}};
     // What is no id may be a URL or a secret, given by mistake.
     Fail(Code::kInvalid, "there is no webhook {}; list_webhooks gives the ids",
          id.starts_with(kWebhookIdPrefix) ? id : "with that id");

@@ -14,6 +14,7 @@
 #include "journal/operations/row_write.h"
 #include "journal/operations/titled_links.h"
 #include "journal/rules/check.h"
+#include "journal/snapshot/row_numbers.h"
 #include "vault/schema/pattern.h"
 
 namespace datanotes {
@@ -22,15 +23,21 @@ namespace {
 // A row that is not a note yet.
 class NewRow {
  public:
-  NewRow(const Schema& schema, const Table& table, const RowValues& values)
-      : schema_(schema), table_(table), given_(table.columns.size()), cells_(given_.size()) {
+  NewRow(const Edits& edits, const Table& table, const RowValues& values)
+      : schema_(edits.now().schema()),
+        table_(table),
+        given_(table.columns.size()),
+        cells_(given_.size()) {
     for (size_t i = 0; i < cells_.size(); ++i) {
       const Column& column = table.columns[i];
       if (const auto& cell = values.cells[i]) {
         given_[i] =
-            InTimeZone(column, Converted(column, ValueFromSql(column.type, *cell)), schema.config);
+            InTimeZone(column, Converted(column, ValueFromSql(column.type, *cell)), schema_.config);
       }
-      cells_[i] = IsNull(given_[i]) ? DefaultOf(table, column, schema.config) : given_[i];
+      cells_[i] = IsNull(given_[i]) ? DefaultOf(table, column, schema_.config) : given_[i];
+      if (i == table.number_column && IsNull(given_[i])) {
+        cells_[i] = NextNumber(edits.now(), table, edits.retired_numbers());
+      }
       if (column.identity == Identity::kFilename && !IsNull(given_[i])) {
         name_ = NameFromValue(Borrow(given_[i]));
         cells_[i] = name_;
@@ -53,14 +60,16 @@ class NewRow {
     return Rivals(snapshot, table_, LooseRow(path_, keys));
   }
 
-  // What was given, without the blanks, as an update.
+  // What was given, as an update. A blank clears its field, unless that is ours to fill.
   RowValues AsUpdate(const RowValues& values) const {
-    RowValues update{.cells = values.cells};
+    RowValues update{.cells = values.cells, .body = values.body};
     for (size_t i = 0; i < given_.size(); ++i) {
-      if (IsNull(given_[i])) update.cells[i].reset();
+      const Column& column = table_.columns[i];
+      const bool ours = column.identity != Identity::kNone || !column.generated.empty() ||
+                        i == table_.number_column;
+      if (ours && IsNull(given_[i])) update.cells[i].reset();
     }
     if (!path_.empty()) update.path = std::string_view(path_);
-    if (values.body && !ToText(*values.body).empty()) update.body = values.body;
     return update;
   }
 
@@ -171,7 +180,7 @@ NoteId InsertRow(Edits& edits, const Table& table, RowValues values, OnConflict 
   const TitledLinks links =
       AboutNewRow(table, [&] { return TitledLinks(edits, table, values.cells); });
   links.PutInto(values.cells);
-  NewRow row = AboutNewRow(table, [&] { return NewRow(before.schema(), table, values); });
+  NewRow row = AboutNewRow(table, [&] { return NewRow(edits, table, values); });
   if (conflict == OnConflict::kReplace) {
     const std::vector<NoteRef> rivals = row.RivalsIn(before);
     if (!rivals.empty()) return Upsert(edits, rivals, row.AsUpdate(values));

@@ -68,11 +68,7 @@ Computed TakeComputed(const Snapshot& snapshot, const NoteRef& row, RowWrite& wr
 // OR REPLACE: the rows that hold a unique value which this one has gained make way.
 void DeleteRivals(Edits& edits, const Table& table, const NoteRef& was) {
   const NoteRef row = *edits.now().Find(was.id());
-  std::vector<Value> gained(table.columns.size());
-  for (size_t i = 0; i < gained.size(); ++i) {
-    if (row.cell(i) != was.cell(i)) gained[i] = Own(row.cell(i));
-  }
-  for (const NoteRef& rival : Rivals(edits.now(), table, LooseRow("", gained), row.id())) {
+  for (const NoteRef& rival : Rivals(edits.now(), table, row, &was)) {
     DeleteRow(edits, rival.id());
   }
 }
@@ -234,10 +230,11 @@ void AdmitIfRow(Edits& edits, const Snapshot& before, NoteId note) {
 }
 
 std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const Row& row,
-                            NoteId self) {
-  const std::string_view path = row.path();
+                            const NoteRef* was) {
+  const std::string_view path = was == nullptr ? row.path() : "";
+  const auto is_gained = [&](size_t i) { return was == nullptr || was->cell(i) != row.cell(i); };
   std::vector<NoteRef> rivals;
-  std::unordered_set<NoteId> seen = {self};
+  std::unordered_set<NoteId> seen = {was != nullptr ? was->id() : 0};
   std::vector<std::pair<NoteRef, std::string>> lookalikes;
   const auto match = [&](const NoteRef& other, std::string_view key, const Cell& ours,
                          const Cell& theirs) {
@@ -254,8 +251,18 @@ std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const 
     match(*occupant, "path", path, occupant->path());
   }
   for (size_t i = 0; i < table.columns.size(); ++i) {
-    if ((!table.columns[i].unique && i != table.id_column) || IsNull(row.cell(i))) continue;
+    if ((!table.columns[i].unique && i != table.id_column) || IsNull(row.cell(i)) || !is_gained(i))
+      continue;
     for (const NoteRef& holder : snapshot.Repeating(table, i, row.cell(i))) {
+      match(holder, table.columns[i].name, row.cell(i), holder.cell(i));
+    }
+  }
+  for (const TableKey& key : table.keys) {
+    if (!key.is_composite() || std::ranges::none_of(key.columns, is_gained)) continue;
+    for (const NoteRef& holder : snapshot.Repeating(table, key, row)) {
+      // The column in which the two are least alike decides.
+      const size_t i = std::ranges::max(
+          key.columns, {}, [&](size_t each) { return row.cell(each) != holder.cell(each); });
       match(holder, table.columns[i].name, row.cell(i), holder.cell(i));
     }
   }

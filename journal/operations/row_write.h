@@ -87,9 +87,10 @@ void AdmitRow(Edits& edits, const Snapshot& before, NoteId note);
 void AdmitIfRow(Edits& edits, const Snapshot& before, NoteId note);
 
 // The other rows that hold one of the unique values of `row`, or its path. Refuses if one of
-// them does so only once both are folded, since it is another row and must not be replaced.
+// them does so only once both are folded, since it is another row and must not be replaced. Of a
+// row that `was` there before, only the values that it has gained count.
 std::vector<NoteRef> Rivals(const Snapshot& snapshot, const Table& table, const Row& row,
-                            NoteId self = 0);
+                            const NoteRef* was = nullptr);
 
 // Refuses a text that, once written, cannot be read as a row of `table`.
 void RequireStillRow(const Snapshot& snapshot, NoteId note, const Table& table);

@@ -1,6 +1,6 @@
 #include "journal/rules/check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -92,6 +92,14 @@ Problems Checker::Check(const NoteRef& note, CostlyRules costly) {
     }
     CheckColumn(*table, column, note, costly, problems);
   }
+  for (const TableKey& key : table->keys) {
+    if (key.is_composite() && costly.unique) CheckComposite(*table, key, note, problems);
+  }
+  for (const auto& check : rules.sql_checks) {
+    if (const auto failure = check->Failure(note)) {
+      problems.push_back(CheckProblem(check->constraint(), *failure));
+    }
+  }
   for (const FilterRule& check : rules.checks) {
     if (!check.Holds(note, graph_.neighbours())) problems.push_back(check.problem);
   }
@@ -151,15 +159,38 @@ void Checker::CheckUnique(const Table& table, size_t column, const NoteRef& row,
   problems.push_back(RepeatedValue(declared, value, rows[0].id() == row.id() ? rows[1] : rows[0]));
 }
 
+// The problem goes under the name of the key's first column.
+void Checker::CheckComposite(const Table& table, const TableKey& key, const NoteRef& row,
+                             Problems& problems) {
+  const std::vector<NoteRef> rows = graph_.snapshot().Repeating(table, key, row, 2);
+  if (rows.size() < 2) return;
+  const NoteRef& other = rows[0].id() == row.id() ? rows[1] : rows[0];
+  const std::string values = ShownValues(key, row);
+  problems.push_back(
+      {"unique", table.columns[key.columns.front()].name,
+       fmt::format("({}) must be unique{}, but ({}) is also in '{}'; change one of them",
+                   fmt::join(table.NamesOf(key), ", "),
+                   values == ShownValues(key, other) ? "" : " (ignoring case and outer spaces)",
+                   values, other.path())});
+}
+
 void Checker::CheckTerm(const Column& column, const Cell& term, Problems& problems) {
   const Snapshot& snapshot = graph_.snapshot();
   const Table& words = *column.vocabulary;
   const std::string text = ToText(term);
-  const auto name = words.FindColumn("name");
+  const auto name = TermColumn(column);
   if (std::ranges::any_of(name ? snapshot.Holding(words, *name, term) : snapshot.Named(text),
                           [&](const NoteRef& row) {
-                            return snapshot.TableOf(row) == &words && TermOf(words, row) == text;
+                            return snapshot.TableOf(row) == &words && TermOf(column, row) == text;
                           })) {
+    return;
+  }
+  if (column.vocabulary_column) {
+    problems.push_back(
+        {"vocabulary", column.name,
+         fmt::format("{} has {}, which is the {} of no row of {}; use one that "
+                     "exists, or add that row",
+                     column.name, Shown(term), words.columns[*name].name, words.sql_name)});
     return;
   }
   problems.push_back(
@@ -206,11 +237,11 @@ std::optional<Problem> Checker::CheckLink(const Column& column, const ColumnRule
 
 Problem MissingValue(const Column& column) {
   if (column.unique && column.type.type == Type::kInteger) {
-    return {
-        "required", column.name,
-        fmt::format("{0} is required, and rows are not numbered for you; give it a value, such as "
-                    "(SELECT coalesce(max(\"{0}\"), 0) + 1 FROM its table)",
-                    column.name)};
+    return {"required", column.name,
+            fmt::format("{0} is required, and only an INTEGER PRIMARY KEY is numbered on insert; "
+                        "give it a value, such as "
+                        "(SELECT coalesce(max(\"{0}\"), 0) + 1 FROM its table)",
+                        column.name)};
   }
   return {"required", column.name, fmt::format("{} is required; give it a value", column.name)};
 }
@@ -227,6 +258,14 @@ Problem RepeatedValue(const Column& column, const Cell& value, const NoteRef& ot
 bool HasProblemIn(const Problems& problems, const Column& column) {
   return std::ranges::any_of(
       problems, [&](const Problem& problem) { return SameName(problem.name, column.name); });
+}
+
+std::string ShownValues(const TableKey& key, const Row& row) {
+  std::string shown;
+  for (const size_t column : key.columns) {
+    shown += (shown.empty() ? "" : ", ") + Shown(row.cell(column));
+  }
+  return shown;
 }
 
 std::string UniqueKey(const Column& column, const Cell& value) {

@@ -35,6 +35,8 @@ class Checker {
   void CheckColumn(const Table& table, const ColumnRules& rules, const NoteRef& row,
                    CostlyRules costly, Problems& problems);
   void CheckUnique(const Table& table, size_t column, const NoteRef& row, Problems& problems);
+  void CheckComposite(const Table& table, const TableKey& key, const NoteRef& row,
+                      Problems& problems);
   void CheckTerm(const Column& column, const Cell& term, Problems& problems);
   std::optional<Problem> CheckLink(const Column& column, const ColumnRules& rules,
                                    const NoteRef& row, std::string_view link,
@@ -52,6 +54,9 @@ Problem RepeatedValue(const Column& column, const Cell& value, const NoteRef& ot
 
 // Whether `problems` has one under this column's name, such as a value that cannot be read.
 bool HasProblemIn(const Problems& problems, const Column& column);
+
+// The values that a row has for a key, as a message quotes them.
+std::string ShownValues(const TableKey& key, const Row& row);
 
 // The form in which unique values compare.
 std::string UniqueKey(const Column& column, const Cell& value);

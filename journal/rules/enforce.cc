@@ -29,14 +29,14 @@ struct Objection {
   }
 };
 
-void RefuseAny(std::vector<Objection> objections) {
+void RefuseAny(std::vector<Objection> objections, std::string_view advice = "") {
   if (objections.empty()) return;
   std::sort(objections.begin(), objections.end());
   std::vector<Refusal> refusals;
   refusals.reserve(objections.size());
   for (Objection& each : objections)
     refusals.emplace_back(std::move(each.path), std::move(each.reason));
-  throw Error(Code::kConstraint, ListRefusals(refusals));
+  Fail(Code::kConstraint, "{}{}", ListRefusals(refusals), advice);
 }
 
 // The note as it was, if the step took it from its table into an archive or erased it.
@@ -90,13 +90,19 @@ CountsAnyway RulesInScope(const Snapshot& after, const CheckScope& check_scope) 
   for (const CheckScope::Written& row : check_scope.written) {
     columns[row.note].insert(row.columns.begin(), row.columns.end());
   }
-  return [&after, columns = std::move(columns)](NoteId note, const Problem& problem) {
+  return [&, columns = std::move(columns)](NoteId note, const Problem& problem) {
+    if (problem.code == "check" && problem.name == check_scope.replaced_check) return true;
     const auto written = columns.find(note);
     if (written == columns.end()) return false;
     if (problem.code == "check") return true;
     const Table* table = after.TableOf(*after.Find(note));
     const auto column = table != nullptr ? table->FindColumn(problem.name) : std::nullopt;
-    return column && written->second.contains(*column);
+    if (!column) return false;
+    const auto is_written = [&](size_t each) { return written->second.contains(each); };
+    return is_written(*column) || std::ranges::any_of(table->keys, [&](const TableKey& key) {
+             return problem.code == "unique" && key.columns.front() == column &&
+                    std::ranges::any_of(key.columns, is_written);
+           });
   };
 }
 
@@ -187,7 +193,9 @@ void EnforceAtCommit(const Snapshot& start, const Snapshot& end,
       }
     }
   });
-  RefuseAny(std::move(objections));
+  RefuseAny(std::move(objections),
+            ". This is checked at the commit, so between BEGIN and COMMIT a later statement can "
+            "mend it, such as a restore of the other table");
 }
 
 std::string ListRefusals(std::span<const Refusal> refusals) {

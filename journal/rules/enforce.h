@@ -22,6 +22,8 @@ struct CheckScope {
   std::vector<Written> written;
   // Notes that are taken as they were or are (restored, adopted). Their own faults refuse nothing.
   std::vector<NoteId> as_is;
+  // A CHECK that is new under an old name, so that breaking the old one excuses no row.
+  std::string replaced_check;
   bool as_it_was = false;  // The step makes the whole vault as it once was, faults and all.
   std::string advice;      // A sentence to end a refusal with.
 };

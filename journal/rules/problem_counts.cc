@@ -22,7 +22,9 @@ int64_t ProblemCounts::total() const {
 
 std::vector<size_t> CountNoteProblems(const Snapshot& snapshot, std::span<const NoteRef> notes) {
   // Few parts, because a Checker gains from what it has seen.
-  const size_t part_size = std::max<size_t>(2048, notes.size() / 16);
+  const size_t part_size = MayCheckInThreads(snapshot.catalog())
+                               ? std::max<size_t>(2048, notes.size() / 16)
+                               : notes.size() + 1;
   std::vector<size_t> counts(notes.size());
   ParallelFor("checking notes", notes.size() / part_size + 1, 1, [&](size_t part) {
     Checker checker(snapshot);

@@ -101,7 +101,32 @@ class Reacher {
     if (const Table* table = Comparable(is))
       FromRow({*table, same_table ? &*was : nullptr, &*is, note});
     if (same_table) return;
-    if (const Table* table = Comparable(was)) FromRow({*table, &*was, nullptr, note});
+    if (const Table* table = Comparable(was)) {
+      FromRow({*table, &*was, nullptr, note});
+    } else if (was && was->table() != kNoTable) {
+      FromLostTerms(*was);
+    }
+  }
+
+  // A row that has only been read again is not the cause of losing its term.
+  void AddUser(NoteId user, NoteId cause) {
+    const auto was = before_.Find(user);
+    const auto is = after_.Find(user);
+    if (!is) return;
+    Reached& reached = Add(user, cause);
+    if (reached.cause == user && was && was->header().digest == is->header().digest)
+      reached.cause = cause;
+  }
+
+  // Its users are rechecked anyway, but a deletion must be known for the cause.
+  void FromLostTerms(const NoteRef& was) {
+    const auto& old_rules = before_.catalog().Derived<Rulebook>();
+    for (const Hop& user : old_rules.Of(*before_.TableOf(was)).vocabulary_of) {
+      const std::string term = TermOf(user.table->columns[user.column], was);
+      for (const NoteRef& row : before_.Holding(*user.table, user.column, term)) {
+        AddUser(row.id(), was.id());
+      }
+    }
   }
 
   // A file of this name came, went or moved, so links by that name may land elsewhere.
@@ -151,7 +176,10 @@ class Reacher {
       }
       if (column.links && (differs || change.Moved())) FromLinks(change, column);
     }
-    if (!rules.vocabulary_of.empty()) FromTerm(change);
+    for (const TableKey& key : change.table.keys) {
+      if (key.is_composite()) FromComposite(change, key);
+    }
+    for (const Hop& user : rules.vocabulary_of) FromTerm(change, user);
     FromReads(
         change, [&](size_t column) { return change.Differs(column); }, change.Moved());
   }
@@ -171,16 +199,33 @@ class Reacher {
     }
   }
 
-  void FromTerm(const ChangedRow& change) {
-    const std::string was = change.was != nullptr ? TermOf(change.table, *change.was) : "";
-    const std::string is = change.is != nullptr ? TermOf(change.table, *change.is) : "";
+  void FromComposite(const ChangedRow& change, const TableKey& key) {
+    if (std::ranges::none_of(key.columns, [&](size_t i) { return change.Differs(i); })) return;
+    if (change.is != nullptr) Add(change.is->id(), change.cause).costly.unique = true;
+    const Table& old = *before_.catalog().Find(after_.catalog().IdOf(change.table));
+    for (const NoteRef* values : {change.was, change.is}) {
+      if (values == nullptr) continue;
+      const std::vector<NoteRef> rows = after_.Repeating(change.table, key, *values, 2);
+      if (rows.empty() ||
+          (before_.Repeating(old, key, *values, 2).size() > 1) == (rows.size() > 1) ||
+          !composites_.emplace(&key, rows.front().id()).second) {
+        continue;
+      }
+      for (const NoteRef& row : after_.Repeating(change.table, key, *values)) {
+        Add(row.id(), change.cause).costly.unique = true;
+      }
+    }
+  }
+
+  void FromTerm(const ChangedRow& change, const Hop& user) {
+    const Column& column = user.table->columns[user.column];
+    const std::string was = change.was != nullptr ? TermOf(column, *change.was) : "";
+    const std::string is = change.is != nullptr ? TermOf(column, *change.is) : "";
     if (was == is) return;
-    for (const Hop& user : rulebook_.Of(change.table).vocabulary_of) {
-      for (const std::string_view term : {std::string_view(was), std::string_view(is)}) {
-        if (term.empty() || !terms_.emplace(&user, Fold(term)).second) continue;
-        for (const NoteRef& row : after_.Holding(*user.table, user.column, term)) {
-          Add(row.id(), change.cause);
-        }
+    for (const std::string_view term : {std::string_view(was), std::string_view(is)}) {
+      if (term.empty() || !terms_.emplace(&user, Fold(term)).second) continue;
+      for (const NoteRef& row : after_.Holding(*user.table, user.column, term)) {
+        AddUser(row.id(), change.cause);
       }
     }
   }
@@ -252,6 +297,7 @@ class Reacher {
   std::unordered_set<std::string> names_;
   std::unordered_set<NoteId> relinked_;
   std::set<std::pair<const Column*, std::string>> values_;
+  std::set<std::pair<const TableKey*, NoteId>> composites_;  // By one of the holders.
   std::set<std::pair<const Hop*, std::string>> terms_;
   std::unordered_set<const LinkGraph::Cycle*> cycles_;
   std::set<std::pair<const Hop*, NoteId>> walked_;

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
 #include "base/error.h"
 #include "base/path.h"
+#include "journal/sqlite/connection.h"
 
 namespace datanotes {
 namespace {
@@ -47,22 +49,20 @@ Json RefByFilter(const Column& link) {
   return Json::object({{"or", std::move(branches)}});
 }
 
-Problem CheckProblem(const Constraint& constraint) {
-  return {"check", constraint.name,
-          fmt::format("violates CHECK {}: {}; {}", constraint.name, Dump(constraint.check),
-                      constraint.hint.empty() ? "change the values so that the rule holds"
-                                              : constraint.hint)};
-}
-
 }  // namespace
 
 Rulebook::Rulebook(const Catalog& catalog) : tables_(catalog.schema().tables.size()) {
   const Schema& schema = catalog.schema();
   for (const Table& table : schema.tables) {
     for (size_t i = 0; i < table.columns.size(); ++i) AddColumn(schema, table, i);
+    TableRules& own = tables_[table.index];
     for (const Constraint& constraint : table.constraints) {
-      tables_[table.index].checks.push_back(
-          Compile(schema, table, constraint.check, Filter::Use::kCheck, CheckProblem(constraint)));
+      if (constraint.is_sql) {
+        own.sql_checks.push_back(std::make_unique<SqlCheck>(table, constraint));
+      } else {
+        own.checks.push_back(Compile(schema, table, constraint.check, Filter::Use::kCheck,
+                                     CheckProblem(constraint)));
+      }
     }
   }
 }
@@ -131,9 +131,30 @@ FilterRule Rulebook::Compile(const Schema& schema, const Table& table, const Jso
   return rule;
 }
 
-std::string TermOf(const Table& table, const Row& row) {
-  const auto name = table.FindColumn("name");
-  return name ? ToText(row.cell(*name)) : std::string(NoteNameOf(row.path()));
+bool MayCheckInThreads(const Catalog& catalog) {
+  const auto has_sql = [](const Table& table) {
+    return std::ranges::any_of(table.constraints, &Constraint::is_sql);
+  };
+  return std::ranges::none_of(catalog.schema().tables, has_sql) || SqliteAllowsThreads();
+}
+
+Problem CheckProblem(const Constraint& constraint, const std::string& failure) {
+  const Json& check = constraint.check;
+  std::string advice = constraint.hint;
+  if (!failure.empty()) advice = "it cannot be evaluated: " + failure;
+  if (advice.empty()) advice = "change the values so that the rule holds";
+  return {"check", constraint.name,
+          fmt::format("violates CHECK {}: {}; {}", constraint.name,
+                      check.is_string() ? check.get<std::string>() : Dump(check), advice)};
+}
+
+std::optional<size_t> TermColumn(const Column& user) {
+  return user.vocabulary_column ? user.vocabulary_column : user.vocabulary->FindColumn("name");
+}
+
+std::string TermOf(const Column& user, const Row& row) {
+  const auto column = TermColumn(user);
+  return column ? ToText(row.cell(*column)) : std::string(NoteNameOf(row.path()));
 }
 
 }  // namespace datanotes

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "base/problem.h"
+#include "journal/rules/sql_check.h"
 #include "journal/snapshot/catalog.h"
 #include "vault/filter/filter.h"
 
@@ -41,6 +44,7 @@ struct LinkedRead {
 struct TableRules {
   std::vector<ColumnRules> columns;  // Only those that ask something.
   std::vector<FilterRule> checks;
+  std::vector<std::unique_ptr<SqlCheck>> sql_checks;
   std::set<const Table*> reads;  // The tables whose rows these rules look at.
 
   // How rules, of any table, look at the rows of this one.
@@ -67,7 +71,16 @@ class Rulebook {
   bool has_links_ = false;
 };
 
-// The word that a row of a vocabulary table stands for: its `name`, or else its note's.
-std::string TermOf(const Table& table, const Row& row);
+// Whether a thread of ours may check rows while another uses SQLite.
+bool MayCheckInThreads(const Catalog& catalog);
+
+// The problem of a row that does not pass. `failure` is what SqlCheck::Failure says.
+Problem CheckProblem(const Constraint& constraint, const std::string& failure = "");
+
+// The column of its vocabulary table from which `user` takes its values; nullopt for the note's
+// name.
+std::optional<size_t> TermColumn(const Column& user);
+// The value that a row of that table stands for.
+std::string TermOf(const Column& user, const Row& row);
 
 }  // namespace datanotes

@@ -13,7 +13,7 @@ bool SameColumns(const Catalog& before, const Catalog& after, const Table& table
     return was == nullptr || is == nullptr ? was == is : before.IdOf(*was) == after.IdOf(*is);
   };
   const Table* old = before.Find(after.IdOf(table));
-  return old != nullptr &&
+  return old != nullptr && old->keys == table.keys &&
          std::ranges::equal(old->columns, table.columns, [&](const Column& was, const Column& is) {
            return was.definition == is.definition && was.inverse == is.inverse &&
                   same_table(was.ref, is.ref) && same_table(was.vocabulary, is.vocabulary);
@@ -25,7 +25,7 @@ std::vector<const Table*> TablesToRecheck(const Catalog& before, const Catalog& 
   if (&before == &after) return tables;
   const auto unchanged = [&](const Table* table) { return SameColumns(before, after, *table); };
   const auto same_check = [](const Constraint& was, const Constraint& is) {
-    return was.name == is.name && was.check == is.check;
+    return was.name == is.name && was.check == is.check && was.is_sql == is.is_sql;
   };
   const auto& rulebook = after.Derived<Rulebook>();
   for (const Table& table : after.schema().tables) {

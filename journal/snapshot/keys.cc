@@ -40,6 +40,16 @@ LookupKey ValueKey(TableId table, size_t column, const Cell& value) {
   return text != nullptr ? FoldedKey(Trim(*text), family) : FoldedKey(ToText(value), family);
 }
 
+std::optional<LookupKey> CompositeKey(TableId table, const TableKey& key, const Row& row) {
+  uint64_t digest = 0;
+  for (const size_t column : key.columns) {
+    if (IsNull(row.cell(column))) return std::nullopt;
+    const LookupKey part = ValueKey(table, column, row.cell(column));
+    digest = Digest({reinterpret_cast<const char*>(&part), sizeof part}, digest);
+  }
+  return static_cast<LookupKey>(digest);
+}
+
 bool IsKeyed(const Column& column) {
   return column.unique || column.identity == Identity::kUuid || column.vocabulary != nullptr ||
          SameName(column.name, "name") || SameName(column.name, "title");
@@ -68,6 +78,11 @@ std::vector<LookupKey> KeysOf(const Record& record, const Table* table) {
     for (const Value& item : ItemsOf(column.type, cell)) {
       keys.push_back(ValueKey(record.table, i, Borrow(item)));
     }
+  }
+  for (size_t i = 0; table != nullptr && i < table->keys.size(); ++i) {
+    if (!table->keys[i].is_composite()) continue;
+    const LooseRow row(record.path, record.cells);
+    if (const auto key = CompositeKey(record.table, table->keys[i], row)) keys.push_back(*key);
   }
   std::sort(keys.begin(), keys.end());
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());

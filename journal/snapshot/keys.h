@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,8 @@ LookupKey PathKey(std::string_view path);
 LookupKey NameKey(std::string_view name);
 LookupKey LinkKey(std::string_view name);
 LookupKey ValueKey(TableId table, size_t column, const Cell& value);
+// Nullopt if one of the row's values is NULL.
+std::optional<LookupKey> CompositeKey(TableId table, const TableKey& key, const Row& row);
 
 // Whether a column's values are keys.
 bool IsKeyed(const Column& column);

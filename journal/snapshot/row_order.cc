@@ -10,9 +10,9 @@ using HalfOfRows = std::span<TableRows::Position>;
 
 bool IsSegmentRow(TableRows::Position row) { return (row & TableRows::kRecordBit) == 0; }
 
-Cell SortedCell(const NoteRef& note, size_t column) {
-  if (column == TableRows::kRowidColumn) return int64_t{note.id()};
-  return column == TableRows::kPathColumn ? Cell(note.path()) : note.cell(column);
+Cell SortedCell(const NoteRef& note, const SortKey& key) {
+  if (key.column == TableRows::kRowidColumn) return key.rowid ? key.rowid(note) : note.id();
+  return key.column == TableRows::kPathColumn ? Cell(note.path()) : note.cell(key.column);
 }
 
 // Ties keep their order.
@@ -32,7 +32,7 @@ void SortByKey(const TableRows& view, HalfOfRows rows, const SortKey& key) {
 
 bool SortsBefore(std::span<const SortKey> keys, const NoteRef& a, const NoteRef& b) {
   for (const SortKey& key : keys) {
-    const auto order = KeyOrder(key, SortedCell(a, key.column), SortedCell(b, key.column));
+    const auto order = KeyOrder(key, SortedCell(a, key), SortedCell(b, key));
     if (std::is_neq(order)) return std::is_lt(order);
   }
   return a.path() < b.path();

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,7 +12,11 @@
 // Sorting rows as SQLite would.
 namespace datanotes {
 
-struct SortKey : ColumnKey {};  // The column may be TableRows::kPathColumn or kRowidColumn.
+// The column may be TableRows::kPathColumn or kRowidColumn.
+struct SortKey : ColumnKey {
+  // For kRowidColumn, if that is not the note's id. Only SortsBefore heeds it.
+  std::function<int64_t(const NoteRef&)> rowid;
+};
 
 // By `keys`, and then by path.
 bool SortsBefore(std::span<const SortKey> keys, const NoteRef& a, const NoteRef& b);

@@ -213,6 +213,20 @@ std::vector<NoteRef> Snapshot::Repeating(const Table& table, size_t column, cons
       [&](const NoteRef& note) { return note.table() == id && note.cell(column) == value; }, limit);
 }
 
+std::vector<NoteRef> Snapshot::Repeating(const Table& table, const TableKey& key, const Row& row,
+                                         size_t limit) const {
+  const TableId id = catalog().IdOf(table);
+  const auto filed = CompositeKey(id, key, row);
+  const auto repeats = [&](const NoteRef& note) {
+    return note.table() == id && std::ranges::all_of(key.columns, [&](size_t i) {
+             return table.columns[i].exact
+                        ? note.cell(i) == row.cell(i)
+                        : !IsNull(note.cell(i)) && SameKeyedValue(note.cell(i), row.cell(i));
+           });
+  };
+  return filed ? data_->Filed(*filed, repeats, limit) : std::vector<NoteRef>();
+}
+
 std::vector<NoteRef> Snapshot::MovedFrom(uint64_t origin) const {
   return data_->Filed(OriginKey(origin),
                       [&](const NoteRef& note) { return note.header().origin == origin; });
@@ -324,6 +338,11 @@ std::shared_ptr<const TableRows> Snapshot::ScanRows(TableId table) const {
   auto& view = data_->views[{table, 0}];
   if (!view) view = data_->MakeTableRows(table, std::nullopt, {});
   return view;
+}
+
+bool Snapshot::ScanIsCostly(TableId table) const {
+  const MutexLock lock(data_->views_mutex);
+  return !data_->overlay.notes.empty() && !data_->views.contains({table, 0});
 }
 
 std::shared_ptr<const TableRows> Snapshot::ScanRowsUpTo(

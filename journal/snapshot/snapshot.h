@@ -21,6 +21,13 @@ struct SnapshotMark;
 class VaultColumns;
 class TableRows;
 
+// The values from `low` to `high`, both included, in SQLite's binary order. NULL is no bound.
+struct ValueRange {
+  Cell low;
+  Cell high;
+  bool descending = false;
+};
+
 // One state of the whole vault: immutable columns, and an overlay of the notes that have changed
 // since those were built. Immutable, cheap to copy, and safe to share among threads. A lookup and
 // an edit cost the same at any size.
@@ -58,6 +65,12 @@ class Snapshot {
   // The rows in which `value` would be a repeat: as Holding, unless the column is `exact`.
   std::vector<NoteRef> Repeating(const Table& table, size_t column, const Cell& value,
                                  size_t limit = SIZE_MAX) const;
+  // The rows in which the values that `row` has for a composite key would be a repeat.
+  std::vector<NoteRef> Repeating(const Table& table, const TableKey& key, const Row& row,
+                                 size_t limit = SIZE_MAX) const;
+  // The first `limit` rows whose value in any one column is in `range`, by that value.
+  std::vector<NoteRef> RowsByValue(TableId table, size_t column, const ValueRange& range,
+                                   size_t limit) const;
   // The notes that have brought this origin from another path.
   std::vector<NoteRef> MovedFrom(uint64_t origin) const;
   // In path order. kNoTable gives the files of every kind that are no rows.
@@ -112,6 +125,8 @@ class Snapshot {
 
   // The present rows of a table, for scanning.
   std::shared_ptr<const TableRows> ScanRows(TableId table) const;
+  // Whether that would first have to sort the rows that have changed.
+  bool ScanIsCostly(TableId table) const;
   // Its rows whose state is committed and no newer than `newest`, as `amend` amends them.
   // Remembered for a while, so `amend` must depend on the other arguments alone.
   std::shared_ptr<const TableRows> ScanRowsUpTo(TableId table, CommitId commit, StateId newest,

@@ -25,6 +25,7 @@ void FileUnder(Overlay& overlay, LookupKey key, NoteId note) {
 
 bool LaidOutAlike(const Table& a, const Table& b) {
   return ReadsAlike(a, b) && a.id_column == b.id_column &&
+         std::ranges::equal(a.keys, b.keys, {}, &TableKey::columns, &TableKey::columns) &&
          std::equal(a.columns.begin(), a.columns.end(), b.columns.begin(), b.columns.end(),
                     [](const Column& x, const Column& y) { return IsKeyed(x) == IsKeyed(y); });
 }
@@ -96,6 +97,7 @@ Snapshot::Snapshot(std::shared_ptr<Store> store, std::shared_ptr<const Catalog> 
   data->head = vault_columns->head();
   data->catalog = data->columns_catalog = std::move(catalog);
   data->vault_columns = std::move(vault_columns);
+  data->indexes = std::make_shared<OverlayIndexes>();
   data_ = std::move(data);
 }
 
@@ -121,6 +123,7 @@ Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog
   data->catalog = std::move(catalog);
   data->columns_catalog = data_->columns_catalog;
   data->vault_columns = data_->vault_columns;
+  data->indexes = data_->indexes;
   Overlay& overlay = data->overlay = data_->overlay;
   const bool uncommitted = head.commit == data_->head.commit;
   for (const auto& [note, record] : changes) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/mutex.h"
@@ -34,6 +35,22 @@ struct Overlay {
   SharedMap<StateId> displaced;   // By note.
 };
 
+// The overlay's rows in the order of a column. Each is made on first use, and then follows
+// whichever snapshot asks, at the cost of the notes that differ.
+struct OverlayIndexes {
+  using Item = std::pair<Value, NoteId>;
+  struct ItemOrder {
+    bool operator()(const Item& a, const Item& b) const;
+  };
+  struct Index {
+    SharedMap<Overlay::Entry> notes;  // The overlay that it stands for.
+    std::set<Item, ItemOrder> items;
+  };
+
+  Mutex mutex;
+  std::map<std::pair<TableId, size_t>, Index> by_column GUARDED_BY(mutex);
+};
+
 struct SnapshotData {
   std::shared_ptr<Store> store;
   Head head;
@@ -41,6 +58,7 @@ struct SnapshotData {
   std::shared_ptr<const Catalog> columns_catalog;
   std::shared_ptr<const VaultColumns> vault_columns;
   Overlay overlay;
+  std::shared_ptr<OverlayIndexes> indexes;  // Shared by all that are made from these columns.
 
   // By table and commit; the present has the commit 0.
   mutable Mutex views_mutex;

@@ -1,13 +1,4 @@
 -- What would not be enforced is refused, naming the way that works.
-SELECT create_table('t', 'n INT CHECK (n > 0)');
---! 'n INT CHECK (n > 0)': a CHECK is written as a filter here
---! add_constraint
-SELECT create_table('t', 'n INT, CONSTRAINT positive CHECK (n > 0)');
---! a CHECK is written as a filter here
-SELECT create_table('t', 'a, b, UNIQUE (a, b)');
---! a key over several columns (a, b) cannot be enforced
-SELECT create_table('t', 'a INT, b INT, PRIMARY KEY (a, b)');
---! a key over several columns
 SELECT create_table('t', 'a INT DEFAULT (abs(random()))');
 --! the default abs(random()) is an expression
 SELECT create_table('t', 'a TEXT DEFAULT (datetime(''now'', ''+1 day''))');
@@ -18,12 +9,12 @@ SELECT create_table('t', 'a TEXT NOT NULL DEFAULT ''''');
 --! an empty value is NULL in a note; leave out NOT NULL
 SELECT create_table('t', 'a INT, b INT AS (a * 2)');
 --! an SQL expression cannot be kept in notes
-SELECT create_table('t', 'id INTEGER PRIMARY KEY AUTOINCREMENT');
---! rows are not numbered
-SELECT create_table('t', 'id INTEGER, PRIMARY KEY (id AUTOINCREMENT)');
---! rows are not numbered
+SELECT create_table('t', 'id TEXT PRIMARY KEY AUTOINCREMENT');
+--! only the primary key is numbered; write id INTEGER PRIMARY KEY
 SELECT create_table('t', 'id SERIAL');
---! rows are not numbered
+--! only the primary key is numbered
+SELECT create_table('t', 'a LIST, b, UNIQUE (a, b)');
+--! the key 'a_b_key' cannot have 'a'
 SELECT create_table('t', 'a TEXT COLLATE NOCASE');
 --! write COLLATE in the query
 SELECT create_table('t', 'a TEXT UNIQUE ON CONFLICT REPLACE');

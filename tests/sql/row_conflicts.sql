@@ -12,11 +12,11 @@ SELECT title, rating FROM film;
 --> Sunrise|
 --> Tartuffe|2
 
--- OR REPLACE sets what is given on the note that has the unique value, and keeps the rest.
+-- OR REPLACE sets what is given on the note that has the unique value, and keeps the rest. '' clears a field.
 CREATE TABLE ids AS SELECT id, title FROM film;
 INSERT OR REPLACE INTO film(title, rating, status) VALUES ('Faust', 5, ''), ('Tabu', 4, NULL);
 SELECT title, code, status, rating, id IN (SELECT id FROM ids) FROM film;
---> Faust|f|seen|5|1
+--> Faust|f||5|1
 --> Sunrise|s|new||1
 --> Tabu||new|4|0
 --> Tartuffe||new|2|1

@@ -25,8 +25,6 @@ SELECT add_constraint('film', 'c', '{"minutes": {"under": 1}}');
 --! unknown operator 'under' on column 'minutes'
 SELECT add_constraint('film', 'c', '{}');
 --! a CHECK is a JSON object with a condition
-SELECT add_constraint('film', 'c', 'minutes < 180');
---! a CHECK is a JSON filter, not SQL
 
 -- A step sees the earlier ones, and a savepoint takes a rule back.
 BEGIN;

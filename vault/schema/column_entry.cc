@@ -115,7 +115,6 @@ void ReadValueKey(const Setting& key, Column& column) {
   }
   if (name == "values") RequireFit(key, column, type.element() == Type::kEnum, "enums");
   if (name == "items") RequireFit(key, column, type.type == Type::kList, "lists");
-  if (name == "vocabulary") RequireFit(key, column, type.element() == Type::kString, "strings");
 }
 
 void ReadLinkKey(const Setting& key, Column& column) {
@@ -183,6 +182,9 @@ Column ReadColumn(const Setting& entry) {
     ReadOverridableKey(key, column);
     ReadValueKey(key, column);
     ReadLinkKey(key, column);
+  }
+  if (const auto key = entry.Find("vocabulary"); key && !entry.Find("vocabulary_column")) {
+    RequireFit(*key, column, column.type.element() == Type::kString, "strings");
   }
   if (column.step && *column.step <= 0) {
     entry.Reject("the step of column '{}' must be above zero", column.name);

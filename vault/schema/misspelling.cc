@@ -73,10 +73,11 @@ Problems FindMisspeltKeys(const yaml::Node& metastore) {
       CheckSpelling(&schema, {"description", "tables", "views"}, "", problems);
       ForEachNamed(schema, "tables", [&](const std::string& name, const yaml::Node& entry) {
         const std::string table = fmt::format("{}.{}.{}", outer, inner, name);
-        CheckSpelling(&entry,
-                      {"description", "aliases", "tags", "bases", "options", "fields", "columns",
-                       "constraints", "constraint_hints", "row_template", "instructions"},
-                      table, problems);
+        CheckSpelling(
+            &entry,
+            {"description", "aliases", "tags", "bases", "options", "fields", "columns",
+             "constraints", "constraint_hints", "checks", "keys", "row_template", "instructions"},
+            table, problems);
         CheckSpelling(entry.Find("options"),
                       {"folder", "partition", "filename", "archive", "exclude", "history", "tag",
                        "where", "ignore", "autolink_target", "pack", "pack_after_days"},

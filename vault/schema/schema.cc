@@ -60,6 +60,18 @@ size_t Table::GetColumn(std::string_view column) const {
        ListNames(names));
 }
 
+const TableKey* Table::PrimaryKey() const {
+  const auto found = std::ranges::find(keys, kPrimaryKey, &TableKey::name);
+  return found != keys.end() ? &*found : nullptr;
+}
+
+std::vector<std::string> Table::NamesOf(const TableKey& key) const {
+  std::vector<std::string> names;
+  names.reserve(key.columns.size());
+  for (const size_t column : key.columns) names.push_back(columns[column].name);
+  return names;
+}
+
 const Table* Schema::FindTable(std::string_view table) const {
   return LookUp(table_by_name, Trim(table));
 }

@@ -48,6 +48,7 @@ struct Column {
   std::string generated;  // The expression; empty if there is none.
   const Table* ref = nullptr;
   const Table* vocabulary = nullptr;
+  std::optional<size_t> vocabulary_column;  // Of `vocabulary`, if it is not the row's name.
   // The column of `ref` that links back, whichever side declared the pair.
   std::optional<size_t> inverse;
   Json ref_where;  // A filter, or null.
@@ -60,8 +61,21 @@ struct Column {
 
 struct Constraint {
   std::string name;
-  Json check;
+  Json check;  // A filter or, if `is_sql`, the text of an expression.
   std::string hint;
+  bool is_sql = false;
+};
+
+// The name of a table's primary key.
+inline constexpr const char* kPrimaryKey = "primary";
+
+// Columns whose values, if none is NULL, no two rows share. A lone one is also `unique`.
+struct TableKey {
+  std::string name;
+  std::vector<size_t> columns;
+
+  bool is_composite() const { return columns.size() > 1; }
+  bool operator==(const TableKey&) const = default;
 };
 
 struct Table {
@@ -74,6 +88,8 @@ struct Table {
   std::optional<size_t> id_column;  // The row's UUID.
   std::vector<std::string> bases;   // All that it inherits from, at any remove.
   std::vector<Constraint> constraints;
+  std::vector<TableKey> keys;
+  std::optional<size_t> number_column;  // Its INTEGER PRIMARY KEY.
   Json fields = Json::object();
   std::optional<std::string> row_template;
 
@@ -111,6 +127,9 @@ struct Table {
   std::optional<size_t> FindColumn(std::string_view column) const;
   // Throws, listing the columns that exist.
   size_t GetColumn(std::string_view column) const;
+  // Null if it has none.
+  const TableKey* PrimaryKey() const;
+  std::vector<std::string> NamesOf(const TableKey& key) const;
   // What a column of ours, such as `path`, is called beside the table's.
   std::string OurName(const std::string& ours) const {
     return UntakenName(ours, [&](std::string_view each) { return FindColumn(each).has_value(); });
@@ -159,7 +178,8 @@ struct Schema {
   std::vector<StoredView> views;
   // The names of each base's columns, inherited ones first.
   std::map<std::string, std::vector<std::string>, std::less<>> bases;
-  Problems problems;  // Of the metastore itself.
+  Problems problems;          // Of the metastore itself.
+  bool numbers_rows = false;  // Some table has a `number_column`.
 
   // The keys are folded. A name that several share, with none preferred, maps to null.
   std::unordered_map<std::string, const Table*> table_by_name;

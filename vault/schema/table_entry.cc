@@ -134,12 +134,39 @@ void ReadOptions(const Setting& options, Table& table) {
 
 void ReadConstraints(const Setting& entry, Table& table) {
   const std::optional<Setting> hints = entry.Find("constraint_hints");
-  for (const Setting& constraint : entry.Named("constraints")) {
-    const std::optional<Setting> hint = hints ? hints->Find(constraint.name()) : std::nullopt;
-    table.constraints.push_back({.name = std::string(constraint.name()),
-                                 .check = yaml::ToJson(constraint.node()),
-                                 .hint = hint ? hint->Text() : std::string()});
+  for (const bool is_sql : {false, true}) {
+    for (const Setting& constraint : entry.Named(is_sql ? "checks" : "constraints")) {
+      const std::optional<Setting> hint = hints ? hints->Find(constraint.name()) : std::nullopt;
+      table.constraints.push_back({.name = std::string(constraint.name()),
+                                   .check = yaml::ToJson(constraint.node()),
+                                   .hint = hint ? hint->Text() : std::string(),
+                                   .is_sql = is_sql});
+    }
   }
+}
+
+void ReadKey(const Setting& entry, Table& table) {
+  TableKey key{.name = std::string(entry.name())};
+  for (const std::string& name : entry.Texts()) {
+    const std::optional<size_t> column = table.FindColumn(name);
+    if (!column || table.columns[*column].type.type == Type::kList ||
+        std::ranges::count(key.columns, *column) > 0) {
+      return RefuseWrites(table, entry.Placed("the key '{}' cannot have '{}'; name columns of the "
+                                              "table, each once, that are no lists",
+                                              key.name, name));
+    }
+    key.columns.push_back(*column);
+  }
+  if (key.columns.empty()) return;
+  Column& first = table.columns[key.columns.front()];
+  if (!key.is_composite()) first.unique = true;
+  if (key.name == kPrimaryKey) {
+    for (const size_t column : key.columns) table.columns[column].required = true;
+    if (!key.is_composite() && first.type.type == Type::kInteger && first.generated.empty()) {
+      table.number_column = key.columns.front();
+    }
+  }
+  table.keys.push_back(std::move(key));
 }
 
 uint64_t DefinitionDigest(const Table& table) {
@@ -190,6 +217,19 @@ void ConnectInverse(Schema& schema, Table& table, size_t index, const Setting& k
                                  column.name, key.Text()));
 }
 
+void ConnectVocabularyColumn(Table& table, Column& column, const Setting& key) {
+  const Table* target = std::exchange(column.vocabulary, nullptr);
+  const auto index = target != nullptr ? target->FindColumn(key.Text()) : std::nullopt;
+  if (!index || (!target->columns[*index].unique && index != target->id_column)) {
+    return RefuseWrites(table,
+                        key.Placed("column '{}' refers to '{}', which must be a unique column "
+                                   "of its 'vocabulary' table",
+                                   column.name, key.Text()));
+  }
+  column.vocabulary = target;
+  column.vocabulary_column = index;
+}
+
 void ConnectColumn(Schema& schema, Table& table, size_t index, const Setting& entry) {
   Column& column = table.columns[index];
   if (column.hierarchy || column.acyclic) column.ref = &table;
@@ -200,6 +240,8 @@ void ConnectColumn(Schema& schema, Table& table, size_t index, const Setting& en
   if (const auto key = entry.Find("vocabulary")) {
     column.vocabulary = ReadTableName(schema, table, column, *key);
   }
+  if (const auto key = entry.Find("vocabulary_column"))
+    ConnectVocabularyColumn(table, column, *key);
   if (const auto key = entry.Find("inverse")) ConnectInverse(schema, table, index, *key);
   if (column.generated.empty()) return;
   if (const std::string fault = GeneratedFault(table, index); !fault.empty()) {
@@ -224,6 +266,7 @@ std::vector<Setting> ReadTable(const Setting& entry, const Bases& bases, Table& 
   }
   if (table.archive.empty()) table.archive = JoinPath(table.folder, "_archive");
   ReadConstraints(entry, table);
+  for (const Setting& key : entry.Named("keys")) ReadKey(key, table);
   table.entry = entry.node().IsNull() ? Json::object() : yaml::ToJson(entry.node());
   table.definition_digest = DefinitionDigest(table);
   return columns;
@@ -231,6 +274,7 @@ std::vector<Setting> ReadTable(const Setting& entry, const Bases& bases, Table& 
 
 void ConnectTable(Schema& schema, Table& table, const std::vector<Setting>& columns) {
   for (size_t i = 0; i < columns.size(); ++i) ConnectColumn(schema, table, i, columns[i]);
+  if (table.number_column) schema.numbers_rows = true;
 }
 
 }  // namespace datanotes

@@ -12,14 +12,18 @@ Value Invoke(Session& session, const ScalarFunction& function, const Arguments& 
   session.RequireShared(function.share);
   if (function.access == Access::kTrusted) session.RequireWritable("the call");
   if (function.access == Access::kReads && session.has_vault()) session.transaction().BeforeRead();
-  return function.call(session, arguments);
+  Value value = function.call(session, arguments);
+  if (function.access != Access::kPure) session.transaction().CatchUp(Transaction::After::kCall);
+  return value;
 }
 
 Value Invoke(Session& session, const WritingFunction& function, const Arguments& arguments) {
   session.RequireWritable("the call");
-  return Dump(session.transaction().CallFunction(
+  const Json answer = session.transaction().CallFunction(
       {arguments.Flag("dry_run"), function.bare_answer},
-      [&](Edits& edits) { return function.call(edits, arguments); }));
+      [&](Edits& edits) { return function.call(edits, arguments); });
+  session.transaction().CatchUp(Transaction::After::kCall);
+  return Dump(answer);
 }
 
 template <typename Function>

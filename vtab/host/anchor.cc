@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -18,28 +17,10 @@ namespace {
 constexpr std::string_view kMainAnchor = "main.datanotes_transaction";
 constexpr std::string_view kTempAnchor = "temp.datanotes_reading";
 
-// Making a table fails each running statement that goes on to open an ordinary one.
-bool MayMakeTable(sqlite3* connection) {
-  constexpr size_t kOpcode = 1;
-  const auto opens_table = [](const auto& step) {
-    return step.at(kOpcode) == "OpenRead" || step.at(kOpcode) == "OpenWrite" ||
-           step.at(kOpcode) == "ReopenIdx";
-  };
-  return std::ranges::none_of(RunningStatements(connection), [&](sqlite3_stmt* statement) {
-    const char* sql = sqlite3_sql(statement);
-    try {
-      return sql == nullptr ||
-             std::ranges::any_of(QuerySql(connection, fmt::format("EXPLAIN {}", sql)), opens_table);
-    } catch (const SqlError&) {
-      return true;
-    }
-  });
-}
-
 }  // namespace
 
 bool MakeAnchor(sqlite3* connection) {
-  return MayMakeTable(connection) &&
+  return MayChangeSchema(connection) &&
          TrySql(connection, fmt::format("CREATE VIRTUAL TABLE IF NOT EXISTS {} USING {}",
                                         kTempAnchor, kAnchorModule));
 }

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "journal/sqlite/shown_type.h"
 #include "vtab/host/session.h"
 
 namespace datanotes {
@@ -42,6 +43,11 @@ std::string CollatedType(Session& session, const std::string& type, const Collat
 std::string DeclareType(Session& session, const Column& column, bool hidden) {
   const std::string type = CollatedType(session, AffinityOf(column.type.type), CollationOf(column));
   return hidden ? HideType(session, type) : type;
+}
+
+std::string DeclareShownType(Session& session, const Column& column, bool hidden) {
+  std::string declared = DeclareType(session, column, hidden);
+  return hidden ? declared : declared.replace(0, declared.find(' '), ShownTypeOf(column.type.type));
 }
 
 // SQLite keeps a collation's name right after the type. When it cuts HIDDEN out of the type, it

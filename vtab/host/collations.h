@@ -14,6 +14,9 @@ std::string CollatedType(Session& session, const std::string& type, const Collat
 // The same for the column's type in a declaration.
 std::string DeclareType(Session& session, const Column& column, bool hidden);
 
+// The same for a column of a table or view, with its ShownTypeOf.
+std::string DeclareShownType(Session& session, const Column& column, bool hidden);
+
 // A type, which may be one of DeclareType, as a hidden column declares it.
 std::string HideType(Session& session, const std::string& type);
 

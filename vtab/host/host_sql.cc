@@ -73,6 +73,23 @@ std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection) {
   return running;
 }
 
+bool MayChangeSchema(sqlite3* connection) {
+  constexpr size_t kOpcode = 1;
+  const auto opens_table = [](const auto& step) {
+    return step.at(kOpcode) == "OpenRead" || step.at(kOpcode) == "OpenWrite" ||
+           step.at(kOpcode) == "ReopenIdx";
+  };
+  return std::ranges::none_of(RunningStatements(connection), [&](sqlite3_stmt* statement) {
+    const char* sql = sqlite3_sql(statement);
+    try {
+      return sql == nullptr ||
+             std::ranges::any_of(QuerySql(connection, fmt::format("EXPLAIN {}", sql)), opens_table);
+    } catch (const SqlError&) {
+      return true;
+    }
+  });
+}
+
 // Any other statement that is unfinished rests on a row.
 sqlite3_stmt* SteppedStatement(sqlite3* connection, bool writing) {
   sqlite3_stmt* resting = nullptr;

@@ -27,6 +27,10 @@ void ReconnectTables(sqlite3* connection);
 // The statements that have begun and not ended, the last prepared first.
 std::vector<sqlite3_stmt*> RunningStatements(sqlite3* connection);
 
+// A change of the schema fails each running statement that goes on to open an ordinary table.
+// Whether there is none.
+bool MayChangeSchema(sqlite3* connection);
+
 // The statement that is calling us, among those that write if `writing`; null if there is none. It
 // looks no further than it must, since a host such as Node keeps thousands that it has yet to
 // collect.

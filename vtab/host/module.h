@@ -70,7 +70,10 @@ sqlite3_module BasicModule(bool writes);
 
 template <typename Cursor>
 int CloseCursor(sqlite3_vtab_cursor* cursor) noexcept {
+  // Catching up may drop the table.
+  const std::shared_ptr<Session> session = static_cast<VirtualTable*>(cursor->pVtab)->session;
   delete static_cast<Cursor*>(cursor);
+  session->transaction().CatchUp(Transaction::After::kScan);
   return SQLITE_OK;
 }
 

@@ -110,6 +110,13 @@ void Registry::Follow(const Schema& schema) {
   }
   FollowModules(schema);
   FollowTables(WantedBy(schema));
+  tables_of_ = modules_of_;
+}
+
+Registry::Followed Registry::HowFollowed(const std::shared_ptr<const Schema>& schema) {
+  if (asked_.first.lock() != schema) asked_ = {schema, Digest(schema->text)};
+  if (asked_.second != modules_of_) return Followed::kNot;
+  return asked_.second == tables_of_ ? Followed::kWholly : Followed::kInModules;
 }
 
 void Registry::AddModule(const std::string& name, const sqlite3_module& module, uint64_t layout) {
@@ -121,6 +128,7 @@ void Registry::AddModule(const std::string& name, const sqlite3_module& module, 
 }
 
 void Registry::FollowModules(const Schema& schema) {
+  modules_of_ = Digest(schema.text);
   const auto before = modules_;
   std::set<std::string> names;
   for (const Wanted& table : WantedBy(schema)) {

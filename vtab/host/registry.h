@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "journal/sqlite/api.h"
@@ -54,6 +56,10 @@ class Registry {
   // The part of Follow that runs no SQL, and that SQLite does not roll back.
   void FollowModules(const Schema& schema);
 
+  // How far the connection has followed a schema.
+  enum class Followed : uint8_t { kNot, kInModules, kWholly };
+  Followed HowFollowed(const std::shared_ptr<const Schema>& schema);
+
   // Takes away every table that is not published, and has all else declared anew.
   void Forget();
 
@@ -91,6 +97,10 @@ class Registry {
   size_t scalars_installed_ = 0;
   bool installed_ = false;
   int droppers_ = 0;
+  // Digests of the metastores that were last followed, and of the schema last asked about.
+  uint64_t modules_of_ = 0;
+  uint64_t tables_of_ = 0;
+  std::pair<std::weak_ptr<const Schema>, uint64_t> asked_;
   std::set<std::string> foreign_modules_;
   std::map<std::string, uint64_t> modules_;       // Ours, by name, with their layouts.
   std::map<std::string, uint64_t> layouts_;       // Of the connected tables.

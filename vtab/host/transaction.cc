@@ -37,6 +37,7 @@ void Transaction::Begin() {
 }
 
 void Transaction::Enlist() {
+  if (open()) return;
   try {
     Begin();
   } catch (const StaleRead&) {
@@ -45,7 +46,44 @@ void Transaction::Enlist() {
     anchor_.ListenThroughOther();
     immediate_ = false;
     stale_ = std::current_exception();
+    return;
   }
+  try {
+    RestartIfTablesChanged();
+  } catch (...) {
+    host_.database().Rollback();  // A table that fails to join hears of no end.
+    throw;
+  }
+}
+
+std::shared_ptr<const Schema> Transaction::SchemaAhead(Registry::Followed behind) {
+  auto schema = host_.database().Peek().catalog().shared_schema();
+  return registry_.HowFollowed(schema) > behind ? nullptr : schema;
+}
+
+void Transaction::RestartIfTablesChanged() {
+  const auto schema = SchemaAhead(Registry::Followed::kNot);
+  if (!schema || RunningStatements(host_.connection()).size() > 1) return;
+  FollowWithoutSql(*schema);
+  throw SqlError(SQLITE_SCHEMA, "the vault's tables have changed; prepare the statement again");
+}
+
+void Transaction::CatchUp(After after) noexcept {
+  sqlite3* connection = host_.connection();
+  char* message = nullptr;
+  // After a failure, the next statement tries again.
+  Guard(message, [&] {
+    if (!host_.has_vault() || host_.database().held() || host_.database().inherited()) return;
+    // The host's transaction might roll back what SQL would make.
+    using enum Registry::Followed;
+    const auto schema = SchemaAhead(in_autocommit() ? kInModules : kNot);
+    if (!schema || SteppedStatement(connection, true) != nullptr) return;
+    // A statement that only reads closes its last scan as it ends.
+    const bool ending = after == After::kScan && RunningStatements(connection).size() <= 1;
+    if (!ending && !MayChangeSchema(connection)) return;
+    in_autocommit() ? registry_.Follow(*schema) : FollowWithoutSql(*schema);
+  });
+  sqlite3_free(message);
 }
 
 void Transaction::Sync(const sqlite3_vtab* table) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -41,6 +42,13 @@ class Transaction {
   // writes would make it pass for BEGIN IMMEDIATE.
   void BeforeRegistering();
 
+  // These follow the changes that others have made to the tables, at the moments when that fails no
+  // statement. The first is for one that has done nothing yet, which SQLite then prepares and runs
+  // anew: it throws SQLITE_SCHEMA. The second is for when a scan has closed or a function returns.
+  void RestartIfTablesChanged();
+  enum class After : bool { kScan, kCall };
+  void CatchUp(After after) noexcept;
+
   // Runs the change of one row by the running statement. A refusal takes back the statement's
   // earlier rows too, unless it is under OR IGNORE.
   void WriteRow(RowChange change,
@@ -71,6 +79,8 @@ class Transaction {
   Json CallAsCommit(const Call& call, const std::function<Operation(Edits&)>& step);
   Json CallAsStep(const Call& call, const std::function<Operation(Edits&)>& step);
   Json RunCall(const Call& call, const std::function<Operation(Edits&)>& step);
+  // The schema that the connection reads, unless it has followed that further than `behind`.
+  std::shared_ptr<const Schema> SchemaAhead(Registry::Followed behind);
   void FollowWithoutSql(const Schema& schema);
   void FollowTablesAnyway() noexcept;
   std::string SqlToRecord(sqlite3_stmt* statement);

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "journal/history/history.h"
 #include "journal/history/past.h"
 #include "journal/snapshot/keys.h"
+#include "vtab/host/host_sql.h"
+#include "vtab/table/rowid.h"
 #include "vtab/time_guard/in_list.h"
 
 namespace datanotes {
@@ -13,6 +16,7 @@ namespace {
 
 // A value that this many rows share is quicker to scan for.
 constexpr size_t kMostCandidates = 32;
+constexpr size_t kLookupsWorthView = 256;
 
 // The one number of a numeric column that may equal `value`, or NULL. 4 and 4.0 are one key only
 // once both are of the column's type.
@@ -38,7 +42,7 @@ std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, si
   } else if (column == TableRows::kRowidColumn) {
     const Cell rowid = NumberOfType(Type::kInteger, value);
     const auto* id = std::get_if<int64_t>(&rowid);
-    if (id != nullptr && !IsPastRowid(*id)) note = snapshot.Find(static_cast<NoteId>(*id));
+    if (id != nullptr) note = RowWithRowid(snapshot, table, *id);
   } else if (const Type type = table.ColumnOfCell(column).type.type; IsNumeric(type)) {
     return snapshot.Holding(table, column, NumberOfType(type, value), kMostCandidates);
   } else {
@@ -47,12 +51,36 @@ std::vector<NoteRef> Candidates(const Snapshot& snapshot, const Table& table, si
   return note ? std::vector{*std::move(note)} : std::vector<NoteRef>();
 }
 
+// Bounds within which lie all the values of `column` that pass `tests`.
+ValueRange RangeOf(std::span<const ColumnTest> tests, size_t column) {
+  using enum ColumnTest::Test;
+  ValueRange range;
+  for (const ColumnTest& each : tests) {
+    if (each.column != column || each.rank != nullptr || each.numerals || each.operands.size() != 1)
+      continue;
+    if (each.test == kOneOf || each.test == kAtLeast || each.test == kAbove)
+      range.low = each.operands[0];
+    if (each.test == kOneOf || each.test == kAtMost || each.test == kBelow)
+      range.high = each.operands[0];
+  }
+  return range;
+}
+
+bool IsLookup(const NoteTable& table, const Term& term) {
+  return term.op == SQLITE_INDEX_CONSTRAINT_EQ &&
+         (term.field < 0 || table.fields[static_cast<size_t>(term.field)].keyed);
+}
+
+// `SET id = id - 1` needs the rows in the order in which it would meet a plain table's.
+bool MayRenumber(const NoteTable& table, const Binding& binding, const ScanPlan& plan) {
+  const auto finds_one = [&](const Term& term) { return IsLookup(table, term) && !term.in; };
+  return binding.table->number_column && std::ranges::none_of(plan.terms, finds_one) &&
+         SteppedStatement(table.session->connection(), true) != nullptr;
+}
+
 // Beside a lookup they are not worth the asking.
 void DistrustOuterTerms(const NoteTable& table, ScanPlan& plan) {
-  const auto is_lookup = [&](const Term& term) {
-    return term.op == SQLITE_INDEX_CONSTRAINT_EQ &&
-           (term.field < 0 || table.fields[static_cast<size_t>(term.field)].keyed);
-  };
+  const auto is_lookup = [&](const Term& term) { return IsLookup(table, term); };
   if (std::any_of(plan.terms.begin(), plan.terms.end(), MayBeOuterTerm) &&
       (std::any_of(plan.terms.begin(), plan.terms.end(), is_lookup) ||
        MayRunOuterJoin(table.session->connection()))) {
@@ -78,7 +106,6 @@ std::vector<SortKey> SortKeysOf(const NoteTable& table, const Binding& binding,
     const Field& field = table.fields[index];
     key.column = field.is_cell ? table.ColumnOf(binding, index) : TableRows::kPathColumn;
     key.rank = field.collation.rank ? &field.collation.rank : nullptr;
-    key.own_rank = binding.unchanged[index];
   }
   // Rows come in that order as it is.
   if (!keys.empty() && keys.back().column == TableRows::kPathColumn && !keys.back().descending) {
@@ -117,7 +144,7 @@ NoteCursor::NoteCursor(NoteTable& table)
       table_(table),
       hold_(*table.session),
       snapshot_(table.session->database().State()),
-      binding_(table.Bind(snapshot_)) {
+      binding_(table.BindToRead(snapshot_)) {
   table.session->database().DependOn(snapshot_, binding_->id);
 }
 
@@ -130,17 +157,25 @@ void NoteCursor::Adopt(const char* plan) {
     RequireHarmlessUse(table_.session->connection(), table_.time_columns);
   }
   // SQLite's own sort keeps the order of the ties that it is given.
-  if (plan_.order.empty() && SortsUntold(table_.session->connection(), plan)) {
+  if (plan_.order.empty() &&
+      (MayRenumber(table_, *binding_, plan_) || SortsUntold(table_.session->connection(), plan))) {
     plan_.order.push_back({.field = -1});
   }
   order_ = SortKeysOf(table_, *binding_, plan_);
   travels_ = plan_.time != Time::kPresent && plan_.time != Time::kUnsure;
+  if (binding_->table->number_column && !travels_ && !order_.empty() &&
+      order_.back().column == TableRows::kRowidColumn) {
+    order_.back().rowid = [this](const NoteRef& row) {
+      return RowidOf(snapshot_, *binding_->table, row);
+    };
+  }
   walk_ = {};
   plan_text_ = plan;
 }
 
 void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
   at_ = count_ = 0;
+  has_rest_ = false;
   if (plan != plan_text_) Adopt(plan);
   for (size_t i = 0; i < plan_.terms.size(); ++i) {
     const Term& term = plan_.terms[i];
@@ -152,14 +187,26 @@ void NoteCursor::Filter(const char* plan, sqlite3_value** operands) {
   }
   ++filters_;
   if (travels_) walk_.Start(table_, snapshot_, binding_->id, plan_, operands);
-  conditions_.Set(table_, *binding_, plan_, operands, travels_);
+  conditions_.Set(table_, *binding_, plan_, operands, travels_ || !order_.empty());
   if (conditions_.impossible()) return;
   if (travels_) return NextVersion();
   const ColumnTest* keyed = conditions_.keyed();
   if (keyed != nullptr && WorthLookingUp(*keyed) && LookUp(*keyed)) return;
+  if (WorthSeeking() && (SeekMatches() || SeekFirst())) return;
+  ScanPresent();
+}
+
+void NoteCursor::ScanPresent() {
   if (!view_ || view_version_ != -1) view_ = snapshot_.ScanRows(binding_->id);
   view_version_ = -1;
   Scan();
+}
+
+void NoteCursor::Continue() {
+  if (!std::exchange(has_rest_, false)) return NextVersion();
+  const NoteRef last = found_.back();
+  ScanPresent();
+  while (!Eof() && !SortsBefore(order_, last, note())) ++at_;
 }
 
 void NoteCursor::NextVersion() {
@@ -174,7 +221,6 @@ void NoteCursor::NextVersion() {
 
 // A view is quicker to ask, but costs as much to make as the table has changed, or is large.
 bool NoteCursor::WorthLookingUp(const ColumnTest& keyed) const {
-  constexpr size_t kLookupsWorthView = 256;
   if (keyed.column == TableRows::kRowidColumn) return true;
   return filters_ + keyed.operands.size() < kLookupsWorthView &&
          (keyed.column == TableRows::kPathColumn ||
@@ -190,6 +236,48 @@ bool NoteCursor::LookUp(const ColumnTest& keyed) {
       if (note.table() == binding_->id) found_.push_back(std::move(note));
     }
   }
+  ShowFound();
+  return true;
+}
+
+// Writes and reads by turns would otherwise each pay for a view of all that has been written.
+bool NoteCursor::WorthSeeking() const {
+  return !view_ && filters_ < kLookupsWorthView && snapshot_.ScanIsCostly(binding_->id);
+}
+
+bool NoteCursor::SeekMatches() {
+  for (const ColumnTest& test : conditions_.list()) {
+    if (test.column >= binding_->table->cell_count()) continue;
+    const ValueRange range = RangeOf(conditions_.list(), test.column);
+    if (IsNull(range.low) && IsNull(range.high)) continue;
+    found_ = snapshot_.RowsByValue(binding_->id, test.column, range, kMostCandidates);
+    if (found_.size() == kMostCandidates) continue;
+    ShowFound();
+    return true;
+  }
+  return false;
+}
+
+// max(), min() and ORDER BY … LIMIT ask for every row, and stop after the first few.
+bool NoteCursor::SeekFirst() {
+  if (order_.empty() || order_[0].rank != nullptr) return false;
+  const size_t column = order_[0].column;
+  if (column >= binding_->table->cell_count()) return false;
+  ValueRange range = RangeOf(conditions_.list(), column);
+  range.descending = order_[0].descending;
+  found_ = snapshot_.RowsByValue(binding_->id, column, range, kMostCandidates);
+  if (found_.size() == kMostCandidates) {
+    // Other rows may have the last value, and come first.
+    const Value last = Own(found_.back().cell(column));
+    std::erase_if(found_, [&](const NoteRef& row) { return row.cell(column) == Borrow(last); });
+    if (found_.empty()) return false;
+    has_rest_ = true;
+  }
+  ShowFound();
+  return true;
+}
+
+void NoteCursor::ShowFound() {
   if (found_.size() > 1) {
     std::sort(found_.begin(), found_.end(),
               [&](const NoteRef& a, const NoteRef& b) { return SortsBefore(order_, a, b); });
@@ -198,13 +286,27 @@ bool NoteCursor::LookUp(const ColumnTest& keyed) {
   }
   positions_ = nullptr;
   count_ = found_.size();
-  return true;
+}
+
+void NoteCursor::Sort(std::span<const TableRows::Position> rows) {
+  if (!order_.back().rowid) return SortRows(*view_, rows, order_, sorted_);
+  const Table& table = *binding_->table;
+  if (!rowids_follow_keys_) rowids_follow_keys_ = RowidsFollowKeys(snapshot_, table, *view_);
+  if (*rowids_follow_keys_) {
+    std::vector<SortKey> keys = order_;
+    keys.back().rowid = nullptr;
+    keys.insert(keys.end() - 1, SortKey{{*table.number_column, order_.back().descending}});
+    return SortRows(*view_, rows, keys, sorted_);
+  }
+  sorted_.assign(rows.begin(), rows.end());
+  std::ranges::sort(
+      sorted_, [&](auto a, auto b) { return SortsBefore(order_, view_->note(a), view_->note(b)); });
 }
 
 void NoteCursor::Scan() {
   auto rows = scanner_.Select(*view_, conditions_.list());
   if (!order_.empty() && rows.size() > 1) {
-    SortRows(*view_, rows, order_, sorted_);
+    Sort(rows);
     rows = sorted_;
   }
   positions_ = rows.data();
@@ -213,7 +315,8 @@ void NoteCursor::Scan() {
 }
 
 int64_t NoteCursor::Rowid() const {
-  return (travels_ ? walk_.tag() << kNoteBits : 0) | note().id();
+  return travels_ ? PastRowid(*binding_->table, walk_.tag(), note().id())
+                  : RowidOf(snapshot_, *binding_->table, note());
 }
 
 void NoteCursor::Column(sqlite3_context* context, size_t field) {

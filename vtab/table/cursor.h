@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "journal/snapshot/row_order.h"
@@ -28,9 +29,9 @@ class NoteCursor : public sqlite3_vtab_cursor {
 
   void Filter(const char* plan, sqlite3_value** operands);
   bool Eof() const { return at_ >= count_; }
-  // Moves on, and says whether that is all; otherwise NextVersion must follow.
-  bool Step() { return ++at_ < count_ || !travels_; }
-  void NextVersion();
+  // Moves on, and says whether that is all; otherwise Continue must follow.
+  bool Step() { return ++at_ < count_ || (!travels_ && !has_rest_); }
+  void Continue();
   int64_t Rowid() const;
 
   // Gives a cell that lies in the columns, which is most of a scan's work; false for the rest.
@@ -52,7 +53,15 @@ class NoteCursor : public sqlite3_vtab_cursor {
   bool WorthLookingUp(const ColumnTest& keyed) const;
   // False if too many rows have one of the values.
   bool LookUp(const ColumnTest& keyed);
+  bool WorthSeeking() const;
+  // These two find rows without a view, and are false if there are too many.
+  bool SeekMatches();
+  bool SeekFirst();
+  void ShowFound();
+  void NextVersion();
+  void ScanPresent();
   void Scan();
+  void Sort(std::span<const TableRows::Position> rows);
 
   NoteTable& table_;
   ReadHold hold_;
@@ -74,7 +83,9 @@ class NoteCursor : public sqlite3_vtab_cursor {
   Scanner scanner_;
   std::vector<TableRows::Position> sorted_;
   const TableRows::Position* positions_ = nullptr;
+  std::optional<bool> rowids_follow_keys_;
   std::vector<NoteRef> found_;
+  bool has_rest_ = false;  // They are only the first in order, and a scan must give the others.
   size_t at_ = 0;
   size_t count_ = 0;
 };

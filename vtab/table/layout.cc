@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "journal/sqlite/sql.h"
 #include "vtab/scan/terms.h"
+#include "vtab/time_guard/running_sql.h"
 
 namespace datanotes {
 namespace {
@@ -22,7 +25,7 @@ struct Declared {
 Declared DeclareCell(Session& session, const Column& column, Role role, bool hidden) {
   const bool keyed = column.unique || role == Role::kId;
   return {{{column.type.type, CollationOf(column)}, role, column.name, /*is_cell=*/true, keyed},
-          DeclareType(session, column, hidden)};
+          DeclareShownType(session, column, hidden)};
 }
 
 std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool published) {
@@ -49,6 +52,23 @@ std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool pub
           ours(Role::kPath, "path", "TEXT", hides_keys),
           ours(Role::kBody, "body", "TEXT", hides),
           ours(Role::kProperties, "properties", "TEXT", hides)};
+}
+
+// Whether SQLite can start the statement again unnoticed as this table opens, which a single SELECT
+// does before it gives a row.
+bool OpensBeforeAnyRow(const NoteTable& table) {
+  try {
+    const std::vector<BusyStatement> busy = BusyStatements(table.session->connection());
+    if (busy.size() != 1) return false;
+    const Tokens tokens = busy[0].tokens;
+    const auto names_it = [&](const Token& token) {
+      return token.IsName() && token.text == LowerSqlName(table.sql_name);
+    };
+    return At(tokens, 0).Is("select") && !HasKeyword(From(tokens, 1), {"select", "values"}) &&
+           std::ranges::any_of(From(tokens, IndexOf(tokens, {"from"})), names_it);
+  } catch (const UnclearSql&) {
+    return false;
+  }
 }
 
 Share ShareOf(Role role) {
@@ -96,7 +116,14 @@ void DeclareFields(NoteTable& into, const Table& table) {
     columns.push_back(QuoteName(column.field.name) + " " + column.type);
     into.fields.push_back(std::move(column.field));
   }
+  // For any other key SQLite would imagine an index. It would drop a DISTINCT on the strength of
+  // that, and integrity_check would report its pages as damage.
+  if (table.number_column) {
+    columns.push_back(
+        fmt::format("PRIMARY KEY({})", QuoteName(table.columns[*table.number_column].name)));
+  }
   DeclareColumns(session.connection(), columns);
+  into.layout = LayoutDigest(table);
 }
 
 uint64_t LayoutDigest(const Table& table) {
@@ -106,7 +133,15 @@ uint64_t LayoutDigest(const Table& table) {
         fmt::format("\n{} {} {} {} {}", column.name, TypeName(column.type.type), column.unique,
                     column.identity == Identity::kUuid, CollationOf(column).name);
   }
+  if (table.number_column) layout += fmt::format("\n{}", *table.number_column);
   return Digest(layout);
+}
+
+std::shared_ptr<const Binding> NoteTable::BindToRead(const Snapshot& snapshot) {
+  auto binding = Bind(snapshot);
+  if (binding->layout != layout && OpensBeforeAnyRow(*this))
+    session->transaction().RestartIfTablesChanged();
+  return binding;
 }
 
 std::shared_ptr<const Binding> NoteTable::Bind(const Snapshot& snapshot) {
@@ -117,10 +152,16 @@ std::shared_ptr<const Binding> NoteTable::Bind(const Snapshot& snapshot) {
          full_name);
   }
   if (!table->unreadable.empty()) Fail(Code::kInvalid, "{}", table->unreadable);
-  Binding binding{snapshot.shared_catalog(), table, snapshot.catalog().IdOf(*table), {}, {}};
+  Binding binding{snapshot.shared_catalog(), table, snapshot.catalog().IdOf(*table),
+                  LayoutDigest(*table),      {},    {}};
   for (const Field& field : fields) {
     auto column = field.is_cell ? table->FindColumn(field.name) : std::nullopt;
     if (field.role == Role::kId && !column) column = table->id_cell();
+    if (column && (AffinityOf(table->ColumnOfCell(*column).type.type) !=
+                       std::string_view(AffinityOf(field.type)) ||
+                   CollationOf(table->ColumnOfCell(*column)).name != field.collation.name)) {
+      column.reset();
+    }
     binding.columns.push_back(column.value_or(Binding::kNoColumn));
     binding.unchanged.push_back(column && table->ColumnOfCell(*column).type.type == field.type &&
                                 CollationOf(table->ColumnOfCell(*column)).name ==
@@ -132,8 +173,9 @@ std::shared_ptr<const Binding> NoteTable::Bind(const Snapshot& snapshot) {
 size_t NoteTable::ColumnOf(const Binding& binding, size_t field) const {
   if (binding.columns[field] == Binding::kNoColumn) {
     Fail(Code::kInvalid,
-         "{} no longer has the column '{}'; call datanotes_open() to see its columns", full_name,
-         fields[field].name);
+         "the schema has changed: {} no longer has the column '{}' as this statement knows it; run "
+         "the statement again",
+         full_name, fields[field].name);
   }
   return binding.columns[field];
 }

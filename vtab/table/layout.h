@@ -30,7 +30,8 @@ struct Binding {
   std::shared_ptr<const Catalog> catalog;
   const Table* table = nullptr;
   TableId id = kNoTable;
-  std::vector<size_t> columns;  // For each field; kNoColumn if it is no cell, or no longer one.
+  uint64_t layout = 0;          // The table's LayoutDigest.
+  std::vector<size_t> columns;  // For each field; kNoColumn if it is no cell, or not as declared.
   std::vector<bool> unchanged;  // Whether it still compares as it was declared to.
 };
 
@@ -42,7 +43,8 @@ struct NoteTable : VaultTable {
 
   std::string unavailable;  // Why it can only be dropped, if so.
   std::vector<Field> fields;
-  bool utf8 = true;  // Whether SQLite orders text as we do, and not by the bytes of UTF-16.
+  uint64_t layout = 0;  // The LayoutDigest of what they were declared from.
+  bool utf8 = true;     // Whether SQLite orders text as we do, and not by the bytes of UTF-16.
   int version_field = kNoField;  // A guest has these two only if history is shared.
   int timestamp_field = kNoField;
   TimeColumns time_columns;
@@ -52,6 +54,9 @@ struct NoteTable : VaultTable {
 
   // Throws if the snapshot no longer has the table, or refuses to read it.
   std::shared_ptr<const Binding> Bind(const Snapshot& snapshot);
+  // The same as a scan opens. If the table has changed, has SQLite prepare the statement anew where
+  // that is safe.
+  std::shared_ptr<const Binding> BindToRead(const Snapshot& snapshot);
   // The column of a field, which must still exist.
   size_t ColumnOf(const Binding& binding, size_t field) const;
 
@@ -65,10 +70,5 @@ void DeclareFields(NoteTable& into, const Table& table);
 
 // Differs whenever DeclareFields would declare something else.
 uint64_t LayoutDigest(const Table& table);
-
-// A present row's rowid is its note. A past row's also tells its point in time, since SQLite drops
-// rows of equal rowids from an OR.
-inline constexpr int kNoteBits = 32;
-inline bool IsPastRowid(int64_t rowid) { return rowid < 0 || rowid >> kNoteBits != 0; }
 
 }  // namespace datanotes

@@ -1,5 +1,10 @@
 // The modules of the vault's tables.
 
+#include <fmt/format.h>
+
+#include <span>
+#include <string>
+
 #include "journal/sqlite/sql.h"
 #include "vtab/host/host_tables.h"
 #include "vtab/table/cursor.h"
@@ -24,7 +29,24 @@ void Describe(NoteTable& table) {
   table.full_name = found->full_name;
   table.time_columns.table_names = {table.sql_name, found->name, found->full_name};
   DeclareFields(table, *found);
-  if (table.created) session.registry().Connected(table.sql_name, LayoutDigest(*found));
+  if (table.created) session.registry().Connected(table.sql_name, table.layout);
+}
+
+// Our own statements give the quoted name of a table that the vault has.
+void RefuseColumnList(Session& session, std::span<const char* const> arguments) {
+  const auto given = arguments.subspan(3);
+  const std::string first = given.empty() ? "" : UnquoteText(given[0]);
+  const bool quoted = !given.empty() && first != given[0];
+  if (quoted ? first.find_first_of(" ,") == std::string::npos
+             : given.size() == 1 && session.has_vault() &&
+                   session.database().Peek().schema().FindTable(first) != nullptr) {
+    return;
+  }
+  std::string columns = quoted ? first : fmt::to_string(fmt::join(given, ", "));
+  if (columns.empty()) columns = "title TEXT";
+  Fail(Code::kInvalid,
+       "CREATE VIRTUAL TABLE cannot make a vault's table; call SELECT create_table({}, {})",
+       QuoteText(arguments[2]), QuoteText(columns));
 }
 
 template <bool kCreating>
@@ -33,6 +55,7 @@ int ConnectNotes(sqlite3* connection, void* registration, int count, const char*
   const auto session = Session::Of(registration);
   return Guard(*session, *message, [&] {
     auto table = std::make_unique<NoteTable>(session);
+    if (kCreating) RefuseColumnList(*session, {arguments, static_cast<size_t>(count)});
     table->Identify({arguments, static_cast<size_t>(count)}, kCreating);
     try {
       Describe(*table);
@@ -68,7 +91,7 @@ void AddReading(sqlite3_module& module) {
   };
   module.xNext = [](sqlite3_vtab_cursor* cursor) noexcept {
     if (NoteCursorOf(cursor).Step()) return SQLITE_OK;
-    return Guard(cursor->pVtab, [&] { NoteCursorOf(cursor).NextVersion(); });
+    return Guard(cursor->pVtab, [&] { NoteCursorOf(cursor).Continue(); });
   };
   module.xEof = [](sqlite3_vtab_cursor* cursor) noexcept {
     return NoteCursorOf(cursor).Eof() ? 1 : 0;

@@ -142,7 +142,8 @@ void DeclareView(ViewTable& table) {
   for (const ViewField& field : TranslateGranted(snapshot.schema(), view, table.grant).fields) {
     const Column& column = field.column;
     table.fields.push_back({column.name, IsNumeric(column.type.type)});
-    columns.push_back(QuoteName(column.name) + " " + DeclareType(session, column, field.hidden));
+    columns.push_back(QuoteName(column.name) + " " +
+                      DeclareShownType(session, column, field.hidden));
   }
   DeclareColumns(session.connection(), columns);
   if (table.created) {

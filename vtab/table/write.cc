@@ -9,6 +9,7 @@
 #include "journal/sqlite/values.h"
 #include "vtab/host/given_values.h"
 #include "vtab/table/cursor.h"
+#include "vtab/table/rowid.h"
 
 namespace datanotes {
 namespace {
@@ -20,21 +21,21 @@ class GivenRow {
       : table_(table), edits_(edits), binding_(table.Bind(edits.now())), values_(values) {}
 
   Operation Insert(sqlite3_int64& rowid) {
-    if (sqlite3_value_type(values_[1]) != SQLITE_NULL) FailFixed("rowid");
     AboutNewRow(*binding_->table, [&] { ReadValues(); });
     RowValues given = Given([&](size_t field) { return !IsNull(cells_[field]); });
-    rowid = InsertRow(edits_, *binding_->table, std::move(given), conflict());
-    RequireDerivedId(static_cast<NoteId>(rowid));
+    if (sqlite3_value_type(values_[1]) != SQLITE_NULL) GiveRowid(given);
+    const NoteId note = InsertRow(edits_, *binding_->table, std::move(given), conflict());
+    rowid = RowidOf(edits_.now(), *binding_->table, edits_.now().Find(note).value());
+    RequireDerivedId(note);
     CheckReturning(table_, [&](size_t field) {
-      const Value stored = AsRead(edits_.now(), static_cast<NoteId>(rowid), field);
+      const Value stored = AsRead(edits_.now(), note, field);
       return ToText(Borrow(stored)) == ToText(cells_[field]);
     });
     return {"insert_row", "insert into " + binding_->table->name};
   }
 
   Operation Update(const Snapshot& start) {
-    if (CellOf(values_[0]) != CellOf(values_[1])) FailFixed("rowid");
-    if (const auto row = Target()) {
+    if (const auto row = Target(start)) {
       const NoteId note = row->id();
       AboutNote(row->path(), [&] { ReadValues(); });
       // UPDATE … FROM may not say which values it leaves alone. Those come back as they were read.
@@ -44,6 +45,7 @@ class GivenRow {
         if (sqlite3_value_nochange(value(field)) != 0) return false;
         return told || Borrow(AsRead(start, note, field)) != cells_[field];
       });
+      if (CellOf(values_[0]) != CellOf(values_[1])) GiveRowid(given);
       given.read = &start;
       RequireDerivedId(note);
       UpdateRow(edits_, note, std::move(given), conflict());
@@ -51,8 +53,8 @@ class GivenRow {
     return {"update_row", "update " + binding_->table->name};
   }
 
-  Operation Delete() {
-    if (const auto row = Target()) DeleteRow(edits_, row->id());
+  Operation Delete(const Snapshot& start) {
+    if (const auto row = Target(start)) DeleteRow(edits_, row->id());
     return {.op = "delete_rows", .summary = "archive", .rows_of = binding_->table->name};
   }
 
@@ -68,6 +70,18 @@ class GivenRow {
                            ? given_.Read(value(i), name, binding_->table->columns[column].type)
                            : given_.Read(value(i), name));
     }
+  }
+
+  // The rowid is another name for an INTEGER PRIMARY KEY.
+  void GiveRowid(RowValues& given) const {
+    const auto column = binding_->table->number_column;
+    if (!column) FailFixed("rowid");
+    const Cell rowid = CellOf(values_[1]);
+    if (given.cells[*column].value_or(rowid) != rowid) {
+      Fail(Code::kConstraint, "the rowid of {} is its column '{}'; give only one of them",
+           table_.full_name, binding_->table->columns[*column].name);
+    }
+    given.cells[*column] = rowid;
   }
 
   // Where the notes hold no id, a write may only repeat the one that the row has.
@@ -90,15 +104,17 @@ class GivenRow {
   }
 
   // Nullopt if an earlier row of the statement has replaced it.
-  std::optional<NoteRef> Target() const {
+  std::optional<NoteRef> Target(const Snapshot& start) const {
     const int64_t rowid = sqlite3_value_int64(values_[0]);
-    if (IsPastRowid(rowid)) {
+    if (IsPastRowid(*binding_->table, rowid)) {
       Fail(Code::kConstraint,
            "the past cannot be written. To bring old values back, use restore_table, or UPDATE {0} "
            "SET … FROM {0}(5) old WHERE old.id = {0}.id",
            binding_->table->name);
     }
-    const auto note = edits_.now().Find(static_cast<NoteId>(rowid));
+    // SQLite took all the rowids first, and earlier rows may have changed their keys since.
+    const auto read = RowWithRowid(start, *binding_->table, rowid);
+    const auto note = read ? edits_.now().Find(read->id()) : std::nullopt;
     return note && note->table() == binding_->id ? note : std::nullopt;
   }
 
@@ -148,7 +164,7 @@ void WriteNoteRow(NoteTable& table, std::span<sqlite3_value*> values, sqlite3_in
                                                                      : kUpdate;
   table.session->transaction().WriteRow(change, [&](Edits& edits, const Snapshot& start) {
     GivenRow write(table, edits, values);
-    if (change == kDelete) return write.Delete();
+    if (change == kDelete) return write.Delete(start);
     return change == kInsert ? write.Insert(rowid) : write.Update(start);
   });
 }

@@ -58,7 +58,7 @@ size_t RemovableColumn(const Schema& schema, const Table& table, std::string_vie
   if (!SameName(name, "name")) return index;
   for (const Table& other : schema.tables) {
     for (const Column& column : other.columns) {
-      if (column.vocabulary != &table) continue;
+      if (column.vocabulary != &table || column.vocabulary_column) continue;
       Fail(Code::kConstraint,
            "{}.{} takes its words from the column 'name' of {}; remove its `vocabulary` first",
            other.full_name, column.name, table.full_name);
@@ -109,6 +109,18 @@ void RequireSameRows(const Edits& edits, const Table& table) {
   }
 }
 
+// What AlterColumn needs to give `column` this definition and no other.
+Json KeysToReplace(const Column& column, Json definition) {
+  for (const auto& old : column.definition.items()) definition.emplace(old.key(), nullptr);
+  definition.erase("name");
+  return definition;
+}
+
+bool HasRule(const Json& entry, const TableRule& rule) {
+  return entry.contains(rule.map) && std::find(entry[rule.map].begin(), entry[rule.map].end(),
+                                               rule.value) != entry[rule.map].end();
+}
+
 Operation ColumnOperation(std::string op, std::string_view column, const Table& table) {
   const std::string verb = op.substr(0, op.find('_'));
   return {.op = std::move(op),
@@ -117,27 +129,42 @@ Operation ColumnOperation(std::string op, std::string_view column, const Table& 
 
 }  // namespace
 
-Operation AddColumn(Edits& edits, const Table& table, std::string_view columns) {
+Operation AddColumn(Edits& edits, const Table& table, std::string_view columns,
+                    IfExists if_exists) {
   RequireVisibleRows(table);
-  const Json added =
+  const auto [given, rules] =
       ParseColumns(edits.now().schema(), QualifiedName::Of(table.full_name), columns);
-  if (added.empty()) Fail(Code::kInvalid, "no column is given; write one such as 'year INT'");
-  Json entry = table.entry;
-  for (const Json& column : added) {
-    RequireFreeColumnName(table, column["name"].get<std::string>());
-    entry["columns"].push_back(column);
+  if (given.empty()) Fail(Code::kInvalid, "no column is given; write one such as 'year INT'");
+  const auto present = [&]() -> const Table& {
+    return edits.now().schema().GetTable(table.full_name);
+  };
+  Json added = Json::array();
+  for (const Json& column : given) {
+    const auto& name = column["name"].get_ref<const std::string&>();
+    if (if_exists == IfExists::kRefuse) RequireFreeColumnName(table, name);
+    if (!table.FindColumn(name)) {
+      added.push_back(column);
+    } else if (if_exists == IfExists::kReplace) {
+      AlterColumn(edits, present(), name,
+                  KeysToReplace(present().columns[present().GetColumn(name)], column));
+    }
+  }
+  if (added.empty() && if_exists == IfExists::kSkip) return Skipped("add_column");
+  Json entry = present().entry;
+  for (const Json& column : added) entry["columns"].push_back(column);
+  for (const TableRule& rule : rules) {
+    if (if_exists == IfExists::kRefuse || !HasRule(entry, rule)) AddRule(entry, rule);
   }
   ProposeMetastore(edits, yaml::Set(edits.now().schema().text, table.location, entry));
 
-  const Snapshot declared = edits.now();
-  const Table& grown = declared.schema().GetTable(table.full_name);
+  const Table& grown = present();
   std::vector<size_t> indexes;
   for (const Json& column : added)
     indexes.push_back(grown.GetColumn(column["name"].get<std::string>()));
   FillDefaults(edits, grown, indexes);
   FillComputed(edits, grown, indexes);
   RequireSameRows(edits, table);
-  return ColumnOperation("add_column", grown.columns[indexes.front()].name, table);
+  return ColumnOperation("add_column", given[0]["name"].get<std::string>(), table);
 }
 
 Operation AlterColumn(Edits& edits, const Table& table, std::string_view column, const Json& keys) {
@@ -201,7 +228,8 @@ Operation DropColumn(Edits& edits, const Table& table, std::string_view column) 
   const Snapshot start = edits.now();
   const size_t index = RemovableColumn(start.schema(), table, column);
   const Column& dropped = table.columns[index];
-  std::vector<Mention> mentions = ColumnMentions(start.schema(), table, index, dropped.name + "_");
+  std::vector<Mention> mentions =
+      ColumnMentions(start.schema(), table, index, table.OurName(dropped.name));
   std::erase_if(mentions, [&](const Mention& mention) { return mention.column == &dropped; });
   RequireUnmentioned(fmt::format("the column '{}'", dropped.name), mentions);
   if (table.columns.size() - (table.id_column ? 1 : 0) == 1) {

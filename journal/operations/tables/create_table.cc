@@ -60,11 +60,13 @@ Json NewEntry(const Edits& edits, Json columns, const std::string& filename, con
 Operation CreateTable(Edits& edits, std::string_view name, std::string_view columns,
                       const Json& options) {
   const QualifiedName table = NewTableName(edits.now().schema(), name);
-  Json definitions = ParseColumns(edits.now().schema(), table, columns);
+  auto [definitions, rules] = ParseColumns(edits.now().schema(), table, columns);
   if (definitions.empty()) Fail(Code::kInvalid, "a table needs a column, such as 'title TEXT'");
   PutUuidFirst(definitions);
   const std::string filename = DefaultFilename(definitions);
-  AddTable(edits, table, NewEntry(edits, std::move(definitions), filename, options));
+  Json entry = NewEntry(edits, std::move(definitions), filename, options);
+  for (const TableRule& rule : rules) AddRule(entry, rule);
+  AddTable(edits, table, entry);
   return {.op = "create_table", .summary = "create table " + table.Full()};
 }
 

@@ -9,7 +9,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "journal/operations/tables/definition/column_definition.h"
+#include "journal/operations/tables/definition/table_rule.h"
 #include "journal/operations/tables/metastore_edit.h"
+#include "journal/rules/sql_check.h"
 #include "vault/filter/filter.h"
 #include "vault/schema/generated.h"
 #include "vault/schema/pattern.h"
@@ -119,10 +121,14 @@ void AddRuleMentions(const ColumnRenaming& renaming, const Table& owner, Mention
   list.InTable(owner, {"options", "where"}, "`where`", owner.where,
                renaming.InFilter(owner, owner.where));
   for (const Constraint& constraint : owner.constraints) {
-    list.InTable(owner, {"constraints", constraint.name}, "CHECK " + constraint.name,
+    if (constraint.is_sql) continue;
+    list.InTable(owner, {kFilterRules, constraint.name}, "CHECK " + constraint.name,
                  constraint.check, renaming.InFilter(owner, constraint.check));
   }
   for (const Column& column : owner.columns) {
+    if (column.vocabulary == &renaming.table && column.vocabulary_column == renaming.index) {
+      list.InColumn(owner, column, "vocabulary_column", renaming.to);
+    }
     if (!column.ref_by.is_null()) {
       list.InColumn(owner, column, "ref_by",
                     RenamedRefBy(renaming, &owner, column.ref, column.ref_by));
@@ -142,6 +148,23 @@ void RenameInLink(const ColumnRenaming& renaming, Json& link) {
     link["ref_by"] = RenamedRefBy(renaming, nullptr, &ref, link["ref_by"]);
   if (link.contains("ref_where")) link["ref_where"] = renaming.InFilter(ref, link["ref_where"]);
   if (renaming.Names(&ref, link.value("inverse", Json()))) link["inverse"] = renaming.to;
+}
+
+void AddKeyAndSqlMentions(const ColumnRenaming& renaming, MentionList& list) {
+  const Table& table = renaming.table;
+  for (const Constraint& constraint : table.constraints) {
+    if (!constraint.is_sql) continue;
+    list.InTable(table, {kSqlRules, constraint.name}, "CHECK " + constraint.name, constraint.check,
+                 RenameInCheck(table, constraint.check, renaming.index, renaming.to));
+  }
+  for (const TableKey& key : table.keys) {
+    const Json& written = table.entry[kKeyRules][key.name];
+    Json renamed = written;
+    for (Json& name : renamed) {  // A lone name is its own only item.
+      if (renaming.Names(&table, name)) name = renaming.to;
+    }
+    list.InTable(table, {kKeyRules, key.name}, "key " + key.name, written, std::move(renamed));
+  }
 }
 
 void AddPatternMentions(const ColumnRenaming& renaming, MentionList& list) {
@@ -169,6 +192,7 @@ std::vector<Mention> ColumnMentions(const Schema& schema, const Table& table, si
   const ColumnRenaming renaming{table, column, new_name};
   MentionList list(schema);
   AddPatternMentions(renaming, list);
+  AddKeyAndSqlMentions(renaming, list);
   for (const Table& owner : schema.tables) AddRuleMentions(renaming, owner, list);
   list.InUnusedBases([&](Json& definition) {
     if (NamedTable(schema, definition, "ref") == &table) RenameInLink(renaming, definition);

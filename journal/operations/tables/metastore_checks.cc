@@ -48,6 +48,24 @@ void RequireNoNewMalformedRule(const Catalog& before, const Table* old, const Ca
   if (!faults.empty()) Fail(Code::kInvalid, "in {}, {}", table.full_name, faults.begin()->second);
 }
 
+void RequireNoNewMalformedSql(const Catalog& before, const Table* old, const Catalog& after,
+                              const Table& table) {
+  if (old != nullptr && old->definition_digest == table.definition_digest) return;
+  for (const auto& check : after.Derived<Rulebook>().Of(table).sql_checks) {
+    const std::string fault = check->Fault();
+    const auto was_so = [&](const auto& earlier) {
+      return earlier->constraint().check == check->constraint().check && !earlier->Fault().empty();
+    };
+    if (fault.empty() ||
+        (old != nullptr &&
+         std::ranges::any_of(before.Derived<Rulebook>().Of(*old).sql_checks, was_so))) {
+      continue;
+    }
+    Fail(Code::kInvalid, "the CHECK {} of {} cannot be used: {}", check->constraint().name,
+         table.full_name, fault);
+  }
+}
+
 void RequireSameTargets(const Catalog& before, const Table& old, const Catalog& after,
                         const Table& table) {
   for (const Column& column : table.columns) {
@@ -102,6 +120,7 @@ void RequireNoNewFault(const Snapshot& before, const Snapshot& after) {
            kMostColumns);
     }
     RequireNoNewMalformedRule(before.catalog(), old, after.catalog(), table);
+    RequireNoNewMalformedSql(before.catalog(), old, after.catalog(), table);
     if (old != nullptr) RequireSameTargets(before.catalog(), *old, after.catalog(), table);
   }
   RequireSameClaims(before, after);

@@ -70,12 +70,7 @@ yaml::Path PathIn(const Table& table, const yaml::Path& inside) {
   return path;
 }
 
-void RequireIdentifier(std::string_view what, std::string_view name) {
-  constexpr size_t kLongest = 128;  // It may become the name of a folder.
-  if (name.size() > kLongest) {
-    Fail(Code::kInvalid, "the name of a {} may have at most {} characters", what, kLongest);
-  }
-  if (IsSchemaName(name)) return;
+std::string UsableIdentifier(std::string_view name) {
   std::string usable = Fold(name);
   std::ranges::replace_if(
       usable,
@@ -83,19 +78,28 @@ void RequireIdentifier(std::string_view what, std::string_view name) {
         return !IsSchemaName(std::string{'a', c});
       },
       '_');
-  if (!IsSchemaName(usable)) usable.insert(0, "my_");
+  return IsSchemaName(usable) ? usable : "my_" + usable;
+}
+
+void RequireIdentifier(std::string_view what, std::string_view name) {
+  constexpr size_t kLongest = 128;  // It may become the name of a folder.
+  if (name.size() > kLongest) {
+    Fail(Code::kInvalid, "the name of a {} may have at most {} characters", what, kLongest);
+  }
+  if (IsSchemaName(name)) return;
   Fail(Code::kInvalid,
        "'{}' cannot name a {}; start with a lower-case letter and go on with those, digits and "
        "'_', as in '{}'",
-       name, what, usable);
+       name, what, UsableIdentifier(name));
 }
 
-QualifiedName NewTableName(const Schema& schema, std::string_view name, const Table* beside) {
+QualifiedName QualifyName(const Schema& schema, std::string_view name,
+                          const QualifiedName* beside) {
   const std::vector<std::string> parts = NameParts(name);
   if (parts.size() > 3) {
     Fail(Code::kInvalid, "'{}' has too many parts; write catalog.schema.table", name);
   }
-  QualifiedName made = beside != nullptr ? QualifiedName::Of(beside->full_name)
+  QualifiedName made = beside != nullptr ? *beside
                                          : QualifiedName{schema.config.default_catalog,
                                                          schema.config.default_schema, ""};
   made.table = parts.back();
@@ -104,7 +108,13 @@ QualifiedName NewTableName(const Schema& schema, std::string_view name, const Ta
   RequireIdentifier("table", made.table);
   RequireIdentifier("schema", made.schema);
   RequireIdentifier("catalog", made.catalog);
+  return made;
+}
 
+QualifiedName NewTableName(const Schema& schema, std::string_view name, const Table* beside) {
+  const QualifiedName near =
+      beside != nullptr ? QualifiedName::Of(beside->full_name) : QualifiedName();
+  QualifiedName made = QualifyName(schema, name, beside != nullptr ? &near : nullptr);
   const std::string full_name = made.Full();
   const auto has_it = [&](const auto& other) { return other.full_name == full_name; };
   if (std::ranges::any_of(schema.tables, has_it)) {

@@ -29,11 +29,16 @@ struct QualifiedName {
 // The way to something inside the entry of `table`.
 yaml::Path PathIn(const Table& table, const yaml::Path& inside);
 
+// A name like this one that the metastore allows.
+std::string UsableIdentifier(std::string_view name);
 // Throws, suggesting a name that works, unless `name` may be given to a `what` ("table", "CHECK").
 void RequireIdentifier(std::string_view what, std::string_view name);
 
 // The name of one, two or three parts that a user gave to a new table. Missing parts are those of
-// `beside`, else the database's defaults. Throws if it is no valid name, or a table or view has it.
+// `beside`, else the database's defaults. Throws if it is no valid name.
+QualifiedName QualifyName(const Schema& schema, std::string_view name,
+                          const QualifiedName* beside = nullptr);
+// The same, and throws if a table or view has it.
 QualifiedName NewTableName(const Schema& schema, std::string_view name,
                            const Table* beside = nullptr);
 

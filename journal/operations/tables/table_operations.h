@@ -1,15 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include "base/json.h"
 #include "journal/draft/edits.h"
+#include "journal/operations/if_exists.h"
 
 // The operations on tables, their columns and rules, and the database's settings. Each changes the
 // metastore and the notes together, and Edits::Finish then refuses what breaks a row. A `table` is
 // of edits.before().
 namespace datanotes {
+
+// Has `make` make a table in place of `old`, whose history, archive and numbering it takes over.
+// The old rows are archived, but for those of an adopted table, and those that `make` `adopts`.
+Operation ReplaceTable(Edits& edits, const Table& old, bool adopts,
+                       const std::function<Operation()>& make);
 
 // `columns` is as ParseColumns takes it, and `options` as WithTableOptions does. The table gets a
 // UUID column: `id`, or `uuid` if the user has an `id` of their own.
@@ -29,8 +36,9 @@ Operation AlterTable(Edits& edits, const Table& table, const Json& options);
 // another table names it.
 Operation DropTable(Edits& edits, const Table& table);
 
-// Adds the columns that ParseColumns finds in `columns`, and fills them in the rows that exist.
-Operation AddColumn(Edits& edits, const Table& table, std::string_view columns);
+// Adds the columns that ParseColumns finds in `columns`, and fills them in the rows that exist. One
+// that is replaced keeps its values, as by AlterColumn.
+Operation AddColumn(Edits& edits, const Table& table, std::string_view columns, IfExists if_exists);
 
 // Sets these keys of the column's definition; null removes one.
 Operation AlterColumn(Edits& edits, const Table& table, std::string_view column, const Json& keys);
@@ -41,11 +49,12 @@ Operation RenameColumn(Edits& edits, const Table& table, std::string_view column
 
 Operation DropColumn(Edits& edits, const Table& table, std::string_view column);
 
-// Refuses a filter that does not compile. Edits::Finish refuses one that rows break.
+// `rule` is as ParseRule takes it. Refuses one that does not compile and, if it is to `validate`,
+// has Edits::Finish refuse one that rows break.
 Operation AddConstraint(Edits& edits, const Table& table, const std::string& name,
-                        const Json& check);
+                        const std::string& rule, IfExists if_exists, bool validate);
 
-// Its hint goes with it.
+// A CHECK, with its hint, or a key.
 Operation DropConstraint(Edits& edits, const Table& table, const std::string& name);
 
 // Changes these keys of the metastore's `config`, and answers all the settings. Null, or "default"

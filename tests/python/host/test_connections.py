@@ -107,9 +107,6 @@ def test_known_columns_keep_working_after_an_outside_change(sample_vault):
     assert db.rows("SELECT title, rating FROM film WHERE rating = 4") == [("Nosferatu", 4)]
     with pytest.raises(sqlite3.IntegrityError, match="violates CHECK stars"):
         db.execute("UPDATE film SET rating = 6")
-    with pytest.raises(sqlite3.OperationalError, match="'status'; call datanotes_open"):
-        db.rows("SELECT * FROM film")
-    db.rows("SELECT datanotes_open()")
     assert db.rows("SELECT * FROM film WHERE rating = 4") == [("Nosferatu", 4, None, None)]
 
 

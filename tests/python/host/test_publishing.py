@@ -19,7 +19,8 @@ def plain_rows(file, sql):
 
 
 def table_names(file):
-    return sorted(name for (name,) in plain_rows(file, "SELECT name FROM sqlite_master"))
+    tables = plain_rows(file, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    return sorted(name for (name,) in tables)
 
 
 def export(db, *arguments):

@@ -98,7 +98,7 @@ def test_like_ignores_the_hosts_locale(tasks, tmp_path, monkeypatch):
         locale.setlocale(locale.LC_CTYPE, before)
 
 
-def test_an_order_follows_the_declared_enum_after_its_values_change(vault, db):
+def test_an_order_follows_an_enum_whose_values_change_elsewhere(vault, db):
     column = '{"name": "size", "type": "enum", "values": ["s", "l"], "ordered": true}'
     db.rows("SELECT create_table('coat', ?)", f"[{column}]")
     db.execute("INSERT INTO coat VALUES ('l'), ('s')")
@@ -106,7 +106,7 @@ def test_an_order_follows_the_declared_enum_after_its_values_change(vault, db):
     other = vault.connect()
     other.rows("""SELECT alter_column('coat', 'size', '{"values": ["l", "m", "s"]}')""")
     other.execute("INSERT INTO coat VALUES ('m')")
-    assert db.column("SELECT size FROM coat ORDER BY size") == ["s", "l", "m"]
+    assert db.column("SELECT size FROM coat ORDER BY size") == ["l", "m", "s"]
     assert other.column("SELECT size FROM coat ORDER BY size") == ["l", "m", "s"]
 
 

@@ -84,7 +84,7 @@ def test_notes_in_a_dropped_tables_own_archive_are_no_problems(vault, archive):
     assert vault.files() == before
 
 
-def test_a_missing_integer_key_says_that_rows_are_not_numbered(db):
-    db.rows("SELECT create_table('ticket', 'id INTEGER PRIMARY KEY, title TEXT')")
-    with pytest.raises(sqlite3.IntegrityError, match="not numbered for you; give it a value, such"):
+def test_a_missing_integer_key_says_what_is_numbered(db):
+    db.rows("SELECT create_table('ticket', 'id INTEGER NOT NULL UNIQUE, title TEXT')")
+    with pytest.raises(sqlite3.IntegrityError, match="only an INTEGER PRIMARY KEY is numbered"):
         db.rows("INSERT INTO ticket(title) VALUES ('First')")

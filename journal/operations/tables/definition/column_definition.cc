@@ -9,9 +9,7 @@
 #include "vault/schema/column_entry.h"
 
 namespace datanotes {
-namespace {
 
-// The table that a column of `owner` means by `name`, which may be the one being made.
 std::string FullTableName(const Schema& schema, const QualifiedName& owner, const Json& name) {
   if (!name.is_string()) Fail(Code::kInvalid, "a table's name is text, not {}", Dump(name));
   const auto& text = name.get_ref<const std::string&>();
@@ -19,8 +17,6 @@ std::string FullTableName(const Schema& schema, const QualifiedName& owner, cons
   const Table* near = schema.FindTableFrom(owner.Full(), text);
   return (near != nullptr ? *near : schema.GetTable(text)).full_name;
 }
-
-}  // namespace
 
 std::vector<std::string> ColumnAttributes() {
   std::vector<std::string> keys(kColumnKeys.begin(), kColumnKeys.end());
@@ -66,7 +62,9 @@ Json CheckedColumn(const Schema& schema, const QualifiedName& table, const Json&
     if (!value.is_null()) checked[key] = value;
   }
   if (checked.contains("vocabulary")) {
-    checked["vocabulary"] = FullTableName(schema, table, checked["vocabulary"]);
+    const std::string words = FullTableName(schema, table, checked["vocabulary"]);
+    const bool own_key = words == table.Full() && checked.contains("vocabulary_column");
+    checked["vocabulary"] = own_key ? "self" : words;
   }
   const bool to_own_table = checked.value("hierarchy", Json()) == true ||  //
                             checked.value("acyclic", Json()) == true;

@@ -22,6 +22,9 @@ Json DefineColumn(std::string_view name, const ValueType& type);
 std::string_view ColumnNameFault(std::string_view name);
 void RequireColumnName(std::string_view name);
 
+// The table that a column of `owner` means by `name`, which may be the one being made.
+std::string FullTableName(const Schema& schema, const QualifiedName& owner, const Json& name);
+
 // `definition`, of a column of `table`, as we write it: no null keys, and tables by their full
 // names. Throws at an unknown key or table.
 Json CheckedColumn(const Schema& schema, const QualifiedName& table, const Json& definition);

@@ -1,9 +1,13 @@
 #include "journal/operations/tables/definition/sql_column_list.h"
 
+#include <algorithm>
 #include <initializer_list>
+#include <utility>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "journal/operations/tables/definition/sql_types.h"
+#include "journal/operations/tables/metastore_edit.h"
 #include "journal/sqlite/tokens.h"
 
 namespace datanotes {
@@ -11,14 +15,6 @@ namespace {
 
 // What to write in place of a clause that we would not enforce; empty for any other word.
 std::string_view AdviceAgainst(const Token& word) {
-  if (word.Is("check")) {
-    return R"(a CHECK is written as a filter here; leave it out, then call add_constraint, as in )"
-           R"(add_constraint('film', 'short', '{"minutes": {"lte": 180}}'))";
-  }
-  if (word.IsAny({"autoincrement", "auto_increment", "identity"})) {
-    return "rows are not numbered; leave it out, since every row gets a UUID, or declare an "
-           "INTEGER that you fill";
-  }
   if (word.Is("as")) {
     return R"(an SQL expression cannot be kept in notes; give the columns as JSON, with a )"
            R"~(template such as "generated": "{title} ({year})")~";
@@ -38,7 +34,7 @@ void RefuseUnenforced(Tokens item, Tokens clauses) {
       advice = "a column cannot have ON CONFLICT; write INSERT OR IGNORE or INSERT OR REPLACE";
     }
     if (!advice.empty()) Fail(Code::kInvalid, "'{}': {}", SourceOf(item), advice);
-    // The brackets of PRIMARY KEY (id AUTOINCREMENT) and UNIQUE (a COLLATE NOCASE).
+    // The brackets of UNIQUE (a COLLATE NOCASE).
     if (At(clauses, i - 1).IsAny({"key", "unique"}))
       RefuseUnenforced(item, From(clauses[i].children, 1));
   }
@@ -56,85 +52,128 @@ size_t IndexOutsideType(Tokens tokens, std::initializer_list<std::string_view> w
   return tokens.size();
 }
 
-// Takes COMMENT 'why' out, and puts the brackets that SQLite wants around DEFAULT now().
-std::string LiftComment(Tokens clauses, std::string& comment) {
-  std::string rest;
-  size_t start = 0;
-  const auto replace = [&](size_t first, size_t count, std::string_view text) {
-    rest += fmt::format(" {} {}", SourceOf(clauses.subspan(start, first - start)), text);
-    start = first + count;
-  };
-  for (size_t i = 0; i < clauses.size(); ++i) {
-    const Token& next = At(clauses, i + 1);
-    if (clauses[i].Is("comment") && next.IsName() && next.kind != Token::Kind::kWord) {
-      if (next.source.size() < 2 || next.source.back() != next.source.front()) throw UnclearSql();
-      comment = next.Unquoted();
-      replace(i, 2, "");
-    } else if (clauses[i].Is("default") && next.IsName() && At(clauses, i + 2).IsGroup()) {
-      replace(i + 1, 2, fmt::format("({})", SourceOf(clauses.subspan(i + 1, 2))));
-    }
-  }
-  replace(clauses.size(), 0, "");
-  return rest;
+// How many tokens at the start of `clauses` say that the column is numbered.
+size_t NumberingLength(Tokens clauses) {
+  if (clauses[0].IsAny({"autoincrement", "auto_increment"})) return 1;
+  if (!clauses[0].IsAny({"generated", "identity"})) return 0;
+  const size_t last = IndexOf(clauses, {"identity"});
+  return last < clauses.size() ? last + 1 : 0;
 }
 
-// Notes each column that a table's key, such as UNIQUE (code COLLATE BINARY), gives a collation.
-void AddExactKeys(Tokens item, SqlColumnList& list) {
-  for (const Token& group : item) {
-    for (const Tokens key : SplitAt(group.children, {","})) {
-      if (!At(key, 1).Is("collate")) continue;
-      for (SqlColumnList::Entry& column : list.columns) {
-        column.exact = column.exact || LowerSqlName(column.name) == key[0].text;
+class ListParter {
+ public:
+  explicit ListParter(std::string_view table) : table_(table) {}
+
+  SqlColumnList Part(Tokens tokens) && {
+    if (tokens.size() == 1 && tokens[0].IsGroup()) tokens = tokens[0].children;
+    if (IndexOf(tokens, {")", ";"}) < tokens.size()) {
+      Fail(Code::kInvalid,
+           "the columns go on past a ')' or ';'; give only the list between CREATE TABLE's "
+           "brackets");
+    }
+    for (size_t start = 0; start <= tokens.size();) {
+      const size_t size = IndexOutsideType(From(tokens, start), {","});
+      const std::string rest = AddItem(tokens.subspan(start, size));
+      if (!list_.for_sqlite.empty() && !Trim(rest).empty()) list_.for_sqlite += ", ";
+      list_.for_sqlite += rest;
+      start += size + 1;
+    }
+    return std::move(list_);
+  }
+
+ private:
+  // These give what is left for SQLite.
+  std::string AddItem(Tokens item) {
+    if (item.empty()) {
+      Fail(Code::kInvalid, "a column is missing; write them as in 'title TEXT NOT NULL, year INT'");
+    }
+    if (item[0].IsAny({"constraint", "primary", "unique", "check", "foreign"})) {
+      RefuseUnenforced(item, item);
+      return LiftClauses(item, nullptr);
+    }
+    const Tokens rest = From(item, 1);
+    const size_t type_size =
+        IndexOutsideType(rest, {"constraint", "primary", "not", "null", "unique", "check",
+                                "default", "collate", "references", "generated", "as", "comment",
+                                "autoincrement", "auto_increment", "identity"});
+    RefuseUnenforced(item, From(rest, type_size));
+    SqlColumnList::Entry& column = list_.columns.emplace_back();
+    column.name = item[0].Unquoted();
+    column.type = TypeFromSql(column.name, rest.first(type_size));
+    column.exact = IndexOf(rest, {"collate"}) < rest.size();
+    column.typed = type_size > 0;
+    column.numbered = IsSerialType(At(rest, 0));
+    return std::string(item[0].source) + LiftClauses(From(rest, type_size), &column);
+  }
+
+  // Also puts the brackets that SQLite wants around DEFAULT now(). `column` is null after them all.
+  std::string LiftClauses(Tokens clauses, SqlColumnList::Entry* column) {
+    std::string rest;
+    size_t start = 0;
+    const auto replace = [&](size_t first, size_t count, std::string_view text) {
+      rest += fmt::format(" {} {}", SourceOf(clauses.subspan(start, first - start)), text);
+      start = first + count;
+    };
+    for (size_t i = 0; i < clauses.size(); i = std::max(i + 1, start)) {
+      const Token& next = At(clauses, i + 1);
+      const Token* name = At(clauses, i - 2).Is("constraint") ? &clauses[i - 1] : nullptr;
+      if (At(clauses, i - 1).IsAny({"constraint", "references"})) continue;
+      if (clauses[i].Is("check") && next.IsGroup()) {
+        TableRule rule = CheckFromSql(table_, next.children);
+        if (column != nullptr) rule.name = column->name + "_check";
+        Add(std::move(rule), name);
+        name != nullptr ? replace(i - 2, 4, "") : replace(i, 2, "");
+      } else if (clauses[i].IsAny({"key", "unique"}) && next.IsGroup()) {
+        if (clauses[i].Is("unique") && HasWord(next.children, {","}))
+          Add(KeyFromSql(next.children), name);
+        replace(i + 1, 1, LiftFromKey(next.children));
+      } else if (column == nullptr) {
+        continue;
+      } else if (const size_t length = NumberingLength(From(clauses, i)); length > 0) {
+        column->numbered = true;
+        replace(i, length, "");
+      } else if (clauses[i].Is("comment") && next.IsName() && next.kind != Token::Kind::kWord) {
+        if (next.source.size() < 2 || next.source.back() != next.source.front()) throw UnclearSql();
+        column->comment = next.Unquoted();
+        replace(i, 2, "");
+      } else if (clauses[i].Is("default") && next.IsName() && At(clauses, i + 2).IsGroup()) {
+        replace(i + 1, 2, fmt::format("({})", SourceOf(clauses.subspan(i + 1, 2))));
       }
     }
+    replace(clauses.size(), 0, "");
+    return rest;
   }
-}
 
-void AddListItem(Tokens item, SqlColumnList& list) {
-  if (item.empty()) {
-    Fail(Code::kInvalid, "a column is missing; write them as in 'title TEXT NOT NULL, year INT'");
+  // What the brackets of UNIQUE (code COLLATE BINARY) or PRIMARY KEY (id AUTOINCREMENT) say.
+  std::string LiftFromKey(Tokens key) {
+    for (const Tokens part : SplitAt(key, {","})) {
+      for (SqlColumnList::Entry& column : list_.columns) {
+        if (LowerSqlName(column.name) != At(part, 0).text) continue;
+        column.exact = column.exact || At(part, 1).Is("collate");
+        column.numbered = column.numbered || HasWord(key, {"autoincrement"});
+      }
+    }
+    return fmt::format("({})", SourceOf(key.first(IndexOf(key, {"autoincrement"}))));
   }
-  if (!list.for_sqlite.empty()) list.for_sqlite += ", ";
-  if (item[0].IsAny({"constraint", "primary", "unique", "check", "foreign"})) {
-    RefuseUnenforced(item, item);
-    AddExactKeys(item, list);
-    list.for_sqlite += SourceOf(item);
-    return;
-  }
-  const Tokens rest = From(item, 1);
-  const size_t type_size =
-      IndexOutsideType(rest, {"constraint", "primary", "not", "null", "unique", "check", "default",
-                              "collate", "references", "generated", "as", "comment",
-                              "autoincrement", "auto_increment", "identity"});
-  RefuseUnenforced(item, From(rest, type_size));
-  SqlColumnList::Entry& column = list.columns.emplace_back();
-  column.name = item[0].Unquoted();
-  column.type = TypeFromSql(column.name, rest.first(type_size));
-  column.exact = IndexOf(rest, {"collate"}) < rest.size();
-  list.for_sqlite += item[0].source;
-  list.for_sqlite += LiftComment(From(rest, type_size), column.comment);
-}
 
-SqlColumnList PartTokens(Tokens tokens) {
-  if (tokens.size() == 1 && tokens[0].IsGroup()) tokens = tokens[0].children;
-  if (IndexOf(tokens, {")", ";"}) < tokens.size()) {
-    Fail(Code::kInvalid,
-         "the columns go on past a ')' or ';'; give only the list between CREATE TABLE's brackets");
+  void Add(TableRule rule, const Token* name) {
+    if (name != nullptr) {
+      rule.name = UsableIdentifier(name->Unquoted());
+      rule.named = rule.name != kPrimaryKey;
+      if (!rule.named) rule.name += "_rule";
+    }
+    list_.rules.push_back(std::move(rule));
   }
-  SqlColumnList list;
-  for (size_t start = 0; start <= tokens.size();) {
-    const size_t size = IndexOutsideType(From(tokens, start), {","});
-    AddListItem(tokens.subspan(start, size), list);
-    start += size + 1;
-  }
-  return list;
-}
+
+  std::string_view table_;
+  SqlColumnList list_;
+};
 
 }  // namespace
 
-SqlColumnList PartColumnList(std::string_view sql) {
+SqlColumnList PartColumnList(std::string_view table, std::string_view sql) {
   try {
-    return PartTokens(Tokenize(sql));
+    return ListParter(table).Part(Tokenize(sql));
   } catch (const UnclearSql&) {
     Fail(Code::kInvalid, "a bracket or quote in the columns is never closed; close it");
   }

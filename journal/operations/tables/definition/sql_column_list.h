@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "journal/operations/tables/definition/table_rule.h"
 #include "vault/note/value.h"
 
 namespace datanotes {
@@ -14,13 +15,16 @@ struct SqlColumnList {
     std::string name;
     ValueType type;
     std::string comment;
-    bool exact = false;  // It has COLLATE BINARY.
+    bool exact = false;     // It has COLLATE BINARY.
+    bool typed = false;     // Its type is given.
+    bool numbered = false;  // It says AUTOINCREMENT, SERIAL or the like.
   };
   std::vector<Entry> columns;
-  std::string for_sqlite;  // The list without types and comments. It is one list and no more.
+  std::vector<TableRule> rules;  // Its CHECKs and composite unique keys.
+  std::string for_sqlite;  // The list without types, comments and CHECKs. One list and no more.
 };
 
 // Throws, naming the way that works, at a clause that SQLite would accept and we would not enforce.
-SqlColumnList PartColumnList(std::string_view sql);
+SqlColumnList PartColumnList(std::string_view table, std::string_view sql);
 
 }  // namespace datanotes

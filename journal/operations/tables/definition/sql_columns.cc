@@ -23,6 +23,7 @@ struct SqlClauses {
   std::string default_sql;
   std::string references;
   std::string referenced_column;
+  bool cascades = false;  // ON UPDATE.
 };
 
 std::string TextAt(const std::vector<Value>& row, size_t index) {
@@ -33,28 +34,40 @@ size_t NumberAt(const std::vector<Value>& row, size_t index) {
 }
 
 void ReadUniqueKeys(Connection& scratch, std::vector<SqlClauses>& columns) {
-  for (const auto& key : scratch.Query(
-           "SELECT max(c.cid), count(*), group_concat(c.name, ', ') FROM pragma_index_list('t') i, "
-           "pragma_index_info(i.name) c GROUP BY i.name")) {
-    if (NumberAt(key, 1) > 1) {
-      Fail(Code::kInvalid,
-           R"(a key over several columns ({}) cannot be enforced; give the columns as JSON, and )"
-           R"(add one that joins them, with "generated": "{{a}} {{b}}" and "unique": true)",
-           TextAt(key, 2));
-    }
+  for (const auto& key :
+       scratch.Query("SELECT max(c.cid) FROM pragma_index_list('t') i, pragma_index_info(i.name) c "
+                     "GROUP BY i.name HAVING count(*) = 1")) {
     columns.at(NumberAt(key, 0)).unique = true;
   }
+}
+
+Json ReadPrimaryKey(Connection& scratch, const SqlColumnList& list) {
+  Json key = Json::array();
+  for (const auto& row :
+       scratch.Query("SELECT name FROM pragma_table_info('t') WHERE pk ORDER BY pk")) {
+    key.push_back(TextAt(row, 0));
+  }
+  for (const SqlColumnList::Entry& column : list.columns) {
+    if (column.numbered &&
+        (key != Json::array({column.name}) || column.type.type != Type::kInteger)) {
+      Fail(Code::kInvalid,
+           "column '{0}': only the primary key is numbered; write {0} INTEGER PRIMARY KEY",
+           column.name);
+    }
+  }
+  return key;
 }
 
 void ReadForeignKeys(Connection& scratch, std::vector<SqlClauses>& columns) {
   for (
       const auto& key : scratch.Query(
           R"(SELECT c.cid, c.name, k."table", k."to", k.seq > 0, k.on_delete NOT IN ('NO ACTION', )"
-          R"('RESTRICT') OR k.on_update LIKE 'SET%' FROM pragma_foreign_key_list('t') k )"
+          R"('RESTRICT') OR k.on_update LIKE 'SET%', k.on_update = 'CASCADE' )"
+          R"(FROM pragma_foreign_key_list('t') k )"
           R"(JOIN pragma_table_info('t') c ON c.name = k."from")")) {
     SqlClauses& column = columns.at(NumberAt(key, 0));
     if (NumberAt(key, 4) != 0 || !column.references.empty()) {
-      Fail(Code::kInvalid, "column '{}': a reference is one LINK column that REFERENCES one table",
+      Fail(Code::kInvalid, "column '{}': a reference is one column that REFERENCES one table",
            TextAt(key, 1));
     }
     if (NumberAt(key, 5) != 0) {
@@ -65,6 +78,7 @@ void ReadForeignKeys(Connection& scratch, std::vector<SqlClauses>& columns) {
     }
     column.references = TextAt(key, 2);
     column.referenced_column = TextAt(key, 3);
+    column.cascades = NumberAt(key, 6) != 0;
   }
 }
 
@@ -141,31 +155,67 @@ Json DefaultFromSql(Connection& scratch, const SqlClauses& clauses, SqlColumnLis
   return ValueToJson(column.type, Borrow(value.value));
 }
 
-// The key that holds the referenced table. Text becomes a link, unless it must be a row's name.
-std::string ReferenceKey(const SqlClauses& clauses, SqlColumnList::Entry& column) {
-  Type& element = column.type.type == Type::kList ? column.type.items : column.type.type;
-  const std::string target = Fold(clauses.referenced_column);
-  if (element == Type::kString && target == "name") return "vocabulary";
-  if (element != Type::kLink && (element != Type::kString || (!target.empty() && target != "id"))) {
-    Fail(Code::kInvalid,
-         "column '{0}': a note refers to another by a link, such as '[[Horror]]'; write {0} LINK "
-         "REFERENCES {1}, or leave out REFERENCES to keep a plain value",
-         column.name, clauses.references);
+// The columns of a referenced table that the user declared, and its primary key.
+struct ParentKeys {
+  std::vector<SqlColumnList::Entry> columns;
+  Json primary_key = Json::array();
+
+  const SqlColumnList::Entry* Find(std::string name) const {
+    if (name.empty() && primary_key.size() == 1) name = primary_key[0].get<std::string>();
+    const auto found =
+        std::ranges::find_if(columns, [&](const auto& each) { return SameName(each.name, name); });
+    return found != columns.end() ? &*found : nullptr;
   }
-  element = Type::kLink;
-  return "ref";
+};
+
+ParentKeys KeysOfParent(const Table& table) {
+  ParentKeys parent;
+  for (const Column& column : table.columns) {
+    if (column.identity != Identity::kUuid) parent.columns.push_back({column.name, column.type});
+  }
+  if (const TableKey* key = table.PrimaryKey()) parent.primary_key = table.NamesOf(*key);
+  return parent;
 }
 
-Json DefinitionFromSql(Connection& scratch, SqlColumnList::Entry column,
-                       const SqlClauses& clauses) {
-  const std::string reference = clauses.references.empty() ? "" : ReferenceKey(clauses, column);
+// The keys that say what the column refers to. Text becomes a link, unless it names a column.
+Json ReferenceKeys(const SqlClauses& clauses, const ParentKeys& parent,
+                   SqlColumnList::Entry& column) {
+  Type& element = column.type.type == Type::kList ? column.type.items : column.type.type;
+  const std::string target = Fold(clauses.referenced_column);
+  const SqlColumnList::Entry* key = parent.Find(target);
+  if (element == Type::kString && target == "name") return {{"vocabulary", clauses.references}};
+  if (element == Type::kLink ||
+      (element == Type::kString && (target.empty() || (target == "id" && key == nullptr)))) {
+    element = Type::kLink;
+    return {{"ref", clauses.references}};
+  }
+  if (key == nullptr) {
+    Fail(Code::kInvalid,
+         "column '{0}': {1} has no such key to refer to; name one of its unique columns, as in "
+         "REFERENCES {1}(code), or write {0} LINK REFERENCES {1}",
+         column.name, clauses.references);
+  }
+  if (clauses.cascades) {
+    Fail(Code::kInvalid,
+         "column '{0}': only a link follows ON UPDATE CASCADE; leave that out, or write {0} LINK "
+         "REFERENCES {1}",
+         column.name, clauses.references);
+  }
+  if (!column.typed) column.type = key->type;
+  return {{"vocabulary", clauses.references}, {"vocabulary_column", key->name}};
+}
+
+Json DefinitionFromSql(Connection& scratch, SqlColumnList::Entry column, const SqlClauses& clauses,
+                       const ParentKeys& parent) {
+  const Json reference =
+      clauses.references.empty() ? Json::object() : ReferenceKeys(clauses, parent, column);
   const Json default_value = DefaultFromSql(scratch, clauses, column);
   Json definition = DefineColumn(column.name, column.type);
   if (clauses.required) definition["required"] = true;
   if (clauses.unique) definition["unique"] = true;
   if (column.exact) definition["exact"] = true;
   if (!default_value.is_null()) definition["default"] = default_value;
-  if (!reference.empty()) definition[reference] = clauses.references;
+  definition.update(reference);
   if (!column.comment.empty()) definition["description"] = column.comment;
   return definition;
 }
@@ -177,31 +227,46 @@ bool LooksLikeJson(std::string_view text) {
   return text.starts_with('{');
 }
 
-// The column list of a CREATE TABLE statement, as the metastore's list of columns. A `ref` is as it
-// was written.
-Json ColumnsFromSql(std::string_view sql) {
-  SqlColumnList list = PartColumnList(sql);
+// The column list of a CREATE TABLE statement, as the metastore has it. A `ref` is as it was
+// written.
+ParsedColumns ColumnsFromSql(const Schema& schema, const QualifiedName& table,
+                             std::string_view sql) {
+  SqlColumnList list = PartColumnList(table.table, sql);
   Connection scratch;
   const std::vector<SqlClauses> clauses = ReadClauses(scratch, list.for_sqlite);
-  Json columns = Json::array();
+  const Json primary_key = ReadPrimaryKey(scratch, list);
+  ParsedColumns parsed{.rules = std::move(list.rules)};
+  if (!primary_key.empty())
+    parsed.rules.insert(parsed.rules.begin(), {kKeyRules, kPrimaryKey, true, primary_key});
   for (size_t i = 0; i < list.columns.size(); ++i) {
-    columns.push_back(DefinitionFromSql(scratch, std::move(list.columns[i]), clauses.at(i)));
+    ParentKeys parent;
+    if (const std::string& name = clauses.at(i).references; !name.empty()) {
+      const Table* existing = schema.FindTable(FullTableName(schema, table, name));
+      parent =
+          existing != nullptr ? KeysOfParent(*existing) : ParentKeys{list.columns, primary_key};
+    }
+    parsed.columns.push_back(DefinitionFromSql(scratch, list.columns[i], clauses[i], parent));
   }
-  return columns;
+  return parsed;
 }
 
 }  // namespace
 
-Json ParseColumns(const Schema& schema, const QualifiedName& table, std::string_view text) {
+ParsedColumns ParseColumns(const Schema& schema, const QualifiedName& table,
+                           std::string_view text) {
   if (text.find('\0') != std::string_view::npos ||
       FindInvalidUtf8(text) != std::string_view::npos) {
     Fail(Code::kInvalid, "the columns must be UTF-8 text without NUL characters");
   }
-  Json columns =
-      LooksLikeJson(text) ? ParseJson(text, "the list of columns") : ColumnsFromSql(text);
-  if (!columns.is_array()) columns = Json::array({columns});
-  for (Json& column : columns) column = CheckedColumn(schema, table, column);
-  return columns;
+  ParsedColumns parsed;
+  if (LooksLikeJson(text)) {
+    parsed.columns = ParseJson(text, "the list of columns");
+    if (!parsed.columns.is_array()) parsed.columns = Json::array({parsed.columns});
+  } else {
+    parsed = ColumnsFromSql(schema, table, text);
+  }
+  for (Json& column : parsed.columns) column = CheckedColumn(schema, table, column);
+  return parsed;
 }
 
 }  // namespace datanotes

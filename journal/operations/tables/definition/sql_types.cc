@@ -25,6 +25,7 @@ std::optional<Type> TypeNamed(const Token& word) {
           {"real", "double", "float", "float4", "float8", "numeric", "decimal", "dec", "money"})) {
     return Type::kNumber;
   }
+  if (IsSerialType(word)) return Type::kInteger;
   if (word.Is("bool")) return Type::kBoolean;
   if (word.IsAny({"timestamp", "timestamptz", "timestamp_ltz", "timestamp_ntz"})) {
     return Type::kDatetime;
@@ -45,12 +46,6 @@ bool IsListSuffix(const Token& token) {
 }
 
 [[noreturn]] void FailUnknownType(std::string_view column, Tokens declared) {
-  if (declared[0].IsAny({"serial", "smallserial", "bigserial"})) {
-    Fail(Code::kInvalid,
-         "column '{}': rows are not numbered; leave it out, since every row gets a UUID, or "
-         "declare an INTEGER that you fill",
-         column);
-  }
   Fail(Code::kInvalid,
        "column '{}': a note cannot hold the type {}; use TEXT, INTEGER, REAL, BOOLEAN, DATE, "
        "DATETIME, ENUM('a', 'b'), LINK, LIST, LIST<type> or JSON",
@@ -81,6 +76,8 @@ ValueType OuterType(std::string_view column, Tokens declared) {
 }
 
 }  // namespace
+
+bool IsSerialType(const Token& word) { return word.IsAny({"serial", "smallserial", "bigserial"}); }
 
 ValueType TypeFromSql(std::string_view column, Tokens declared) {
   ValueType type = OuterType(column, declared);

@@ -12,4 +12,7 @@ namespace datanotes {
 // `column`, for a type that a note cannot hold.
 ValueType TypeFromSql(std::string_view column, Tokens declared);
 
+// Whether it names Postgres's integers that number themselves.
+bool IsSerialType(const Token& word);
+
 }  // namespace datanotes
