@@ -70,6 +70,7 @@ need_ruff() {
 
 need_clients() {
   need libsqliteodbc libxerial-sqlite-jdbc-java python3-pandas python3-venv unixodbc
+  need python3-django python3-sqlalchemy sqlite-utils
   has javac || need default-jdk-headless
   need_npm better-sqlite3 12
   if has micromamba; then need_conda clients "sqlite>=3.45" datasette; fi
