@@ -84,6 +84,7 @@ void ExpireEmptyRevisions(Store& store, Instant now) {
     UPDATE store SET earliest = (SELECT coalesce(max(id), earliest) FROM commits
                                  WHERE id > earliest AND at < ?)
     WHERE paused_since <= earliest
+      AND NOT EXISTS (SELECT 1 FROM versions WHERE commit_id > earliest)
       AND NOT EXISTS (SELECT 1 FROM states WHERE until > earliest AND loss IS NULL AND digest != 0))sql",
           now - kUndoDays * kDayMs);
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support import films, put_in_git
+from support.receiver import Receiver
 from support.store import inside, install_fixture, packs_of, store_path
 
 SECRET = "zyxwvut"
@@ -191,6 +192,21 @@ def test_a_store_that_an_import_set_aside_is_erased_too(vault, db):
     erase(db, ROW)
     assert trail.holders() == []
     assert db.value("SELECT datanotes_verify(?) ->> 'states'", str(set_aside)) == 4
+
+
+def test_events_that_an_import_carried_over_lose_it_too(vault, db):
+    db.rows("""SELECT configure_database('{"tool_calls": true}')""")
+    with Receiver() as refusing:
+        db.rows("SELECT create_webhook(?)", refusing.url)
+        db.rows("SELECT datanotes_set_summary('Zyxwvut and Faust')")
+        db.rows("UPDATE film SET rating = 5 WHERE title IN ('Zyxwvut', 'Faust')")
+        put_in_git(vault)
+        db.rows("""SELECT import_git_history('{"replace": true}')""")
+        trail = Trail(vault, db)
+        erase(db, ROW)
+        assert trail.holders() == []
+        assert films.events(db)[-2:] == [("update", films.path("Faust")), ("delete", None)]
+        vault.close()
 
 
 def test_a_note_from_a_store_of_format_1_is_erased(make_vault):
