@@ -227,10 +227,12 @@ std::optional<Problem> Checker::CheckLink(const Column& column, const ColumnRule
     return problem("ref", rules.ref_where->problem.message);
   }
   if (column.inverse && !graph_.Names(*file, *column.inverse, row.id())) {
-    return problem("inverse",
-                   fmt::format("does not link back in its inverse column {}; add [[{}]] "
-                               "there or remove this link, or call repair_inverse()",
-                               column.ref->columns[*column.inverse].name, NoteNameOf(row.path())));
+    return problem(
+        "inverse",
+        fmt::format("does not link back in its inverse column {}; add [[{}]] "
+                    "there or remove this link, or call repair_inverse(table, column) with "
+                    "the side that is right",
+                    column.ref->columns[*column.inverse].name, NoteNameOf(row.path())));
   }
   return std::nullopt;
 }

@@ -109,7 +109,7 @@ void ReadScope(const Setting& options, Table& table) {
   if (!folder && !table.selects()) return;
   table.folder = folder ? folder->Path() : "";
   table.folder_chosen = true;
-  table.adopted = table.selects() ||
+  table.adopted = table.selects() || table.folder.empty() ||
                   (!table.id_column &&
                    std::ranges::count(table.columns, Identity::kFilename, &Column::identity) > 0);
 }

@@ -218,7 +218,11 @@ void AcceptNewRows(Edits& edits, const Table& table) {
   }
   for (const NoteId note : edits.changed()) {
     const std::optional<NoteRef> row = edits.now().Find(note);
-    if (row && IsContested(*row)) edits.check_scope().as_is.push_back(note);
+    if (!row) continue;
+    // A `table:` key of the owner's becomes a problem with the vault's first table.
+    const bool stray_key =
+        edits.before().schema().tables.empty() && row->table() == kNoTable && !row->claim().empty();
+    if (stray_key || IsContested(*row)) edits.check_scope().as_is.push_back(note);
   }
 }
 

@@ -43,7 +43,7 @@ def troubled(db, code):
 def test_problems_name_their_repairs(library):
     messages = dict(library.rows("SELECT code, message FROM check_table"))
     assert "repair_generated()" in messages["generated"]
-    assert "repair_inverse()" in messages["inverse"]
+    assert "repair_inverse(table, column)" in messages["inverse"]
 
 
 def test_only_stale_generated_values_are_written(vault, library):

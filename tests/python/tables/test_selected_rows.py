@@ -299,6 +299,26 @@ def test_note_that_a_stray_table_key_keeps_out_is_a_problem_of_the_table(vault, 
     assert problems == [("Joinery.md", "unknown_table")]
 
 
+@pytest.mark.parametrize("call", ["adopt_rows('Books', 'book')", "create_table('book', 'a TEXT')"])
+def test_stray_table_key_does_not_block_the_first_table(vault, call):
+    vault.write("Books/Dune.md", "Sand.\n")
+    vault.write("Kitchen.md", "---\ntable: oak\n---\n")
+    db = vault.connect()
+    db.rows(f"SELECT {call}")
+    assert db.rows("SELECT path, code FROM check_table") == [("Kitchen.md", "unknown_table")]
+
+
+def test_dropping_a_table_of_the_whole_vault_moves_no_note_though_it_has_ids(vault):
+    vault.write("Dune.md", "Sand.\n")
+    db = vault.connect()
+    adopt(db, "note", {})
+    db.rows(
+        "SELECT add_column('note', ?)", '[{"name": "uid", "type": "string", "identity": "uuid"}]'
+    )
+    db.rows("SELECT drop_table('note')")
+    assert list(notes(vault)) == ["Dune.md"]
+
+
 def test_dropping_takes_back_the_key_that_a_row_got_outside_the_folder(vault):
     text = "---\nrating: 5\n---\nSand.\n"
     vault.write("Books/Dune.md", text)
