@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "journal/links/resolve.h"
 
@@ -18,6 +19,7 @@ struct Marks {
   std::string id;  // With its table; empty if it has none.
   std::string text;
   std::string path;
+  std::string name;  // Of an attachment, unless another on its side has it too.
   bool empty = false;
   // Of an arrival. Both hold for a note that has left.
   bool unwritten = true;  // Since the last commit, as a file that was only moved is.
@@ -31,8 +33,19 @@ Marks MarksOf(const Catalog& catalog, const NoteHeader& header, const Row& row) 
     marks.id = fmt::format("{} {}", header.table, ToText(row.cell(*table->id_column)));
   }
   if (header.kind == NoteKind::kNote) marks.text = std::to_string(header.digest);
+  if (header.kind == NoteKind::kAttachment) marks.name = FileNameOf(row.path());
   marks.empty = header.digest == Digest("");
   return marks;
+}
+
+void DropSharedNames(std::vector<Marks>& side) {
+  std::unordered_map<std::string, size_t> counts;
+  for (const Marks& marks : side) {
+    if (!marks.name.empty()) ++counts[marks.name];
+  }
+  for (Marks& marks : side) {
+    if (counts[marks.name] > 1) marks.name.clear();
+  }
 }
 
 // From the surest to the weakest. An empty clue matches nothing. A note that is edited in place
@@ -45,6 +58,7 @@ constexpr auto kClues = std::to_array<std::string (*)(const Marks&)>({
     [](const Marks& marks) { return marks.empty ? "" : marks.text; },
     [](const Marks& marks) { return marks.path; },
     [](const Marks& marks) { return Fold(marks.path); },
+    [](const Marks& marks) { return marks.name; },
 });
 
 }  // namespace
@@ -73,6 +87,8 @@ std::vector<NoteRef> Identify(const Snapshot& snapshot, std::span<const NoteRef>
     marks.unwritten = record->stamp.modified / kNanosecondsPerMillisecond <= snapshot.head().at;
     marks.own_text = !old_texts.contains(marks.text);
   }
+  DropSharedNames(old_marks);
+  DropSharedNames(new_marks);
 
   std::vector<bool> found(departed.size());
   for (const auto clue_of : kClues) {
