@@ -1,4 +1,4 @@
-"""Random work on one table, against a model that keeps a whole copy of every version."""
+"""Random work on a table and on a vault, against models that keep a whole copy of each version."""
 
 import json
 import random
@@ -232,3 +232,195 @@ def test_every_kept_version_equals_the_models(vault, seed):
         assert model.read("item") == model.now.rows, (number, step.__name__)
         if number % 20 == 0:
             model.check_versions()
+
+
+class VaultModel:
+    """Plain notes beside a table. Each step says what the files must then be."""
+
+    NAMES = tuple(f"{folder}{name}.md" for folder in ("", "deep/er/") for name in "abcd")
+
+    def __init__(self, vault, seed):
+        self.vault, self.random = vault, random.Random(seed)
+        self.db = vault.connect()
+        self.count = 0
+        self.db.rows("SELECT create_table('item', 'title TEXT, n INT')")
+        self.latest = self.db.value("SELECT datanotes_revision()")
+        self.revisions = {self.latest: self.on_disk()}
+        # The commits that undo() must be able to take back, each with the files before it.
+        self.own = []
+
+    @property
+    def now(self):
+        return self.revisions[self.latest]
+
+    def on_disk(self):
+        files = self.vault.files().items()
+        return {path: text.decode() for path, text in files if not path.startswith(".trash/")}
+
+    def fresh_text(self):
+        self.count += 1
+        return f"text {self.count}" + self.random.choice(["", "\n", "\r\nmore\r\n"])
+
+    def plain_note(self, files=None):
+        paths = sorted(set(self.NAMES) & set(self.now if files is None else files))
+        return self.random.choice(paths) if paths else None
+
+    def commit(self, files, own=True):
+        """Notes that the step just run must have left these files, but those that are None."""
+        files = {path: text for path, text in files.items() if text is not None}
+        latest = self.db.value("SELECT datanotes_revision()")
+        assert self.on_disk() == files
+        if latest != self.latest and own:
+            self.own.append((latest, self.now))
+        self.latest, self.revisions[latest] = latest, files
+
+    def write(self):
+        path, other, text = self.plain_note(), self.random.choice(self.NAMES), self.fresh_text()
+        kind = self.random.choice("iuumd")
+        if other not in self.now and (kind == "i" or path is None):
+            self.db.rows("INSERT INTO list_notes(path, body) VALUES (?, ?)", other, text)
+            self.commit({**self.now, other: text})
+        elif other not in self.now and kind == "m":
+            self.db.rows("UPDATE list_notes SET path = ? WHERE path = ?", other, path)
+            self.commit({**self.now, path: None, other: self.now[path]})
+        elif kind == "d":
+            self.db.rows("DELETE FROM list_notes WHERE path = ?", path)
+            self.commit({**self.now, path: None})
+        else:
+            self.db.rows("UPDATE list_notes SET body = ? WHERE path = ?", text, path)
+            self.commit({**self.now, path: text})
+
+    def edit_by_hand(self):
+        """Each takes one system call, so no half of it can be seen."""
+        path, other, kind = self.plain_note(), self.random.choice(self.NAMES), self.random.random()
+        (self.vault / other).parent.mkdir(parents=True, exist_ok=True)
+        if path and kind < 0.2:
+            (self.vault / path).unlink()
+            change = {path: None}
+        elif path and path != other and kind < 0.4:
+            (self.vault / path).replace(self.vault / other)
+            change = {path: None, other: self.now[path]}
+        else:
+            change = {other: self.fresh_text()}
+            self.vault.write(".saving", change[other]).replace(self.vault / other)
+        self.commit({**self.now, **change}, own=False)
+        self.own = []
+
+    def undo_a_hand_edit(self):
+        before, first = self.now, self.latest + 1
+        self.edit_by_hand()
+        for revision in range(self.latest, first - 1, -1):
+            self.db.rows("SELECT undo_migration(?)", revision)
+        self.commit(before, own=False)
+
+    def change_table(self):
+        self.count += 1
+        kind = self.random.choice("iiudr")
+        if kind == "r":
+            [column] = self.db.column("SELECT name FROM pragma_table_info('item') WHERE cid = 1")
+            self.db.rows("SELECT rename_column('item', ?, ?)", column, f"c{self.count}")
+        elif kind == "i":
+            self.db.rows("INSERT INTO item VALUES (?, 1)", f"t{self.count}")
+        elif kind == "u":
+            self.db.rows("UPDATE item SET body = ?", self.fresh_text())
+        else:
+            self.db.rows("DELETE FROM item WHERE title = (SELECT min(title) FROM item)")
+        self.commit(self.on_disk())
+
+    def restore_note(self):
+        revision = self.random.choice(sorted(self.revisions))
+        then = self.revisions[revision]
+        if (path := self.plain_note(then)) is None:
+            return
+        arrivals = (
+            "SELECT count(*) FROM note_history WHERE revision > ? AND path = ?"
+            " AND (change = 'move' OR change = 'create' AND operation IN ('RESTORE', 'UNDO'))"
+        )
+        # A note that has come here from another path gets its own old text.
+        newcomer = path in self.now and self.db.value(arrivals, revision, path)
+        answer = json.loads(self.db.value("SELECT restore_note(?, ?)", path, revision))
+        text = self.vault.read(path)
+        assert text in (then.values() if newcomer else [then[path]])
+        left = {move["from"]: None for move in answer.get("planned_moves", [])}
+        self.commit({**self.now, **left, path: text})
+
+    def restore_database(self):
+        revision = self.random.choice(sorted(self.revisions))
+        self.db.rows("SELECT restore_database(?)", revision)
+        self.commit(self.revisions[revision])
+
+    def undo(self):
+        if self.own:
+            revision, before = self.own.pop()
+            assert json.loads(self.db.value("SELECT undo()"))["revision"] == revision
+            self.commit(before, own=False)
+
+    def vacuum(self):
+        earliest = self.random.choice(sorted(self.revisions)[:8])
+        self.db.rows("SELECT vacuum_database(?)", earliest)
+        self.revisions = {n: files for n, files in self.revisions.items() if n >= earliest}
+        self.own = [commit for commit in self.own if commit[0] > earliest]
+        with pytest.raises(sqlite3.Error, match=f"the earliest is {earliest},"):
+            self.db.rows("SELECT path FROM list_notes(?)", earliest - 1)
+
+    def reopen(self):
+        self.vault.close()
+        self.db, self.own = self.vault.connect(), []
+
+    def check_revisions(self):
+        notes = {
+            revision: {path: text for path, text in files.items() if path.endswith(".md")}
+            for revision, files in self.revisions.items()
+        }
+        for revision, texts in notes.items():
+            listed = self.db.rows("SELECT path, size, body FROM list_notes(?)", revision)
+            assert [path for path, *_ in listed] == sorted(texts), revision
+            for path, size, body in listed:
+                assert (size, texts[path].endswith(body)) == (len(texts[path]), True), revision
+            for path in self.NAMES:
+                one = "SELECT body FROM list_notes(?) WHERE path = ?"
+                expected = [texts[path]] if path in texts else []
+                assert self.db.column(one, revision, path) == expected, revision
+        self.check_changes(notes)
+
+    def check_changes(self, notes):
+        """Going back through note_history from the present passes through each revision."""
+        texts = dict(notes[self.latest])
+        columns = "revision, path, coalesce(old_path, path), text, old_text"
+        for revision in range(self.latest, min(notes), -1):
+            changes = self.db.rows(
+                f"SELECT {columns} FROM note_history WHERE revision = ?", revision
+            )
+            for _, path, _, text, _ in changes:
+                assert text is None or texts.pop(path) == text, revision
+            texts.update({old_path: old for *_, old_path, _, old in changes if old is not None})
+            assert texts == notes.get(revision - 1, texts), revision
+        every = set(self.db.rows("SELECT * FROM note_history"))
+        for path in self.NAMES:
+            of_note = set(self.db.rows("SELECT * FROM note_history(?)", path))
+            at_path = set(self.db.rows("SELECT * FROM note_history WHERE path = ?", path))
+            assert of_note <= every
+            assert at_path == {change for change in every if change[3] == path}
+
+
+VAULT_STEPS = {
+    VaultModel.write: 8,
+    VaultModel.edit_by_hand: 5,
+    VaultModel.undo_a_hand_edit: 2,
+    VaultModel.change_table: 3,
+    VaultModel.restore_note: 3,
+    VaultModel.restore_database: 2,
+    VaultModel.undo: 5,
+    VaultModel.vacuum: 1,
+    VaultModel.reopen: 1,
+}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_kept_revision_equals_the_models(vault, seed):
+    model = VaultModel(vault, seed)
+    steps = model.random.choices([*VAULT_STEPS], [*VAULT_STEPS.values()], k=100)
+    for number, step in enumerate(steps, 1):
+        step(model)
+        if number % 25 == 0:
+            model.check_revisions()
