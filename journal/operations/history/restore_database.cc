@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "base/path.h"
 #include "base/progress.h"
 #include "journal/commit/changeset.h"
 #include "journal/history/past_vault.h"
+#include "journal/links/resolve.h"
 #include "journal/operations/history/history_operations.h"
 #include "journal/operations/history/rewind.h"
 #include "journal/store/log.h"
@@ -51,7 +51,11 @@ class VaultRestore {
                        now_.catalog().RenamesBetween(Catalog::kNow, revision_.id));
     }
     PlaceFiles(edits_, returning_);
-    for (const Former& former : returning_) edits_.TakeFolderAlong(former.note);
+    for (const Former& former : returning_) {
+      // An archive is its table's, and stays when it is empty.
+      const auto file = now_.Find(former.note);
+      if (file && !IsArchived(now_, *file)) edits_.TakeFolderAlong(former.note);
+    }
   }
 
   const Conflicts& conflicts() const { return conflicts_; }
