@@ -73,7 +73,11 @@ bool TryToExport(const ExportedRows& source, std::span<const RuleClause> clauses
   columns.push_back(table.OurName("path") + " TEXT");
   std::vector<std::string> rules;
   for (const auto& [place, sql] : clauses) {
-    place < columns.size() ? columns[place] += " " + sql : rules.emplace_back(sql);
+    if (place < columns.size()) {
+      columns[place] += " " + sql;
+    } else {
+      rules.push_back(sql);
+    }
   }
   try {
     file.AddTable(source.name, columns, rules);

@@ -100,6 +100,15 @@ SELECT rowid, number FROM ticket ORDER BY 1;
 --> 1|1
 --> 9|9
 
+SELECT create_table('memo', 'title TEXT');
+INSERT INTO memo VALUES ('Second'), ('First');
+SELECT writefile('datanotes/main/public/memo/Third.md', '---' || char(10) || 'n: 5' || char(10) || '---');
+SELECT add_column('memo', 'n INTEGER PRIMARY KEY');
+SELECT rowid, link_name(path) FROM memo;
+--> 6|First
+--> 7|Second
+--> 5|Third
+
 -- A column that refers to a key holds the plain value.
 SELECT create_table('shelf', 'id INTEGER PRIMARY KEY, code TEXT UNIQUE, size INT, above INT REFERENCES shelf');
 SELECT create_table('book', 'title TEXT, shelf_id INT REFERENCES shelf(id) DEFERRABLE INITIALLY DEFERRED,

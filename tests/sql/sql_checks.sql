@@ -122,14 +122,15 @@ catalogs:
               slow: "''aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa'' || leaves REGEXP ''^(a+)+$''"
               writes: "writefile(''loot'', leaves)"
 ');
-SELECT name, substr(message, instr(message, 'evaluated: ') + 11, 28) FROM check_table('trip');
+SELECT name, substr(message, instr(message, 'evaluated: ') + 11, 28) FROM check_table('trip') WHERE name != 'loads';
 --> attach|it must be one expression, w
 --> endless|it may read only its own row
 --> huge|string or blob too big
---> loads|a function that it calls is 
 --> padded|printf() needs a constant fo
 --> shape|it must be the text of an SQ
 --> slow|the regular expression '^(a+
 --> writes|no such function: writefile;
+SELECT message LIKE '%unsafe use of%' OR message LIKE '%not deterministic%' FROM check_table('trip') WHERE name = 'loads';
+--> 1
 SELECT name FROM fsdir('.') WHERE name LIKE '%loot%';
 --. no rows

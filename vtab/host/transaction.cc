@@ -81,7 +81,8 @@ void Transaction::CatchUp(After after) noexcept {
     // A statement that only reads closes its last scan as it ends.
     const bool ending = after == After::kScan && RunningStatements(connection).size() <= 1;
     if (!ending && !MayChangeSchema(connection)) return;
-    in_autocommit() ? registry_.Follow(*schema) : FollowWithoutSql(*schema);
+    if (!in_autocommit()) return FollowWithoutSql(*schema);
+    registry_.Follow(*schema);
   });
   sqlite3_free(message);
 }

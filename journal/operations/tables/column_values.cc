@@ -15,6 +15,7 @@
 #include "journal/operations/cells.h"
 #include "journal/operations/tables/rewrite_notes.h"
 #include "journal/rules/check.h"
+#include "journal/snapshot/row_numbers.h"
 
 namespace datanotes {
 namespace {
@@ -145,6 +146,17 @@ void FillDefaults(Edits& edits, const Table& table, std::span<const size_t> colu
       if (IsNull(row.cell(i)) && !HasProblemIn(row.problems(), table.columns[i])) values[i] = value;
     }
   });
+}
+
+void FillNumbers(Edits& edits, const Table& table) {
+  const size_t column = table.number_column.value();
+  const Snapshot start = edits.now();
+  for (const NoteRef& row : start.Rows(table)) {
+    if (!IsNull(row.cell(column)) || HasProblemIn(row.problems(), table.columns[column])) continue;
+    std::vector<std::optional<Cell>> cells(table.columns.size());
+    cells[column] = NextNumber(edits.now(), table, edits.retired_numbers());
+    SetCells(edits, row.id(), cells);
+  }
 }
 
 void FillComputed(Edits& edits, const Table& table, std::span<const size_t> columns) {

@@ -12,6 +12,9 @@ namespace datanotes {
 // Gives each row that has no value in one of these columns its default.
 void FillDefaults(Edits& edits, const Table& table, std::span<const size_t> columns);
 
+// Numbers each row that has nothing under its INTEGER PRIMARY KEY, in path order.
+void FillNumbers(Edits& edits, const Table& table);
+
 // Writes what follows from the definition alone: generated values, identities, the keys of dense
 // columns, and the links back of an `inverse`.
 void FillComputed(Edits& edits, const Table& table, std::span<const size_t> columns);

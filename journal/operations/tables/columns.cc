@@ -161,6 +161,7 @@ Operation AddColumn(Edits& edits, const Table& table, std::string_view columns,
   std::vector<size_t> indexes;
   for (const Json& column : added)
     indexes.push_back(grown.GetColumn(column["name"].get<std::string>()));
+  if (grown.number_column && !table.number_column) FillNumbers(edits, grown);
   FillDefaults(edits, grown, indexes);
   FillComputed(edits, grown, indexes);
   RequireSameRows(edits, table);

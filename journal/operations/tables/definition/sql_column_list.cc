@@ -122,7 +122,8 @@ class ListParter {
         TableRule rule = CheckFromSql(table_, next.children);
         if (column != nullptr) rule.name = column->name + "_check";
         Add(std::move(rule), name);
-        name != nullptr ? replace(i - 2, 4, "") : replace(i, 2, "");
+        const size_t naming = name != nullptr ? 2 : 0;
+        replace(i - naming, naming + 2, "");
       } else if (clauses[i].IsAny({"key", "unique"}) && next.IsGroup()) {
         if (clauses[i].Is("unique") && HasWord(next.children, {","}))
           Add(KeyFromSql(next.children), name);

@@ -20,7 +20,6 @@ def load(connection, **_):
     connection.connection.enable_load_extension(True)
     connection.connection.load_extension(sys.argv[2])
     connection.features.can_return_columns_from_insert = False
-    connection.features.can_return_rows_from_bulk_insert = False
 
 
 def table(name):
