@@ -26,6 +26,8 @@ void AddImportFunctions(Functions& functions) {
                                   "commit, and versions for the tables. With replace, a history "
                                   "that the store has already is set aside.",
                        .example =
+                           ".shell git init -q && git add . && git -c user.name=me -c "
+                           "user.email=me@example.invalid commit -qm Start\n"
                            R"(SELECT import_git_history('{"replace": true}') ->> 'commits';)"},
        .access = Access::kTrusted,
        .call = CallImportGitHistory});

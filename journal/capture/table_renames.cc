@@ -10,6 +10,7 @@
 #include "base/progress.h"
 #include "journal/capture/renames.h"
 #include "journal/history/history.h"
+#include "journal/store/log.h"
 #include "journal/store/past_states.h"
 #include "vault/note/ids.h"
 #include "vault/schema/reading.h"
@@ -39,7 +40,9 @@ Fingerprints LastRowsOf(const Snapshot& snapshot, const Table& table) {
   for (const NoteRef& row : snapshot.Rows(id)) prints.insert(FingerprintOf(table, row));
   Store& store = snapshot.store();
   const auto last = History(snapshot).LastVersion(id);
-  if (!last || last->deleted == 0 || !last->violations) return prints;
+  if (!last || last->deleted == 0) return prints;
+  if (FindCommit(store, last->commit).value_or(Commit()).origin == CommitOrigin::kSql)
+    return prints;
   for (const State& state : StatesEndedBetween(store, last->commit - 1, last->commit)) {
     CheckInterrupt();
     if (state.table != id) continue;

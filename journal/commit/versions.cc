@@ -109,7 +109,10 @@ void AddVersions(const Transition& transition, LogEntry& entry) {
     version.operation =
         transition.by_hand() && !last ? "CREATE TABLE" : OperationName(entry.commit);
     version.metadata_changed = redefined;
-    if (transition.by_hand()) version.violations = violations[id];
+    // An import checks no rules.
+    const bool checked = transition.origin == CommitOrigin::kHand ||
+                         (transition.origin == CommitOrigin::kFirstLook && entry.commit.id == 1);
+    if (checked) version.violations = violations[id];
     entry.versions.push_back(std::move(version));
   }
 }

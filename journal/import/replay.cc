@@ -43,12 +43,6 @@ std::string_view WhyNotTheText(const std::optional<std::string>& text) {
                                              : "";
 }
 
-Record ReadWithoutLinks(const Catalog& catalog, std::string path, std::string text) {
-  Record record = ReadRecord(catalog, std::move(path), std::move(text));
-  if (record.kind == NoteKind::kNote) record.links.clear();
-  return record;
-}
-
 std::shared_ptr<Record> RecordOfChange(const Catalog& catalog, GitChange& change) {
   if (!IsVaultFile(change)) return nullptr;
   if (auto unread = UnreadRecord({.path = change.path, .type = change.type})) return unread;
@@ -57,7 +51,8 @@ std::shared_ptr<Record> RecordOfChange(const Catalog& catalog, GitChange& change
     return std::make_shared<Record>(
         TextlessRecord(kind, change.path, {Unreadable(1, std::string(why))}));
   }
-  return std::make_shared<Record>(ReadWithoutLinks(catalog, change.path, *std::move(change.text)));
+  return std::make_shared<Record>(
+      ReadRecord(catalog, change.path, *std::move(change.text), NoteLinks::kSkip));
 }
 
 // One without a digest is known by its path and its problems alone.
@@ -210,7 +205,7 @@ void Replay::Finish(const Snapshot& present, bool needed) {
     std::string path(file.path());
     const auto record = std::make_shared<Record>(
         file.header().digest != 0
-            ? ReadWithoutLinks(next.catalog(), std::move(path), present.Text(file))
+            ? ReadRecord(next.catalog(), std::move(path), present.Text(file), NoteLinks::kSkip)
             : TextlessRecord(file.kind(), std::move(path), file.problems()));
     record->stamp = file.header().stamp;
     next.Put(file.path(), record);

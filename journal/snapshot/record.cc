@@ -43,11 +43,10 @@ std::string EncodeProblems(const Problems& problems) {
   return Dump(list);
 }
 
-// Fills in all that `text` says of the note at `record.path`, as a row of `table` or else of none.
+// Fills in all but the links of the note at `record.path`, as a row of `table` or else of none.
 // `contest` is its problem if two tables match it.
-void FillRecord(Record& record, const Schema& schema, const Table* table, std::string_view text,
-                const Note& note, std::span<const std::string> keys,
-                const std::optional<Problem>& contest) {
+void FillRecord(Record& record, const Schema& schema, const Table* table, const Note& note,
+                std::span<const std::string> keys, const std::optional<Problem>& contest) {
   Problems problems = SyntaxProblems(note);
   if (contest) problems.insert(problems.begin(), *contest);
   if (table != nullptr) {
@@ -60,9 +59,12 @@ void FillRecord(Record& record, const Schema& schema, const Table* table, std::s
       problems.push_back(*std::move(unknown));
     }
   }
-  // A Note does not hold a front matter that is no map.
-  record.links = EncodeLinks(note.flaw ? FindLinks(record.path, text) : FindLinks(note));
   record.problems = EncodeProblems(problems);
+}
+
+std::string LinksOfNote(std::string_view path, std::string_view text, const Note& note) {
+  // A Note does not hold a front matter that is no map.
+  return EncodeLinks(note.flaw ? FindLinks(path, text) : FindLinks(note));
 }
 
 // Even of a text that cannot be read, so that a rename does not leave them dangling.
@@ -98,7 +100,8 @@ Record LoadState(const Catalog& catalog, const State& state, std::string_view te
   if (table != nullptr && !catalog.schema().selecting.empty()) {
     contest = catalog.membership().Of(record.path, record.claim, text).problem;
   }
-  FillRecord(record, catalog.schema(), table, text, note, columns.keys, contest);
+  FillRecord(record, catalog.schema(), table, note, columns.keys, contest);
+  record.links = LinksOfNote(record.path, text, note);
   record.misfit = columns.FillLostValues(record.path, note, record.cells);
   FillDerivedId(catalog, record);
   return record;
@@ -128,7 +131,7 @@ bool Preserves(const Value& today, const ValueType& type, const Value& then) {
 
 }  // namespace
 
-Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
+Record ReadRecord(const Catalog& catalog, std::string path, std::string text, NoteLinks links) {
   auto owned = std::make_shared<const std::string>(std::move(text));
   Record record;
   if (LinkFileAt(path)) {
@@ -150,7 +153,8 @@ Record ReadRecord(const Catalog& catalog, std::string path, std::string text) {
     record.claim = ClaimOf(note);
     const auto [table, contest] = catalog.membership().Of(record.path, record.claim, *owned);
     if (table != nullptr) record.table = catalog.IdOf(*table);
-    FillRecord(record, catalog.schema(), table, *owned, note, {}, contest);
+    FillRecord(record, catalog.schema(), table, note, {}, contest);
+    if (links == NoteLinks::kFind) record.links = LinksOfNote(record.path, *owned, note);
   }
   if (record.kind != NoteKind::kNote) record.links = LinksOfText(record.path, *owned);
   record.digest = Digest(*owned);

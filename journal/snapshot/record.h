@@ -65,8 +65,10 @@ struct Change {
 };
 
 // The note, conflict copy or LinkFile with this text at this path. The caller gives it an identity,
-// a stamp and an origin.
-Record ReadRecord(const Catalog& catalog, std::string path, std::string text);
+// a stamp and an origin. A note's links are most of the cost, and the log needs none.
+enum class NoteLinks : bool { kFind, kSkip };
+Record ReadRecord(const Catalog& catalog, std::string path, std::string text,
+                  NoteLinks links = NoteLinks::kFind);
 
 // A file whose text we do not keep.
 Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems);

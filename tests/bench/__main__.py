@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import feed, items, opening, reading, wide, writing
+from . import feed, importing, items, opening, reading, wide, writing
 from .clients import CLIENTS
 from .lab import Lab
 from .report import Result, print_table
@@ -26,6 +26,7 @@ GROUPS: dict[str, Callable[[Lab], Iterator[Result]]] = {
     "edit": writing.hand_edit,
     "growth": writing.store_growth,
     "feed": feed.feed,
+    "git": importing.git_history,
     "delta": reading.delta_rs,
 }
 

@@ -268,3 +268,48 @@ def test_an_import_is_refused_where_it_could_not_stand(vault):
         run_import(db)
     result = vault.run_shell("SELECT import_git_history();", env={"DATANOTES_READONLY": "1"})
     assert "read-only" in result.stderr
+
+
+def test_a_note_is_followed_and_restored_and_what_git_never_had_stays(vault):
+    first = "\ufeff---\r\ntags: [a]\r\n---\r\n" + LONG
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
+    History(
+        {"Draft.md": first, "Latin.md": b"caf\xe9"},
+        {"Draft.md": None, "Ideas.md": first + "More", "Latin.md": None, "Large.md": pointer},
+        {"Later.md": "later", "Large.md": "large"},
+    ).check_out(vault.path)
+    vault.write("Private.md", "secret")
+    db = vault.connect()
+    assert db.column("SELECT path FROM search_notes('secret')") == ["Private.md"]
+    run_import(db)
+
+    assert db.column("SELECT path FROM search_notes('secret')") == ["Private.md"]
+    assert db.rows("SELECT revision, change, operation FROM note_history('Ideas.md')") == [
+        (2, "move", "IMPORT"),
+        (1, "create", "IMPORT"),
+    ]
+    for path in ("Private.md", "Large.md"):
+        with pytest.raises(sqlite3.DatabaseError, match=f"restore_note: .*'{path}'"):
+            db.rows("SELECT restore_note(?, 2)", path)
+    db.rows("SELECT restore_database(1)")
+    assert {path: text for path, text in vault.files().items() if not path.startswith(".git/")} == {
+        ".trash/Large.md": b"large",
+        ".trash/Later.md": b"later",
+        "Draft.md": first.encode(),
+        "Latin.md": b"caf\xe9",
+        "Private.md": b"secret",
+    }
+
+
+def test_a_table_by_tag_has_the_rows_that_had_the_tag(vault):
+    History(
+        {"A.md": rated(1, "#book"), "B.md": rated(2, "")},
+        {"A.md": rated(1, ""), "B.md": rated(2, "#book")},
+    ).check_out(vault.path)
+    db = vault.connect()
+    db.rows("""SELECT adopt_rows('', 'book', '{"tag": "book"}')""")
+    run_import(db)
+    assert db.rows("SELECT version, path FROM book WHERE version >= 0") == [
+        (0, "A.md"),
+        (1, "B.md"),
+    ]
