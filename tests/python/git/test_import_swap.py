@@ -145,3 +145,39 @@ def test_a_webhook_gets_its_unsent_events_and_follows_its_renamed_table(vault, d
     events = [event for request in receiver.requests for event in request.json["events"]]
     assert events[0] == unsent
     assert events[-1]["changes"] == {"stars": {"before": 6, "after": 7}}
+
+
+def test_what_was_derived_from_the_old_history_stays_right(vault):
+    notes = {f"{name}.md": f"#{name} [[B]] {name}word\n- [ ] {name}\n" for name in "ABC"}
+    History(*({path: notes[path]} for path in reversed(notes))).check_out(vault.path)
+    queries = [
+        *(f"SELECT * FROM list_{kind}" for kind in ("notes", "tags", "links", "tasks")),
+        "SELECT source_path FROM list_links WHERE target_path = 'B.md' ORDER BY 1",
+        "SELECT path FROM search_notes('Aword')",
+    ]
+    db = vault.connect()
+    before = [db.rows(query) for query in queries]
+    vault.shell(REPLACE)
+    assert [db.rows(query) for query in queries] == before
+    vault.close()
+    assert [vault.connect().rows(query) for query in queries] == before
+
+
+def test_an_erased_note_does_not_come_back_under_any_of_its_paths(vault):
+    secret = rated(1) + "hunter2"
+    History(
+        {"Draft.md": secret, "Other.md": "other"}, {"Draft.md": None, "Secret.md": secret + "!"}
+    ).check_out(vault.path)
+    db = vault.connect()
+    db.rows("SELECT erase_note('Secret.md')")
+    assert run_import(db, replace=True)["passed_over"]["erased_notes"] == 2
+    assert db.column("SELECT path FROM note_history") == ["Other.md"]
+
+
+def test_a_key_is_not_given_out_again(vault, db):
+    db.rows("SELECT create_table('job', 'n INTEGER PRIMARY KEY, title TEXT')")
+    db.execute("INSERT INTO job(title) VALUES ('Saw'), ('Sand')")
+    db.execute("DELETE FROM job WHERE n = 2")
+    run_import(db, replace=True)
+    db.execute("INSERT INTO job(title) VALUES ('Oil')")
+    assert db.column("SELECT n FROM job ORDER BY n") == [1, 3]
