@@ -152,7 +152,7 @@ def test_what_was_derived_from_the_old_history_stays_right(vault):
     History(*({path: notes[path]} for path in reversed(notes))).check_out(vault.path)
     queries = [
         *(f"SELECT * FROM list_{kind}" for kind in ("notes", "tags", "links", "tasks")),
-        "SELECT source_path FROM list_links WHERE target_path = 'B.md' ORDER BY 1",
+        "SELECT path FROM list_links WHERE target_path = 'B.md' ORDER BY 1",
         "SELECT path FROM search_notes('Aword')",
     ]
     db = vault.connect()
