@@ -156,8 +156,13 @@ Recorded RecordCommit(const Snapshot& head, Changeset changeset,
     }
     auto notes = AddStates(head, changeset, entry, advance.changes);
     Snapshot after = head;
-    SideTask advancing(large && MayCheckInThreads(*advance.catalog),
-                       [&] { after = Advanced(head, advance); });
+    // Nobody scans an import's snapshots, so they are folded only to bound their memory.
+    constexpr CommitId kImportsPerFold = 1024;
+    const bool may_fold = origin != CommitOrigin::kImport || commit.id % kImportsPerFold == 1;
+    SideTask advancing(large && MayCheckInThreads(*advance.catalog), [&] {
+      after = may_fold ? Advanced(head, advance)
+                       : head.With(advance.head, advance.catalog, advance.changes);
+    });
     AppendCommit(store, entry);
     advancing.Finish();
 
