@@ -80,7 +80,6 @@ void AddFileFunctions(Functions& functions) {
                        .summary = "Lists every file, attachments too. An UPDATE of path moves "
                                   "them, and links follow.",
                        .example = "SELECT extension, count(*) AS files FROM list_files GROUP BY 1"},
-       .share = Share::kNotes,
        .columns = {{.name = "path", .type = "TEXT", .lookup = true},
                    {.name = "name", .type = "TEXT", .lookup = true},
                    {"folder", "TEXT"},

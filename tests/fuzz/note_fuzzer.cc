@@ -6,9 +6,14 @@
 
 #include "base/json.h"
 #include "tests/fuzz/fuzzing.h"
+#include "vault/items/field_edit.h"
+#include "vault/items/heading_edit.h"
+#include "vault/items/tag_edit.h"
+#include "vault/items/task_edit.h"
 #include "vault/note/edit.h"
 #include "vault/note/fences.h"
 #include "vault/note/note.h"
+#include "vault/obsidian/template.h"
 
 namespace datanotes {
 namespace {
@@ -55,6 +60,32 @@ void CheckEdit(std::string_view text, const Note& note, const PropertyEdit& edit
   Promise(EditProperties(*edited, std::array{edit}) == *edited, "a repeat is no write", *edited);
 }
 
+// The editors read their results back themselves, so they need only end in a text or a refusal.
+void CheckItemEdits(std::string_view text, const std::string& value) {
+  const Content content(text);
+  const auto apply = [](const auto& editor, const auto& edit) {
+    UnlessRefused([&] { return editor.Apply(std::array{edit(editor)}); });
+  };
+  if (const size_t count = FindTags(content).size()) {
+    apply(TagEditor(content), [&](const auto& tags) { return tags.Update(0, value); });
+    apply(TagEditor(content), [&](const auto& /*tags*/) { return TagEditor::Delete(count - 1); });
+  }
+  const TaskValues task{.text = value, .fields = {{TaskKey::kDue, "2031-05-04"}}};
+  apply(TaskEditor(content), [&](const auto& tasks) { return tasks.Insert(task, std::nullopt); });
+  if (!FindTasks(content).empty()) {
+    apply(TaskEditor(content), [&](const auto& tasks) { return tasks.Update(0, task); });
+    apply(TaskEditor(content), [&](const auto& /*tasks*/) { return TaskEditor::Delete(0); });
+  }
+  if (const size_t count = FindFields(content).size()) {
+    apply(FieldEditor(content), [&](const auto& all) { return all.Update(count - 1, "k", value); });
+    apply(FieldEditor(content),
+          [&](const auto& /*all*/) { return FieldEditor::Delete(count - 1); });
+  }
+  if (!FindHeadings(content).empty()) {
+    apply(HeadingEditor(content), [&](const auto& all) { return all.Update(0, value, value); });
+  }
+}
+
 }  // namespace
 
 void Fuzz(std::string_view input) {
@@ -64,6 +95,9 @@ void Fuzz(std::string_view input) {
   const std::string_view front = input.substr(0, BodyOffset(input));
   Promise(front.size() + note.body.size() == input.size(), "front and body make up the note");
   Promise(PropertiesOf(front) == PropertiesOf(input), "a front reads alone as in its note");
+
+  CheckItemEdits(input, std::string(line));
+  UnlessRefused([&] { return FillNoteTemplate(input, {}, {.title = "a: 'b'", .zone = "UTC"}); });
 
   // A new body may mend a front matter that is not recognised, and so bring values.
   const auto edited = UnlessRefused([&] { return ReplaceBody(input, line); });

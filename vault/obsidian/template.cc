@@ -37,7 +37,10 @@ class Placeholders {
     std::vector<yaml::Splice> scalars;
     const Fences fences = FindFences(marked_);
     if (fences.present() && !CheckReadable(marked_, fences)) {
-      FillScalars(ReadFrontMatter(marked_, fences).map, /*in_flow=*/false, scalars);
+      const FrontMatter front = ReadFrontMatter(marked_, fences);
+      for (size_t i = 0; i < front.map.children.size(); ++i) {
+        if (!front.IsBroken(i / 2)) FillScalars(front.map.children[i], front.map.flow, scalars);
+      }
     }
     return FillText(yaml::ApplySplices(marked_, std::move(scalars))).text;
   }

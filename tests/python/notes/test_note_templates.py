@@ -54,3 +54,9 @@ def test_given_values_replace_those_of_the_template(vault, db):
     assert vault.read("B.md") == "---\nread: false\nby:\n---\n{{title}}"
     with pytest.raises(sqlite3.IntegrityError, match="there is no template 'Film'; give the name"):
         db.rows(INSERT, "C.md", "Film", None, None)
+
+
+def test_an_entry_that_is_not_yaml_is_filled_in_as_it_stands(vault, db):
+    vault.write("Forms/Odd.md", "---\na: %% {{title}}\nb: {{title}}\n---\n")
+    db.rows(INSERT, "no.md", "Odd", None, None)
+    assert vault.read("no.md") == '---\na: %% no\nb: "no"\n---\n'
