@@ -30,8 +30,9 @@ const FileStep* StepAt(const std::unordered_map<std::string, const FileStep*>& s
 std::string HiddenPath(const Plan& plan, size_t step, Hidden which) {
   constexpr std::array kSuffixes{"", "-merged", "-original", "-aside"};
   const FileStep& at = plan.steps[step];
+  // Nothing could make an unread file again, so it must not pass for litter after a crash.
   return JoinPath(FolderOf(at.from.empty() ? at.to : at.from),
-                  fmt::format(".datanotes-{}-{}{}", plan.token, step,
+                  fmt::format("{}datanotes-{}-{}{}", at.unread ? "" : ".", plan.token, step,
                               kSuffixes.at(static_cast<size_t>(which))));
 }
 

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "journal/capture/metastore_file.h"
 #include "journal/commit/plan.h"
+#include "journal/commit/step_files.h"
 #include "platform/env.h"
 #include "platform/parallel.h"
 
@@ -27,7 +28,9 @@ bool Installing::IsShown(const Home& home) {
 
 CommitUnderWay::CommitUnderWay(std::string plan) : plan_(std::move(plan)) {
   const Plan decoded = DecodePlan(plan_);
-  for (const FileStep& step : decoded.steps) {
+  for (size_t i = 0; i < decoded.steps.size(); ++i) {
+    const FileStep& step = decoded.steps[i];
+    if (step.unread) paths_[Fold(HiddenPath(decoded, i, Hidden::kAside))].any = true;
     for (const std::string* path : {&step.from, &step.to}) {
       if (path->empty()) continue;
       Contents& contents = paths_[Fold(*path)];

@@ -11,6 +11,7 @@
 #include "journal/operations/row_write.h"
 #include "journal/rules/check.h"
 #include "journal/snapshot/derived_id.h"
+#include "journal/snapshot/row_numbers.h"
 
 namespace datanotes {
 namespace {
@@ -109,11 +110,12 @@ void FillDefaults(Edits& edits, NoteId note) {
   NewValues values(table->columns.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const Column& column = table->columns[i];
-    if (column.default_value.is_null() || !IsNull(row.cell(i)) ||
-        HasProblemIn(row.problems(), column)) {
-      continue;
+    if (!IsNull(row.cell(i)) || HasProblemIn(row.problems(), column)) continue;
+    if (i == table->number_column) {
+      values[i] = NextNumber(edits.now(), *table, edits.retired_numbers());
+    } else if (!column.default_value.is_null()) {
+      values[i] = DefaultOf(*table, column, edits.now().schema().config);
     }
-    values[i] = DefaultOf(*table, column, edits.now().schema().config);
   }
   WriteProperties(edits, note, EditsOf(*table, values));
 }

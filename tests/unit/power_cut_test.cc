@@ -169,6 +169,9 @@ TEST_P(PowerCutTest, CommitIsWholeOrAbsent) {
 INSTANTIATE_TEST_SUITE_P(Each, PowerCutTest, testing::ValuesIn(AllScenarios()),
                          testing::PrintToStringParamName());
 
+INSTANTIATE_TEST_SUITE_P(Moves, PowerCutTest, testing::ValuesIn(FurtherMoves()),
+                         testing::PrintToStringParamName());
+
 INSTANTIATE_TEST_SUITE_P(
     Store, PowerCutTest,
     testing::Values(
@@ -255,6 +258,8 @@ INSTANTIATE_TEST_SUITE_P(Each, TidiedKillTest,
                          testing::Values(ScenarioNamed("Update"), ScenarioNamed("Delete"),
                                          ScenarioNamed("RenameWithLinks"),
                                          ScenarioNamed("SwapOfNames"),
+                                         ScenarioNamed("TrashAndMove"),
+                                         ScenarioNamed("SwapOfAttachments"),
                                          ScenarioNamed("SchemaChange"), ScenarioNamed("Restore")),
                          testing::PrintToStringParamName());
 

@@ -96,10 +96,26 @@ class RacingEditTest : public testing::TestWithParam<Scenario> {
         stage_.Run("SELECT datanotes_last_commit() ->> '$.conflicts[0].path'").text;
     const Sight sight = stage_.Look();
     SCOPED_TRACE(Difference(sight, stage_.sights()[answer.ok() ? 1 : 0]));
-    ExpectEditKept(edit, path, sight.files);
-    ExpectRestWholeOrAbsent(answer, path, sight.files);
-    if (answer.ok() && edit != HandEdit::kDelete) ExpectChangeKept(conflicts, sight.files);
+    ExpectOutcome(edit, path, answer, conflicts, sight.files);
     return true;
+  }
+
+  void RaceAt(const std::set<std::string>& paths) {
+    Sweep sweep;
+    for (const std::string& path : paths) {
+      for (const HandEdit edit :
+           {HandEdit::kInPlace, HandEdit::kRenameOver, HandEdit::kHeldOpen, HandEdit::kDelete}) {
+        for (size_t at = sweep.First(); !HasFailure() && Race(edit, path, at);) at += sweep.Gap();
+      }
+    }
+    RecordCount("races", races_);
+  }
+
+  virtual void ExpectOutcome(HandEdit edit, const std::string& path, const Answer& answer,
+                             const std::string& conflict, const Tree& files) {
+    ExpectEditKept(edit, path, files);
+    ExpectRestWholeOrAbsent(answer, path, files);
+    if (answer.ok() && edit != HandEdit::kDelete) ExpectChangeKept(conflict, files);
   }
 
   void ExpectEditKept(HandEdit edit, const std::string& path, const Tree& files) {
@@ -147,20 +163,46 @@ class RacingEditTest : public testing::TestWithParam<Scenario> {
   size_t races_ = 0;
 };
 
-TEST_P(RacingEditTest, IsNeverLost) {
-  Sweep sweep;
-  for (const std::string& path : TouchedNotes()) {
-    for (const HandEdit edit :
-         {HandEdit::kInPlace, HandEdit::kRenameOver, HandEdit::kHeldOpen, HandEdit::kDelete}) {
-      for (size_t at = sweep.First(); !HasFailure() && Race(edit, path, at);) at += sweep.Gap();
-    }
-  }
-  RecordCount("races", races_);
-}
+TEST_P(RacingEditTest, IsNeverLost) { RaceAt(TouchedNotes()); }
 
 INSTANTIATE_TEST_SUITE_P(Each, RacingEditTest,
                          testing::Values(ScenarioNamed("Insert"), ScenarioNamed("Update"),
                                          ScenarioNamed("Delete"), ScenarioNamed("RenameWithLinks")),
+                         testing::PrintToStringParamName());
+
+// The same at both ends of a move to the trash, and of an attachment's.
+class RacingMoveTest : public RacingEditTest {
+ protected:
+  void ExpectOutcome(HandEdit edit, const std::string& path, const Answer& answer,
+                     const std::string& /*conflict*/, const Tree& files) override {
+    EXPECT_THAT(answer.code, testing::AnyOf(SQLITE_OK, SQLITE_CONSTRAINT));
+    for (const auto& [old_path, bytes] : before()) {
+      const bool deleted =
+          edit == HandEdit::kDelete && (old_path == path || !before().contains(path));
+      if (deleted || IsUnder(old_path, "diary")) continue;
+      EXPECT_TRUE(AnyFileHolds(files, bytes)) << old_path;
+    }
+    EXPECT_EQ(AnyFileHolds(files, kTyped), edit != HandEdit::kDelete);
+    // A save that is over before the note leaves keeps it out of the trash.
+    if (IsUnder(path, "diary") && (edit == HandEdit::kInPlace || edit == HandEdit::kRenameOver)) {
+      EXPECT_THAT(files, testing::Contains(testing::Pair(path, testing::HasSubstr(kTyped))));
+    }
+    std::string listed;
+    for (const auto& file : files) {
+      EXPECT_FALSE(FileNameOf(file.first).starts_with('.')) << file.first;
+      const bool is_metastore = file.first.ends_with(".yaml");
+      if (!file.first.ends_with('/') && !IsInForeignFolder(file.first) && !is_metastore)
+        listed += file.first + '\n';
+    }
+    EXPECT_EQ(stage_.Run("SELECT path FROM list_files ORDER BY path").text, listed);
+  }
+};
+
+TEST_P(RacingMoveTest, IsNeverLost) {
+  RaceAt({"diary/Tuesday.md", ".trash/Tuesday 2.md", "img/a.png", "posters/a.png"});
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, RacingMoveTest, testing::Values(ScenarioNamed("TrashAndMove")),
                          testing::PrintToStringParamName());
 
 TEST(CrossingEditsTest, EditsOnBothSidesOfTheSwapAreBothKept) {

@@ -39,12 +39,13 @@ def test_a_new_note_does_not_capture_links(vault, db):
 
 
 def test_a_row_obeys_its_table_and_goes_to_its_archive(vault, db):
-    db.execute("SELECT create_table('film', 'title TEXT NOT NULL, seen INTEGER DEFAULT 0')")
+    columns = "number INTEGER PRIMARY KEY, title TEXT NOT NULL, seen INTEGER DEFAULT 0"
+    db.rows("SELECT create_table('film', ?)", columns)
     insert = "INSERT INTO list_notes(path, properties) VALUES ('datanotes/main/public/film/A', ?)"
     with refused("title is required"):
         db.rows(insert, "{}")
     db.rows(insert, '{"title": "A"}')
-    assert db.rows("SELECT title, seen FROM film") == [("A", 0)]
+    assert db.rows("SELECT number, title, seen FROM film") == [(1, "A", 0)]
     db.execute("DELETE FROM list_notes")
     assert db.column("SELECT path FROM list_notes") == ["datanotes/main/public/film/_archive/A.md"]
 

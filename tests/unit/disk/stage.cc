@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <sstream>
 #include <stdexcept>
 
@@ -38,6 +39,19 @@ std::string InsertFilm(int number, const std::string& path = "NULL") {
       number, path);
 }
 
+// The two images differ in size, since the simulated disk keeps no inodes through a restart.
+Tree NotesWithImages() {
+  return {{".trash/Tuesday.md", "An older Tuesday.\n"},
+          {"diary/Posters.md", "![](../img/a.png) ![[b.png]]\n"},
+          {"diary/Tuesday.md", "Nothing happened.\n"},
+          {"img/a.png", "First image"},
+          {"img/b.png", "The second image"}};
+}
+
+std::string MoveImage(std::string_view from, std::string_view to) {
+  return fmt::format("UPDATE list_files SET path = '{}.png' WHERE path = '{}.png';", to, from);
+}
+
 int AppendRow(void* text, int count, char** values, char** /*names*/) {
   for (int i = 0; i < count; ++i) {
     *static_cast<std::string*>(text) +=
@@ -57,6 +71,8 @@ std::vector<Scenario> AllScenarios() {
   const std::string link = "UPDATE film SET follows = '[[Film 1]]' WHERE title = 'Film 2';";
   const std::string remove = "DELETE FROM film WHERE title = 'Film 3';";
   const std::string watch = "UPDATE film SET status = 'watched';";
+  const std::string trash_and_move = "BEGIN; DELETE FROM list_notes WHERE name = 'Tuesday';" +
+                                     MoveImage("img/a", "posters/a") + "COMMIT;";
   return {
       {.name = "Insert", .statement = InsertFilm(4)},
       {.name = "InsertIntoNewFolders", .statement = InsertFilm(4, "'new/folder/Film 4.md'")},
@@ -68,6 +84,7 @@ std::vector<Scenario> AllScenarios() {
        .statement = "BEGIN;" + rename +
                     "UPDATE film SET title = 'Film 1' WHERE title = 'Film 3';"
                     "UPDATE film SET title = 'Film 3' WHERE title = 'Renamed'; COMMIT"},
+      {.name = "TrashAndMove", .statement = trash_and_move, .files = NotesWithImages()},
       {.name = "SchemaChange", .statement = "SELECT rename_column('film', 'status', 'state')"},
       {.name = "Restore",
        .preparation = remove + watch + rename + InsertFilm(4),
@@ -88,8 +105,25 @@ std::vector<Scenario> SmallScenarios() {
   return small;
 }
 
+std::vector<Scenario> FurtherMoves() {
+  return {
+      {.name = "OutOfTrash",
+       .preparation = "DELETE FROM list_notes WHERE name = 'Tuesday';",
+       .statement = "SELECT undo_migration(datanotes_revision())",
+       .files = NotesWithImages()},
+      {.name = "SwapOfAttachments",
+       .statement = "BEGIN;" + MoveImage("img/a", "img/c") + MoveImage("img/b", "img/a") +
+                    MoveImage("img/c", "img/b") + "COMMIT",
+       .files = NotesWithImages()},
+      {.name = "MoveOfFolder",
+       .statement = "UPDATE list_files SET path = 'art/' || path WHERE folder = 'img'",
+       .files = NotesWithImages()},
+  };
+}
+
 Scenario ScenarioNamed(const std::string& name) {
-  const std::vector<Scenario> all = AllScenarios();
+  std::vector<Scenario> all = AllScenarios();
+  std::ranges::move(FurtherMoves(), std::back_inserter(all));
   return all.at(std::ranges::find(all, name, &Scenario::name) - all.begin());
 }
 
@@ -154,6 +188,7 @@ Stage::Stage(const Scenario& scenario) {
 void Stage::AddFilms(const Scenario& scenario) {
   scratch_.Write("vault/datanotes/metastore.yaml", StageMetastore());
   scratch_.Write("vault/diary/Monday.md", "Saw [[Film 1|it]] again.\n");
+  for (const auto& [path, bytes] : scenario.files) scratch_.Write("vault/" + path, bytes);
   std::string films;
   for (int number = 1; number <= scenario.films; ++number) films += InsertFilm(number);
   Open();
@@ -201,6 +236,7 @@ Sight Stage::Look() {
       Run("SELECT version, operation FROM describe_history('film');"
           "SELECT seq, kind, path, source FROM list_changes;"
           "SELECT path, properties, body FROM film;"
+          "SELECT path FROM list_files;"
           "SELECT version, path, properties, body FROM film WHERE version >= 0 ORDER BY 1, 2");
   return {.files = scratch_.ReadTree("vault"), .database = answer.text};
 }

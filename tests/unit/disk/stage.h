@@ -21,11 +21,14 @@ struct Scenario {
   std::string statement;
   std::string fixture;  // Of tests/stores, whose notes and store then stand in for the films.
   std::string erased;   // A text that the statement rids the store of.
+  Tree files = {};      // Further ones of the vault.
 };
 
 std::ostream& operator<<(std::ostream& stream, const Scenario& scenario);
 std::vector<Scenario> AllScenarios();
 std::vector<Scenario> SmallScenarios();
+// Not for faults, past which a commit may rightly leave an empty folder, or a copy in the trash.
+std::vector<Scenario> FurtherMoves();
 Scenario ScenarioNamed(const std::string& name);
 
 inline constexpr const char* kFilmFolder = "vault/datanotes/main/public/film/";
