@@ -56,7 +56,7 @@ def test_given_values_replace_those_of_the_template(vault, db):
         db.rows(INSERT, "C.md", "Film", None, None)
 
 
-def test_an_entry_that_is_not_yaml_is_filled_in_as_it_stands(vault, db):
+def test_an_entry_that_is_not_yaml_is_refused(vault, db):
     vault.write("Forms/Odd.md", "---\na: %% {{title}}\nb: {{title}}\n---\n")
-    db.rows(INSERT, "no.md", "Odd", None, None)
-    assert vault.read("no.md") == '---\na: %% no\nb: "no"\n---\n'
+    with pytest.raises(sqlite3.IntegrityError, match="'no.md': the entry 'a' cannot be read"):
+        db.rows(INSERT, "no.md", "Odd", None, None)
