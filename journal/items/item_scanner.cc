@@ -25,6 +25,13 @@ void KeepShownRows(const ItemLayer& layer, std::span<const uint32_t> rows,
   }
 }
 
+// An untyped column has two codes for 4 and 4.0, whose rows must mingle.
+bool IsOrderOfCodes(const Extractor& extractor, const ColumnKey& key) {
+  const bool untyped =
+      key.column < extractor.columns.size() && extractor.columns[key.column].comparison.untyped;
+  return !key.descending && key.rank == nullptr && !untyped;
+}
+
 }  // namespace
 
 std::span<const ItemView::Position> ItemScanner::Select(const ItemView& view,
@@ -43,7 +50,7 @@ std::span<const ItemView::Position> ItemScanner::Select(const ItemView& view,
   // As for a GROUP BY of all rows. The column has them in that order.
   if (const ItemLayer& layer = view.layers().front();
       view.layers().size() == 1 && layer.hidden.empty() && tests.empty() && keys.size() == 1 &&
-      !keys[0].descending && keys[0].rank == nullptr) {
+      IsOrderOfCodes(view.extractor(), keys[0])) {
     const CodedColumn& column = layer.block->column(keys[0].column);
     return column.RowsWith(0, column.code_count());
   }

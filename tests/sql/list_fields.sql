@@ -113,3 +113,15 @@ SELECT key, group_concat(quote(value), ' ') FROM list_fields GROUP BY key;
 --> i|'salt, pepper'
 --> j|'1,500'
 --> k|'[[A]], and more'
+
+-- Emphasis is no part of a key in brackets either.
+SELECT writefile('a.md', '[**bold**:: 1] (_leaning_:: 2) [_id:: 3]');
+SELECT group_concat(key, ' ') FROM list_fields;
+--> bold leaning _id
+
+-- An integer and a real that are equal sort as one.
+SELECT writefile('a.md', 'k:: 4.0'), writefile('b.md', 'k:: 4'), writefile('c.md', 'k:: 4.0');
+SELECT path, value FROM list_fields ORDER BY value, path;
+--> a.md|4.0
+--> b.md|4
+--> c.md|4.0

@@ -56,3 +56,19 @@ SELECT line, heading FROM list_headings;
 --> 1|Quoted
 --> 2|Listed
 --> 21|%% an aside %% yes
+
+-- A bullet that is still empty makes no heading of the line above.
+SELECT writefile('a.md', replace('# Day
+Notes:
+-_
+- [ ] dig
+	-_
+		- [ ] deep
+
+> [!tip] Tips
+> -_', '_', ' '));
+SELECT heading FROM list_headings;
+--> Day
+SELECT text, heading, ifnull(parent_line, 0) FROM list_tasks;
+--> dig|Day|0
+--> deep|Day|5

@@ -97,6 +97,27 @@ SELECT writefile('a.md', 'Run:
 SELECT line, text FROM list_tasks;
 --> 5|yes
 
+-- Nor does the end of a fence that pasted code has pushed out of its item.
+SELECT writefile('a.md', '- [ ] build
+	```sh
+	cd shed
+make
+	```
+- [ ] test
+	- [ ] deep
+		```
+	check
+		```
+	- [ ] beside
+# After');
+SELECT line, text, parent_line FROM list_tasks;
+--> 1|build|~
+--> 6|test|~
+--> 7|deep|6
+--> 11|beside|6
+SELECT heading FROM list_headings;
+--> After
+
 -- Dates and priority, in each notation.
 SELECT writefile('a.md', '- [ ] 📅 2031-05-04 ⏳ 2031-05-03 🛫 2031-05-02 ✅ 2031-05-05 ➕ 2031-05-01 ⏫ ^id
 - [ ] 📆2031-05-04 before prose ⌛   2031-05-03 🔺
@@ -119,6 +140,10 @@ SELECT priority FROM list_tasks WHERE priority >= 'medium' ORDER BY priority DES
 --> medium
 SELECT min(priority), max(priority) FROM list_tasks;
 --> lowest|highest
+
+SELECT writefile('a.md', '- [ ] [due:: [[Diary/2031-05-04|then]]] [**start**:: 2031-05-02]');
+SELECT due, start FROM list_tasks;
+--> 2031-05-04|2031-05-02
 
 -- Its tags are those of its line.
 SELECT writefile('a.md', '- [ ] #Shop for #seeds at the #shop `#no`

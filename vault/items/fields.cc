@@ -40,6 +40,13 @@ std::vector<Range> PairBrackets(const Content& content, Range line) {
   return pairs;
 }
 
+std::string_view WithoutEmphasis(std::string_view key) {
+  while (key.size() > 2 && key.front() == key.back() && key.find_first_of("*_~=") == 0) {
+    key = key.substr(1, key.size() - 2);
+  }
+  return key;
+}
+
 bool IsLineKey(std::string_view key) {
   for (std::string_view rest = key; !rest.empty();
        rest.remove_prefix(FirstCharacter(rest).size())) {
@@ -61,10 +68,7 @@ std::optional<InlineField> FindLineField(const Content& content, Range line) {
   if (separator == std::string_view::npos) return std::nullopt;
   std::string_view key = text.substr(0, separator);
   key.remove_prefix(std::min(key.find_first_not_of(">#*~=-+ \t"), key.size()));
-  key = key.substr(0, key.find_last_not_of("*~= \t") + 1);
-  while (key.size() > 2 && key.starts_with('_') && key.ends_with('_')) {
-    key = key.substr(1, key.size() - 2);
-  }
+  key = WithoutEmphasis(key.substr(0, key.find_last_not_of("*~= \t") + 1));
   const Range whole = content.RangeOf(text);
   if (!IsLineKey(key) || content.ProseAt(whole.begin + separator) == nullptr) return std::nullopt;
   return InlineField{Notation::kLine, whole, content.RangeOf(key),
@@ -101,7 +105,7 @@ std::vector<InlineField> FindBracketedFields(const Content& content, Range line)
     const std::string_view inside = content.Text({pair.begin + 1, pair.end - 1});
     const size_t separator = inside.substr(0, inside.find_first_of("[]()")).find(kSeparator);
     if (separator == std::string_view::npos) continue;
-    const std::string_view key = Trim(inside.substr(0, separator));
+    const std::string_view key = WithoutEmphasis(Trim(inside.substr(0, separator)));
     if (key.empty() || content.ProseAt(pair.begin + 1 + separator) == nullptr) continue;
     fields.push_back(
         {content.text()[pair.begin] == '[' ? Notation::kBrackets : Notation::kParentheses, pair,

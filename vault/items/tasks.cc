@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "vault/markdown/wikilink.h"
 #include "vault/note/dates.h"
@@ -89,7 +90,7 @@ std::string ValueOfTaskField(TaskKey key, std::string_view written) {
     return std::ranges::count(kPriorities, name, &Priority::name) > 0 ? name : "";
   }
   const auto link = ParseWikilink(written);
-  return CanonicalDate(link ? link->target : written).value_or("");
+  return CanonicalDate(link ? NoteNameOf(link->target) : written).value_or("");
 }
 
 std::vector<TaskField> FindTaskFields(const Content& content, Range line) {

@@ -49,6 +49,62 @@ size_t ColumnAfter(std::string_view text, size_t column = 0) {
   return column;
 }
 
+// The run of marks with which `content` could open or close a fence. Empty if it has none.
+std::string_view FenceOf(std::string_view content) {
+  if (!content.starts_with("```") && !content.starts_with("~~~")) return {};
+  const std::string_view fence = content.substr(0, content.find_first_not_of(content.front()));
+  const bool is_span = fence[0] == '`' && content.find('`', fence.size()) != std::string_view::npos;
+  return is_span ? std::string_view() : fence;
+}
+
+// A bullet that awaits its text. To CommonMark it underlines the prose above, but not to Obsidian.
+bool IsEmptyBullet(std::string_view marks) {
+  const std::string_view last =
+      marks.substr(std::min(marks.find_first_not_of(" \t>"), marks.size()));
+  return last.size() > 1 && Trim(last) == "-";
+}
+
+// md4c 0.4 lets a fence or HTML start a block where it is indented as code, if prose precedes it.
+// That block would swallow the rest of the note. This follows the lines to tell which are so.
+class Margin {
+ public:
+  // Takes each line in turn, as its marks and what follows them.
+  bool IsIndentedAsCode(std::string_view marks, std::string_view content) {
+    const size_t column = ColumnAfter(marks);
+    const size_t first = marks.find_first_not_of(" \t>");
+    const bool marked = first != std::string_view::npos;
+    const bool after_blank = std::exchange(blank_, !marked && content.empty());
+    if (blank_) return false;
+    const std::string_view fence = FenceOf(content);
+    const size_t indent = ColumnAfter(marks.substr(0, first));
+    if (StartsFootnote(content)) {
+      list_ = column + 4;
+    } else if (marked && marks[first] != '#') {
+      list_ = column + (content.empty() ? 1 : 0);
+    } else if (marked || after_blank || !fence.empty() || !fence_.empty()) {
+      list_ = std::min(list_, indent);  // Only prose that goes on may stand left of its item.
+    }
+    const size_t quotes = marks.rfind('>') + 1;
+    const size_t margin =
+        std::max(list_, quotes > 0 ? ColumnAfter(marks.substr(0, quotes)) + 1 : 0);
+    if (indent < fence_margin_) fence_ = {};
+    if (column >= margin + 4) return true;
+    if (fence_.empty()) {
+      fence_ = fence;
+      fence_margin_ = std::min(margin, column);
+    } else if (!marked && fence == content && fence.starts_with(fence_)) {
+      fence_ = {};
+    }
+    return false;
+  }
+
+ private:
+  size_t list_ = 0;          // No open list item holds its text further right.
+  bool blank_ = true;        // The last line was.
+  std::string_view fence_;   // The open one, if any.
+  size_t fence_margin_ = 0;  // A line that starts left of this ends it.
+};
+
 class Outline {
  public:
   struct Line {
@@ -84,30 +140,20 @@ class Outline {
       mark = hashes ? 0 : MarkSize(line.substr(at));
       hashes = hashes || (mark > 0 && line[at] == '#');
     }
-    text_ += line.substr(0, at);
-    if (IsIndentedOpener(line, at, hashes)) text_ += 'x';
-    if (at < line.size()) AddContent(line.substr(at, yaml::SkipSpacesBack(line, line.size()) - at));
+    const std::string_view marks = line.substr(0, at);
+    const std::string_view content =
+        at < line.size() ? line.substr(at, yaml::SkipSpacesBack(line, line.size()) - at) : "";
+    const bool indented = margin_.IsIndentedAsCode(marks, content) && dialect_ != Dialect::kMdx;
+    if (content.empty() && IsEmptyBullet(marks)) {
+      text_ += marks.substr(0, marks.find('-'));
+      text_ += "- #";  // An empty heading fills it, and is no block.
+    } else {
+      text_ += marks;
+      if (indented && (content.starts_with('<') || !FenceOf(content).empty())) text_ += 'x';
+      if (!content.empty()) AddContent(content);
+    }
     text_ += '\n';
     lines_.push_back({offset, offset + at, offset + line.size(), text_.size(), hashes});
-  }
-
-  // md4c 0.4 lets a fence or HTML start a block where it is indented as code, if prose precedes it.
-  // That block would swallow the rest of the note. `at` is past the line's marks.
-  bool IsIndentedOpener(std::string_view line, size_t at, bool hashes) {
-    const std::string_view marks = line.substr(0, at);
-    const std::string_view content = line.substr(at);
-    const bool after_blank = std::exchange(blank_, Trim(line).empty());
-    if (StartsFootnote(content)) {
-      margin_ = ColumnAfter(marks) + 4;
-    } else if (marks.find_first_of("-+*.)") != std::string_view::npos) {
-      margin_ = ColumnAfter(marks) + (content.empty() ? 1 : 0);
-    } else if (!blank_ && (at == 0 ? after_blank : hashes && line.front() == '#')) {
-      margin_ = 0;
-    }
-    if (dialect_ == Dialect::kMdx || content.substr(0, 1).find_first_of("`~<") != 0) return false;
-    const size_t quotes = marks.rfind('>') + 1;
-    return ColumnAfter(marks) >=
-           std::max(margin_, quotes > 0 ? ColumnAfter(marks.substr(0, quotes)) + 1 : 0) + 4;
   }
 
   // An 'x' stands for any prose.
@@ -116,11 +162,9 @@ class Outline {
     if (StartsFootnote(content)) text_ += "*   ";
     const char first = content.front();
     has_html_ = has_html_ || first == '<';
-    if (content.starts_with("```") || content.starts_with("~~~")) {
-      const size_t fence = std::min(content.find_first_not_of(first), content.size());
-      const bool is_span = first == '`' && content.find('`', fence) != std::string_view::npos;
-      if (!is_span) text_.append(fence, first);
-      if (fence < content.size()) text_ += 'x';
+    if (const std::string_view fence = FenceOf(content); !fence.empty()) {
+      text_ += fence;
+      if (fence.size() < content.size()) text_ += 'x';
     } else if (first == '<' || (has_html_ && content.find('>') != std::string_view::npos)) {
       AddHtml(content);
     } else if ((first == '-' || first == '=' || first == '_' || first == '*') &&
@@ -143,8 +187,7 @@ class Outline {
   Dialect dialect_;
   std::string text_;
   std::vector<Line> lines_;
-  size_t margin_ = 0;  // No open list item holds its text further right.
-  bool blank_ = true;  // The last line was.
+  Margin margin_;
   bool has_html_ = false;
 };
 

@@ -39,7 +39,7 @@ struct Layout {
   std::vector<ListItem> list_items;
 };
 
-// By CommonMark with GitHub's tables. Takes linear time.
+// By CommonMark with GitHub's tables, except that "- " is never an underline. Takes linear time.
 Layout FindLayout(std::string_view body, Dialect dialect);
 
 }  // namespace datanotes::markdown
