@@ -13,10 +13,6 @@
 namespace datanotes {
 namespace {
 
-Commit FirstRevision(const Snapshot& snapshot) {
-  return FirstCommitFrom(snapshot.store(), EarliestRevision(snapshot.store())).value_or(Commit());
-}
-
 [[noreturn]] void FailNoRevision(const Snapshot& snapshot, const Cell& as_of, bool is_time) {
   const Commit first = FirstRevision(snapshot);
   const std::string written = IsNull(as_of) ? "NULL" : ToText(as_of);
@@ -40,6 +36,10 @@ std::optional<Commit> FindRevision(const Snapshot& snapshot, const HistoryPoint&
 
 }  // namespace
 
+Commit FirstRevision(const Snapshot& snapshot) {
+  return FirstCommitFrom(snapshot.store(), EarliestRevision(snapshot.store())).value_or(Commit());
+}
+
 Commit GetRevision(const Snapshot& snapshot, const Cell& as_of) {
   const HistoryPoint point = ParsePoint(as_of, "revision");
   auto revision = FindRevision(snapshot, point);
@@ -49,11 +49,13 @@ Commit GetRevision(const Snapshot& snapshot, const Cell& as_of) {
   return *std::move(revision);
 }
 
-Commit GetRevisionOrFirst(const Snapshot& snapshot, const Cell& as_of) {
+CommitId GetRevisionOrEarlier(const Snapshot& snapshot, const Cell& as_of) {
   const auto [is_time, value] = ParsePoint(as_of, "revision");
-  Commit first = FirstRevision(snapshot);
-  if (is_time ? value < first.at : value >= 0 && value < first.id) return first;
-  return GetRevision(snapshot, as_of);
+  const Commit first = FirstRevision(snapshot);
+  if (!is_time && value >= 0 && value < first.id) return value;
+  if (!is_time || value >= first.at) return GetRevision(snapshot, as_of).id;
+  const auto commit = CommitAtTime(snapshot.store(), value, first.id);
+  return commit ? commit->id : 0;
 }
 
 }  // namespace datanotes

@@ -250,9 +250,9 @@ Vacuumed PlanVacuum(Store& store, const Version& oldest_kept) {
           .migrations = count("SELECT count(*) FROM commits WHERE" + kVacuumedMigrations)};
 }
 
-Vacuumed PlanVacuum(Store& store, const Commit& oldest_kept) {
+Vacuumed PlanVacuum(Store& store, CommitId oldest_kept) {
   const auto count = [&](std::string_view sql) {
-    return QueryInteger(store, sql, oldest_kept.id).value_or(0);
+    return QueryInteger(store, sql, oldest_kept).value_or(0);
   };
   return {.versions = count("SELECT count(*) FROM versions WHERE" + kVersionsBefore),
           .migrations = count("SELECT count(*) FROM commits WHERE" + kMigrationsBefore)};
@@ -272,17 +272,17 @@ void Vacuum(Store& store, const Version& oldest_kept, std::string_view archive) 
   });
 }
 
-void Vacuum(Store& store, const Commit& oldest_kept) {
+void Vacuum(Store& store, CommitId oldest_kept) {
   ForgetAndCollect(store, [&] {
-    Execute(store, "UPDATE commits SET undoable = 0 WHERE" + kMigrationsBefore, oldest_kept.id);
-    Execute(store, "DELETE FROM versions WHERE" + kVersionsBefore, oldest_kept.id);
+    Execute(store, "UPDATE commits SET undoable = 0 WHERE" + kMigrationsBefore, oldest_kept);
+    Execute(store, "DELETE FROM versions WHERE" + kVersionsBefore, oldest_kept);
     // A table keeps its last version, even if its history was turned off long ago.
     Execute(store, R"sql(
       UPDATE states SET loss = ?1 WHERE until <= ?2 AND NOT EXISTS (
         SELECT 1 FROM versions v
         WHERE v.table_id = states.table_id AND commit_id >= since AND commit_id < until))sql",
-            Loss::kVacuumed, oldest_kept.id);
-    Execute(store, "UPDATE store SET earliest = ?", oldest_kept.id);
+            Loss::kVacuumed, oldest_kept);
+    Execute(store, "UPDATE store SET earliest = max(earliest, ?)", oldest_kept);
   });
 }
 

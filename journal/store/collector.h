@@ -32,11 +32,11 @@ struct Vacuumed {
 };
 
 Vacuumed PlanVacuum(Store& store, const Version& oldest_kept);
-Vacuumed PlanVacuum(Store& store, const Commit& oldest_kept);
+Vacuumed PlanVacuum(Store& store, CommitId oldest_kept);
 
 // Each forgets what came earlier, and collects. That is not spared for an hour, and nothing else
 // expires. With a table's versions go the earlier texts in the folder `archive`, if there is one.
 void Vacuum(Store& store, const Version& oldest_kept, std::string_view archive);
-void Vacuum(Store& store, const Commit& oldest_kept);
+void Vacuum(Store& store, CommitId oldest_kept);
 
 }  // namespace datanotes

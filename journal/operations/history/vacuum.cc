@@ -35,11 +35,13 @@ Json VacuumDatabase(const Forgetting& call, const Cell& as_of) {
   Json answer;
   call.engine.Exclusively(call.timeout, [&](const StoreLock& lock, const Snapshot& snapshot) {
     Store& store = snapshot.store();
-    const Commit kept = GetRevisionOrFirst(snapshot, as_of);
-    const CommitId revisions = kept.id - EarliestRevision(store);
-    const Vacuumed vacuumed = PlanVacuum(store, kept);
+    const CommitId point = GetRevisionOrEarlier(snapshot, as_of);
+    const Commit first = FirstRevision(snapshot);
+    const Commit kept = point > first.id ? FindCommit(store, point).value() : first;
+    const CommitId revisions = kept.id - first.id;
+    const Vacuumed vacuumed = PlanVacuum(store, point);
     if (!call.dry_run && revisions + vacuumed.versions + vacuumed.migrations > 0) {
-      Vacuum(store, kept);
+      Vacuum(store, point);
       RenewDerivedFiles(lock, call.engine.home(), snapshot);
     }
     answer = {{"ok", true},

@@ -89,3 +89,17 @@ def test_verifying_a_backup_of_format_1_leaves_it_as_it_is(vault, make_vault, tm
     db = make_vault("other").connect()
     assert db.value("SELECT datanotes_verify(?) ->> 'ok'", str(backup)) == 1
     assert backup.read_bytes() == before
+
+
+def test_a_vacuum_before_the_first_revision_keeps_the_versions_after_its_point(vault):
+    install_fixture(vault, "format1-troubled")
+    db = vault.connect()
+    history = "SELECT version, revision, timestamp FROM describe_history('film') ORDER BY version"
+    versions, migrations = db.rows(history), db.rows("SELECT * FROM list_migrations")
+    for point in (1, "2001-01-01", versions[0][2]):
+        assert db.value("SELECT vacuum_database(?) ->> 'retained_from'", point) == 7
+        assert db.rows(history) == versions
+    assert db.rows("SELECT * FROM list_migrations")[0] == migrations[0]
+    db.rows("SELECT vacuum_database(?)", versions[1][1])
+    assert db.rows(history) == versions[1:]
+    assert db.value("SELECT datanotes_verify() ->> 'ok'") == 1
