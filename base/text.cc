@@ -95,6 +95,17 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
+std::vector<std::string_view> RunsOf(std::string_view text, std::string_view separators,
+                                     size_t least) {
+  std::vector<std::string_view> runs;
+  while (!text.empty()) {
+    const std::string_view run = text.substr(0, text.find_first_of(separators));
+    if (Trim(run).size() >= least) runs.push_back(Trim(run));
+    text.remove_prefix(std::min(run.size() + 1, text.size()));
+  }
+  return runs;
+}
+
 std::string_view TrimUnseen(std::string_view text) {
   const auto is_unseen = [](std::string_view character) {
     constexpr int32_t kFirstTag = 0xE0000;  // These spell some flags.

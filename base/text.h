@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 namespace datanotes {
 
@@ -33,6 +34,10 @@ std::string_view CutUtf8(std::string_view text, size_t bytes);
 std::string_view Trim(std::string_view text);
 // The same without whatever else leaves no mark: other spaces, and characters of no width.
 std::string_view TrimUnseen(std::string_view text);
+
+// What lies between any of the bytes `separators`, trimmed, where that has at least `least` bytes.
+std::vector<std::string_view> RunsOf(std::string_view text, std::string_view separators,
+                                     size_t least);
 
 // Negative unless `text` starts with a character in UTF-8.
 int32_t FirstCodePoint(std::string_view text);

@@ -40,8 +40,14 @@ size_t ErasedPaths::Censor(GitCommit& commit) const {
   if (erasures_ == 0) return 0;
   size_t count = 0;
   for (GitChange& change : commit.changes) {
-    if (change.type == FileType::kMissing || !Covers(change.path, commit.place, commit.at))
+    // A deletion is of the note that had the path until then.
+    const bool deletes = change.type == FileType::kMissing;
+    if (deletes ? !Covers(change.path, commit.place - 1, commit.at - 1)
+                : !Covers(change.path, commit.place, commit.at)) {
       continue;
+    }
+    commit.subject.clear();
+    if (deletes) continue;
     change = {.path = std::move(change.path)};
     ++count;
   }

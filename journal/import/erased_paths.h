@@ -16,7 +16,8 @@ class ErasedPaths {
   // `store` has the record of erasures, and outlives this.
   ErasedPaths(Store& store, const GitBranch& branch);
 
-  // Turns each change of such a note into a deletion, and gives how many there were.
+  // Turns each change of such a note into a deletion, and gives how many there were. A commit that
+  // touches one loses its subject.
   size_t Censor(GitCommit& commit) const;
   // Throws if another note has been erased since.
   void RequireCurrent(Store& store) const;

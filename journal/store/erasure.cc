@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "journal/store/decode.h"
 #include "journal/store/log.h"
+#include "journal/store/note_states.h"
 #include "journal/store/prepared.h"
 #include "journal/store/redact.h"
 #include "journal/store/statement.h"
@@ -21,6 +22,20 @@ std::set<CommitId> CommitsTouching(std::span<const State> states) {
   for (const State& state : states) commits.insert({state.since, state.until});
   commits.erase(0);
   return commits;
+}
+
+// Each path is dated by the last moment at which one of the notes had it, since another may have it
+// now.
+void RecordErasures(Store& store, std::span<const State> states, std::string_view path,
+                    Instant now) {
+  std::map<std::string_view, Instant> last_held{{path, now}};
+  for (const State& state : states) {
+    const auto end = state.until != 0 ? FirstCommitFrom(store, state.until) : std::nullopt;
+    last_held[state.path] = std::max(last_held[state.path], end ? end->at - 1 : now);
+  }
+  for (const auto& [held, at] : last_held) {
+    Execute(store, "INSERT INTO erasures VALUES (NULL, ?, ?)", at, Digest(held));
+  }
 }
 
 void EmptyWriteAheadLog(Store& store, std::chrono::milliseconds patience) {
@@ -65,7 +80,7 @@ Purged PlanPurge(Store& store, std::span<const State> states) {
   return purged;
 }
 
-void Purge(Store& store, std::span<const State> states, const std::set<std::string>& paths,
+void Purge(Store& store, std::span<const State> states, std::string_view path,
            std::string_view rest) {
   Ensure(!HasPrepared(store));
   const Redactor redactor(store, states);
@@ -84,10 +99,7 @@ void Purge(Store& store, std::span<const State> states, const std::set<std::stri
   FreeUnusedTexts(store);
 
   const Head head = ReadHead(store);
-  for (const std::string& path : paths) {
-    Execute(store, "INSERT INTO erasures VALUES (NULL, ?, ?)", std::max(head.at, Now()),
-            Digest(path));
-  }
+  RecordErasures(store, states, path, std::max(head.at, Now()));
   Execute(store,
           "UPDATE store SET collection_count = collection_count + 1, forgotten = ?1,"
           " purged_in = ?1, erasing = ?2",

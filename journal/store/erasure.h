@@ -29,9 +29,9 @@ struct Purged {
 Purged PlanPurge(Store& store, std::span<const State> states);
 
 // Removes the states, their texts and events, and what commits and other events say of them.
-// WasErased will know `paths`. The file may still hold the bytes, so the erasure is left
-// unfinished, with `rest`. Call it inside Store::Write, while no commit is prepared.
-void Purge(Store& store, std::span<const State> states, const std::set<std::string>& paths,
+// WasErased will know their paths, and `path`. The file may still hold the bytes, so the erasure is
+// left unfinished, with `rest`. Call it inside Store::Write, while no commit is prepared.
+void Purge(Store& store, std::span<const State> states, std::string_view path,
            std::string_view rest);
 
 // Writes the whole file anew and empties its write-ahead log, so that neither holds a byte of what

@@ -22,26 +22,25 @@
 namespace datanotes {
 namespace {
 
-// The runs between these separators, trimmed, and of at least `least` bytes.
-std::vector<std::string_view> RunsOf(std::string_view text, std::string_view separators,
-                                     size_t least) {
-  std::vector<std::string_view> runs;
-  while (!text.empty()) {
-    const std::string_view run = text.substr(0, text.find_first_of(separators));
-    if (Trim(run).size() >= least) runs.push_back(Trim(run));
-    text.remove_prefix(std::min(run.size() + 1, text.size()));
-  }
-  return runs;
-}
+// Less than this is telling only as a whole value or line, and never as a number.
+constexpr size_t kShortestPart = 4;
+
+bool IsLetterOrDigit(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
 
 // What may stand between the quotes of SQL or JSON, or the wildcards of a LIKE. A recorded
 // statement may be cut anywhere, so it cannot be parsed.
 std::vector<std::string_view> QuotableRuns(std::string_view text) {
-  constexpr size_t kShortestTelling = 4;
-  return RunsOf(text, "'\"%\n", kShortestTelling);
+  std::vector<std::string_view> runs = RunsOf(text, "'\"%\n", 2);
+  std::erase_if(runs, [](std::string_view run) {
+    return IsAscii(run) && std::ranges::none_of(Fold(run), IsLetterOrDigit);
+  });
+  return runs;
 }
 
-bool IsLetterOrDigit(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
+// Among them are its numbers, without their signs.
+std::vector<std::string_view> BareWords(std::string_view text) {
+  return RunsOf(text, " \t\n'\"%,;:()[]{}=<>+-*/|", kShortestPart);
+}
 
 std::string TextOfKey(const Json& details, const char* key) {
   const Json value = details.value(key, Json());
@@ -58,7 +57,8 @@ Redactor::Redactor(Store& store, std::span<const State> states) : store_(store) 
     names_.insert(Fold(NoteNameOf(state.path)));
     const std::string text = ReadNoteText(store, state);
     const Note note = ParseNote(text);
-    Learn(Json::array({state.path, NoteNameOf(state.path), text}));
+    for (const std::string_view run : QuotableRuns(state.path)) quotes_.emplace(run);
+    Learn(Json::array({NoteNameOf(state.path), text}));
     Learn(Json::parse(PropertiesJson(note), nullptr, /*allow_exceptions=*/false));
   }
 }
@@ -68,20 +68,33 @@ void Redactor::Learn(const Json& value) {
     for (const Json& item : value) Learn(item);
   } else if (value.is_string()) {
     for (const std::string_view run : QuotableRuns(value.get_ref<const std::string&>())) {
-      if (!quotes_.contains(run)) quotes_.emplace(run);
+      if (quotes_.emplace(run).second) lines_.append(run).append("\n");
     }
+  } else if (value.is_number()) {
+    const std::string number = Dump(value);
+    for (const std::string_view digits : BareWords(number)) numbers_.emplace(digits);
   }
 }
 
 bool Redactor::Quotes(const Commit& commit, std::string_view text) const {
   std::vector<std::string_view> quoted = QuotableRuns(text);
-  std::erase_if(quoted, [&](std::string_view run) { return !quotes_.contains(run); });
-  if (quoted.empty()) return false;
+  std::erase_if(quoted, [&](std::string_view run) {
+    return !quotes_.contains(run) &&
+           (run.size() < kShortestPart || lines_.find(run) == std::string::npos);
+  });
+  for (const std::string_view word : BareWords(text)) {
+    if (numbers_.contains(word)) quoted.push_back(word);
+  }
+  const auto is_explained_by = [&](const std::string& own) {
+    std::erase_if(quoted, [&](std::string_view run) { return own.find(run) != std::string::npos; });
+    return quoted.empty();
+  };
+  if (quoted.empty() || is_explained_by(ReadText(store_, MetastoreAt(store_, commit.id).text))) {
+    return false;
+  }
   for (const State& state : StatesAddedBy(store_, commit)) {
     CheckInterrupt();
-    const std::string own = state.path + '\n' + ReadNoteText(store_, state);
-    std::erase_if(quoted, [&](std::string_view run) { return own.find(run) != std::string::npos; });
-    if (quoted.empty()) return false;
+    if (is_explained_by(state.path + '\n' + ReadNoteText(store_, state))) return false;
   }
   return true;
 }

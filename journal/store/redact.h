@@ -19,7 +19,8 @@ class Redactor {
   Redactor(Store& store, std::span<const State> states);
 
   // The commits that `touched` the notes lose their statements, and any summary that is not in our
-  // own words. So does any other that quotes the notes, unless its own notes hold the same.
+  // own words. So does any other that quotes the notes, unless its own notes or its
+  // metastore hold the same.
   void RedactCommits(const std::set<CommitId>& touched) const;
   // Their own events become kErased, and the others lose the violations that name them.
   void RedactEvents() const;
@@ -36,9 +37,11 @@ class Redactor {
 
   Store& store_;
   Texts paths_;
-  Texts names_;   // Folded.
-  Texts quotes_;  // Their paths, names, values and lines, as a statement would have them.
-  Texts tables_;  // Every full name that a table has had.
+  Texts names_;        // Folded.
+  Texts quotes_;       // Their paths, names, values and lines, as a statement would have them.
+  std::string lines_;  // All of those but the paths, in which to look for a part.
+  Texts numbers_;      // The values that a statement would not quote.
+  Texts tables_;       // Every full name that a table has had.
 };
 
 }  // namespace datanotes

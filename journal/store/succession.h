@@ -14,7 +14,7 @@
 // the heir's Store::Write, once all its commits are in it.
 namespace datanotes {
 
-// When a note that once had this path was last erased, if ever.
+// The last moment at which a note that has been erased had this path, if one ever did.
 std::optional<Instant> ErasedAt(Store& store, std::string_view path);
 
 // Gives each of these present notes its origin, in the past too, so that a row has one id in all

@@ -83,7 +83,7 @@ class Eraser {
 
   // Finds the files to delete, and gives the answer.
   Json Plan() {
-    TrashedCopies trashed = FindTrashedCopies(files_, path_, traces_);
+    TrashedCopies trashed = FindTrashedCopies(files_, snapshot_, path_, traces_);
     if (trashed.certain.empty() &&
         std::ranges::all_of(traces_, [](const Traces& each) { return each.states.empty(); })) {
       FailNoNote();
@@ -117,7 +117,7 @@ class Eraser {
     for (size_t i = 0; i < set_aside_.size(); ++i) {
       Store& store = *set_aside_[i];
       if (traces_[i + 1].states.empty()) continue;
-      store.Write(Store::Sync::kNow, [&] { Purge(store, traces_[i + 1].states, {}, ""); });
+      store.Write(Store::Sync::kNow, [&] { Purge(store, traces_[i + 1].states, path_, ""); });
       ScrubStore(store, patience_);
     }
     const Snapshot after = CommitAndPurge(actor);
@@ -172,13 +172,8 @@ class Eraser {
         {"summary", "erase a note"}, {"actor", actor}, {"user_name", env().UserName()}};
     Changeset changeset{.catalog = snapshot_.shared_catalog(),
                         .authorship = {.at = Now(), .op = "erase_note", .details = details}};
-    std::set<std::string> last_paths{path_};
-    for (size_t i = 0; i < states().size(); ++i) {
-      const State& state = states()[i];
+    for (const State& state : states()) {
       if (state.until == 0) changeset.removed.push_back(state.note);
-      if (i + 1 == states().size() || states()[i + 1].note != state.note) {
-        last_paths.insert(state.path);
-      }
     }
     const std::vector<Event> deletes = BareDeletes(snapshot_, states());
     const auto amend = [&](LogEntry& entry) {
@@ -188,7 +183,7 @@ class Eraser {
         if (version != entry.versions.end()) event.version = version->number;
         entry.events.push_back(std::move(event));
       }
-      Purge(snapshot_.store(), states(), last_paths, list_);
+      Purge(snapshot_.store(), states(), path_, list_);
     };
     return RecordCommit(snapshot_, std::move(changeset), amend).snapshot;
   }

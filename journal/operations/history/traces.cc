@@ -15,6 +15,7 @@
 #include "journal/links/resolve.h"
 #include "journal/store/erasure.h"
 #include "journal/store/log.h"
+#include "journal/store/texts/texts.h"
 #include "vault/note/file_name.h"
 #include "vault/schema/reading.h"
 
@@ -152,6 +153,38 @@ std::string_view WithoutNumber(std::string_view name) {
   return numbered ? name.substr(0, space) : name;
 }
 
+std::set<std::string_view> LongWordsOf(std::string_view text) {
+  constexpr size_t kShortest = 6;
+  const auto words = RunsOf(text, " \t\r\n.,;:!?'\"`*#=|()[]{}<>", kShortest);
+  return {words.begin(), words.end()};
+}
+
+// Whether `text` has a word of theirs that no other note of today has, and that is not their name.
+bool SharesRareWord(const Snapshot& snapshot, std::span<const State> states,
+                    std::string_view text) {
+  std::set<std::string_view> unmatched = LongWordsOf(text);
+  std::set<std::string_view> shared;
+  std::set<NoteId> erased;
+  for (const State& state : states) {
+    CheckInterrupt();
+    erased.insert(state.note);
+    const std::string own = ReadNoteText(snapshot.store(), state);
+    const std::string name = Fold(NoteNameOf(state.path));
+    for (const std::string_view word : LongWordsOf(own)) {
+      if (name.find(Fold(word)) == std::string::npos) shared.insert(unmatched.extract(word));
+    }
+  }
+  for (const NoteRef& note : snapshot.All()) {
+    CheckInterrupt();
+    if (shared.empty()) break;
+    if (erased.contains(note.id()) || note.header().digest == 0) continue;
+    const std::string other = snapshot.Text(note);
+    std::erase_if(shared,
+                  [&](std::string_view word) { return other.find(word) != std::string::npos; });
+  }
+  return !shared.empty();
+}
+
 }  // namespace
 
 Traces FindTraces(Store& store, const Schema& schema, const std::string& path,
@@ -164,7 +197,7 @@ Traces FindTraces(Store& store, const Schema& schema, const std::string& path,
   return traces;
 }
 
-TrashedCopies FindTrashedCopies(Files& files, const std::string& path,
+TrashedCopies FindTrashedCopies(Files& files, const Snapshot& snapshot, const std::string& path,
                                 std::span<const Traces> stores) {
   const std::string own_name = NameKeyOf(path);
   std::set<std::string> names{own_name};
@@ -182,6 +215,14 @@ TrashedCopies FindTrashedCopies(Files& files, const std::string& path,
     }
   }
 
+  // A name alone proves nothing, unless the trash is all that the path can mean.
+  const auto is_meant = [&](const std::string& candidate, std::string_view text) {
+    if (!own_texts.empty()) return SharesRareWord(snapshot, stores.front().states, text);
+    return !WasErased(snapshot.store(), path) &&
+           (candidate == JoinPath(kTrashFolder, path) ||
+            candidate == JoinPath(kTrashFolder, FileNameOf(path)));
+  };
+
   std::vector<std::string> trashed;
   ListFilesBelow(files, kTrashFolder, trashed);
   std::ranges::sort(trashed);
@@ -194,7 +235,8 @@ TrashedCopies FindTrashedCopies(Files& files, const std::string& path,
     const uint64_t digest = file ? Digest(file->bytes) : 0;
     const bool is_own = file && own_texts.contains(digest);
     if (!is_own && file && other_texts.contains(digest)) continue;
-    if (is_own || (name == own_name && !name_is_shared)) {
+    if (is_own ||
+        (file && name == own_name && !name_is_shared && is_meant(candidate, file->bytes))) {
       copies.certain.push_back(std::move(candidate));
     } else {
       copies.doubtful.insert(std::move(candidate));

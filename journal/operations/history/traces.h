@@ -29,8 +29,9 @@ struct TrashedCopies {
   std::set<std::string> doubtful;  // Of its name, with a text that no store knows.
 };
 
-// The copies in the trash of the note at `path`, by the traces in all of the vault's stores.
-TrashedCopies FindTrashedCopies(Files& files, const std::string& path,
+// The copies in the trash of the note at `path`, by the traces in all of the vault's stores, of
+// which that of `snapshot` is the first.
+TrashedCopies FindTrashedCopies(Files& files, const Snapshot& snapshot, const std::string& path,
                                 std::span<const Traces> stores);
 
 // The last path of each other note that has had the same text or body, or was cloned from it.

@@ -109,6 +109,22 @@ def test_statements_about_other_notes_stay(db):
     assert [sql for sql in db.column(recorded) if sql] == [statement]
 
 
+@pytest.mark.parametrize(
+    "condition",
+    ["title != 'Zed'", "rating != 987654321", "body NOT LIKE '%is hunter2%'", "title != 'O''Zyx'"],
+)
+def test_a_statement_that_quotes_any_of_it_goes(vault, condition):
+    db = films.fill(vault).connect()
+    db.rows("INSERT INTO film(title, rating, body) VALUES ('Zed', 987654321, 'O''Zyx')")
+    db.rows("UPDATE film SET body = 'In this film it is hunter2.' WHERE title = 'Zed'")
+    db.rows(f"UPDATE film SET rating = 4 WHERE title = 'Faust' AND {condition}")
+    innocent = "SELECT alter_column('film', 'rating', '{\"unique\": true}')"
+    db.rows(innocent)
+    erase(db, films.path("Zed"))
+    recorded = "SELECT operation_parameters ->> 'statement' FROM describe_history('film')"
+    assert [sql for sql in db.column(recorded) if sql] == [innocent]
+
+
 def test_a_note_goes_with_its_earlier_names_lives_and_copies(vault, db):
     erase(db, ROW)
     copies = ["In/Plan (conflicted copy).md", "In/Plan.sync-conflict-20310101-AB.md"]
@@ -153,6 +169,36 @@ def test_a_namesake_in_the_trash_and_a_note_that_moved_away_stay(vault, db):
     assert erase(db, "Plan.md")["files"] == ["Plan.md"]
     assert (vault.read(".trash/Plan.md"), vault.read("Later.md")) == ("other", "moves on")
     assert db.column("SELECT change FROM note_history('Later.md')") == ["move", "create"]
+
+
+def test_a_name_alone_dooms_a_trashed_file_only_if_the_path_can_mean_nothing_else(vault):
+    strangers = {".trash/Agenda.md": "# Agenda\nAnother meeting", ".trash/Old/Agenda.md": "Thesis"}
+    notes = {"Work/Agenda.md": f"# Agenda\nOur meeting: {SECRET}", "Other.md": "No meeting"}
+    copies = {".trash/Work/Agenda.md": f"Earlier, {SECRET}.", ".trash/Long gone.md": "Gone"}
+    for path, text in (strangers | notes | copies).items():
+        vault.write(path, text)
+    db = vault.connect()
+    answer = erase(db, "Work/Agenda.md")
+    assert answer["files"] == ["Work/Agenda.md", ".trash/Work/Agenda.md"]
+    assert answer["remains"]["namesakes"] == list(strangers)
+    with pytest.raises(sqlite3.OperationalError, match="has been erased already"):
+        erase(db, "Work/Agenda.md")
+    assert erase(db, "Long gone.md")["files"] == [".trash/Long gone.md"]
+    assert {path: vault.read(path) for path in strangers} == strangers
+
+
+def test_an_import_brings_back_nothing_of_a_note_that_git_knows_by_an_earlier_path(vault):
+    vault.write("Draft.md", SECRET)
+    vault.write("Other.md", "Stays")
+    put_in_git(vault)
+    db = vault.connect()
+    db.rows("UPDATE list_notes SET path = 'Final.md' WHERE path = 'Draft.md'")
+    erase(db, "Final.md")
+    answer = json.loads(db.value("""SELECT import_git_history('{"replace": true}')"""))
+    assert answer["passed_over"]["erased_notes"] == 1
+    assert db.rows("SELECT path, text, nullif(summary, '') FROM note_history") == [
+        ("Other.md", "Stays", None)
+    ]
 
 
 @pytest.mark.parametrize("path", [ROW, films.path("_archive/Zyxwvut")])
