@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/decode.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "vault/markdown/wikilink.h"
@@ -137,18 +138,7 @@ std::vector<std::string_view> GuessItems(std::string_view text, std::string_view
 }
 
 std::string GuessText(std::string_view text) {
-  if (text.size() > kMaxNoteBytes) return {};
-  const bool latin1 = FindInvalidUtf8(text) != std::string_view::npos;
-  std::string guess;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (latin1 && byte >= 0x80) {
-      guess += {static_cast<char>(0xC0U | byte >> 6U), static_cast<char>(byte & 0xBFU)};
-    } else if (byte != 0) {
-      guess += c;
-    }
-  }
-  return guess;
+  return text.size() > kMaxNoteBytes ? std::string() : GuessUtf8(text);
 }
 
 FrontMatter ReadFrontMatter(std::string_view text, const Fences& fences) {

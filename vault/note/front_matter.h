@@ -23,8 +23,8 @@ std::string GuessClaim(std::string_view text);
 // The items, or the one value, that the entry `key` of a broken front matter seems to have.
 std::vector<std::string_view> GuessItems(std::string_view text, std::string_view key);
 
-// A note that cannot be read, as UTF-8 that is good enough to see its links: without NULs, and
-// taken for Latin-1 if need be. Empty if it is too large.
+// A note that cannot be read, as UTF-8 that is good enough to see its links and words. Empty if it
+// is too large.
 std::string GuessText(std::string_view text);
 
 // `text` must be readable.

@@ -2,9 +2,9 @@
 
 #include <utf8proc.h>
 
-#include <array>
 #include <vector>
 
+#include "base/decode.h"
 #include "base/text.h"
 
 namespace datanotes {
@@ -48,8 +48,7 @@ std::string LowerName(std::string_view name) {
     const bool ends_word = i > 0 && (i + 1 == characters.size() || !HasCase(characters[i + 1]));
     const utf8proc_int32_t c =
         characters[i] == U'Σ' && ends_word ? U'ς' : utf8proc_tolower(characters[i]);
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    lower.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(c, bytes.data()));
+    AppendCharacter(lower, c);
   }
   return lower;
 }

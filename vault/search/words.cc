@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "base/decode.h"
 #include "base/text.h"
 
 namespace datanotes {
@@ -77,15 +78,11 @@ std::string_view PlainSpelling(int32_t c) {
       return "l";
     case U'ŧ':
       return "t";
+    case U'\u0671':  // Arabic's alef with a wasla.
+      return "\u0627";
     default:
       return {};
   }
-}
-
-void AppendCharacter(std::string& text, int32_t c) {
-  std::array<utf8proc_uint8_t, 4> bytes{};
-  const auto size = static_cast<size_t>(utf8proc_encode_char(c, bytes.data()));
-  text.append(reinterpret_cast<const char*>(bytes.data()), size);
 }
 
 class WordReader {
