@@ -1,5 +1,6 @@
 #include "vault/schema/row_json.h"
 
+#include <algorithm>
 #include <string>
 #include <variant>
 
@@ -27,7 +28,12 @@ const Column* ColumnOfProperty(const Table* table, const Note& note, const Prope
 Json ValueToCopy(const ValueType& type, const Value& value) {
   const auto* text = std::get_if<std::string>(&value);
   if (text == nullptr) return ValueToJson(type, Borrow(value));
-  if (type.type == Type::kDatetime) return FormatInstant(ParseInstant(*text, type.zone).value());
+  if (type.type == Type::kDatetime) {
+    // An offset can carry a time past the years 1 to 9999, which are all that others take.
+    constexpr Instant kFirst = -62'135'596'800'000;
+    constexpr Instant kLast = 253'402'300'799'999;
+    return FormatInstant(std::clamp(ParseInstant(*text, type.zone).value(), kFirst, kLast));
+  }
   if (type.type != Type::kList) return *text;
   const ValueType element{.type = type.items, .zone = type.zone};
   Json items = Json::array();
@@ -64,7 +70,11 @@ Json ColumnsToCopy(const Table& table) {
   Json columns = Json::array(
       {ColumnJson({.name = NameOfId(table)}), ColumnJson({.name = table.OurName("path")})});
   for (size_t i = 0; i < table.columns.size(); ++i) {
-    if (i != table.id_cell()) columns.push_back(ColumnJson(table.columns[i]));
+    if (i == table.id_cell()) continue;
+    const ValueType& type = table.columns[i].type;
+    columns.push_back(ColumnJson(table.columns[i]));
+    const Type scalar = type.type == Type::kList ? type.items : type.type;
+    if (scalar == Type::kDatetime && !type.zone.empty()) columns.back()["timezone"] = type.zone;
   }
   return columns;
 }

@@ -17,7 +17,8 @@ Json RowJson(const Note& note, const Table* table);
 Json ColumnJson(const Column& column);
 
 // For copying a table elsewhere: its columns, which start with our `id` and `path`, and a row as an
-// object of those. Each datetime is in UTC, and a `json` value is its text.
+// object of those. Each datetime is in UTC, and its column names any `timezone` in which it was
+// read. A `json` value is its text.
 Json ColumnsToCopy(const Table& table);
 Json RowToCopy(const Table& table, std::string_view path, std::span<const Value> cells);
 

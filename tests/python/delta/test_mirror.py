@@ -166,6 +166,30 @@ def test_columns_have_real_types(vault, db, uri):
     ]
 
 
+def test_a_new_time_zone_shows_in_the_next_version(vault, db, uri):
+    vault.write("Log/a.md", "---\nat: 2031-01-01T12:00\n---\n")
+    vault.write("Log/b.md", "---\nat: 9999-12-31T23:59\n---\n")
+    db.rows("SELECT adopt_rows('Log', 'log')")
+    mirror(db, "log", uri)
+    db.rows("""SELECT configure_database('{"timezone": "America/New_York"}')""")
+    db.rows("INSERT INTO log(path) VALUES ('Log/c.md')")
+    mirror(db, "log", uri)
+    last = datetime(9999, 12, 31, 23, 59, 59, 999000, UTC)
+    assert [row["at"] for row in rows_at(uri)] == [datetime(2031, 1, 1, 17, tzinfo=UTC), last, None]
+
+
+def test_columns_may_have_our_names_and_deltas(db, uri):
+    columns = "id INTEGER PRIMARY KEY, _change_type INT, _commit_version INT"
+    db.rows("SELECT create_table('t', ?)", columns)
+    db.rows("INSERT INTO t VALUES (NULL, 2, 3)")
+    db.rows("UPDATE t SET _commit_version = 4")
+    mirror(db, "t", uri)
+    [(uuid, path)] = db.rows("SELECT _id, path FROM t")
+    assert rows_at(uri) == [
+        {"_id": uuid, "path": path, "id": 1, "_change_type_": 2, "_commit_version_": 4}
+    ]
+
+
 def test_a_new_column_shows_what_notes_held_already(vault, films, uri):
     note = vault / films.value("SELECT path FROM film WHERE title = 'Faust'")
     note.write_text(note.read_text().replace("rating:", "year: 1926\nrating:"))
@@ -193,15 +217,17 @@ def test_a_second_mirror_never_applies_a_version_twice(vault, films, uri):
     assert ratings(uri) == [("Faust", 5), ("Sunrise", 4)]
 
 
-def test_a_place_that_is_anothers_is_left_alone(make_vault, films, tmp_path, uri):
+def test_a_place_that_is_anothers_is_left_alone(make_vault, films, tmp_path, uri, monkeypatch):
     write_deltalake(tmp_path / "theirs", pa.table({"n": [1]}))
     with pytest.raises(
         MirrorError, match="is not a mirror's own: its version 0 is another's write"
     ):
         mirror(films, "film", tmp_path / "theirs")
     assert DeltaTable(tmp_path / "theirs").version() == 0
-    with pytest.raises(MirrorError, match="it is a folder of other files"):
-        mirror(films, "film", tmp_path / "vault")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for spelling in (tmp_path / "vault", (tmp_path / "vault").as_uri(), "~/vault"):
+        with pytest.raises(MirrorError, match="it is a folder of other files"):
+            mirror(films, "film", spelling)
 
     mirror(films, "film", uri)
     films.rows("SELECT clone_table('film', 'copy')")

@@ -75,9 +75,9 @@ def apply(source: Source, target: Target, version: Version) -> None:
     if not target.can_take_changes(version):
         target.replace(version, source.rows(version))
         return
-    follows = source.version(version.number - 1) is not None
-    changes = source.changes(version) if follows else []
-    if not follows or not version.is_told_by(changes):
+    before = source.version(version.number - 1)
+    changes = [] if before is None else source.changes(version)
+    if before is None or not version.is_told_by(changes, before):
         changes += other_changes(source, target, version, changes)
     target.change(version, changes)
 

@@ -12,6 +12,13 @@ from datanotes.delta.errors import MirrorError
 # By column. The first two columns are always the row's id and its path.
 Row = dict[str, Any]
 
+# The columns of Delta's change data feed.
+RESERVED = {"_change_type", "_commit_version", "_commit_timestamp"}
+
+
+def name_in_delta(name: str) -> str:
+    return name + "_" if name.lower().rstrip("_") in RESERVED else name
+
 
 def path_of(row: Row) -> str:
     _, path, *_ = row.values()
@@ -34,13 +41,15 @@ class Version:
     columns: list[dict[str, str]]
     metrics: dict[str, int]
 
-    def is_told_by(self, changes: list[Change]) -> bool:
+    def is_told_by(self, changes: list[Change], before: "Version") -> bool:
         """Whether nothing else differs from the version before.
 
-        A new definition can change how a note reads, and an erased note's changes are not listed.
+        A new definition or time zone can change how a note reads, and an erased note's changes are
+        not listed.
         """
         counted = sum(self.metrics[f"num_{how}_rows"] for how in ("inserted", "updated", "deleted"))
-        return counted == len(changes) and not self.metrics["metadata_changed"]
+        redefined = self.metrics["metadata_changed"] or self.columns != before.columns
+        return counted == len(changes) and not redefined
 
 
 class Source:
@@ -101,9 +110,8 @@ class Source:
         )
         for found in self._cursor.execute(query, [self._table, *parameters]).fetchall():
             table_id, name, number, timestamp, columns, metrics = found
-            return Version(
-                table_id, name, number, timestamp, json.loads(columns), json.loads(metrics)
-            )
+            columns = [each | {"name": name_in_delta(each["name"])} for each in json.loads(columns)]
+            return Version(table_id, name, number, timestamp, columns, json.loads(metrics))
         return None
 
     def _images(self, version: Version, from_empty: bool) -> Iterator[tuple[str, Row]]:
@@ -111,4 +119,4 @@ class Source:
         options = json.dumps({"from_empty": from_empty})
         arguments = [self._table, version.number, version.number, options]
         for kind, row in self._cursor.execute(query, arguments).fetchall():
-            yield kind, json.loads(row)
+            yield kind, {name_in_delta(name): value for name, value in json.loads(row).items()}

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pyarrow as pa
 from deltalake import CommitProperties, DeltaTable, write_deltalake
@@ -17,7 +19,7 @@ CONFIGURATION = {
 }
 # What others may do to the table, since it changes no row.
 UPKEEP = {"OPTIMIZE", "VACUUM START", "VACUUM END", "SET TBLPROPERTIES"}
-# Columns of a merge's source. Delta keeps these names for itself, so no table has them.
+# Columns of a merge's source. Delta keeps these names for itself, so no mirror has them.
 WAS, GONE = "_commit_version", "_commit_timestamp"
 
 
@@ -47,6 +49,13 @@ def properties_of(version: Version) -> CommitProperties:
 
 def quote(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
+
+
+def local_folder(uri: str) -> Path | None:
+    """As delta-rs reads `uri`; None if that is in object storage."""
+    if urlsplit(uri).scheme == "file":
+        return Path(url2pathname(urlsplit(uri).path))
+    return None if "://" in uri else Path(uri).expanduser()
 
 
 class Target:
@@ -131,11 +140,12 @@ class Target:
 
         The log's folder comes first, to tell those from the files of a first commit that was killed.
         """
-        if "://" in self.uri:
+        folder = local_folder(self.uri)
+        if folder is None:
             return
-        log = Path(self.uri, "_delta_log")
-        log.parent.mkdir(parents=True, exist_ok=True)
-        if any(log.parent.iterdir()) and not log.is_dir():
+        log = folder / "_delta_log"
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()) and not log.is_dir():
             raise self._foreign("it is a folder of other files")
         log.mkdir(exist_ok=True)
 
