@@ -70,8 +70,8 @@ Operation CreateWebhook(Edits& edits, const std::string& url, const Json& option
           edits, receiver, FeedFilter(now, webhook.filters, webhook.as_of).selection())) {
     if (if_exists == IfExists::kRefuse) {
       Fail(Code::kConstraint,
-           "webhook {} already has this URL and these filters, so nothing was written; to get a "
-           "new secret, call delete_webhook('{}') first, or give the option 'replace'",
+           "webhook {} already has this URL and these filters; for a new secret or other headers, "
+           "give the option 'replace', or call delete_webhook('{}') first",
            twin->id, twin->id);
     }
     if (if_exists == IfExists::kSkip) {
