@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <chrono>
 #include <memory>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,6 +12,7 @@
 #include "base/link_files.h"
 #include "base/path.h"
 #include "journal/commit/erasing.h"
+#include "journal/commit/erasure_events.h"
 #include "journal/commit/recorder.h"
 #include "journal/operations/history/forget.h"
 #include "journal/operations/history/traces.h"
@@ -22,39 +22,6 @@
 
 namespace datanotes {
 namespace {
-
-// A delete for each id under which a reader of the feed may know the notes, and which no other row
-// has now.
-std::vector<Event> BareDeletes(const Snapshot& snapshot, std::span<const State> states) {
-  std::set<NoteId> erased;
-  std::set<std::pair<TableId, std::string>> ids;
-  for (size_t i = 0; i < states.size(); ++i) {
-    const State& state = states[i];
-    erased.insert(state.note);
-    const bool is_last = i + 1 == states.size() || states[i + 1].note != state.note;
-    if (const Table* table = snapshot.catalog().Find(state.table); table && !state.is_hole()) {
-      const Record row = LoadFront(snapshot.catalog(), snapshot.store(), state,
-                                   {.keys = snapshot.catalog().KeysAt(*table, state.since)});
-      const Value& id = row.cells[table->id_cell()];
-      if (!IsNull(id)) ids.emplace(state.table, ToText(Borrow(id)));
-    } else if (is_last && state.table == kNoTable && state.kind == NoteKind::kNote) {
-      ids.emplace(kNoTable, DerivedId(state.origin, state.path));
-    }
-  }
-  std::vector<Event> events;
-  for (const auto& [table_id, id] : ids) {
-    const Table* table = snapshot.catalog().Find(table_id);
-    const auto holders = table != nullptr
-                             ? snapshot.Holding(*table, table->id_cell(), std::string_view(id))
-                             : std::vector<NoteRef>();
-    if (std::ranges::all_of(holders,
-                            [&](const NoteRef& row) { return erased.contains(row.id()); })) {
-      events.push_back(
-          {.kind = EventKind::kDelete, .table = table_id, .details = Dump({{"id", id}})});
-    }
-  }
-  return events;
-}
 
 class Eraser {
  public:
@@ -175,10 +142,10 @@ class Eraser {
     for (const State& state : states()) {
       if (state.until == 0) changeset.removed.push_back(state.note);
     }
-    const std::vector<Event> deletes = BareDeletes(snapshot_, states());
+    const std::vector<Event> events = ErasureEvents(snapshot_, states());
     const auto amend = [&](LogEntry& entry) {
       std::erase_if(entry.events, [](const Event& event) { return event.before != 0; });
-      for (Event event : deletes) {
+      for (Event event : events) {
         const auto version = std::ranges::find(entry.versions, event.table, &Version::table);
         if (version != entry.versions.end()) event.version = version->number;
         entry.events.push_back(std::move(event));

@@ -98,3 +98,36 @@ def test_a_changed_id_leaves_no_orphan(vault, db, apply):
     replica = Replica(db, apply)
     replica.catch_up()
     assert [id for id, _ in replica.notes("main.public.film")] == ["second"]
+
+
+@pytest.mark.parametrize(
+    ("unseen", "path"),
+    [
+        (["UPDATE list_notes SET path = 'Plain 2.md' WHERE path = 'Plain.md'"], "Plain 2.md"),
+        (["UPDATE list_notes SET body = '#book' WHERE path = 'Plain.md'"], "Plain.md"),
+        (
+            [
+                "UPDATE list_notes SET path = 'Plain 2.md' WHERE path = 'Plain.md'",
+                "INSERT INTO list_notes(path, body) VALUES ('Plain.md', 'Another.')",
+            ],
+            "Plain 2.md",
+        ),
+        (["UPDATE book SET body = 'No row.' WHERE path = 'Emma.md'"], "Emma.md"),
+        ([], "Faust.md"),
+    ],
+)
+def test_an_erased_note_leaves_a_replica_that_lags(vault, db, apply, unseen, path):
+    vault.write("Plain.md", "Secret.")
+    vault.write("Emma.md", "#book")
+    db.rows("""SELECT adopt_rows('', 'book', '{"tag": "book"}')""")
+    db.rows("SELECT create_table('film', 'title TEXT')")
+    db.rows("INSERT INTO film(title, path) VALUES ('Faust', 'Faust.md')")
+    vault.write("Faust 1.md", (vault / "Faust.md").read_text() + "A copy, with its id.")
+    replica = Replica(db, apply)
+    replica.catch_up()
+    for statement in unseen:
+        db.rows(statement)
+    db.rows("SELECT erase_note(?)", path)
+    replica.catch_up()
+    held = [(at, body) for name in replica.tables for (_, at), body in replica.notes(name).items()]
+    assert sorted(held) == db.rows("SELECT path, body FROM list_notes ORDER BY path")
