@@ -70,11 +70,12 @@ class Eraser {
     return {{"ok", true},
             {"op", "erase_note"},
             {"path", path_},
+            {"notes", CountNotes(traces_.front())},
             {"files", doomed_},
             {"versions", std::move(versions)},
             {"migrations_expired", purged.migrations},
             {"remains",
-             {{"clones", FindClones(snapshot_.store(), traces_.front())},
+             {{"clones", FindClones(snapshot_, traces_.front())},
               {"links", FindLinkers(snapshot_, traces_.front())},
               {"namesakes", trashed.doubtful}}}};
   }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <iterator>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -153,37 +155,57 @@ std::string_view WithoutNumber(std::string_view name) {
   return numbered ? name.substr(0, space) : name;
 }
 
-std::set<std::string_view> LongWordsOf(std::string_view text) {
-  constexpr size_t kShortest = 6;
-  const auto words = RunsOf(text, " \t\r\n.,;:!?'\"`*#=|()[]{}<>", kShortest);
-  return {words.begin(), words.end()};
-}
+// The words of some notes that no other note of today has, but for those of their names. Finding
+// them reads the whole vault, so that waits for the first question.
+class RareWords {
+ public:
+  RareWords(const Snapshot& snapshot, std::span<const State> states)
+      : snapshot_(snapshot), states_(states) {}
 
-// Whether `text` has a word of theirs that no other note of today has, and that is not their name.
-bool SharesRareWord(const Snapshot& snapshot, std::span<const State> states,
-                    std::string_view text) {
-  std::set<std::string_view> unmatched = LongWordsOf(text);
-  std::set<std::string_view> shared;
-  std::set<NoteId> erased;
-  for (const State& state : states) {
-    CheckInterrupt();
-    erased.insert(state.note);
-    const std::string own = ReadNoteText(snapshot.store(), state);
-    const std::string name = Fold(NoteNameOf(state.path));
-    for (const std::string_view word : LongWordsOf(own)) {
-      if (name.find(Fold(word)) == std::string::npos) shared.insert(unmatched.extract(word));
+  bool AnyIn(std::string_view text) {
+    if (!words_) words_ = Gather();
+    return std::ranges::any_of(LongWordsOf(text),
+                               [&](std::string_view word) { return words_->contains(word); });
+  }
+
+ private:
+  using Words = std::set<std::string, std::less<>>;
+
+  static std::vector<std::string_view> LongWordsOf(std::string_view text) {
+    constexpr size_t kShortest = 6;
+    return RunsOf(text, " \t\r\n.,;:!?'\"`*#=|()[]{}<>", kShortest);
+  }
+
+  Words Gather() const {
+    Words words;
+    std::set<NoteId> notes;
+    for (const State& state : states_) {
+      CheckInterrupt();
+      notes.insert(state.note);
+      const std::string text = ReadNoteText(snapshot_.store(), state);
+      const std::string name = Fold(NoteNameOf(state.path));
+      for (const std::string_view word : LongWordsOf(text)) {
+        if (!words.contains(word) && name.find(Fold(word)) == std::string::npos) {
+          words.emplace(word);
+        }
+      }
     }
+    for (const NoteRef& note : snapshot_.All()) {
+      CheckInterrupt();
+      if (words.empty()) break;
+      if (notes.contains(note.id()) || note.header().digest == 0) continue;
+      const std::string text = snapshot_.Text(note);
+      for (const std::string_view word : LongWordsOf(text)) {
+        if (const auto found = words.find(word); found != words.end()) words.erase(found);
+      }
+    }
+    return words;
   }
-  for (const NoteRef& note : snapshot.All()) {
-    CheckInterrupt();
-    if (shared.empty()) break;
-    if (erased.contains(note.id()) || note.header().digest == 0) continue;
-    const std::string other = snapshot.Text(note);
-    std::erase_if(shared,
-                  [&](std::string_view word) { return other.find(word) != std::string::npos; });
-  }
-  return !shared.empty();
-}
+
+  const Snapshot& snapshot_;
+  std::span<const State> states_;
+  std::optional<Words> words_;
+};
 
 }  // namespace
 
@@ -196,6 +218,8 @@ Traces FindTraces(Store& store, const Schema& schema, const std::string& path,
   std::erase_if(traces.others, is_trace);
   return traces;
 }
+
+size_t CountNotes(const Traces& traces) { return LivesOf(traces.states).size(); }
 
 TrashedCopies FindTrashedCopies(Files& files, const Snapshot& snapshot, const std::string& path,
                                 std::span<const Traces> stores) {
@@ -215,9 +239,10 @@ TrashedCopies FindTrashedCopies(Files& files, const Snapshot& snapshot, const st
     }
   }
 
+  RareWords rare_words(snapshot, stores.front().states);
   // A name alone proves nothing, unless the trash is all that the path can mean.
   const auto is_meant = [&](const std::string& candidate, std::string_view text) {
-    if (!own_texts.empty()) return SharesRareWord(snapshot, stores.front().states, text);
+    if (!own_texts.empty()) return rare_words.AnyIn(text);
     return !WasErased(snapshot.store(), path) &&
            (candidate == JoinPath(kTrashFolder, path) ||
             candidate == JoinPath(kTrashFolder, FileNameOf(path)));
@@ -245,7 +270,8 @@ TrashedCopies FindTrashedCopies(Files& files, const Snapshot& snapshot, const st
   return copies;
 }
 
-std::set<std::string> FindClones(Store& store, const Traces& traces) {
+std::set<std::string> FindClones(const Snapshot& snapshot, const Traces& traces) {
+  Store& store = snapshot.store();
   std::set<uint64_t> texts;
   std::set<TextId> bodies;
   std::set<std::string_view> row_names;
@@ -259,9 +285,17 @@ std::set<std::string> FindClones(Store& store, const Traces& traces) {
            (state.previous == 0 && row_names.contains(FileNameOf(state.path)) &&
             FindCommit(store, state.since).value_or(Commit()).op == "clone_table");
   };
+  // A note that is moved and edited between two looks is seen as one that went and one that came.
+  std::set<CommitId> births;
+  for (const Life life : LivesOf(traces.states)) births.insert(life.front().since);
+  RareWords rare_words(snapshot, traces.states);
+  const auto may_be_it = [&](const State& last) {
+    return births.contains(last.until) && rare_words.AnyIn(ReadNoteText(store, last));
+  };
   std::set<std::string> clones;
   for (const Life life : LivesOf(traces.others)) {
-    if (std::ranges::any_of(life, is_clone)) clones.insert(life.back().path);
+    if (std::ranges::any_of(life, is_clone) || may_be_it(life.back()))
+      clones.insert(life.back().path);
   }
   return clones;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <set>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ struct Traces {
 Traces FindTraces(Store& store, const Schema& schema, const std::string& path,
                   std::span<const State> known = {});
 
+size_t CountNotes(const Traces& traces);
+
 struct TrashedCopies {
   std::vector<std::string> certain;
   std::set<std::string> doubtful;  // Of its name, with a text that no store knows.
@@ -34,8 +37,9 @@ struct TrashedCopies {
 TrashedCopies FindTrashedCopies(Files& files, const Snapshot& snapshot, const std::string& path,
                                 std::span<const Traces> stores);
 
-// The last path of each other note that has had the same text or body, or was cloned from it.
-std::set<std::string> FindClones(Store& store, const Traces& traces);
+// The last path of each other note that has had the same text or body, was cloned from it, or
+// may be itself before a move that was not followed.
+std::set<std::string> FindClones(const Snapshot& snapshot, const Traces& traces);
 
 // The paths of the other notes that link to it.
 std::set<std::string> FindLinkers(const Snapshot& snapshot, const Traces& traces);

@@ -145,6 +145,7 @@ def test_a_note_goes_with_its_earlier_names_lives_and_copies(vault, db):
     trail, before = Trail(vault, db), vault.files()
 
     answer = erase(db, "in/plan.md")
+    assert answer["notes"] == 2 + len(copies)
     assert answer["files"] == sorted(["In/Plan.md", *copies]) + trashed
     assert answer["remains"] == {
         "clones": [],
@@ -219,6 +220,17 @@ def test_a_clone_stays_whole_and_is_named(vault, db):
     db = vault.connect()
     bodies = "SELECT body FROM copy WHERE title = 'Zyxwvut' AND version >= 0 ORDER BY version"
     assert db.column(bodies) == [PADDING + SECRET, PADDING]
+
+
+def test_what_it_may_have_been_before_an_unseen_move_is_named(vault):
+    vault.write("Before.md", f"The password is {SECRET}.")
+    vault.write("Unrelated.md", "Something else.")
+    vault.connect().rows("SELECT datanotes_revision()")
+    vault.close()
+    for path in ("Before.md", "Unrelated.md"):
+        (vault / path).unlink()
+    vault.write("After.md", f"The password is still {SECRET}.")
+    assert erase(vault.connect(), "After.md")["remains"]["clones"] == ["Before.md"]
 
 
 def test_what_the_feed_says_of_it_in_other_notes_violations_goes(vault, db):
