@@ -98,13 +98,16 @@ Json ParseJson(std::string_view text, std::string_view what) {
   return builder.Take();
 }
 
+std::optional<bool> AsFlag(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_integer() && (json == 0 || json == 1)) return json == 1;
+  return std::nullopt;
+}
+
 bool FlagOption(const Json& options, std::string_view option, bool otherwise) {
   const auto given = options.find(option);
   if (given == options.end()) return otherwise;
-  // json_object('dry_run', true) gives 1, since SQL has no booleans.
-  if (given->is_boolean()) return given->get<bool>();
-  if (given->is_number_unsigned() && given->get<uint64_t>() <= 1)
-    return given->get<uint64_t>() == 1;
+  if (const auto flag = AsFlag(*given)) return *flag;
   Fail(Code::kInvalid, "the option '{}' must be true or false", option);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +22,9 @@ std::string Dump(const Json& json);
 inline bool IsEmptyJson(const Json& json) {
   return json.is_string() ? json.get_ref<const std::string&>().empty() : json.empty();
 }
+
+// A boolean, or the 0 or 1 that json_object makes of one, since SQL has none. Else nullopt.
+std::optional<bool> AsFlag(const Json& json);
 
 // An option that must be true or false.
 bool FlagOption(const Json& options, std::string_view option, bool otherwise = false);

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/progress.h"
+#include "journal/export/filter_sql.h"
 #include "journal/rules/rulebook.h"
 #include "journal/sqlite/sql.h"
 #include "journal/sqlite/tokens.h"
@@ -79,6 +80,15 @@ std::vector<RuleClause> RuleClauses(const Snapshot& snapshot, const ExportedRows
     if (std::string sql = ReferenceClause(source, i, all); !sql.empty())
       clauses.push_back({i, std::move(sql)});
   }
+  const auto add_named = [&](const Constraint& constraint, std::string_view sql) {
+    clauses.push_back(
+        {kAfterColumns, fmt::format("CONSTRAINT {} CHECK ({})", QuoteName(constraint.name), sql)});
+  };
+  for (const Constraint& constraint : table.constraints) {
+    if (constraint.is_sql) continue;
+    if (const auto sql = FilterAsSql(snapshot.schema(), table, constraint.check))
+      add_named(constraint, *sql);
+  }
   // Under our limits first, since the export's own connection has none.
   for (const auto& check : snapshot.catalog().Derived<Rulebook>().Of(table).sql_checks) {
     const auto breaks_it = [&](const NoteRef& row) {
@@ -86,10 +96,8 @@ std::vector<RuleClause> RuleClauses(const Snapshot& snapshot, const ExportedRows
       return check->Failure(row).has_value();
     };
     if (!check->Fault().empty() || std::ranges::any_of(source.rows, breaks_it)) continue;
-    clauses.push_back(
-        {kAfterColumns,
-         fmt::format("CONSTRAINT {} CHECK ({})", QuoteName(check->constraint().name),
-                     SourceOf(Tokenize(check->constraint().check.get_ref<const std::string&>())))});
+    add_named(check->constraint(),
+              SourceOf(Tokenize(check->constraint().check.get_ref<const std::string&>())));
   }
   return clauses;
 }

@@ -69,6 +69,29 @@ Value Converted(const Column& column, Conversion conversion) {
   return std::move(conversion.value);
 }
 
+void CheckEmptyTexts(const Snapshot& snapshot, const Table& table, const Row& row,
+                     const std::vector<std::optional<Cell>>& given) {
+  const auto is_empty_text = [&](size_t i) {
+    const Column& column = table.columns[i];
+    return column.type.type == Type::kString && column.identity == Identity::kNone &&
+           column.generated.empty() && given[i] == Cell(std::string_view());
+  };
+  const auto& checks = snapshot.catalog().Derived<Rulebook>().Of(table).sql_checks;
+  if (checks.empty()) return;
+  std::vector<Value> cells;
+  bool any = false;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    any = any || is_empty_text(i);
+    cells.push_back(is_empty_text(i) ? Value(std::string()) : Own(row.cell(i)));
+  }
+  if (!any) return;
+  for (const auto& check : checks) {
+    if (const auto failure = check->Failure(LooseRow(row.path(), cells))) {
+      RefuseNote(row.path(), CheckProblem(check->constraint(), *failure).message);
+    }
+  }
+}
+
 Value InTimeZone(const Column& column, Value value, const Config& config) {
   if (config.timezone.empty() || column.type.element() != Type::kDatetime || IsNull(value))
     return value;

@@ -47,6 +47,11 @@ std::string WritableText(const Snapshot& snapshot, const NoteRef& note);
 // Refuses a value that is not of its column's type.
 Value Converted(const Column& column, Conversion conversion);
 
+// A text that is given as '' is kept as NULL, which would slip past a CHECK such as title != ''. So
+// this refuses `row` unless it also passes its SQL CHECKs with those of `given` in place.
+void CheckEmptyTexts(const Snapshot& snapshot, const Table& table, const Row& row,
+                     const std::vector<std::optional<Cell>>& given);
+
 // The value as we write it: each datetime that has no offset gains that of the database's zone.
 Value InTimeZone(const Column& column, Value value, const Config& config);
 

@@ -186,6 +186,7 @@ NoteId InsertRow(Edits& edits, const Table& table, RowValues values, OnConflict 
     if (!rivals.empty()) return Upsert(edits, rivals, row.AsUpdate(values));
   }
   AboutNewRow(table, [&] { row.Place(before); });
+  if (conflict != OnConflict::kReplace) CheckEmptyTexts(before, table, row.row(), values.cells);
   const NoteId note =
       edits.Create(row.path(), AboutNote(row.path(), [&] { return row.Text(values.body); }));
   if (table.selects()) KeepGeneratedInStep(edits, note);

@@ -113,6 +113,9 @@ void UpdateRow(Edits& edits, NoteId note, RowValues values, OnConflict conflict)
       row.path(), [&] { return TitledLinks(edits, *edits.now().TableOf(row), values.cells); });
   links.PutInto(values.cells);
   WriteRow(edits, note, ConvertUpdate(edits.now(), row, values), conflict);
+  if (const NoteRef written = edits.now().Find(note).value(); written.table() == row.table()) {
+    CheckEmptyTexts(edits.now(), *edits.now().TableOf(written), written, values.cells);
+  }
 }
 
 void DeleteRow(Edits& edits, NoteId note) {

@@ -56,5 +56,7 @@ CREATE VIRTUAL TABLE film USING datanotes(title TEXT DEFAULT 'x', year INT);
 --! call SELECT create_table('film', 'title TEXT DEFAULT ''x'', year INT')
 CREATE VIRTUAL TABLE film USING datanotes(title);
 --! call SELECT create_table('film', 'title')
+CREATE VIRTUAL TABLE film USING datanotes('title');
+--! call SELECT create_table('film', 'title')
 CREATE VIRTUAL TABLE film USING datanotes;
 --! CREATE VIRTUAL TABLE cannot make a vault's table

@@ -39,6 +39,39 @@ SELECT drop_column('invoice', 'came in');
 SELECT add_column('invoice', 'paid INT DEFAULT 2 CHECK (paid IN (0, 1))');
 --! violates CHECK paid_check: paid IN (0, 1)
 
+-- An empty text does not slip past it by becoming NULL, but INSERT OR REPLACE clears with one.
+SELECT create_table('card', 'name TEXT PRIMARY KEY, front TEXT CHECK (front != ''''), back TEXT CHECK (length(back) < 9)');
+INSERT INTO card VALUES ('a', '', 'x');
+--! violates CHECK front_check
+INSERT OR IGNORE INTO card VALUES ('a', '', 'x'), ('b', 'x', '');
+UPDATE card SET front = '';
+--! violates CHECK front_check
+SELECT name, front, back IS NULL FROM card;
+--> b|x|1
+INSERT OR REPLACE INTO card(name, front) VALUES ('b', '');
+SELECT front IS NULL FROM card;
+--> 1
+
+-- A column's own CHECK is replaced and dropped with it.
+SELECT add_column('card', 'n INT DEFAULT 7 CHECK (n > 5) CHECK (n < 9)');
+SELECT add_column('card', 'n INT CHECK (n < 3)', '{"replace": true}');
+--! violates CHECK n_check: n < 3
+SELECT add_column('card', 'n INT CHECK (n > 6), back TEXT', '{"replace": true}');
+SELECT name, definition FROM describe_table('card') WHERE name LIKE '%check%';
+--> front_check|front != ''
+--> n_check|n > 6
+SELECT drop_column('card', 'n');
+SELECT name FROM describe_table('card') WHERE name LIKE '%check%';
+--> front_check
+
+-- In a filter, 0 and 1 are false and true, since json_object has no others.
+SELECT add_constraint('card', 'blank', json_object('not', json_object('back', json_object('exists', true))));
+SELECT add_constraint('card', 'bare', json_object('and', json_array(json_object('front', json_object('exists', false)))));
+UPDATE card SET front = 'x';
+--! violates CHECK bare: {"and":[{"front":{"exists":0}}]}
+SELECT add_constraint('card', 'odd', '{"back": {"exists": "false"}}');
+--! 'exists' on 'back' takes true or false, not "false"
+
 -- A rule that rows break is refused, unless it is not to be validated.
 SELECT add_constraint('invoice', 'large', 'total > 5');
 --! Électro.md': violates CHECK large: total > 5

@@ -210,9 +210,16 @@ ValueTest CompileValueTest(const Column& column, std::string_view name, const Js
   if (name == "contains") return Contains(column, operand);
   if (name == "icontains") return ContainsLoosely(column, operand);
   if (name == "exists") {
-    return [empty = operand == false](const Cell& value) { return IsNull(value) == empty; };
+    return [exists = MustExist(column.name, operand)](const Cell& value) {
+      return IsNull(value) != exists;
+    };
   }
   return Orders(column, name, operand);
+}
+
+bool MustExist(std::string_view key, const Json& operand) {
+  if (const auto flag = AsFlag(operand)) return *flag;
+  Fail(Code::kInvalid, "'exists' on '{}' takes true or false, not {}", key, Dump(operand));
 }
 
 const Json& FiltersUnder(std::string_view name, const Json& filters) {

@@ -25,6 +25,9 @@ Condition CompileCondition(const Column& column, std::string_view name, const Js
 // The same for any operator but `within`.
 ValueTest CompileValueTest(const Column& column, std::string_view name, const Json& operand);
 
+// What the operand of an `exists` on `key` asks. Throws unless it is a flag.
+bool MustExist(std::string_view key, const Json& operand);
+
 // The value of an `and` or `or`. Throws unless it is a list with something in it.
 const Json& FiltersUnder(std::string_view name, const Json& filters);
 

@@ -111,10 +111,7 @@ PropertyTest CompilePropertyTest(const std::string& key, std::string_view name,
   if (name == "eq") return CompileEquals(key, operand);
   if (name == "ne") return std::not_fn(CompileEquals(key, operand));
   if (name == "exists") {
-    if (!operand.is_boolean()) {
-      Fail(Code::kInvalid, "'exists' on '{}' takes true or false, not {}", key, Dump(operand));
-    }
-    return CompilePropertyTest(key, operand == false ? "eq" : "ne", nullptr);
+    return CompilePropertyTest(key, MustExist(key, operand) ? "ne" : "eq", nullptr);
   }
   if (name == "in" && operand.is_array()) {
     std::vector<PropertyTest> tests;

@@ -54,8 +54,8 @@ std::vector<Declared> DeclareOurs(Session& session, const Table& table, bool pub
           ours(Role::kProperties, "properties", "TEXT", hides)};
 }
 
-// Whether SQLite can start the statement again unnoticed as this table opens, which a single SELECT
-// does before it gives a row.
+// Whether SQLite can start the statement again unnoticed as this table opens, which it does before
+// any row if the outermost SELECT is no compound and reads it. A subquery may open it much later.
 bool OpensBeforeAnyRow(const NoteTable& table) {
   try {
     const std::vector<BusyStatement> busy = BusyStatements(table.session->connection());
@@ -64,8 +64,11 @@ bool OpensBeforeAnyRow(const NoteTable& table) {
     const auto names_it = [&](const Token& token) {
       return token.IsName() && token.text == LowerSqlName(table.sql_name);
     };
-    return At(tokens, 0).Is("select") && !HasKeyword(From(tokens, 1), {"select", "values"}) &&
-           std::ranges::any_of(From(tokens, IndexOf(tokens, {"from"})), names_it);
+    if (!At(tokens, 0).Is("select") || HasWord(From(tokens, 1), {"select", "values"})) return false;
+    const size_t from = IndexOf(tokens, {"from"});
+    return HasKeyword(From(tokens, 1), {"select", "values"})
+               ? names_it(At(tokens, from + 1)) && !At(tokens, from - 1).Is("distinct")
+               : std::ranges::any_of(From(tokens, from), names_it);
   } catch (const UnclearSql&) {
     return false;
   }

@@ -32,14 +32,17 @@ void Describe(NoteTable& table) {
   if (table.created) session.registry().Connected(table.sql_name, table.layout);
 }
 
-// Our own statements give the quoted name of a table that the vault has.
+// Our own statements give the quoted full name of a table that the vault has.
 void RefuseColumnList(Session& session, std::span<const char* const> arguments) {
   const auto given = arguments.subspan(3);
   const std::string first = given.empty() ? "" : UnquoteText(given[0]);
   const bool quoted = !given.empty() && first != given[0];
-  if (quoted ? first.find_first_of(" ,") == std::string::npos
-             : given.size() == 1 && session.has_vault() &&
-                   session.database().Peek().schema().FindTable(first) != nullptr) {
+  if (quoted && first.find('.') != std::string::npos &&
+      first.find_first_of(" ,") == std::string::npos) {
+    return;
+  }
+  if (given.size() == 1 && session.has_vault() &&
+      session.database().Peek().schema().FindTable(first) != nullptr) {
     return;
   }
   std::string columns = quoted ? first : fmt::to_string(fmt::join(given, ", "));

@@ -17,6 +17,7 @@
 #include "journal/operations/tables/renaming.h"
 #include "journal/operations/tables/rewrite_notes.h"
 #include "journal/operations/tables/table_operations.h"
+#include "journal/rules/sql_check.h"
 
 namespace datanotes {
 namespace {
@@ -121,6 +122,22 @@ bool HasRule(const Json& entry, const TableRule& rule) {
                                                rule.value) != entry[rule.map].end();
 }
 
+// Drops the CHECKs that came with the column's definition, but for those that `kept` has too.
+void DropOwnChecks(Edits& edits, const Table& table, size_t column,
+                   const std::vector<TableRule>& kept = {}) {
+  const std::string& name = table.columns[column].name;
+  for (const Constraint& check : table.constraints) {
+    if (!check.is_sql || !IsCheckNameOf(name, check.name) ||
+        RenameInCheck(table, check.check, column, table.OurName(name)) == check.check ||
+        std::ranges::count(kept, check.check, &TableRule::value) > 0) {
+      continue;
+    }
+    const Snapshot held = edits.now();
+    DropConstraint(edits, held.schema().GetTable(table.full_name), check.name);
+    edits.check_scope().replaced_check = check.name;
+  }
+}
+
 Operation ColumnOperation(std::string op, std::string_view column, const Table& table) {
   const std::string verb = op.substr(0, op.find('_'));
   return {.op = std::move(op),
@@ -145,8 +162,10 @@ Operation AddColumn(Edits& edits, const Table& table, std::string_view columns,
     if (!table.FindColumn(name)) {
       added.push_back(column);
     } else if (if_exists == IfExists::kReplace) {
-      AlterColumn(edits, present(), name,
-                  KeysToReplace(present().columns[present().GetColumn(name)], column));
+      DropOwnChecks(edits, table, table.GetColumn(name), rules);
+      const Snapshot held = edits.now();
+      const Table& old = held.schema().GetTable(table.full_name);
+      AlterColumn(edits, old, name, KeysToReplace(old.columns[old.GetColumn(name)], column));
     }
   }
   if (added.empty() && if_exists == IfExists::kSkip) return Skipped("add_column");
@@ -226,18 +245,20 @@ Operation RenameColumn(Edits& edits, const Table& table, std::string_view column
 }
 
 Operation DropColumn(Edits& edits, const Table& table, std::string_view column) {
+  const size_t index = RemovableColumn(edits.now().schema(), table, column);
+  DropOwnChecks(edits, table, index);
   const Snapshot start = edits.now();
-  const size_t index = RemovableColumn(start.schema(), table, column);
-  const Column& dropped = table.columns[index];
+  const Table& unchecked = start.schema().GetTable(table.full_name);
+  const Column& dropped = unchecked.columns[index];
   std::vector<Mention> mentions =
-      ColumnMentions(start.schema(), table, index, table.OurName(dropped.name));
+      ColumnMentions(start.schema(), unchecked, index, table.OurName(dropped.name));
   std::erase_if(mentions, [&](const Mention& mention) { return mention.column == &dropped; });
   RequireUnmentioned(fmt::format("the column '{}'", dropped.name), mentions);
   if (table.columns.size() - (table.id_column ? 1 : 0) == 1) {
     Fail(Code::kConstraint, "'{}' is the only column of {}; use drop_table", dropped.name,
          table.full_name);
   }
-  ProposeMetastore(edits, yaml::Remove(start.schema().text, DeclarationOf(table, dropped)));
+  ProposeMetastore(edits, yaml::Remove(start.schema().text, DeclarationOf(unchecked, dropped)));
 
   const Snapshot declared = edits.now();
   const std::array removal = {PropertyEdit{.key = dropped.name}};

@@ -58,6 +58,13 @@ def test_a_prepared_statement_is_prepared_again(db, ours):
         ours.rows(query.replace("title", "name"))
 
 
+def test_a_statement_with_a_subquery_is_prepared_again(db, ours):
+    query = "SELECT * FROM film WHERE title IN (SELECT title FROM own)"
+    before = ours.rows(query)
+    db.rows("SELECT drop_column('film', 'year')")
+    assert ours.rows(query) == [("Faust", *before[0][2:])]
+
+
 def test_a_statement_that_has_given_rows_is_not_started_again(db, ours):
     query = "SELECT title FROM own UNION ALL SELECT year FROM film"
     db.rows("""SELECT alter_column('film', 'year', '{"type": "integer"}')""")

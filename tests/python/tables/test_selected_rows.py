@@ -351,9 +351,14 @@ def test_tag_comes_first_in_a_body_that_ends_in_code(vault):
     assert vault.read("Lisp.md") == "#book\n\n```\n(car x)\n"
 
 
-def test_exists_takes_only_a_boolean(tagged):
-    with pytest.raises(sqlite3.Error, match="'exists' on 'city' takes true or false, not 0"):
-        adopt(tagged, "homeless", {"where": {"city": {"exists": 0}}})
+def test_exists_takes_a_boolean_as_sql_gives_it(vault):
+    vault.write("Ada.md", "---\ncity: London\n---\n")
+    vault.write("Bob.md", "---\nage: 3\n---\n")
+    db = vault.connect()
+    with pytest.raises(sqlite3.Error, match="'exists' on 'city' takes true or false, not 2"):
+        adopt(db, "homeless", {"where": {"city": {"exists": 2}}})
+    adopt(db, "homeless", {"where": {"city": {"exists": 0}}})
+    assert db.column("SELECT path FROM homeless") == ["Bob.md"]
 
 
 def test_table_key_settles_which_of_two_tables_has_a_note(vault, tagged):

@@ -1,5 +1,6 @@
 """CHECKs in SQL and keys refuse exactly what those of a plain table do."""
 
+import json
 import random
 import sqlite3
 
@@ -98,6 +99,39 @@ def test_a_check_refuses_what_a_plain_tables_does(db, seed):
         rows = "SELECT * FROM t ORDER BY 1, 2, 3, 4"
         assert db.rows(rows) == plain.execute(rows).fetchall(), rule
         db.execute("ROLLBACK")
+    assert outcomes == {True, False}
+
+
+def random_filter(rng, depth):
+    if depth > 0 and rng.random() < 0.6:
+        parts = [random_filter(rng, depth - 1) for _ in range(2)]
+        return rng.choice([{"not": parts[0]}, {"and": parts}, {"or": parts}, parts[0] | parts[1]])
+    column = rng.choice(list(VALUES))
+    one, other = (rng.choice(VALUES[column][1:]) for _ in range(2))
+    tests = [one, None, {"ne": one}, {"in": [one, other, None]}, {"exists": rng.randrange(2)}]
+    return {column: rng.choice([*tests, {"lt": one}, {"gte": one, "lte": other}, {"gt": one}])}
+
+
+def test_an_exported_filter_refuses_what_the_vault_does(db, tmp_path):
+    rng = random.Random(0)
+    db.execute("BEGIN")
+    rules = [json.dumps(random_filter(rng, 2)) for _ in range(25)]
+    for number, rule in enumerate(rules):
+        db.rows("SELECT create_table(?, ?)", f"t{number}", COLUMNS)
+        db.rows("SELECT add_constraint(?, 'rule', ?)", f"t{number}", rule)
+    db.execute("COMMIT")
+    db.rows("SELECT datanotes_export(?)", str(tmp_path / "copy.db"))
+    copy = sqlite3.connect(tmp_path / "copy.db")
+    db.execute("BEGIN")
+    outcomes = set()
+    for number, rule in enumerate(rules):
+        for key in range(12):
+            row = [rng.choice(values) for values in VALUES.values()]
+            expected = accepts(db, f"INSERT INTO t{number} VALUES (?, ?, ?, ?)", row)
+            insert = f"INSERT INTO t{number}(id, a, b, c, d) VALUES ({key}, ?, ?, ?, ?)"
+            assert accepts(copy, insert, row) == expected, (rule, row)
+            outcomes.add(expected)
+    db.execute("ROLLBACK")
     assert outcomes == {True, False}
 
 

@@ -120,7 +120,7 @@ class ListParter {
       if (At(clauses, i - 1).IsAny({"constraint", "references"})) continue;
       if (clauses[i].Is("check") && next.IsGroup()) {
         TableRule rule = CheckFromSql(table_, next.children);
-        if (column != nullptr) rule.name = column->name + "_check";
+        if (column != nullptr) rule.name = CheckNameOf(column->name);
         Add(std::move(rule), name);
         const size_t naming = name != nullptr ? 2 : 0;
         replace(i - naming, naming + 2, "");

@@ -25,6 +25,11 @@ void FindQualifiers(std::string_view table, Tokens tokens, std::vector<std::stri
 
 const char* KindOfRule(std::string_view map) { return map == kKeyRules ? "key" : "CHECK"; }
 
+std::string StemOfRule(std::string_view name) {
+  constexpr size_t kLongestStem = 64;
+  return UsableIdentifier(name).substr(0, kLongestStem);
+}
+
 TableRule RuleFromSql(std::string_view table, const std::string& text) {
   const std::vector<Token> all = Tokenize(text);
   const Tokens tokens = all;
@@ -46,7 +51,7 @@ TableRule CheckFromSql(std::string_view table, Tokens expression) {
   for (auto each = qualifiers.rbegin(); each != qualifiers.rend(); ++each) {
     sql.erase(static_cast<size_t>(each->data() - source.data()), each->size());
   }
-  return {kSqlRules, fmt::format("{}_check", table), false, sql};
+  return {kSqlRules, CheckNameOf(table), false, sql};
 }
 
 TableRule KeyFromSql(Tokens columns) {
@@ -94,10 +99,16 @@ const char* MapOfRule(const Json& entry, const std::string& name) {
   return nullptr;
 }
 
+std::string CheckNameOf(std::string_view owner) { return fmt::format("{}_check", owner); }
+
+bool IsCheckNameOf(std::string_view owner, std::string_view name) {
+  const std::string stem = StemOfRule(CheckNameOf(owner));
+  return name == stem ||
+         (name.starts_with(stem + '_') && ParseWhole<int>(name.substr(stem.size() + 1)));
+}
+
 void AddRule(Json& entry, const TableRule& rule) {
-  constexpr size_t kLongestStem = 64;
-  const std::string stem =
-      rule.named ? rule.name : UsableIdentifier(rule.name).substr(0, kLongestStem);
+  const std::string stem = rule.named ? rule.name : StemOfRule(rule.name);
   std::string name = stem;
   for (int number = 2; !rule.named && MapOfRule(entry, name) != nullptr; ++number) {
     name = fmt::format("{}_{}", stem, number);

@@ -33,6 +33,11 @@ TableRule ParseRule(std::string_view table, const std::string& name, const std::
 // The map of a table's entry that has a rule of this name; null if none does.
 const char* MapOfRule(const Json& entry, const std::string& name);
 
+// The name that we give to a CHECK in the definition of a column or table.
+std::string CheckNameOf(std::string_view owner);
+// Whether AddRule might have made `name` of that.
+bool IsCheckNameOf(std::string_view owner, std::string_view name);
+
 // Throws if the user's name for it is taken, or is no name.
 void AddRule(Json& entry, const TableRule& rule);
 
