@@ -30,23 +30,35 @@ std::string ValidTag(std::string_view given) {
   return name;
 }
 
+// Whether tag `i` of a body and the next are items of a list, as in "#moss, #fern".
+bool CommaFollows(const Content& content, const std::vector<Tag>& tags, size_t i) {
+  if (i + 1 >= tags.size()) return false;
+  const std::string_view gap = content.Text({tags[i].range.end, tags[i + 1].range.begin - 1});
+  return gap.starts_with(',') && yaml::SkipSpaces(gap, 1) == gap.size();
+}
+
 std::string EditBodyTags(const Content& content, const std::vector<Tag>& tags,
                          const TagChanges& changes) {
   std::vector<Splice> renames;
   std::vector<Range> cuts;
   std::vector<std::string> wanted;
+  bool follows_kept = false;  // In a list.
   for (size_t i = 0; i < tags.size(); ++i) {
     const Tag& tag = tags[i];
     if (tag.place.property != nullptr) continue;
+    const bool comma_follows = CommaFollows(content, tags, i);
     const auto change = changes.find(i);
     if (change == changes.end()) {
       wanted.push_back(tag.name);
     } else if (const auto& name = change->second) {
       renames.push_back({tag.range.begin, tag.range.end, *name});
       wanted.push_back(Lower(*name));
+    } else if (follows_kept) {
+      cuts.push_back({tags[i - 1].range.end, tag.range.end});
     } else {
-      cuts.push_back({tag.range.begin - 1, tag.range.end});
+      cuts.push_back({tag.range.begin - 1, tag.range.end + (comma_follows ? 1 : 0)});
     }
+    follows_kept = comma_follows && (follows_kept || change == changes.end() || change->second);
   }
   std::vector<Splice> splices = CutOut(content, std::move(cuts));
   splices.insert(splices.end(), renames.begin(), renames.end());

@@ -65,8 +65,9 @@ void OutdentChildren(const Content& content, const Task& task, std::vector<Splic
   const std::string_view deeper = MarginOf(content, ListItemFrom(content, task.mark + 1)->mark);
   if (!deeper.starts_with(own)) return;
   for (size_t at = task.own_end; (at = yaml::NextLine(text, at)) < task.end;) {
-    if (text.substr(at).starts_with(deeper))
+    if (text.substr(at).starts_with(deeper)) {
       splices.push_back({at + own.size(), at + deeper.size()});
+    }
   }
 }
 

@@ -177,10 +177,11 @@ std::string NewTaskText(const std::string& old, const std::optional<Value>& text
   std::string result = text ? OneLine(ToText(Borrow(*text)), "text") : old;
   for (const auto& [key, given] : fields) {
     const std::string value = ValidTaskField(key, given);
-    if (value == LoneTask(old).ValueOf(key)) continue;
+    if (value == LoneTask(result).ValueOf(key)) continue;
     result = LoneTask(result).With(key, value);
-    if (LoneTask(result).ValueOf(key) != value)
+    if (LoneTask(result).ValueOf(key) != value) {
       RefuseSideEffect(fmt::format("its {}", NameOf(key)));
+    }
   }
   return result;
 }

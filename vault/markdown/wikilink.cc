@@ -5,9 +5,7 @@
 
 namespace datanotes {
 
-std::optional<Wikilink> ParseWikilink(std::string_view text) {
-  if (text.empty() || WikilinkSize(text) != text.size()) return std::nullopt;
-  std::string_view inner = text.substr(2, text.size() - 4);
+Wikilink SplitWikilink(std::string_view inner) {
   Wikilink link;
   if (const size_t bar = inner.find('|'); bar != std::string_view::npos) {
     link.alias = Trim(inner.substr(bar + 1));
@@ -17,6 +15,12 @@ std::optional<Wikilink> ParseWikilink(std::string_view text) {
   const size_t hash = inner.find('#');
   if (hash != std::string_view::npos) link.heading = Trim(inner.substr(hash + 1));
   link.target = Trim(inner.substr(0, hash));
+  return link;
+}
+
+std::optional<Wikilink> ParseWikilink(std::string_view text) {
+  if (text.empty() || WikilinkSize(text) != text.size()) return std::nullopt;
+  const Wikilink link = SplitWikilink(text.substr(2, text.size() - 4));
   if (link.target.empty() && link.heading.empty()) return std::nullopt;
   return link;
 }

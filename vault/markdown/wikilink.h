@@ -13,6 +13,9 @@ struct Wikilink {
   std::string_view alias;
 };
 
+// `inner` is what lies between the brackets.
+Wikilink SplitWikilink(std::string_view inner);
+
 // Nullopt unless the whole of `text` is one wikilink.
 std::optional<Wikilink> ParseWikilink(std::string_view text);
 

@@ -70,20 +70,24 @@ bool IsFileArgument(std::string_view formula, size_t open, size_t close) {
 
 // link("Name") and its like, and any string that is a wikilink.
 Targets TargetsInFormula(std::string_view formula) {
+  const auto range_of = [&](std::string_view part) {
+    const auto begin = part.empty() ? 0 : static_cast<size_t>(part.data() - formula.data());
+    return markdown::Range{begin, begin + part.size()};
+  };
   Targets targets;
   for (size_t open = 0; (open = formula.find_first_of("\"'", open)) != std::string_view::npos;) {
     const size_t close = ClosingQuote(formula, open);
     const std::string_view string = formula.substr(open + 1, close - open - 1);
-    std::string_view target;
-    if (const auto link = ParseWikilink(string)) {
-      target = link->target;
+    Wikilink link;
+    if (const auto written = ParseWikilink(string)) {
+      link = *written;
     } else if (IsFileArgument(formula, open, close) &&
                string.find("://") == std::string_view::npos) {
-      target = Trim(string.substr(0, string.find_first_of("#|")));
+      link = SplitWikilink(string);
     }
-    if (!target.empty()) {
-      const auto begin = static_cast<size_t>(target.data() - formula.data());
-      targets.push_back({{begin, begin + target.size()}, LinkKind::kWiki, formula[open]});
+    if (!link.target.empty()) {
+      targets.push_back({range_of(link.target), LinkKind::kWiki, formula[open], /*embed=*/false,
+                         range_of(link.heading), range_of(link.alias)});
     }
     open = close + 1;
   }

@@ -5,11 +5,11 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "vtab/function/function.h"
+#include "vtab/function/pending_rows.h"
 #include "vtab/host/module.h"
 
 namespace datanotes {
@@ -33,9 +33,7 @@ struct FunctionTable : VirtualTable {
   // Digests of what an UPDATE has read, by rowid and column. With FROM, it may not say what it
   // leaves alone, but gives that back as it was.
   std::map<std::pair<int64_t, size_t>, uint64_t> read;
-  // The rowids that a writing statement has asked for, and not yet written. SQLite asks for all
-  // that it will write before it writes one, and most often for no other.
-  std::unordered_set<int64_t> unwritten;
+  std::weak_ptr<PendingRows> pending;            // The cursors of the writing statement own it.
   sqlite3_vtab_cursor* newest_cursor = nullptr;  // While it is open.
 };
 

@@ -85,12 +85,15 @@ uint64_t DigestCell(const Cell& cell) { return Digest(ToText(cell), cell.index()
 int64_t WriteListRow(FunctionTable& table, std::span<sqlite3_value*> values) {
   const bool replaces = sqlite3_vtab_on_conflict(table.session->connection()) == SQLITE_REPLACE;
   const RowChange change = ChangeOf(table, values);
+  const int64_t rowid = sqlite3_value_int64(values[0]);
+  const auto pending = change != RowChange::kInsert ? table.pending.lock() : nullptr;
+  if (pending) pending->Written(rowid);
+  const bool more_follow = pending && !pending->empty();
   return table.session->transaction().WriteListRow(change, table.function.writes->make, [&] {
     RefusePastRow(table, values);
     ListWrite write{
-        .change = change, .rowid = sqlite3_value_int64(values[0]), .replaces = replaces};
+        .change = change, .rowid = rowid, .replaces = replaces, .more_follow = more_follow};
     if (change != RowChange::kDelete) ReadListValues(table, values, write);
-    write.is_last = table.unwritten.erase(write.rowid) > 0 && table.unwritten.empty();
     return write;
   });
 }

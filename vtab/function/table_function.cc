@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 
 #include "base/text.h"
@@ -30,6 +31,9 @@ struct FunctionCursor : sqlite3_vtab_cursor {
   explicit FunctionCursor(FunctionTable& owner)
       : sqlite3_vtab_cursor{}, table(owner), hold(*owner.session) {
     table.newest_cursor = this;
+    if (!may_be_written) return;
+    pending = table.pending.lock();
+    if (!pending) table.pending = pending = std::make_shared<PendingRows>();
   }
 
   // For each row of its outer query, a subquery opens a new cursor and then closes the last. The
@@ -56,6 +60,8 @@ struct FunctionCursor : sqlite3_vtab_cursor {
   FunctionTable& table;
   ReadHold hold;
   const bool may_be_written = MayBeWritten(table);  // By the statement that reads it.
+  std::shared_ptr<PendingRows> pending;
+  size_t rowid_asks = 0;  // At this row.
   TypeCheck type_check{table};
   const char* checked_plan = nullptr;
   bool filtered = false;
@@ -154,6 +160,7 @@ void FilterFunction(FunctionCursor& cursor, int number, const char* plan, sqlite
   }
   cursor.eof = !cursor.rows->Next();
   cursor.rowid.reset();
+  cursor.rowid_asks = 0;
   cursor.alike.clear();
 }
 
@@ -206,7 +213,6 @@ void AddFunctionCursor(sqlite3_module& module) {
       function.session->RequireShared(function.function.share);
       if (function.session->has_vault() && !function.session->database().held()) {
         function.read.clear();
-        function.unwritten = {};
       }
       *cursor = new FunctionCursor(function);
     });
@@ -224,6 +230,7 @@ void AddFunctionCursor(sqlite3_module& module) {
       return SQLITE_OK;
     }
     ours.rowid.reset();
+    ours.rowid_asks = 0;
     return Guard(cursor->pVtab, [&] { ours.eof = !ours.rows->Next(); });
   };
   module.xEof = [](sqlite3_vtab_cursor* cursor) noexcept {
@@ -245,7 +252,7 @@ void AddFunctionCursor(sqlite3_module& module) {
     return Guard(cursor->pVtab, [&] {
       FunctionCursor& ours = FunctionCursorOf(cursor);
       *rowid = FunctionRowid(ours);
-      if (RemembersReads(ours)) ours.table.unwritten.insert(*rowid);
+      if (RemembersReads(ours)) ours.pending->Asked(*rowid, ++ours.rowid_asks);
     });
   };
 }

@@ -89,7 +89,7 @@ void Transaction::CatchUp(After after) noexcept {
 
 void Transaction::Sync(const sqlite3_vtab* table) {
   if (!open()) return;
-  RequireFinished();
+  FinishStatement();
   Database& database = host_.database();
   // A COMMIT that SQLite had put off is being tried again, and the notes may have changed since.
   if (!synced_.insert(table).second) {
@@ -139,7 +139,6 @@ void Transaction::End() {
   stale_ = nullptr;
   synced_.clear();
   savepoints_.clear();
-  late_failure_.reset();
   statement_.reset();
 }
 
@@ -153,15 +152,11 @@ void Transaction::Savepoint(int level) {
 
 void Transaction::Release(int level) {
   if (level < std::ssize(savepoints_)) savepoints_.resize(static_cast<size_t>(std::max(level, 0)));
-  if (late_failure_) {
-    late_failure_->savepoints = std::min(late_failure_->savepoints, savepoints_.size());
-  }
 }
 
 // The savepoint that began the transaction has the level -1.
 void Transaction::RollbackTo(int level) {
   if (level >= std::ssize(savepoints_)) return;
-  if (late_failure_ && std::cmp_less(level, late_failure_->savepoints)) late_failure_.reset();
   Release(level + 1);
   statement_.reset();
   if (!open()) return;
@@ -199,7 +194,7 @@ void Transaction::BeforeRegistering() {
 }
 
 void Transaction::BeforeRead() {
-  RequireFinished();
+  FinishStatement();
   Database& database = host_.database();
   if (in_autocommit()) return database.Keep(Database::Kept::kNothing);
   if (open()) return;
@@ -226,11 +221,12 @@ int64_t Transaction::WriteListRow(RowChange change, MakeListWriter make,
                                   const std::function<ListWrite()>& read_write) {
   RunRow(change, make, [&] {
     if (!statement_->list) statement_->list.emplace(make(statement_->start.now));
-    const auto stepper = [this](const auto& step) { StepOfStatement(step); };
     ListWrite write = read_write();
-    const bool is_last = write.is_last;
-    statement_->list->Write(stepper, std::move(write));
-    if (is_last) statement_->list->Finish(stepper, statement_->ignores);
+    // The commit is a statement's last chance to fail, but comes after its rows are counted.
+    const bool may_wait = write.more_follow || (in_autocommit() && !statement_->ignores);
+    statement_->list->Write([this](const auto& step) { StepOfStatement(step); }, std::move(write),
+                            may_wait);
+    if (!may_wait) FinishStatement();
   });
   return statement_->list->writer().inserted_rowid();
 }
@@ -245,28 +241,10 @@ void Transaction::StepOfStatement(const std::function<Operation(Edits&)>& step) 
   if (database.draft()->steps != statement_->start.steps) statement_->sql.clear();
 }
 
-// It keeps a failure for later, since SQLite drops the message of a savepoint that fails.
 void Transaction::FinishStatement() {
   if (!statement_ || !statement_->list) return;
-  try {
-    statement_->list->Finish([this](const auto& step) { StepOfStatement(step); },
-                             statement_->ignores);
-    return;
-  } catch (const Error& error) {
-    const std::string message = fmt::format(
-        "a statement that wrote many items or files has failed: {}. Roll back", error.what());
-    late_failure_ = {
-        std::make_exception_ptr(in_autocommit() ? error : Error(error.code(), message)),
-        savepoints_.size()};
-  } catch (...) {
-    late_failure_ = {std::current_exception(), savepoints_.size()};
-  }
-  host_.database().Revert(std::exchange(statement_, std::nullopt)->start);
-}
-
-void Transaction::RequireFinished() {
-  FinishStatement();
-  if (late_failure_) std::rethrow_exception(late_failure_->error);
+  statement_->list->Finish([this](const auto& step) { StepOfStatement(step); },
+                           statement_->ignores);
 }
 
 void Transaction::RunRow(RowChange change, MakeListWriter make,
@@ -286,7 +264,7 @@ void Transaction::RunRow(RowChange change, MakeListWriter make,
   const int64_t total_changes = sqlite3_total_changes64(host_.connection());
   if (!statement_ || statement_->handle != handle || statement_->total_changes != total_changes ||
       (statement_->list && statement_->make != make)) {
-    RequireFinished();
+    FinishStatement();
     statement_ = {*database.draft(), handle, total_changes, SqlToRecord(handle)};
   }
   statement_->ignores = sqlite3_vtab_on_conflict(host_.connection()) == SQLITE_IGNORE;
@@ -349,7 +327,7 @@ Json Transaction::CallAsStep(const Call& call, const std::function<Operation(Edi
   Database& database = host_.database();
   anchor_.Join();
   Begin();
-  RequireFinished();
+  FinishStatement();
   statement_.reset();
   Draft before = *database.draft();
   Json answer = RunCall(call, step);

@@ -71,7 +71,6 @@ class Transaction {
   void RunRow(RowChange change, MakeListWriter make, const std::function<void()>& write);
   void StepOfStatement(const std::function<Operation(Edits&)>& step);
   void FinishStatement();
-  void RequireFinished();
   bool open();
   bool in_autocommit() const;
   bool BeganImmediate();
@@ -106,13 +105,6 @@ class Transaction {
     std::optional<ListStatement> list;
   };
   std::optional<Statement> statement_;
-  // A statement that SQLite took for done has failed in the writes that it had put off. That fails
-  // all that follows, until a rollback to one of the savepoints that are older than it.
-  struct LateFailure {
-    std::exception_ptr error;
-    size_t savepoints = 0;
-  };
-  std::optional<LateFailure> late_failure_;
 };
 
 }  // namespace datanotes

@@ -6,12 +6,12 @@
 
 namespace datanotes {
 
-void ListStatement::Write(const Stepper& step, ListWrite write) {
+void ListStatement::Write(const Stepper& step, ListWrite write, bool may_wait) {
   constexpr size_t kMostBytesSingly = size_t{256} << 10U;
   constexpr size_t kLeastWritesSingly = 4;
   const ListWriter::Load load = writer_->LoadOf(write);
   size_t& spent = spent_[load.note];
-  if (spent < kMostBytesSingly || load.bytes == 0) {
+  if (spent < kMostBytesSingly || load.bytes == 0 || (!may_wait && put_off_.empty())) {
     Apply(step, {&write, 1}, /*skips_refused=*/false);
     spent += std::min(load.bytes, kMostBytesSingly / kLeastWritesSingly);
     return;
@@ -24,8 +24,8 @@ void ListStatement::Write(const Stepper& step, ListWrite write) {
 }
 
 void ListStatement::Finish(const Stepper& step, bool skips_refused) {
-  const std::vector<ListWrite> writes = std::exchange(put_off_, {});
-  if (!writes.empty()) Apply(step, writes, skips_refused);
+  if (!put_off_.empty()) Apply(step, put_off_, skips_refused);
+  put_off_.clear();
 }
 
 void ListStatement::Apply(const Stepper& step, std::span<const ListWrite> writes,

@@ -14,8 +14,8 @@ namespace datanotes {
 
 // One statement's writes to a list. Each is applied as it comes, so that it is refused as its own
 // row. But that is quadratic where many rewrite one note. So once a note has cost enough, its
-// further writes are only checked, and are applied together by Finish. That comes with the last row
-// or, where it cannot be told which that is, before anything else reads or writes the draft.
+// further writes are only checked, and are applied together by Finish, before anything else reads
+// or writes the draft.
 class ListStatement {
  public:
   // Runs one step of the transaction.
@@ -23,8 +23,10 @@ class ListStatement {
 
   explicit ListStatement(std::unique_ptr<ListWriter> writer) : writer_(std::move(writer)) {}
 
-  void Write(const Stepper& step, ListWrite write);
+  // `may_wait` says that a later Finish can still fail this statement.
+  void Write(const Stepper& step, ListWrite write, bool may_wait);
   // With `skips_refused`, as under OR IGNORE, a write that is refused only now is left out.
+  // Once it has failed, it fails each time.
   void Finish(const Stepper& step, bool skips_refused);
 
   const ListWriter& writer() const { return *writer_; }

@@ -23,8 +23,8 @@ struct ListWrite {
   int64_t rowid = 0;  // As the statement read it.
   // By column: those that an UPDATE sets, or that an INSERT gives a value other than NULL.
   std::map<std::string, Value, std::less<>> values;
-  bool replaces = false;  // OR REPLACE
-  bool is_last = false;   // Of its statement, where that can be told.
+  bool replaces = false;     // OR REPLACE
+  bool more_follow = false;  // The statement is known to have further rows.
 
   std::optional<Value> Get(std::string_view column) const {
     const auto found = values.find(column);

@@ -16,6 +16,7 @@ TAGS = [
     ("---\ntags: a, b, c\n---\n", "DELETE FROM list_tags WHERE tag > 'a'", "---\ntags: a\n---\n"),
     ("---\ntags:\n- a\n- b\n---\n", "DELETE FROM list_tags", "---\ntags: []\n---\n"),
     ("#a #b\nx #a y #a, **#a** z #a\n- #a\n- w\n", "DELETE FROM list_tags", "x y, z\n- w\n"),
+    ("k:: #a, #b, #a, #c, #a, #a\n(k:: #a, #a) #b, #a x\n", "DELETE FROM list_tags WHERE tag = 'a'", "k:: #b, #c\n(k::) #b x\n"),
     ("Hi\n", "INSERT INTO list_tags(path, tag) VALUES ('n.md', 'true'), ('n', 'b')", '---\ntags:\n  - "true"\n  - b\n---\nHi\n'),
     ("---\ntags: [A]\n---\n", "INSERT INTO list_tags(path, tag) VALUES ('n.md', 'a'), ('n.md', 'b')", "---\ntags: [A, b]\n---\n"),
     ("---\ntags: a\n---\n", "INSERT INTO list_tags(path, tag) VALUES ('n.md', 'b')", "---\ntags:\n  - a\n  - b\n---\n"),
@@ -31,7 +32,8 @@ TASKS = [
     ("- [ ] a ^id\n", "UPDATE list_tasks SET due = '2031-01-02', priority = 'High'", "- [ ] a 📅 2031-01-02 ⏫ ^id\n"),
     ("- [ ] a [due:: [[2031-01-01]]]\n", "UPDATE list_tasks SET due = '2031-02-02', start = '2031-01-05'", "- [ ] a [due:: [[2031-02-02]]] [start:: 2031-01-05]\n"),
     ("- [ ] a ⏫ 📅 2031-01-01 b\n", "UPDATE list_tasks SET due = NULL, priority = 'low'", "- [ ] a 🔽 b\n"),
-    ("- [ ] a 📅 2031-01-01\n", "UPDATE list_tasks SET text = 'b', due = due", "- [ ] b\n"),
+    ("- [ ] a 📅 2031-01-01\n", "UPDATE list_tasks SET text = 'b', due = due", "- [ ] b 📅 2031-01-01\n"),
+    ("- [ ] a 📅 2031-01-01\n", "UPDATE list_tasks SET text = column1 FROM (VALUES ('b'))", "- [ ] b\n"),
     ("- [ ] a\n- [x] b\n  more\n- [ ] c\n", "DELETE FROM list_tasks WHERE done", "- [ ] a\n- [ ] c\n"),
     ("- [x] a\n\t- [ ] b\n\t\t- c\n", "DELETE FROM list_tasks WHERE done", "- [ ] b\n\t- c\n"),
     ("Do:\n1. [x] a\n\t- [x] b\n2. [x] c\nEnd\n\nx\n", "DELETE FROM list_tasks", "Do:\n\nx\n"),
@@ -124,6 +126,7 @@ def test_links_follow_a_heading_from_every_kind_of_file(vault, db):
         "[y](Trip.md#day-1-rome) `[[Trip#Day 1 Rome]]` [[Other#Day 1 Rome]]\n",
     )
     vault.write("b.canvas", '{"nodes":[{"file":"Trip.md","subpath":"#Day 1 Rome"}]}')
+    vault.write("c.base", 'a: link("Trip#Day 1 Rome")\nb: x == "[[Trip#Day 1 Rome|y]]"\n')
     before = vault.files()
     db.execute("UPDATE list_headings SET heading = 'In Oslo' WHERE path = 'Trip.md' AND line = 2")
     assert vault.files() == before | {
@@ -131,6 +134,7 @@ def test_links_follow_a_heading_from_every_kind_of_file(vault, db):
         "a.md": b'---\nsee: "[[Trip#In Oslo]]"\n---\n![[Trip#Plan#In Oslo|x]] [[Trip#Food]]\n'
         b"[y](Trip.md#in-oslo) `[[Trip#Day 1 Rome]]` [[Other#Day 1 Rome]]\n",
         "b.canvas": b'{"nodes":[{"file":"Trip.md","subpath":"#In Oslo"}]}',
+        "c.base": b'a: link("Trip#In Oslo")\nb: x == "[[Trip#In Oslo|y]]"\n',
     }
     db.execute("SELECT undo()")
     assert vault.files() == before
@@ -214,22 +218,47 @@ def test_a_transaction_sees_and_takes_back_writes_to_many_items(vault, db):
     assert vault.read("n.md").count("[x]") == db.value(count_done) == MANY - 100
 
 
-def test_a_refusal_among_many_items_is_never_lost(vault, db):
-    text = lines("- [ ] t{0}") + "  b` #c\n"
-    vault.write("n.md", text)
-    update = f"list_tasks SET text = iif(line = {MANY}, '`', 'x')"
-    db.execute("BEGIN")
-    with refused("'n.md': the task would not read back as asked"):
-        db.execute("UPDATE " + update)
-    db.execute("SAVEPOINT s")
-    # A condition on the rowid hides which row is the last.
-    db.execute(f"UPDATE {update} WHERE rowid > (SELECT min(rowid) FROM list_tasks)")
-    db.execute("SAVEPOINT later")
-    db.execute("ROLLBACK TO later")
-    with refused("a statement that wrote many items or files has failed: 'n.md': the task"):
-        db.execute("SELECT * FROM list_tasks")
-    db.execute("ROLLBACK TO s")
+# The text of line 40 would open code that the next line closes. The prose makes the note large.
+TRAP = "- [ ] t\n" * 40 + "  b` #c\n" + "- [ ] t\n" * 10 + "\n" + "prose " * 10_000
+SPRING_TRAP = "list_tasks SET text = iif(line = 40, '`', 'x')"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "",
+        "WHERE rowid > (SELECT min(rowid) FROM list_tasks)",
+        "WHERE rowid IN (SELECT max(rowid) FROM list_tasks GROUP BY line / 3, line = 40)",
+        "WHERE (line < 20 OR status = ' ') AND line % 2 = 0",
+        "FROM (VALUES (1), (2)) WHERE column1 = 1 OR line = 30",
+    ],
+)
+def test_a_statement_of_many_items_fails_by_itself(vault, db, rows):
+    vault.write("n.md", TRAP)
+    for begin, commit in ("", ""), ("BEGIN", "COMMIT"):
+        db.execute(begin)
+        db.execute("INSERT INTO list_notes(path) VALUES (?)", ("m" + begin,))
+        with refused("'n.md': the task would not read back as asked"):
+            db.execute(f"UPDATE {SPRING_TRAP} {rows}")
+        assert db.rows("SELECT DISTINCT text FROM list_tasks") == [("t",)]
+        db.execute(commit)
+        assert (vault.read("n.md"), vault.read(f"m{begin}.md")) == (TRAP, "")
+
+
+def test_an_insert_of_many_items_fails_by_itself(vault, db):
+    vault.write("n.md", "# A\n" + "prose " * 10_000 + "\n# B\n```\n")
+    insert = """INTO list_tasks(path, heading, text)
+        SELECT 'n.md', value, 't' FROM json_each('["A", "A", "A", "A", "A", "A", "B", "A"]')"""
+    for begin in "", "BEGIN":
+        db.execute(begin)
+        with refused("'n.md': the task would not read back as asked"):
+            db.execute("INSERT " + insert)
+    assert db.execute("INSERT OR IGNORE " + insert).rowcount == 7
     db.execute("COMMIT")
-    assert vault.read("n.md") == text
-    db.execute("UPDATE OR IGNORE " + update)
-    assert vault.read("n.md") == "- [ ] x\n" * (MANY - 1) + f"- [ ] t{MANY - 1}\n  b` #c\n"
+    assert vault.read("n.md").count("- [ ] t") == 7
+
+
+def test_or_ignore_skips_a_refusal_among_many_items(vault, db):
+    vault.write("n.md", TRAP)
+    db.execute("UPDATE OR IGNORE " + SPRING_TRAP)
+    assert db.rows("SELECT line FROM list_tasks WHERE text <> 'x'") == [(40,)]
