@@ -83,7 +83,7 @@ void ReadListValues(const FunctionTable& table, std::span<sqlite3_value*> values
 uint64_t DigestCell(const Cell& cell) { return Digest(ToText(cell), cell.index()); }
 
 int64_t WriteListRow(FunctionTable& table, std::span<sqlite3_value*> values) {
-  const bool replaces = sqlite3_vtab_on_conflict(table.session->connection()) == SQLITE_REPLACE;
+  const int on_conflict = sqlite3_vtab_on_conflict(table.session->connection());
   const RowChange change = ChangeOf(table, values);
   const int64_t rowid = sqlite3_value_int64(values[0]);
   const auto pending = change != RowChange::kInsert ? table.pending.lock() : nullptr;
@@ -91,8 +91,11 @@ int64_t WriteListRow(FunctionTable& table, std::span<sqlite3_value*> values) {
   const bool more_follow = pending && !pending->empty();
   return table.session->transaction().WriteListRow(change, table.function.writes->make, [&] {
     RefusePastRow(table, values);
-    ListWrite write{
-        .change = change, .rowid = rowid, .replaces = replaces, .more_follow = more_follow};
+    ListWrite write{.change = change,
+                    .rowid = rowid,
+                    .replaces = on_conflict == SQLITE_REPLACE,
+                    .ignores = on_conflict == SQLITE_IGNORE,
+                    .more_follow = more_follow};
     if (change != RowChange::kDelete) ReadListValues(table, values, write);
     return write;
   });

@@ -223,7 +223,7 @@ int64_t Transaction::WriteListRow(RowChange change, MakeListWriter make,
     if (!statement_->list) statement_->list.emplace(make(statement_->start.now));
     ListWrite write = read_write();
     // The commit is a statement's last chance to fail, but comes after its rows are counted.
-    const bool may_wait = write.more_follow || (in_autocommit() && !statement_->ignores);
+    const bool may_wait = write.more_follow || (in_autocommit() && !write.ignores);
     statement_->list->Write([this](const auto& step) { StepOfStatement(step); }, std::move(write),
                             may_wait);
     if (!may_wait) FinishStatement();

@@ -23,7 +23,9 @@ class FileWriter final : public ListWriter {
   explicit FileWriter(Snapshot read) : read_(std::move(read)) {}
 
   // Any note may link to every file.
-  Load LoadOf(const ListWrite& /*write*/) override { return {.bytes = size_t{16} << 10U}; }
+  Load LoadOf(const ListWrite& write) override {
+    return {.bytes = write.ignores ? 0 : size_t{16} << 10U};
+  }
 
   void Check(Edits& edits, const ListWrite& write) override {
     const NoteRef file = FileOf(write);
@@ -40,18 +42,26 @@ class FileWriter final : public ListWriter {
   }
 
   Operation Apply(Edits& edits, std::span<const ListWrite> writes) override {
-    staged_ = kept_;
+    constexpr size_t kMostRedone = 16;
+    staged_.clear();
     for (const ListWrite& write : writes) staged_[FileOf(write).id()] = PathOf(write);
-    std::vector<Move> moves;
-    for (const auto& [file, path] : staged_) {
-      if (read_.Find(file).value().path() != path) moves.push_back({file, path});
+    std::map<NoteId, std::string> paths = staged_;
+    // Under OR IGNORE each row must be tried as it comes. Of many, only the last redoes them all.
+    if (!writes.back().ignores || !writes.back().more_follow || kept_.size() < kMostRedone) {
+      paths.insert(kept_.begin(), kept_.end());
+      edits.GoBackTo(read_);
     }
-    edits.GoBackTo(read_);
+    std::vector<Move> moves;
+    for (const auto& [file, path] : paths) {
+      if (edits.now().Find(file).value().path() != path) moves.push_back({file, path});
+    }
     MoveFiles(edits, moves);
     return {.op = kMoveFiles, .summary = "move files"};
   }
 
-  void Keep() override { kept_.swap(staged_); }
+  void Keep() override {
+    for (auto& [file, path] : staged_) kept_[file] = std::move(path);
+  }
 
  private:
   NoteRef FileOf(const ListWrite& write) const {

@@ -28,7 +28,7 @@ class HeadingWriter final : public ItemWriter<HeadingEditor> {
   // Any note may link to every heading.
   Load LoadOf(const ListWrite& write) override {
     const Load own = ItemWriter::LoadOf(write);
-    if (!write.values.contains("heading")) return own;
+    if (write.ignores || !write.values.contains("heading")) return own;
     return {.bytes = std::max(own.bytes, size_t{8} << 10U)};
   }
 

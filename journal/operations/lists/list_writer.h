@@ -24,6 +24,7 @@ struct ListWrite {
   // By column: those that an UPDATE sets, or that an INSERT gives a value other than NULL.
   std::map<std::string, Value, std::less<>> values;
   bool replaces = false;     // OR REPLACE
+  bool ignores = false;      // OR IGNORE, under which a row that is put off is counted as written.
   bool more_follow = false;  // The statement is known to have further rows.
 
   std::optional<Value> Get(std::string_view column) const {

@@ -262,3 +262,14 @@ def test_or_ignore_skips_a_refusal_among_many_items(vault, db):
     vault.write("n.md", TRAP)
     db.execute("UPDATE OR IGNORE " + SPRING_TRAP)
     assert db.rows("SELECT line FROM list_tasks WHERE text <> 'x'") == [(40,)]
+
+
+def test_or_ignore_counts_only_the_headings_and_files_that_it_wrote(vault, db):
+    for i in range(50):
+        vault.write(f"a/{i:02}.md", "# H\n[first](./00.md)\n")
+    vault.write("old.md", b"caf\xe9 [[a/40#H]]")
+    assert db.execute("UPDATE OR IGNORE list_headings SET heading = 'G'").rowcount == 49
+    move = "UPDATE OR IGNORE list_files SET path = 'b/' || name || '.md' WHERE folder = 'a'"
+    assert db.execute(move).rowcount == 49
+    assert vault.read("a/40.md") == "# H\n[first](../b/00.md)\n"
+    assert vault.read("b/30.md") == "# G\n[first](./00.md)\n"
