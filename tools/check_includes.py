@@ -53,7 +53,6 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])([^">]+)', re.MULTILINE)
 LIBRARIES = (
     "cctz/",
     "curl/",
-    "dtl/",
     "fmt/",
     "md4c",
     "nlohmann/",

@@ -11,7 +11,7 @@ PYTHON=/usr/bin/python3
 
 BUILD_PACKAGES=(
   ca-certificates cmake g++ ninja-build pkgconf tzdata
-  libcctz-dev libcurl4-openssl-dev libdtl-dev libfmt-dev libmd4c-dev libpcre2-dev libsqlite3-dev
+  libcctz-dev libcurl4-openssl-dev libfmt-dev libmd4c-dev libpcre2-dev libsqlite3-dev
   libssl-dev libutf8proc-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev
 )
 TEST_PACKAGES=(

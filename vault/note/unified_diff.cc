@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <dtl/dtl.hpp>
 #include <span>
 #include <vector>
 
-#include "base/progress.h"
 #include "base/text.h"
 #include "vault/note/line_hunks.h"
 
@@ -24,53 +22,6 @@ std::vector<std::string_view> PatchLines(std::string_view text) {
     lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
   }
   return lines;
-}
-
-// Adds the hunks that do the work of `rough` in the fewest lines.
-void AddSmallestHunks(TextLines base, const Hunk& rough, std::vector<Hunk>& hunks) {
-  const TextLines old = base.subspan(rough.begin, rough.end - rough.begin);
-  dtl::Diff<std::string_view> diff({old.begin(), old.end()},
-                                   {rough.lines.begin(), rough.lines.end()});
-  diff.compose();
-  const auto script = diff.getSes().getSequence();
-  size_t old_at = rough.begin;
-  size_t new_at = 0;
-  for (auto step = script.begin(); step != script.end();) {
-    Hunk hunk{old_at, old_at, {}};
-    const size_t first_new = new_at;
-    for (; step != script.end() && step->second.type != dtl::SES_COMMON; ++step) {
-      ++(step->second.type == dtl::SES_ADD ? new_at : hunk.end);
-    }
-    hunk.lines = rough.lines.subspan(first_new, new_at - first_new);
-    if (!hunk.inserts() || !hunk.lines.empty()) hunks.push_back(hunk);
-    for (old_at = hunk.end; step != script.end() && step->second.type == dtl::SES_COMMON; ++step) {
-      ++old_at;
-      ++new_at;
-    }
-  }
-}
-
-// dtl's time and memory may reach the product of the two lengths. So a long text is first cut at
-// its unique lines, and a part that is still too long, or past the budget, is replaced whole.
-std::vector<Hunk> DiffHunks(TextLines base, TextLines changed) {
-  constexpr size_t kMostPairs = 1'000'000;
-  size_t budget = 20 * kMostPairs;
-  const auto pairs_of = [](const Hunk& hunk) {
-    return (hunk.end - hunk.begin + 1) * (hunk.lines.size() + 1);
-  };
-  std::vector<Hunk> rough{{0, base.size(), changed}};
-  if (pairs_of(rough.front()) > kMostPairs) rough = HunksBetween(base, changed);
-  std::vector<Hunk> hunks;
-  for (const Hunk& hunk : rough) {
-    CheckInterrupt();
-    if (pairs_of(hunk) > std::min(kMostPairs, budget)) {
-      hunks.push_back(hunk);
-    } else {
-      budget -= pairs_of(hunk);
-      AddSmallestHunks(base, hunk, hunks);
-    }
-  }
-  return hunks;
 }
 
 void AppendMarked(std::string& diff, char mark, TextLines lines) {
@@ -175,8 +126,9 @@ std::string UnifiedDiff(const std::optional<DiffSide>& before,
   }
   const std::vector<std::string_view> old_lines = PatchLines(old);
   const std::vector<std::string_view> new_lines = PatchLines(now);
-  return fmt::format("{}--- {}\n+++ {}\n{}", header, from, to,
-                     FormatHunks(old_lines, DiffHunks(old_lines, new_lines)));
+  return fmt::format(
+      "{}--- {}\n+++ {}\n{}", header, from, to,
+      FormatHunks(old_lines, HunksBetween(old_lines, new_lines, RepeatedLines::kPairInOrder)));
 }
 
 }  // namespace datanotes

@@ -17,6 +17,10 @@ TEXTS = [
     LINES,
     LINES.replace("line 3\n", "").replace("line 10\n", "ten\n").replace("line 18\n", "x\ny\n"),
     "\n\n\n",
+    "-",
+    "+",
+    "again\nagain\n",
+    "-",
     "",
 ]
 
@@ -83,6 +87,14 @@ def test_a_huge_note_gets_a_small_diff_for_a_small_change_and_a_right_one_for_an
     for _ in range(2):
         vault.write("a.md", "".join(chance.choices(["x\n", "y\n"], k=20_000)))
         follow()
+
+
+def test_repeated_lines_between_two_changes_are_no_part_of_the_diff(vault, follow):
+    for end in ("old\n", "new\n"):
+        vault.write("a.md", end + "- [ ] water\n" * 50 + end)
+        [diff] = follow()
+    changed = [line for line in diff.splitlines()[2:] if line[0] in "+-"]
+    assert changed == ["-old", "+new", "-old", "+new"]
 
 
 def test_bytes_that_are_not_text_are_only_said_to_differ(vault, db):
