@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -19,7 +21,9 @@ struct Marks {
   std::string id;  // With its table; empty if it has none.
   std::string text;
   std::string path;
-  std::string name;  // Of an attachment, unless another on its side has it too.
+  std::string name;             // Of an attachment, unless another on its side has it too.
+  std::string file;             // Of an attachment: what a rename leaves of its stamp.
+  std::optional<int64_t> size;  // Of an attachment that is not read.
   bool empty = false;
   // Of an arrival. Both hold for a note that has left.
   bool unwritten = true;  // Since the last commit, as a file that was only moved is.
@@ -34,9 +38,17 @@ Marks MarksOf(const Catalog& catalog, const NoteHeader& header, const Row& row) 
   }
   if (header.kind == NoteKind::kNote) marks.text = std::to_string(header.digest);
   if (header.kind == NoteKind::kAttachment) marks.name = FileNameOf(row.path());
+  if (const Stamp& stamp = header.stamp; header.kind == NoteKind::kAttachment && stamp.inode != 0) {
+    marks.file =
+        fmt::format("{} {} {} {}", stamp.inode, stamp.size, stamp.modified, header.has_text());
+    if (!header.has_text()) marks.size = stamp.size;
+  }
   marks.empty = header.digest == Digest("");
   return marks;
 }
+
+// As two pictures called cover.png may be.
+bool AreOtherFiles(const Marks& a, const Marks& b) { return a.size && b.size && a.size != b.size; }
 
 void DropSharedNames(std::vector<Marks>& side) {
   std::unordered_map<std::string, size_t> counts;
@@ -57,6 +69,7 @@ constexpr auto kClues = std::to_array<std::string (*)(const Marks&)>({
     [](const Marks& marks) { return marks.own_text ? marks.path : ""; },
     [](const Marks& marks) { return marks.empty ? "" : marks.text; },
     [](const Marks& marks) { return marks.path; },
+    [](const Marks& marks) { return marks.file; },
     [](const Marks& marks) { return Fold(marks.path); },
     [](const Marks& marks) { return marks.name; },
 });
@@ -101,6 +114,7 @@ std::vector<NoteRef> Identify(const Snapshot& snapshot, std::span<const NoteRef>
       const auto match =
           arrived[i]->note == 0 ? waiting.find(clue_of(new_marks[i])) : waiting.end();
       if (match == waiting.end() || match->second.empty()) continue;
+      if (AreOtherFiles(old_marks[match->second.back()], new_marks[i])) continue;
       Succeed(*arrived[i], departed[match->second.back()]);
       found[match->second.back()] = true;
       match->second.pop_back();

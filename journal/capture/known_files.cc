@@ -21,7 +21,9 @@ uint64_t LookOfStamp(const Stamp& stamp) {
 }
 
 uint64_t KnownLook(const NoteHeader& known) {
-  if (known.kind == NoteKind::kAttachment && !known.has_text()) return kAttachmentLook;
+  if (known.kind == NoteKind::kAttachment && !known.has_text()) {
+    return known.stamp != Stamp() ? kAttachmentLook : kUnknownLook;
+  }
   return known.trusted != 0 ? LookOfStamp(known.stamp) : kUnknownLook;
 }
 

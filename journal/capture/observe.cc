@@ -145,6 +145,9 @@ class Observer {
                     .retry = difference.fault && difference.fault->code() == Code::kIo};
     try {
       if (!finding.record) return ReadNote(difference);
+      if (finding.record->kind == NoteKind::kAttachment && finding.record->problems.empty()) {
+        return StampAttachment(difference, std::move(finding.record));
+      }
     } catch (const Error& error) {
       if (error.code() == Code::kBusy) throw;
       finding.record = Unopened(difference.path, error);
@@ -157,6 +160,20 @@ class Observer {
       finding.record.reset();
     }
     return finding;
+  }
+
+  // Its stamp serves only to know it again under another name, so a new one is no change.
+  Finding StampAttachment(const FileDifference& difference, std::shared_ptr<Record> record) const {
+    const auto& known = difference.known;
+    const bool same = known && known->kind() == NoteKind::kAttachment;
+    if (same) *record = known->Copy();
+    try {
+      record->stamp = StatPath(files_, difference.path).stamp;
+    } catch (const Error& error) {
+      if (error.code() == Code::kBusy) throw;
+    }
+    if (same && record->stamp == known->header().stamp) record.reset();
+    return {.record = std::move(record), .same = same};
   }
 
   Finding ReadNote(const FileDifference& difference) const {

@@ -297,7 +297,13 @@ void Tracker::Close() {
   const bool outgrown = snapshot_.OverlaidNotes().size() >
                         found_at_start_ + std::max(kLeastNotes, snapshot_.size() / kShare);
   const bool redefined = snapshot_.shared_catalog() != snapshot_.WithoutOverlay().shared_catalog();
-  if (!home_ || !(outgrown || redefined)) return;
+  // Only the cache keeps the stamp by which an attachment is known after a rename.
+  constexpr size_t kNotesPerStamp = 16'384;
+  const size_t stamps = std::ranges::count_if(snapshot_.OverlaidNotes(), [&](NoteId id) {
+    const auto file = snapshot_.Find(id);
+    return file && file->kind() == NoteKind::kAttachment && file->header().stamp.inode != 0;
+  });
+  if (!home_ || !(outgrown || redefined || stamps * kNotesPerStamp > snapshot_.size())) return;
   if (const auto lock = StoreLock::Take(&*home_, std::chrono::milliseconds(0))) {
     Adopt(snapshot_.Rebuilt(snapshot_.head(), snapshot_.shared_catalog(), {}, CountNoteProblems));
     SaveNewColumns(*lock);
