@@ -11,6 +11,7 @@
 #include "functions/families.h"
 #include "functions/file_facts.h"
 #include "functions/rows_by_file.h"
+#include "journal/history/note_changes.h"
 #include "journal/history/past_vault.h"
 #include "journal/links/resolve.h"
 #include "journal/operations/lists/writers.h"
@@ -124,8 +125,14 @@ std::unique_ptr<Rows> ListNotes(Session& session, const Arguments& arguments,
   const auto path = HintFor<std::string>(lookups, "path");
   const Snapshot snapshot =
       path ? NoteToList(session, arguments, *path) : VaultToList(session, arguments);
-  return std::make_unique<NoteRows>(snapshot, FilesToList(snapshot, lookups),
-                                    RevisionToList(session, arguments), session.database());
+  auto files = FilesToList(snapshot, lookups);
+  auto revision = RevisionToList(session, arguments);
+  if (path && revision && files.empty() &&
+      (lookups.contains(UseOf("body")) || lookups.contains(UseOf("properties")))) {
+    RequireKnownAbsence(session.database().ReadWithStore(), *revision, *path);
+  }
+  return std::make_unique<NoteRows>(snapshot, std::move(files), std::move(revision),
+                                    session.database());
 }
 
 std::unique_ptr<Rows> ListProblems(Session& session, const Arguments& arguments,
@@ -171,10 +178,10 @@ void AddNoteFunctions(Functions& functions) {
                    {.name = "name", .type = "TEXT", .lookup = true},
                    {"folder", "TEXT"},
                    {"table_name", "TEXT"},
-                   {"properties", "TEXT"},
+                   {.name = "properties", .type = "TEXT", .tell_use = true},
                    InstantColumn("modified"),
                    {"size", "INTEGER"},
-                   {.name = "body", .type = "TEXT", .hidden = true},
+                   {.name = "body", .type = "TEXT", .hidden = true, .tell_use = true},
                    {.name = "created", .type = "TEXT", .hidden = true, .instant = true},
                    {.name = "template", .type = "TEXT", .hidden = true}},
        .estimate = [](const Snapshot& snapshot) { return snapshot.size(); },

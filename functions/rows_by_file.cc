@@ -2,20 +2,15 @@
 
 #include <string>
 
-#include "base/path.h"
-
 namespace datanotes {
 
 std::vector<NoteRef> FilesToList(const Snapshot& snapshot, const Lookups& lookups) {
-  if (lookups.empty()) return snapshot.All();
-  const auto path = lookups.find("path");
-  const auto& [column, value] = path != lookups.end() ? *path : *lookups.begin();
-  const std::string text = ToText(Borrow(value));
-  if (column == "path") {
-    const auto file = snapshot.AtPath(text);
+  if (const auto path = HintFor<std::string>(lookups, "path")) {
+    const auto file = snapshot.AtPath(*path);
     return file ? std::vector{*file} : std::vector<NoteRef>();
   }
-  return column == "name" ? snapshot.Named(text) : snapshot.LinkingTo(NoteNameOf(text));
+  const auto name = HintFor<std::string>(lookups, "name");
+  return name ? snapshot.Named(*name) : snapshot.All();
 }
 
 }  // namespace datanotes

@@ -42,7 +42,7 @@ class RowsByFile : public Rows {
   size_t item_ = 0;
 };
 
-// The files that may meet the lookups of `path`, `name` or a link's target, in path order.
+// The files that may meet the lookups of `path` or `name`, in path order.
 std::vector<NoteRef> FilesToList(const Snapshot& snapshot, const Lookups& lookups);
 
 }  // namespace datanotes

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "journal/history/past_vault.h"
@@ -163,8 +164,12 @@ std::unique_ptr<NoteChanges> ChangesOfNotes(const Snapshot& snapshot, RevisionRa
 
 std::string KnownSpelling(const Snapshot& snapshot, std::string path) {
   const auto today = snapshot.AtPath(path);
-  if (today) return std::string(today->path());
-  if (!NotesOnceAt(snapshot, path).empty()) return path;
+  if (today && today->path() == path) return path;
+  const std::vector<NoteId> once = NotesOnceAt(snapshot, path);
+  if (today && (once.empty() || std::ranges::count(once, today->id()) != 0)) {
+    return std::string(today->path());
+  }
+  if (!once.empty()) return path;
   for (std::string& old : EndedPaths(snapshot.store())) {
     if (SameName(old, path)) return std::move(old);
   }
@@ -194,6 +199,17 @@ std::vector<NoteId> NotesOnceAt(const Snapshot& snapshot, std::string_view path)
     notes.insert(notes.begin(), last->note);
   }
   return notes;
+}
+
+void RequireKnownAbsence(const Snapshot& snapshot, const Commit& commit, std::string_view path) {
+  if (!IsNotePath(path)) return;
+  for (const NoteId note : NotesOnceAt(snapshot, path)) {
+    if (!MayHaveExisted(snapshot, commit, note)) continue;
+    Fail(Code::kInvalid,
+         "any text that '{}' had at revision {} was not kept, since the history of that time, as "
+         "from git, never had the note; note_history lists its revisions",
+         path, commit.id);
+  }
 }
 
 }  // namespace datanotes

@@ -36,7 +36,8 @@ std::unique_ptr<NoteChanges> ChangesOfVault(const Snapshot& snapshot, RevisionRa
 std::unique_ptr<NoteChanges> ChangesOfNotes(const Snapshot& snapshot, RevisionRange range,
                                             std::span<const NoteId> notes);
 
-// The path as a file spells it, or else spelt it, ignoring case and Unicode form.
+// The path as a file spells it, or else spelt it, ignoring case and Unicode form. A note that
+// had this very spelling is not taken for another that has a like one.
 std::string KnownSpelling(const Snapshot& snapshot, std::string path);
 
 // The notes that a user means by exactly this path: the one that has it, and then those that were
@@ -45,5 +46,8 @@ std::vector<NoteId> NotesMeantBy(const Snapshot& snapshot, std::string_view path
 
 // Every note that has had exactly this path.
 std::vector<NoteId> NotesOnceAt(const Snapshot& snapshot, std::string_view path);
+
+// For a path that history lacks at `commit`. Throws, as for a hole, if its note MayHaveExisted.
+void RequireKnownAbsence(const Snapshot& snapshot, const Commit& commit, std::string_view path);
 
 }  // namespace datanotes

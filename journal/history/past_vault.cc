@@ -146,6 +146,16 @@ Instant ModifiedAsOf(const Snapshot& past, const NoteRef& note, const Commit& co
   return FirstCommitFrom(past.store(), state ? state->since : commit.id).value_or(commit).at;
 }
 
+bool MayHaveExisted(const Snapshot& snapshot, const Commit& commit, NoteId note) {
+  Store& store = snapshot.store();
+  auto first = FirstStateEndedAfter(store, note, commit.id);
+  if (const auto today = snapshot.Find(note); today && !first) {
+    first = FindState(store, today->header().state);
+  }
+  return first && first->since > commit.id &&
+         FindCommit(store, first->since).value().origin == CommitOrigin::kFirstLook;
+}
+
 bool IsHole(const Snapshot& snapshot, const State& state) { return !WithText(snapshot, state); }
 
 std::string KeptText(const Snapshot& snapshot, const State& state) {

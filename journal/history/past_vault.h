@@ -34,6 +34,10 @@ std::optional<State> StateAtPath(const Snapshot& snapshot, const Commit& commit,
                                  std::string_view path);
 std::optional<State> StateOfNote(const Snapshot& snapshot, const Commit& commit, NoteId note);
 
+// Whether a note that history lacks at `commit` was found by a later first look, and so may have
+// been there all the same, as one that git never had.
+bool MayHaveExisted(const Snapshot& snapshot, const Commit& commit, NoteId note);
+
 bool IsHole(const Snapshot& snapshot, const State& state);
 // All its bytes. Throws, naming the note, for a hole and for a file that was never read.
 std::string KeptText(const Snapshot& snapshot, const State& state);

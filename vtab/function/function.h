@@ -84,6 +84,7 @@ struct FunctionColumn {
   bool range = false;
   bool descending = false;  // Rows come with its highest value first, so ORDER BY need not sort.
   bool instant = false;
+  bool tell_use = false;       // That the statement uses it is passed on as a hint.
   Share share = Share::kRows;  // What a guest needs for it, beside what the function needs.
   // It is a row's front matter as JSON, of which a guest sees the declared columns.
   bool front_matter = false;
@@ -110,6 +111,8 @@ std::optional<T> HintFor(const Lookups& lookups, std::string_view column) {
 // other.
 inline std::string LeastOf(std::string_view column) { return std::string(column) + " >="; }
 inline std::string MostOf(std::string_view column) { return std::string(column) + " <="; }
+// And under this one a `tell_use` column has a hint if the statement uses it.
+inline std::string UseOf(std::string_view column) { return std::string(column) + " used"; }
 
 // How a table-valued function is written to.
 struct ListWrites {

@@ -53,8 +53,8 @@ double GuardedCost(double cost, double full_cost, Given given, bool past) {
   return given == Given::kAsOfUnsure ? cost * kUnsureFactor : kLastResort;
 }
 
-// What an operand of xFilter is to its column.
-enum class Use : uint8_t { kValue, kList, kLeast, kMost };
+// What an operand of xFilter is to its column. A column that is only read has no operand.
+enum class Use : uint8_t { kValue, kList, kLeast, kMost, kRead };
 
 std::optional<Use> BoundOf(int op) {
   if (op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE) return Use::kLeast;
@@ -157,6 +157,12 @@ int PlanFunction(const FunctionTable& table, sqlite3_index_info& info) {
   }
   // The value comes from a later table: have SQLite try another join order.
   if ((postponed & ~given) != 0) return SQLITE_CONSTRAINT;
+  for (size_t i = 0; i < table.function.columns.size(); ++i) {
+    const size_t column = table.argument_count + i;
+    if (table.function.columns[i].tell_use && (info.colUsed >> column & 1U) != 0) {
+      plan += fmt::format("{} {} ", column, static_cast<int>(Use::kRead));
+    }
+  }
   double seek_cost = 0;
   if (table.function.items) {
     const ItemEstimate estimate = PlanItems(table, info, count, plan);
@@ -197,24 +203,29 @@ FunctionCall ReadFunctionCall(const FunctionTable& table, const char* plan,
                               sqlite3_value** values) {
   FunctionCall call;
   std::string_view rest = plan + kPlanPrefix.size();
-  for (; !rest.empty() && rest.front() != kItemPlanMark; ++values) {
+  while (!rest.empty() && rest.front() != kItemPlanMark) {
     const auto column = static_cast<size_t>(TakeNumber(rest));
     const auto use = static_cast<Use>(TakeNumber(rest));
+    if (use == Use::kRead) {
+      call.lookups[UseOf(table.Declared(column)->name)] = int64_t{1};
+      continue;
+    }
+    sqlite3_value* value = *values++;
     if (use == Use::kList) {
-      ReadList(table, column, plan, *values, call);
+      ReadList(table, column, plan, value, call);
     } else if (const FunctionColumn* declared = table.Declared(column)) {
       if (declared->type == "TEXT") {
-        RequireSoundRowValue(table.session->connection(), plan, declared->name, *values);
+        RequireSoundRowValue(table.session->connection(), plan, declared->name, value);
       }
       const std::string& name = declared->name;
-      if (auto hint = HintOf(*declared, *values)) {
+      if (auto hint = HintOf(*declared, value)) {
         call.lookups[use == Use::kValue   ? name
                      : use == Use::kLeast ? LeastOf(name)
                                           : MostOf(name)] = *std::move(hint);
       }
     } else {
       call.arguments.resize(std::max(call.arguments.size(), column + 1));
-      call.arguments[column] = ArgumentOf(*values);
+      call.arguments[column] = ArgumentOf(value);
     }
   }
   return call;

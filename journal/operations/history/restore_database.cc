@@ -10,8 +10,6 @@
 #include "journal/links/resolve.h"
 #include "journal/operations/history/history_operations.h"
 #include "journal/operations/history/rewind.h"
-#include "journal/store/log.h"
-#include "journal/store/note_states.h"
 
 namespace datanotes {
 namespace {
@@ -80,14 +78,7 @@ class VaultRestore {
     return was && !now_.Find(was->id()) && IsUnchanged(*was, file);
   }
 
-  // A first look finds files that may have been there long before, such as those git never had.
-  bool IsMadeLater(NoteId note) const {
-    Store& store = now_.store();
-    auto first = FirstStateEndedAfter(store, note, revision_.id);
-    const auto committed = edits_.start().Find(note);
-    if (!first && committed) first = FindState(store, committed->header().state);
-    return !first || FindCommit(store, first->since).value().origin != CommitOrigin::kFirstLook;
-  }
+  bool IsMadeLater(NoteId note) const { return !MayHaveExisted(edits_.start(), revision_, note); }
 
   void PlanReturn(const NoteRef& was, const std::optional<NoteRef>& is) {
     const std::string path(was.path());

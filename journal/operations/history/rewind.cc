@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "journal/history/past_vault.h"
 #include "journal/links/link_text.h"
 #include "journal/links/resolve.h"
@@ -81,6 +82,15 @@ std::optional<Meaning> MeaningAfterRewind(FormerLinks& past, FormerLinks& before
   return astray ? then : meaning;
 }
 
+// The file at `path`, ignoring case, or in the place of one of its folders.
+std::optional<NoteRef> FileInTheWay(const Snapshot& snapshot, std::string_view path) {
+  auto file = snapshot.AtPath(path);
+  for (path = FolderOf(path); !file && !path.empty(); path = FolderOf(path)) {
+    file = snapshot.AtExactPath(path);
+  }
+  return file;
+}
+
 }  // namespace
 
 void FindTakenPaths(const Snapshot& snapshot, std::vector<Former>& notes, Conflicts& conflicts) {
@@ -92,13 +102,18 @@ void FindTakenPaths(const Snapshot& snapshot, std::vector<Former>& notes, Confli
   // A note that cannot move stands in the way of the one that was to take its place.
   std::unordered_multimap<NoteId, const Former*> successors;
   std::vector<const Former*> blocked;
+  std::unordered_set<std::string> claimed;
   for (const Former& former : notes) {
-    const auto occupant = former.path ? snapshot.AtPath(*former.path) : std::nullopt;
-    if (!occupant || occupant->id() == former.note) continue;
-    if (leaving.contains(occupant->id())) {
-      successors.emplace(occupant->id(), &former);
-    } else {
+    if (!former.path) continue;
+    const auto note = snapshot.Find(former.note);
+    if (note && note->path() == former.path) continue;
+    const auto occupant = FileInTheWay(snapshot, *former.path);
+    const bool free = !occupant || occupant->id() == former.note;
+    if ((!free && !leaving.contains(occupant->id())) ||
+        !claimed.insert(Fold(*former.path)).second) {
       blocked.push_back(&former);
+    } else if (!free) {
+      successors.emplace(occupant->id(), &former);
     }
   }
   std::unordered_set<NoteId> staying;

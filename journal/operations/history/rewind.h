@@ -29,7 +29,8 @@ using Conflicts = std::map<std::string, std::string>;
 inline constexpr const char* kTextNotKept = "its text of that time was not kept";
 inline constexpr const char* kTextWouldBeLost = "it cannot be read, so its text would be lost";
 
-// Takes out of `notes` each whose path a file has that will not be leaving it.
+// Takes out of `notes` each whose path a file has that will not be leaving it, or another of
+// them is to have, ignoring case.
 void FindTakenPaths(const Snapshot& snapshot, std::vector<Former>& notes, Conflicts& conflicts);
 
 // If there are any, lists them between "cannot <what>" and `way_out`.

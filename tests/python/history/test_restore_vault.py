@@ -1,6 +1,7 @@
 """restore_note, restore_database and the undo of a hand edit bring back the very bytes."""
 
 import json
+import shutil
 import sqlite3
 
 import pytest
@@ -151,18 +152,63 @@ def test_a_restore_of_the_vault_joins_a_transaction(vault, db):
     assert vault.files() == {"a.md": b"one"}
 
 
-def test_attachments_that_were_moved_by_hand_go_back_unless_they_could_be_mixed_up(vault, db):
-    for path in ("old/plan.png", "old/a/photo.png", "old/b/photo.png"):
-        vault.write(path, path)
+@pytest.mark.parametrize("closed", [False, True])
+def test_attachments_that_were_moved_or_renamed_by_hand_go_back(vault, db, closed):
+    for path in ("old/a/photo.png", "old/b/photo.png", "Pasted.png", "Board.canvas"):
+        vault.write(path, json.dumps({"name": path}))
+    then, files = revision(db), vault.files()
+    if closed:
+        vault.close()
+    for old, new in (("old", "new"), ("Pasted.png", "Plan.png"), ("Board.canvas", "Map.canvas")):
+        (vault / old).rename(vault / new)
+    assert "missing" not in call(vault.connect(), "restore_database(?)", then)
+    assert vault.files() == files
+
+
+def test_an_attachment_is_known_in_a_copy_but_not_in_a_namesake(vault, db):
+    old = [vault.write("a/plan.png", "plan"), vault.write("a/cover.png", "cover")]
     then = revision(db)
     vault.close()
-    (vault / "old").rename(vault / "new")
-    db = vault.connect()
-    assert call(db, "restore_database(?)", then)["missing"] == [
-        "old/a/photo.png",
-        "old/b/photo.png",
-    ]
-    assert sorted(vault.files()) == ["new/a/photo.png", "new/b/photo.png", "old/plan.png"]
+    vault.write("b/plan.png", "plan")
+    vault.write("b/cover.png", "another book's cover")
+    for path in old:
+        path.unlink()
+    assert call(vault.connect(), "restore_database(?)", then)["missing"] == ["a/cover.png"]
+    assert sorted(vault.files()) == ["a/plan.png", "b/cover.png"]
+
+
+def test_a_path_that_cannot_be_had_is_a_conflict_that_can_be_skipped(vault, db):
+    for path in ("Twin.md", "twin.md", "folder/a.md", "other.md"):
+        vault.write(path, path)
+    then = revision(db)
+    db.execute("DELETE FROM list_notes")
+    (vault / "folder").rmdir()
+    vault.write("folder", "a file")
+    answer = call(db, "restore_database(?, ?)", then, '{"skip_conflicts": true}')
+    assert [conflict["path"] for conflict in answer["conflicts"]] == ["folder/a.md", "twin.md"]
+    assert sorted(split_trash(vault)[0]) == ["Twin.md", "folder", "other.md"]
+
+
+def test_a_deleted_note_is_not_taken_for_one_that_differs_in_case(vault, db):
+    vault.write("Twin.md", "one")
+    twin = vault.write("twin.md", "other")
+    then = revision(db)
+    twin.unlink()
+    vault.write("Twin.md", "later")
+    assert db.column("SELECT change FROM note_history('twin.md')") == ["delete", "create"]
+    with pytest.raises(sqlite3.Error, match="the path 'twin.md' is taken by 'Twin.md'"):
+        call(db, "restore_note('twin.md', ?)", then)
+    assert vault.files() == {"Twin.md": b"later"}
+
+
+def test_a_vault_that_lost_its_metastore_too_comes_back(vault, db):
+    call(db, "create_table('film', 'title TEXT')")
+    db.execute("INSERT INTO film VALUES ('Faust')")
+    then, files = revision(db), vault.files()
+    shutil.rmtree(vault / "datanotes")
+    call(db, "datanotes_open(?, ?)", str(vault.path), '{"forget_tables": true}')
+    call(db, "restore_database(?)", then)
+    assert (vault.files(), db.column("SELECT title FROM film")) == (files, ["Faust"])
 
 
 def test_a_restore_names_the_attachments_that_are_gone(vault, db):
@@ -205,7 +251,7 @@ def test_undo_leaves_the_commits_of_other_connections(vault, db):
     assert vault.read("a.md") == "two"
 
 
-def test_a_note_that_git_never_had_is_neither_restored_nor_trashed(vault):
+def test_a_note_that_git_never_had_is_neither_read_nor_restored_nor_trashed(vault):
     vault.write("a.md", "one")
     put_in_git(vault.path)
     vault.write("a.md", "two")
@@ -218,6 +264,11 @@ def test_a_note_that_git_never_had_is_neither_restored_nor_trashed(vault):
     first = db.value("SELECT min(revision) FROM note_history")
     with pytest.raises(sqlite3.Error, match="history has no text of 'untracked.md' at revision"):
         call(db, "restore_note('untracked.md', ?)", first)
+    with pytest.raises(sqlite3.Error, match="'untracked.md' had at revision 1 was not kept"):
+        db.rows("SELECT body FROM list_notes(?) WHERE path = 'untracked.md'", first)
+    assert db.rows("SELECT body FROM list_notes(?) WHERE path = 'later.md'", first) == []
+    assert db.rows("SELECT name FROM list_notes(?) WHERE path = 'untracked.md'", first) == []
+    assert db.rows("SELECT path, body FROM list_notes(?)", first) == [("a.md", "one")]
     call(db, "restore_database(?)", first)
     assert {path: text for path, text in vault.files().items() if path.endswith(".md")} == {
         ".trash/later.md": b"later",
