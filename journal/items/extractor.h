@@ -45,8 +45,10 @@ std::string_view ExcerptOf(std::string_view text, const Cell& place);
 class ItemCells {
  public:
   // A cell that lasts as long as this object. Keep a text once for the rows in a run that share it,
-  // and it is hashed once too.
-  Cell Keep(Value value) { return Borrow(values_.emplace_back(std::move(value))); }
+  // and it is hashed once too. Inlined, g++ 12 takes its variant for uninitialised.
+  [[gnu::noinline]] Cell Keep(Value value) {
+    return Borrow(values_.emplace_back(std::move(value)));
+  }
   // Each text must be a constant, lie in the snapshot, or be kept.
   void Add(std::initializer_list<Cell> cells) { cells_.insert(cells_.end(), cells); }
   const std::vector<Cell>& all() const { return cells_; }
