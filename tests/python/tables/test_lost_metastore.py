@@ -45,7 +45,8 @@ def test_notes_read_while_the_metastore_is_gone(vault, lose):
         (path("Faust"), None, "About Faust.\n"),
     ]
     assert db.rows(
-        "SELECT l.path, n.properties FROM list_links l JOIN list_notes n ON n.path = l.target_path"
+        "SELECT l.path, n.properties FROM list_links l JOIN list_notes n ON n.path = l.target_path "
+        "ORDER BY l.path"
     ) == [("Diary.md", '{"title":"Faust","rating":1}'), ("New.md", "{}")]
     answer = json.loads(db.value("SELECT datanotes_open()"))
     assert (answer["tables"], answer["notes"]) == ([], 3)
