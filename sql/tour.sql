@@ -32,9 +32,9 @@ SELECT undo() ->> 'ok' AS ok;
 .shell sed -i 's/desert/sandy/' Books/Dune.md
 SELECT name, snippet FROM search_notes('sand*');
 --> Dune|Water is money on a sandy planet.
-SELECT revision, change FROM note_history('Books/Dune.md');
---> 4|update
---> 1|create
+SELECT change, operation FROM note_history('Books/Dune.md');
+--> update|EXTERNAL_EDIT
+--> create|EXTERNAL_EDIT
 
 -- 6. Rename a note, and every link to it follows.
 UPDATE list_notes SET path = 'Projects/Allotment.md' WHERE name = 'Garden';

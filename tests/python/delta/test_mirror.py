@@ -306,7 +306,9 @@ def test_the_callers_connection_stays_as_it_was(vault, films, uri):
 
 def test_the_command_follows_hand_edits_and_a_rename_until_it_is_interrupted(vault, films, uri):
     terminal, end = pty.openpty()
-    with subprocess.Popen([*COMMAND, vault, "film", uri, "--follow"], stderr=end) as follower:
+    # Tests that a script starts in the background inherit an ignored SIGINT.
+    command = ["env", "--default-signal=INT", *COMMAND, vault, "film", uri, "--follow"]
+    with subprocess.Popen(command, stderr=end) as follower:
         try:
             wait_until(lambda: 2 in mirrored(uri))
             films.rows("""SELECT alter_table('film', '{"name": "movie"}')""")

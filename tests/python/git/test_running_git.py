@@ -114,7 +114,7 @@ def test_the_host_is_left_as_it_was(repository, tmp_path, host):
     program(tmp_path / "bin/git", f'[ "$5" = diff-tree ] || exec {shutil.which("git")} "$@"')
     source = f"""
         import os, signal, sqlite3, sys
-        from support import connect
+        from support import connect, wait_until
         db = connect(sys.argv[1])
         {host}
         def descriptors():
@@ -128,11 +128,11 @@ def test_the_host_is_left_as_it_was(repository, tmp_path, host):
                 print(db.value("{IMPORT}"))
             except sqlite3.OperationalError as error:
                 print("it stopped without a word" in str(error))
-        print(descriptors() - before)
+        wait_until(lambda: descriptors() <= before, 30)  # The watch thread may be at a look.
         try:
             os.waitpid(-1, os.WNOHANG)
         except ChildProcessError:
             print("no child")
     """
     printed = run_python(source, repository, tmp_path / "bin")
-    assert printed.splitlines() == ["True", "2", "0", "no child"]
+    assert printed.splitlines() == ["True", "2", "no child"]

@@ -106,10 +106,10 @@ def test_bytes_that_are_not_text_are_only_said_to_differ(vault, db):
     ]
 
 
-def test_a_large_commit_is_listed_whole(vault, db):
+def test_a_large_commit_is_listed_whole(vault):
     for number in range(200):
         vault.write(f"{number}.md", f"note {number}")
-    db.value("SELECT datanotes_revision()")
+    db = vault.connect()
     db.execute("BEGIN")
     db.execute("DELETE FROM list_notes WHERE CAST(name AS INT) < 128")
     db.execute("UPDATE list_notes SET body = 'changed' WHERE CAST(name AS INT) < 192")

@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 from support import ROOT, films
@@ -91,7 +92,11 @@ def test_verifying_a_backup_of_format_1_leaves_it_as_it_is(vault, make_vault, tm
     assert backup.read_bytes() == before
 
 
-def test_a_vacuum_before_the_first_revision_keeps_the_versions_after_its_point(vault):
+def test_a_vacuum_before_the_first_revision_keeps_the_versions_after_its_point(vault, control):
+    # The day after the fixture was made, when its migrations have not yet expired.
+    control.shift_clock(
+        seconds=(datetime(2027, 1, 3, tzinfo=UTC) - datetime.now(UTC)).total_seconds()
+    )
     install_fixture(vault, "format1-troubled")
     db = vault.connect()
     history = "SELECT version, revision, timestamp FROM describe_history('film') ORDER BY version"
