@@ -32,6 +32,13 @@ Link LinkIn(std::string_view text) {
   return {.target = std::string(text)};
 }
 
+// Shared notes tell a guest of no other files than those that they link to.
+bool IsKnownTo(Session& session, const Snapshot& snapshot, const NoteRef& file) {
+  return !session.is_guest() || file.kind() == NoteKind::kNote ||
+         file.kind() == NoteKind::kUnreadable ||
+         SnapshotNeighbours(snapshot).BacklinkCount(file.path()) > 0;
+}
+
 Value PathOfLink(Session& session, const Arguments& arguments) {
   const std::string text(Trim(ToText(arguments.Get("link"))));
   if (text.empty() || FindInvalidUtf8(text) != std::string::npos) return {};
@@ -52,7 +59,8 @@ Value PathOfLink(Session& session, const Arguments& arguments) {
   }
   const auto file =
       resolver.Resolve(from, link.target, column != nullptr ? column->ref : nullptr, link.kind);
-  if (!file || (column != nullptr && IsArchived(snapshot, *file))) return {};
+  if (!file || !IsKnownTo(session, snapshot, *file)) return {};
+  if (column != nullptr && IsArchived(snapshot, *file)) return {};
   return std::string(file->path());
 }
 
@@ -62,7 +70,9 @@ Value LinkToPath(Session& session, const Arguments& arguments) {
   Resolver resolver(session.database().ReadNotes());
   auto file = resolver.snapshot().AtPath(path);
   if (!file) file = resolver.snapshot().AtPath(path + ".md");
-  if (file) return NewLink(resolver, session.database().engine().files(), *file);
+  if (file && IsKnownTo(session, resolver.snapshot(), *file)) {
+    return NewLink(resolver, session.database().engine().files(), *file);
+  }
 
   std::string link = "[[" + std::string(WithoutMd(path)) + "]]";
   const auto parts = ParseWikilink(link);

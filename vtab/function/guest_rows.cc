@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "vtab/host/guest.h"
 #include "vtab/host/session.h"
 
@@ -31,12 +32,8 @@ class SharedRows final : public Rows {
     if (!grant_.Has(columns_.at(column).share)) RefuseGuest("that column");
     Value value = rows_->Get(column);
     if (!columns_[column].front_matter || IsNull(value)) return value;
-    const Json all = ParseJson(ToText(Borrow(value)), "a row");
-    Json declared = Json::object();
-    for (const auto& entry : all.items()) {
-      if (Declares(entry.key())) declared[entry.key()] = entry.value();
-    }
-    return Dump(declared);
+    Ensure(table_ != nullptr);
+    return DeclaredProperties(*table_, ToText(Borrow(value)));
   }
 
   // A name that the table lacks means one of the function's own, after any underscores.

@@ -2,6 +2,7 @@
 
 #include "journal/sqlite/values.h"
 #include "vtab/function/adapters.h"
+#include "vtab/function/stored_checks.h"
 #include "vtab/host/given_values.h"
 #include "vtab/host/module.h"
 
@@ -11,6 +12,8 @@ namespace {
 Value Invoke(Session& session, const ScalarFunction& function, const Arguments& arguments) {
   session.RequireShared(function.share);
   if (function.access == Access::kTrusted) session.RequireWritable("the call");
+  if (function.access >= Access::kDirect)
+    RefuseCallFromCheck(session.connection(), function.declaration.name);
   if (function.access == Access::kReads && session.has_vault()) session.transaction().BeforeRead();
   Value value = function.call(session, arguments);
   if (function.access != Access::kPure) session.transaction().CatchUp(Transaction::After::kCall);
@@ -19,6 +22,7 @@ Value Invoke(Session& session, const ScalarFunction& function, const Arguments& 
 
 Value Invoke(Session& session, const WritingFunction& function, const Arguments& arguments) {
   session.RequireWritable("the call");
+  RefuseCallFromCheck(session.connection(), function.declaration.name);
   const Json answer = session.transaction().CallFunction(
       {arguments.Flag("dry_run"), function.bare_answer},
       [&](Edits& edits) { return function.call(edits, arguments); });

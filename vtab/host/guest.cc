@@ -5,8 +5,10 @@
 #include <new>
 #include <string>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "journal/sqlite/sql.h"
+#include "vault/schema/schema.h"
 #include "vtab/host/host_sql.h"
 
 namespace datanotes {
@@ -72,5 +74,14 @@ Loader IdentifyLoader(sqlite3* connection, bool trusted) {
 bool ServesFile() { return any_guest_of_file; }
 
 void ServeFile() { any_guest_of_file = true; }
+
+std::string DeclaredProperties(const Table& table, std::string_view properties) {
+  const Json all = ParseJson(properties, "a row");
+  Json declared = Json::object();
+  for (const auto& entry : all.items()) {
+    if (table.FindColumn(entry.key())) declared[entry.key()] = entry.value();
+  }
+  return Dump(declared);
+}
 
 }  // namespace datanotes

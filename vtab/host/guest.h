@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "base/error.h"
@@ -9,6 +10,8 @@
 
 // A guest is a connection that serves other people. This is what a process knows of its guests.
 namespace datanotes {
+
+struct Table;
 
 // The only failure whose words reach a guest, so they must tell nothing of the vault.
 class GuestError : public Error {
@@ -36,5 +39,8 @@ Loader IdentifyLoader(sqlite3* connection, bool trusted);
 // what that file leaves out, which may be everything, so from the first one on it gets none.
 bool ServesFile();
 void ServeFile();
+
+// What a guest sees of a past row's front matter, which is a JSON object: the columns of `table`.
+std::string DeclaredProperties(const Table& table, std::string_view properties);
 
 }  // namespace datanotes

@@ -7,6 +7,7 @@
 #include "journal/history/history.h"
 #include "journal/history/past.h"
 #include "journal/snapshot/keys.h"
+#include "vtab/host/guest.h"
 #include "vtab/host/host_sql.h"
 #include "vtab/table/rowid.h"
 #include "vtab/time_guard/in_list.h"
@@ -325,6 +326,9 @@ void NoteCursor::Column(sqlite3_context* context, size_t field) {
   if (role == Field::Role::kPath) {
     const NoteRef row = note();
     SetResult(context, row.path(), row.record() ? SQLITE_TRANSIENT : SQLITE_STATIC);
+  } else if (role == Field::Role::kProperties && travels_ && table_.session->is_guest()) {
+    SetResult(context,
+              Borrow(Value(DeclaredProperties(*binding_->table, snapshot_.Properties(note())))));
   } else if (!is_version && role != Field::Role::kTimestamp) {
     SetResult(context, Borrow(ReadField(table_, *binding_, snapshot_, note(), field)));
   } else if (travels_) {

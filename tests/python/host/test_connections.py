@@ -10,6 +10,16 @@ from support import LIBRARY, METASTORE, connect
 TITLES = "SELECT title FROM film"
 FILMS = ["Metropolis", "Nosferatu"]
 TABLES = "SELECT name FROM {}.sqlite_master"
+DESTRUCTIVE = [
+    "drop_table('film')",
+    "vacuum_table('film', 2)",
+    "vacuum_database(2)",
+    "erase_note('datanotes/main/public/film/Nosferatu.md')",
+    "import_git_history()",
+    "restore_database(1)",
+    "undo()",
+    "datanotes_export('copy.db')",
+]
 
 
 def test_loading_without_a_vault_succeeds_and_says_what_to_call():
@@ -197,8 +207,10 @@ def test_a_read_only_connection_writes_nothing(sample_vault, monkeypatch, read_o
         "UPDATE film SET rating = 1",
         'DELETE FROM "main.public.film"',
         "UPDATE list_notes SET body = ''",
-        "SELECT drop_table('film')",
-        "SELECT vacuum_table('film', 2)",
+        "INSERT INTO list_notes(path) VALUES ('New.md')",
+        "DELETE FROM list_files",
+        "DELETE FROM list_tasks",
+        *(f"SELECT {call}" for call in DESTRUCTIVE),
         "SELECT datanotes_open('.')",
         "SELECT datanotes_watch(1)",
         "SELECT * FROM list_webhooks",
@@ -232,6 +244,46 @@ def test_many_writes_and_a_restart_agree_with_a_fresh_reading(vault, store_home)
     vault.close()
     store_home.rename(store_home.with_name("elsewhere"))
     assert [vault.connect().rows(sql) for sql in questions] == answers
+
+
+@pytest.mark.parametrize(
+    ("trap", "use"),
+    [
+        ("VIEW t AS SELECT {}", "SELECT * FROM t"),
+        (
+            "TABLE t(a); CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT {}; END",
+            "INSERT INTO t VALUES (1)",
+        ),
+        ("TABLE t(a DEFAULT ({}))", "INSERT INTO t DEFAULT VALUES"),
+        ("TABLE t(a CHECK (CASE WHEN a THEN {} END))", "INSERT INTO t VALUES (1)"),
+        ("TABLE t(a, CHECK ({})); INSERT INTO t VALUES (1)", "PRAGMA integrity_check"),
+        ("TABLE t(a CHECK ({})); INSERT INTO t VALUES (1)", "SELECT * FROM pragma_quick_check"),
+    ],
+)
+def test_no_schema_of_a_file_calls_a_function_that_writes(sample_vault, trap, use):
+    before = sample_vault.files()
+    db = sample_vault.connect()
+    # A table-valued pragma loses the message of its error.
+    refusal = "SQL logic error" if "pragma_" in use else "unsafe use"
+    for call in DESTRUCTIVE:
+        name = call.split("(")[0]
+        stranger = sqlite3.connect(f"{name}.db")
+        stranger.create_function(name, -1, lambda *_: 1)
+        stranger.executescript("CREATE " + trap.format(call))
+        stranger.close()
+        with pytest.raises(sqlite3.DatabaseError, match=refusal):
+            db.executescript(f"ATTACH '{name}.db' AS stranger; {use}")
+        if "stranger" in db.column("SELECT name FROM pragma_database_list"):
+            db.execute("DETACH stranger")
+    assert sample_vault.files() == before
+
+
+def test_a_table_that_only_mentions_a_function_does_not_bar_it(sample_vault):
+    db = sample_vault.connect()
+    db.executescript("""
+        CREATE TABLE datanotes_set_summary(a CHECK (a != 'datanotes_set_summary()'));
+        INSERT INTO datanotes_set_summary VALUES (datanotes_set_summary('tidy'))""")
+    assert db.value("SELECT count(*) FROM datanotes_set_summary") == 1
 
 
 def test_an_untrusted_schema_keeps_out_only_the_triggers_of_a_file(sample_vault):

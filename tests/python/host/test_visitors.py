@@ -122,17 +122,54 @@ def test_shared_history_holds_the_declared_columns_alone(private, serve):
     assert ask("SELECT body FROM row_history('film') WHERE title = 'Faust'") == [["secret body\n"]]
 
 
-def test_every_function_is_closed_but_those_that_read_no_vault(private, serve):
-    publish(private)
+OPEN_FUNCTIONS = {
+    "bodies": "",
+    "history": "describe_history row_history table_changes",
+    "notes": "link_path link_to list_fields list_headings list_links list_notes list_tags "
+    "list_tasks search_notes",
+}
+
+
+@pytest.mark.parametrize("share", [[], *([each] for each in OPEN_FUNCTIONS), list(OPEN_FUNCTIONS)])
+def test_every_function_is_closed_but_those_that_a_share_opens(private, serve, share):
+    publish(private, share=share)
+    before = private.files()
     ask = serve().connect("films.db")
     answered = set()
     for name, signature in private.connect().rows("SELECT name, signature FROM datanotes_help"):
         required = signature.split("(")[1].split("[")[0].strip(" )")
         call = f"{name}({', '.join(repr('film') for _ in required.split())})"
         answers = [ask(f"SELECT {call}"), ask(f"SELECT * FROM {call}")]
-        if not any("is refused, because this connection is a guest" in each for each in answers):
+        if not any(
+            "the call is refused, because this connection is a guest" in each for each in answers
+        ):
             answered.add(name)
-    assert answered == {"datanotes_help", "datanotes_version", "link_name"}
+        if "[as_of]" in signature:
+            assert "this connection is a guest" in ask(f"SELECT * FROM {name}(1)")
+    opened = {name for each in share for name in OPEN_FUNCTIONS[each].split()}
+    assert answered == {"datanotes_help", "datanotes_version", "link_name", *opened}
+    assert private.files() == before
+
+
+def test_history_and_notes_together_open_no_undeclared_property_of_the_past(private, serve):
+    publish(private, share=["history", "notes"])
+    db = private.connect()
+    past = f"SELECT properties FROM film({db.value('SELECT max(version) FROM film')})"
+    private.write("datanotes/main/public/film/Faust.md", "---\ntitle: Faust\nnow: 1\n---\n")
+    assert "secret property" in db.value(past)
+    ask = serve().connect("films.db")
+    assert json.loads(ask(past)[0][0]) == {"title": "Faust", "rating": 5, "seen_with": "[[Ada]]"}
+    assert ask("SELECT properties ->> 'now' FROM film") == [[1]]
+
+
+def test_a_guest_finds_only_the_attachments_that_notes_link_to(private, serve):
+    private.write("secret/tax.pdf", "")
+    private.write("scans/poster.png", "")
+    private.write("Wall.md", "![[poster.png]]\n")
+    publish(private, share=["notes"])
+    sql = "SELECT link_path('poster.png'), link_path('tax.pdf'), link_to('secret/tax.pdf')"
+    assert private.connect().rows(sql) == [("scans/poster.png", "secret/tax.pdf", "[[tax.pdf]]")]
+    assert serve().connect("films.db")(sql) == [["scans/poster.png", None, "[[secret/tax.pdf]]"]]
 
 
 def test_publishing_less_takes_it_from_a_running_guest(private, serve):
