@@ -92,7 +92,10 @@ def test_an_earlier_vault_lacks_the_notes_of_a_transaction_that_was_open_then(va
     db.execute("BEGIN")
     db.execute("INSERT INTO film(name, path) VALUES ('Faust', 'Faust')")
     for name in "ab":
-        vault.write(f"{name}.md", f"---\ntable: review\nname: {name}\nfilm: '[[Faust]]'\n---\n")
+        vault.write(
+            f".new/{name}.md", f"---\ntable: review\nname: {name}\nfilm: '[[Faust]]'\n---\n"
+        )
+    (vault / ".new").rename(vault / "Reviews")  # Both at once, so that they make one version.
     assert vault.connect().value("SELECT max(version) FROM review") == 1
     db.execute("COMMIT")
     db.execute("UPDATE review SET film = NULL")
