@@ -100,8 +100,8 @@ Json ParseJson(std::string_view text, std::string_view what) {
 
 std::optional<bool> AsFlag(const Json& json) {
   if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer() && (json == 0 || json == 1)) return json == 1;
-  return std::nullopt;
+  if (!json.is_number_integer() || json.get<uint64_t>() > 1) return std::nullopt;
+  return json.get<uint64_t>() == 1;
 }
 
 bool FlagOption(const Json& options, std::string_view option, bool otherwise) {

@@ -30,8 +30,9 @@ class NoteChangeRows final : public Rows {
 
   bool Next() override {
     auto next = changes_->Next();
-    if (next) change_ = *std::move(next);
-    return next.has_value();
+    if (!next) return false;
+    change_ = *std::move(next);
+    return true;
   }
 
   Value Get(size_t column) override {

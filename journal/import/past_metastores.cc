@@ -68,7 +68,7 @@ class TablesCarriedBack {
     for (const Table& table : today.tables) histories_[table.full_name] = table.history;
   }
 
-  const Schema& StepBackTo(SharedSchema earlier) {
+  const Schema& StepBackTo(const SharedSchema& earlier) {
     if (earlier->path.empty() && (!histories_.empty() || !plain_history_)) return *schema_;
     const SharedSchema later = std::exchange(schema_, earlier);
     for (const auto& [name, history] : std::exchange(histories_, {})) {

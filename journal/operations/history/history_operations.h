@@ -26,9 +26,9 @@ Operation CloneTable(Edits& edits, const CloneRequest& request);
 // byte. Later rows are archived. The table keeps today's name, and links keep their notes.
 Operation RestoreTable(Edits& edits, const Version& version);
 
-// Gives the note that `path` means the bytes that it had after `revision`, at that path. Links to
-// it follow if it moves.
-Operation RestoreNote(Edits& edits, std::string_view path, const Commit& revision);
+// Gives the note that the path `wanted` means the bytes that it had after `revision`, at that path.
+// Links to it follow if it moves.
+Operation RestoreNote(Edits& edits, std::string_view wanted, const Commit& revision);
 
 // Whether a note that cannot be put back refuses the whole, or is skipped and listed.
 enum class OnRewindConflict : bool { kRefuse, kSkip };
