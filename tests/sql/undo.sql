@@ -71,3 +71,25 @@ SELECT restore_table('book', 1);
 COMMIT;
 SELECT title, author FROM book;
 --> Emma|[[Austen]]
+
+-- Erasing a note whose change was undone does not bar the way to earlier commits.
+UPDATE list_notes SET body = 'four' WHERE path = 'Home.md';
+UPDATE list_notes SET body = 'five' WHERE path = 'Home.md';
+UPDATE list_notes SET body = 'a secret' WHERE name = 'Rhubarb';
+SELECT undo() ->> 'ok';
+--> 1
+SELECT erase_note('Plants/Rhubarb.md') ->> 'ok';
+--> 1
+SELECT undo() ->> 'ok';
+--> 1
+SELECT body FROM list_notes WHERE path = 'Home.md';
+--> four
+
+-- One that stands is never passed over for an earlier one.
+UPDATE list_notes SET body = 'a secret' WHERE name = 'Kale';
+SELECT restore_note('Plants/Kale.md', 1) ->> 'ok';
+--> 1
+SELECT erase_note('Plants/Kale.md') ->> 'ok';
+--> 1
+SELECT undo();
+--! this connection's newest commit can no longer be undone

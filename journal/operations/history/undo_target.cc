@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "base/error.h"
@@ -47,7 +48,7 @@ Commit UndoableMigration(const Snapshot& snapshot, const std::string& id) {
   if (!migration->undoable && !migration->incomplete) {
     Fail(Code::kConstraint,
          "the migration '{}' can no longer be undone, since its texts were vacuumed; restore_table "
-         "goes back to any version that is kept",
+         "goes back to any version that is kept, and restore_note to any text",
          id);
   }
   RequireUndoable(snapshot, *migration, fmt::format("the migration '{}'", id));
@@ -55,6 +56,13 @@ Commit UndoableMigration(const Snapshot& snapshot, const std::string& id) {
 }
 
 bool IsUndo(const Commit& commit) { return commit.op == kUndo || commit.op == kUndoMigration; }
+
+// For a commit that is no longer found. A migration's id is its time, its op and its summary.
+bool IsIdOfUndo(std::string_view id) {
+  std::string_view op = id.substr(id.find('-') + 1);
+  op = op.substr(0, op.find('-'));
+  return op == kUndo || op == kUndoMigration;
+}
 
 // The vault's newest commit that changed files, is no undo and is not undone.
 std::optional<Commit> NewestToUndo(const Snapshot& snapshot) {
@@ -100,8 +108,15 @@ Commit OwnCommitToUndo(const Snapshot& snapshot, const std::deque<std::string>& 
   const History history(snapshot);
   for (auto id = own.rbegin(); id != own.rend(); ++id) {
     const auto commit = history.FindMigration(*id);
-    const bool passed = commit && (IsUndo(*commit) || history.StandingUndo(commit->id) ||
-                                   std::ranges::find(undone, commit->id) != undone.end());
+    if (!commit) {
+      if (IsIdOfUndo(*id)) continue;
+      Fail(Code::kConstraint,
+           "this connection's newest commit can no longer be undone, since a note that it changed "
+           "has been erased, or history has been vacuumed or replaced; undo_migration takes any "
+           "revision of note_history");
+    }
+    const bool passed = IsUndo(*commit) || history.StandingUndo(commit->id) ||
+                        std::ranges::find(undone, commit->id) != undone.end();
     if (!passed) return UndoableMigration(snapshot, *id);
   }
   FailNothingToUndo(snapshot);
