@@ -22,7 +22,7 @@ uint64_t SeedOfPart(std::string_view path) {
 #include "version.inc"
       ;
   // Rises whenever a part is laid out, or a note read, in another way.
-  constexpr int kPartLayout = 2;
+  constexpr int kPartLayout = 3;
   return Digest(
       fmt::format("{} {} {} {}", FileNameOf(path), kOurRelease, kPartLayout, UnicodeVersion()));
 }

@@ -18,6 +18,16 @@ SELECT name FROM search_notes('"dry stone" "wall fern"');
 SELECT name FROM search_notes('soil OR friends OR "stone wall"');
 --. no rows
 
+-- A row is found by its table's own name, and not by the default catalog and schema.
+SELECT name FROM search_notes('main OR public');
+--. no rows
+SELECT line, snippet FROM search_notes('plant -damp -dry');
+--> 2|plant
+INSERT INTO list_notes(path, properties) VALUES ('Query', '{"reads": "main.public.orders"}');
+SELECT name FROM search_notes('main public');
+--> Query
+DELETE FROM list_notes WHERE name = 'Query';
+
 -- OR parts whole lists of words, and a side may only leave out.
 SELECT name FROM search_notes('keep -fern OR sun') ORDER BY name;
 --> Ivy

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "base/text.h"
 #include "vault/note/fences.h"
 
 namespace datanotes {
@@ -27,10 +28,16 @@ std::vector<PropertyText> FindPropertyTexts(const Content& content) {
   for (const Property& property : content.note().properties) {
     const size_t first = texts.size();
     AddValues(property.value, texts);
+    if (first == texts.size()) continue;
+    std::string_view& text = texts[first].text;
+    // Nearly every row has these words, and nobody wrote them.
+    constexpr std::string_view kDefaultSchema = "main.public.";
+    if (text.starts_with(kDefaultSchema) && SameName(property.key, "table")) {
+      text.remove_prefix(kDefaultSchema.size());
+    }
     // The text of a broken entry starts with its key.
-    if (!property.fault.empty() && first < texts.size() &&
-        texts[first].text.starts_with(property.key + ':')) {
-      texts[first].text.remove_prefix(property.key.size() + 1);
+    if (!property.fault.empty() && text.starts_with(property.key + ':')) {
+      text.remove_prefix(property.key.size() + 1);
     }
   }
   return texts;

@@ -14,7 +14,7 @@ struct PropertyText {
 };
 
 // Each value of the front matter at any depth, in order, without keys. What is not YAML is taken as
-// it is written.
+// it is written. A `table:` key's value is without "main.public.".
 std::vector<PropertyText> FindPropertyTexts(const Content& content);
 
 }  // namespace datanotes
