@@ -59,6 +59,15 @@ void Defer(DeferredProblems& deferred_problems, NoteId row, DeferredProblem defe
   deferred_problems.Set(row, std::move(all));
 }
 
+// Whether it is a reference to nothing, in a column that has until the commit to find its row.
+bool WaitsForCommit(const Snapshot& after, NoteId note, const Problem& problem) {
+  if (problem.code != "vocabulary" && problem.code != "broken_link") return false;
+  const Table* table = after.TableOf(*after.Find(note));
+  if (table == nullptr) return false;
+  const auto column = table->FindColumn(problem.name);
+  return column && table->columns[*column].definition.value("deferred", Json()) == true;
+}
+
 // A link to a deleted row may break no rule and yet mislead, by naming another note of that name.
 void NoteSlidingLinks(LinkGraph& before, LinkGraph& after, const NoteRef& deleted,
                       DeferredProblems& deferred_problems) {
@@ -133,7 +142,11 @@ Problems Unmended(Checker& start, Checker& end, const NoteRef& row,
   for (const Problem& problem : was ? start.Check(*was) : Problems()) old.insert(problem.message);
   Problems problems = end.Check(row);
   std::erase_if(problems, [&](const Problem& problem) {
-    return !SameName(problem.name, left.name) || old.contains(problem.message);
+    // With no deletion it is a `deferred` column's, which may have been renamed since.
+    const bool same =
+        SameName(problem.name, left.name) ||
+        (deferred.deleted.empty() && WaitsForCommit(end.graph().snapshot(), row.id(), problem));
+    return !same || old.contains(problem.message);
   });
   return problems;
 }
@@ -152,6 +165,10 @@ void Enforce(const Snapshot& before, const Snapshot& after, std::span<const Note
     if (const auto deleted = DeletedRow(before, after, where.cause)) {
       Defer(deferred_problems, where.note,
             {std::string(deleted->path()), std::move(violation.problem)});
+      continue;
+    }
+    if (WaitsForCommit(after, where.note, violation.problem)) {
+      Defer(deferred_problems, where.note, {std::string(), std::move(violation.problem)});
       continue;
     }
     // The changed row comes first, and its message names the row whose value it repeats.
@@ -187,9 +204,10 @@ void EnforceAtCommit(const Snapshot& start, const Snapshot& end,
     for (const DeferredProblem& deferred : of_row) {
       for (const Problem& problem : Unmended(old_checker, checker, *row, deferred)) {
         if (!said.insert(problem.name).second) continue;
-        objections.push_back(
-            {.path = std::string(row->path()),
-             .reason = fmt::format("{} (after deleting '{}')", problem.message, deferred.deleted)});
+        std::string reason = problem.message;
+        if (!deferred.deleted.empty())
+          reason += fmt::format(" (after deleting '{}')", deferred.deleted);
+        objections.push_back({.path = std::string(row->path()), .reason = std::move(reason)});
       }
     }
   });

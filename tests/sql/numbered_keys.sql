@@ -111,7 +111,7 @@ SELECT rowid, link_name(path) FROM memo;
 
 -- A column that refers to a key holds the plain value.
 SELECT create_table('shelf', 'id INTEGER PRIMARY KEY, code TEXT UNIQUE, size INT, above INT REFERENCES shelf');
-SELECT create_table('book', 'title TEXT, shelf_id INT REFERENCES shelf(id) DEFERRABLE INITIALLY DEFERRED,
+SELECT create_table('book', 'title TEXT, shelf_id INT REFERENCES shelf(id) NOT DEFERRABLE INITIALLY DEFERRED,
   home, code TEXT REFERENCES shelf(code), FOREIGN KEY (home) REFERENCES shelf (id)');
 INSERT INTO shelf(code, above) VALUES ('top', NULL), ('low', 1);
 INSERT INTO book VALUES ('Emma', 2, 2, 'low'), ('Loose', NULL, NULL, NULL);

@@ -102,6 +102,7 @@ void ReadValueKey(const Setting& key, Column& column) {
   const ValueType& type = column.type;
   if (name == "required") column.required = key.Flag();
   if (name == "exact") column.exact = key.Flag();
+  if (name == "deferred") static_cast<void>(key.Flag());  // The rules read it from the definition.
   if (name == "identity") column.identity = ReadIdentity(key, column);
   if (name == "generated") column.generated = key.Text();
   if (name == "min") column.min = ReadBound(key, column);

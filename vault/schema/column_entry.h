@@ -16,7 +16,8 @@ inline constexpr auto kColumnKeys = std::to_array<std::string_view>(
      "identity",  "min",     "max",         "step",       "value_descriptions",
      "label",     "aliases", "note",        "ordered",    "generated",
      "hierarchy", "acyclic", "inverse",     "vocabulary", "external_default",
-     "ref_where", "ref_by",  "exact",       "must_exist", "vocabulary_column"});
+     "ref_where", "ref_by",  "exact",       "must_exist", "vocabulary_column",
+     "deferred"});
 
 // A column and the item that declares it.
 struct DeclaredColumn {

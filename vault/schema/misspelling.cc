@@ -80,7 +80,7 @@ Problems FindMisspeltKeys(const yaml::Node& metastore) {
             table, problems);
         CheckSpelling(entry.Find("options"),
                       {"folder", "partition", "filename", "archive", "exclude", "history", "tag",
-                       "where", "ignore", "autolink_target", "pack", "pack_after_days"},
+                       "where", "ignore", "adopted", "autolink_target", "pack", "pack_after_days"},
                       table, problems);
       });
     });

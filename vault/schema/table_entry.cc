@@ -109,7 +109,8 @@ void ReadScope(const Setting& options, Table& table) {
   if (!folder && !table.selects()) return;
   table.folder = folder ? folder->Path() : "";
   table.folder_chosen = true;
-  table.adopted = table.selects() || table.folder.empty() ||
+  const auto adopted = options.Find("adopted");
+  table.adopted = (adopted && adopted->Flag()) || table.selects() || table.folder.empty() ||
                   (!table.id_column &&
                    std::ranges::count(table.columns, Identity::kFilename, &Column::identity) > 0);
 }

@@ -33,7 +33,8 @@ Json CloneEntry(const Table& source, const QualifiedName& name) {
   Json entry = source.entry.is_object() ? source.entry : Json::object();
   entry.erase("aliases");
   if (const auto options = entry.find("options"); options != entry.end() && options->is_object()) {
-    for (const char* key : {"folder", "exclude", "ignore", "tag", "where"}) options->erase(key);
+    for (const char* key : {"folder", "exclude", "ignore", "tag", "where", "adopted"})
+      options->erase(key);
     if (FolderOf(source.archive) != source.folder) options->erase("archive");
     if (options->contains("archive")) (*options)["archive"] = FileNameOf(source.archive);
   }

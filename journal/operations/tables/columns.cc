@@ -110,6 +110,13 @@ void RequireSameRows(const Edits& edits, const Table& table) {
   }
 }
 
+// Where the columns no longer show that the table was adopted, its options must say so.
+void KeepAdopted(Edits& edits, const Table& table) {
+  if (!table.adopted || edits.now().schema().GetTable(table.full_name).adopted) return;
+  ProposeMetastore(edits, yaml::Set(edits.now().schema().text,
+                                    PathIn(table, {"options", "adopted"}), Json(true)));
+}
+
 // What AlterColumn needs to give `column` this definition and no other.
 Json KeysToReplace(const Column& column, Json definition) {
   for (const auto& old : column.definition.items()) definition.emplace(old.key(), nullptr);
@@ -175,6 +182,7 @@ Operation AddColumn(Edits& edits, const Table& table, std::string_view columns,
     if (if_exists == IfExists::kRefuse || !HasRule(entry, rule)) AddRule(entry, rule);
   }
   ProposeMetastore(edits, yaml::Set(edits.now().schema().text, table.location, entry));
+  KeepAdopted(edits, table);
 
   const Table& grown = present();
   std::vector<size_t> indexes;
@@ -198,6 +206,7 @@ Operation AlterColumn(Edits& edits, const Table& table, std::string_view column,
     WriteFileNames(edits, table, old_index);
   }
   ProposeMetastore(edits, yaml::Set(schema.text, DeclarationOf(table, old), declaration));
+  KeepAdopted(edits, table);
 
   const Snapshot declared = edits.now();
   const Table& altered = declared.schema().GetTable(table.full_name);
@@ -259,6 +268,7 @@ Operation DropColumn(Edits& edits, const Table& table, std::string_view column) 
          table.full_name);
   }
   ProposeMetastore(edits, yaml::Remove(start.schema().text, DeclarationOf(unchecked, dropped)));
+  KeepAdopted(edits, table);
 
   const Snapshot declared = edits.now();
   const std::array removal = {PropertyEdit{.key = dropped.name}};

@@ -60,6 +60,12 @@ size_t NumberingLength(Tokens clauses) {
   return last < clauses.size() ? last + 1 : 0;
 }
 
+bool SaysDeferred(Tokens clauses) {
+  const size_t word = IndexOf(clauses, {"deferrable"});
+  return !At(clauses, word - 1).Is("not") && At(clauses, word + 1).Is("initially") &&
+         At(clauses, word + 2).Is("deferred");
+}
+
 class ListParter {
  public:
   explicit ListParter(std::string_view table) : table_(table) {}
@@ -89,6 +95,7 @@ class ListParter {
     }
     if (item[0].IsAny({"constraint", "primary", "unique", "check", "foreign"})) {
       RefuseUnenforced(item, item);
+      if (SaysDeferred(item)) DeferForeignKey(item);
       return LiftClauses(item, nullptr);
     }
     const Tokens rest = From(item, 1);
@@ -101,6 +108,7 @@ class ListParter {
     column.name = item[0].Unquoted();
     column.type = TypeFromSql(column.name, rest.first(type_size));
     column.exact = IndexOf(rest, {"collate"}) < rest.size();
+    column.deferred = SaysDeferred(rest);
     column.typed = type_size > 0;
     column.numbered = IsSerialType(At(rest, 0));
     return std::string(item[0].source) + LiftClauses(From(rest, type_size), &column);
@@ -155,6 +163,13 @@ class ListParter {
       }
     }
     return fmt::format("({})", SourceOf(key.first(IndexOf(key, {"autoincrement"}))));
+  }
+
+  void DeferForeignKey(Tokens item) {
+    const Token& key = At(item, IndexOf(item, {"foreign"}) + 2);
+    for (SqlColumnList::Entry& column : list_.columns) {
+      if (LowerSqlName(column.name) == At(key.children, 0).text) column.deferred = true;
+    }
   }
 
   void Add(TableRule rule, const Token* name) {

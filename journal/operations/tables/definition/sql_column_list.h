@@ -18,6 +18,7 @@ struct SqlColumnList {
     bool exact = false;     // It has COLLATE BINARY.
     bool typed = false;     // Its type is given.
     bool numbered = false;  // It says AUTOINCREMENT, SERIAL or the like.
+    bool deferred = false;  // Its reference is DEFERRABLE INITIALLY DEFERRED.
   };
   std::vector<Entry> columns;
   std::vector<TableRule> rules;  // Its CHECKs and composite unique keys.

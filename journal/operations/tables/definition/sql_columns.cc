@@ -216,6 +216,7 @@ Json DefinitionFromSql(Connection& scratch, SqlColumnList::Entry column, const S
   if (column.exact) definition["exact"] = true;
   if (!default_value.is_null()) definition["default"] = default_value;
   definition.update(reference);
+  if (column.deferred && !reference.empty()) definition["deferred"] = true;
   if (!column.comment.empty()) definition["description"] = column.comment;
   return definition;
 }
