@@ -51,6 +51,11 @@ READS = [
         "join by link",
         "SELECT kind, count(*) FROM film JOIN genre ON name = link_name(genre) GROUP BY 1",
     ),
+    Case(
+        "join by link_path",
+        "SELECT kind, count(*) FROM film f JOIN genre g ON g.path = link_path(f.genre, f.path) GROUP BY 1",
+    ),
+    Case("link_to", "SELECT count(link_to(path)) FROM film"),
     Case("join by path", "SELECT sum(size) FROM film JOIN list_notes USING (path)"),
     Case(
         "join by an ordinary column",
@@ -61,6 +66,12 @@ READS = [
     listing("check_table"),
     listing("list_notes"),
     listing("list_links"),
+    listing("list_files"),
+    listing("list_tags"),
+    listing("list_tasks"),
+    listing("list_headings"),
+    listing("list_fields"),
+    Case("search_notes", "SELECT path, snippet FROM search_notes('river -night') LIMIT 20"),
     listing("infer_table", "'datanotes/main/public/film'"),
     listing("datanotes_help"),
     call("datanotes_version", constant=True),
@@ -97,6 +108,23 @@ WRITES = [
     ),
     call("undo_migration", "datanotes_last_commit() ->> 'migration_id'"),
 ]
+IDEA = "'Idea $n.md'"
+NOTES = [
+    single("INSERT INTO list_notes", f"INSERT INTO list_notes(path, body) VALUES ({IDEA}, '#raw')"),
+    single("INSERT INTO list_tasks", f"INSERT INTO list_tasks(path, text) VALUES ({IDEA}, 'Try')"),
+    single("UPDATE list_tasks", f"UPDATE list_tasks SET done = 1 WHERE path = {IDEA}"),
+    call("undo", constant=True),
+    single("UPDATE list_tags", f"UPDATE list_tags SET tag = 'ripe' WHERE path = {IDEA}"),
+    single("note_history", f"SELECT diff FROM note_history({IDEA})"),
+    single(
+        "a note as it was",
+        f"SELECT body FROM list_notes(datanotes_revision() - 30) WHERE path = {IDEA}",
+    ),
+    single("DELETE FROM list_notes", f"DELETE FROM list_notes WHERE path = {IDEA}"),
+    call("restore_note", f"{IDEA}, datanotes_revision() - 50", constant=True),
+    call("restore_database", "datanotes_revision() - 30"),
+    call("erase_note", IDEA),
+]
 HISTORY = [
     Case("a version", "SELECT sum(price) FROM film WHERE version = $n"),
     Case("a timestamp", "SELECT sum(price) FROM film WHERE timestamp = '2999-01-01'"),
@@ -129,8 +157,11 @@ SCHEMA = [
     call("alter_table", """'book', '{"name": "novel"}'"""),
     call("clone_table", "'novel', 'copy'"),
     call("drop_table", "'copy'"),
+    call("repair_generated"),
+    call("repair_inverse"),
     call("restore_table", "'film', 0"),
     call("vacuum_table", "'film', '2999-01-01'"),
+    call("vacuum_database", "'2999-01-01'"),
     call("configure_database", """'{"timezone": "UTC"}'"""),
 ]
-EVERY_STATEMENT = [*READS, *WRITES, *HISTORY, *SCHEMA, call("datanotes_publish")]
+EVERY_STATEMENT = [*READS, *WRITES, *NOTES, *HISTORY, *SCHEMA, call("datanotes_publish")]
