@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <exception>
 #include <memory>
+#include <new>
 #include <vector>
 
 #include "base/text.h"
@@ -67,10 +68,10 @@ Collation CollationOf(const Column& column) {
 void AddCollation(sqlite3* connection, const char* name, const Collation& collation) {
   auto copy = std::make_unique<Collation>(collation);
   const auto destroy = [](void* owned) { delete static_cast<Collation*>(owned); };
-  if (sqlite3_create_collation_v2(connection, name, SQLITE_UTF8, copy.get(), Collate, destroy) ==
-      SQLITE_OK) {
-    static_cast<void>(copy.release());
-  }
+  const int result =
+      sqlite3_create_collation_v2(connection, name, SQLITE_UTF8, copy.get(), Collate, destroy);
+  if (result == SQLITE_NOMEM) throw std::bad_alloc();
+  if (result == SQLITE_OK) static_cast<void>(copy.release());
 }
 
 }  // namespace datanotes

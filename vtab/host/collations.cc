@@ -23,13 +23,13 @@ void DisableFaultyBloomFilters(sqlite3* connection) {
 
 // Registers it under its name and under a short one.
 void RegisterCollation(Session& session, const Collation& collation) {
-  const auto [known, is_new] = session.collations().try_emplace(collation.name);
-  if (!is_new) return;
+  if (session.collations().contains(collation.name)) return;
   DisableFaultyBloomFilters(session.connection());
-  known->second = fmt::format("dn{:04x}", session.collations().size());
-  for (const char* name : {collation.name.c_str(), known->second.c_str()}) {
+  const std::string short_name = fmt::format("dn{:04x}", session.collations().size() + 1);
+  for (const char* name : {collation.name.c_str(), short_name.c_str()}) {
     AddCollation(session.connection(), name, collation);
   }
+  session.collations().emplace(collation.name, short_name);
 }
 
 }  // namespace
