@@ -61,8 +61,6 @@ SELECT * FROM list_notes('yesterday');
 --! 'yesterday' is not a timestamp; write one as in
 
 -- Whatever SQLite keeps from the function is an error, and never the present.
-SELECT count(*) FROM (SELECT 1) RIGHT JOIN list_notes(2);
---! cannot tell which revision to read
 SELECT path FROM list_notes WHERE as_of = 2 OR path = 'Home.md';
 --! cannot tell which revision to read
 SELECT path FROM list_notes WHERE as_of + 0 = 2;

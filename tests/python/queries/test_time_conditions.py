@@ -192,3 +192,16 @@ def test_the_form_for_every_version_works_too(films):
     with pytest.raises(films.OperationalError, match=r"for every version, put n\.version >= 0\)"):
         films.rows(join)
     assert films.rows(f"{join} AND n.version >= 0") == [(3, 1)]
+
+
+def test_a_revision_on_the_right_of_a_right_join_is_never_read_as_the_present(db):
+    """Newer releases of SQLite pass the argument, and older ones keep it from us."""
+    db.rows("INSERT INTO list_notes(path) VALUES ('a.md')")
+    revision = db.value("SELECT datanotes_revision()")
+    db.rows("INSERT INTO list_notes(path) VALUES ('b.md')")
+    try:
+        paths = db.column("SELECT path FROM (SELECT 1) RIGHT JOIN list_notes(?)", revision)
+    except sqlite3.OperationalError as error:
+        assert "cannot tell which revision to read" in str(error)
+    else:
+        assert paths == ["a.md"]
