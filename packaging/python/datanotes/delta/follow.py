@@ -33,9 +33,8 @@ def mirror(
         latest = source.latest()
         if mark is not None:
             require_same_history(source, target, mark, latest)
-        number = -1 if mark is None else mark.number
-        while number < latest.number:
-            version = source.first_after(number)
+        while mark is None or mark.number < latest.number:
+            version = source.first_after(-1 if mark is None else mark.number)
             try:
                 apply(source, target, version)
             except DeltaError as error:
@@ -44,8 +43,8 @@ def mirror(
                 raise MirrorError(
                     f"another mirror is writing to {target.uri}; stop one of the two"
                 ) from error
-            mark, number = Mark.of(version), version.number
-            progress(number, latest.number)
+            mark = Mark.of(version)
+            progress(mark.number, latest.number)
     return latest.number
 
 
