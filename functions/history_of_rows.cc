@@ -156,7 +156,7 @@ class ChangeCursor final : public PastRowCursor {
 };
 
 std::vector<FunctionColumn> RowStateColumns() {
-  return {{"id", "TEXT"},
+  return {{.name = "id", .type = "TEXT", .lookup = true, .lookup_if_named = true},
           {.name = "path", .type = "TEXT", .lookup = true},
           {.name = "row", .type = "TEXT", .front_matter = true},
           {.name = "from_version", .type = "INTEGER", .lookup = true},
@@ -199,10 +199,9 @@ class StatesOfChanges final : public RowStateCursor {
   ChangeList changes_;
 };
 
-class StatesAtPath final : public RowStateCursor {
+class ListedStates final : public RowStateCursor {
  public:
-  StatesAtPath(const Snapshot& snapshot, TableId table,
-               std::vector<std::pair<State, Version>> states)
+  ListedStates(const Snapshot& snapshot, TableId table, BroughtStates states)
       : RowStateCursor(snapshot, table), states_(std::move(states)) {}
 
   bool Next() override {
@@ -215,7 +214,7 @@ class StatesAtPath final : public RowStateCursor {
  private:
   const Version& version() const override { return states_[given_ - 1].second; }
 
-  std::vector<std::pair<State, Version>> states_;
+  BroughtStates states_;
   size_t given_ = 0;
 };
 
@@ -240,12 +239,16 @@ std::unique_ptr<Rows> RowHistory(Session& session, const Arguments& arguments,
                                  const Lookups& lookups) {
   const Snapshot snapshot = session.database().ReadWithStore();
   const TableId table = TableWithHistory(snapshot, arguments.Text("table"));
+  const auto only = HintFor<int64_t>(lookups, "from_version");
+  std::optional<BroughtStates> states;
   if (const auto path = HintFor<std::string>(lookups, "path")) {
-    auto states = RowHistoryAt(snapshot, table, *path);
-    if (states.empty()) return ListRows({});
-    return std::make_unique<StatesAtPath>(snapshot, table, std::move(states));
+    states = RowHistoryAt(snapshot, table, *path);
+  } else if (const auto id = lookups.find("id"); id != lookups.end() && !only) {
+    states = RowHistoryWithId(snapshot, table, Borrow(id->second));
   }
-  auto changes = RowHistoryOf(snapshot, table, HintFor<int64_t>(lookups, "from_version"));
+  if (states && states->empty()) return ListRows({});
+  if (states) return std::make_unique<ListedStates>(snapshot, table, *std::move(states));
+  auto changes = RowHistoryOf(snapshot, table, only);
   if (!changes) return ListRows({});
   return std::make_unique<StatesOfChanges>(snapshot, *std::move(changes));
 }

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/mutex.h"
+#include "journal/history/ended_rows.h"
 #include "journal/history/history.h"
 #include "journal/history/past_catalog.h"
 #include "journal/history/point.h"
@@ -57,7 +58,7 @@ Amendment FormerRows(const Snapshot& snapshot, const Version& version) {
   PastColumns columns;
   store.Read([&] {
     GetVersion(snapshot, version.table, version.number);  // Another process may have vacuumed it.
-    states = History(snapshot).EndedStates(version.table, version.commit);
+    states = EndedRowsOf(snapshot, version);
     columns = ColumnsAt(snapshot, snapshot.catalog(), version.table, version.commit);
   });
   for (const StateId state : snapshot.DisplacedStates()) {

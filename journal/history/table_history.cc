@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "base/error.h"
@@ -12,6 +13,8 @@
 #include "journal/history/history.h"
 #include "journal/history/past.h"
 #include "journal/history/past_catalog.h"
+#include "journal/history/states_by_value.h"
+#include "journal/sqlite/collation.h"
 #include "journal/store/note_states.h"
 #include "journal/store/texts/texts.h"
 #include "vault/schema/row_json.h"
@@ -65,6 +68,24 @@ std::optional<Version> VersionThatBrings(const Snapshot& snapshot, const State& 
   const bool has_it = version && version->commit >= state.since &&
                       (state.until == 0 || state.until > version->commit);
   return has_it ? version : std::nullopt;
+}
+
+// Those of `states` that a kept version of the table brings.
+BroughtStates BroughtOf(const Snapshot& snapshot, TableId table, const std::set<StateId>& states) {
+  Store& store = snapshot.store();
+  BroughtStates brought;
+  store.Read([&] {
+    const auto first = History(snapshot).FirstVersion(table);
+    if (!first) return;
+    for (const StateId id : states) {
+      CheckInterrupt();
+      auto state = FindState(store, id);
+      if (auto version = state ? VersionThatBrings(snapshot, *state, *first) : std::nullopt) {
+        brought.emplace_back(*std::move(state), *std::move(version));
+      }
+    }
+  });
+  return brought;
 }
 
 }  // namespace
@@ -122,27 +143,29 @@ std::optional<ChangeList> RowHistoryOf(const Snapshot& snapshot, TableId table,
   return ChangeList(snapshot, std::move(start), only.value_or(last->number));
 }
 
-std::vector<std::pair<State, Version>> RowHistoryAt(const Snapshot& snapshot, TableId table,
-                                                    std::string_view path) {
-  Store& store = snapshot.store();
-  std::vector<std::pair<State, Version>> history;
-  store.Read([&] {
-    const auto first = History(snapshot).FirstVersion(table);
-    if (!first) return;
-    std::set<StateId> states;
-    if (const auto present = snapshot.AtExactPath(path)) states.insert(present->header().state);
-    for (const StateId id : snapshot.DisplacedStates()) states.insert(id);
-    for (const StateId id : StatesEndedAtPath(store, path)) states.insert(id);
-    for (const StateId id : states) {
-      CheckInterrupt();
-      auto state = FindState(store, id);
-      if (!state || state->path != path) continue;
-      if (auto version = VersionThatBrings(snapshot, *state, *first)) {
-        history.emplace_back(*std::move(state), *std::move(version));
-      }
-    }
-  });
-  return history;
+BroughtStates RowHistoryAt(const Snapshot& snapshot, TableId table, std::string_view path) {
+  std::set<StateId> states;
+  if (const auto present = snapshot.AtExactPath(path)) states.insert(present->header().state);
+  for (const StateId id : snapshot.DisplacedStates()) {
+    const auto state = FindState(snapshot.store(), id);
+    if (state && state->path == path) states.insert(id);
+  }
+  for (const StateId id : StatesEndedAtPath(snapshot.store(), path)) states.insert(id);
+  return BroughtOf(snapshot, table, states);
+}
+
+std::optional<BroughtStates> RowHistoryWithId(const Snapshot& snapshot, TableId table,
+                                              const Cell& id) {
+  const Table* live = snapshot.catalog().Find(table);
+  if (live == nullptr) return std::nullopt;
+  const size_t cell = live->FindColumn("id").value_or(live->id_cell());
+  // Only such values are equal just if they are spelled alike.
+  const Column& column = live->ColumnOfCell(cell);
+  const bool plain = std::holds_alternative<int64_t>(id)
+                         ? column.type.type == Type::kInteger
+                         : !IsNumeric(column.type.type) && !CollationOf(column).rank;
+  const auto states = plain ? StatesWithValue(snapshot, *live, cell, id) : std::nullopt;
+  return states ? std::optional(BroughtOf(snapshot, table, *states)) : std::nullopt;
 }
 
 std::optional<RowEnd> EndOfRow(const Snapshot& snapshot, const State& state) {

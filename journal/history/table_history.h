@@ -66,9 +66,14 @@ class ChangeList {
 std::optional<ChangeList> RowHistoryOf(const Snapshot& snapshot, TableId table,
                                        std::optional<int64_t> only = std::nullopt);
 
-// The states that RowHistoryOf brings at exactly this path, each with the version that brings it.
-std::vector<std::pair<State, Version>> RowHistoryAt(const Snapshot& snapshot, TableId table,
-                                                    std::string_view path);
+// Of the states that RowHistoryOf brings, those at exactly this path, each with the version that
+// brings it.
+using BroughtStates = std::vector<std::pair<State, Version>>;
+BroughtStates RowHistoryAt(const Snapshot& snapshot, TableId table, std::string_view path);
+// Likewise those in which `id`, the table's own column or else the row's, is this value, and
+// perhaps others. Nullopt if only a reading of all can tell.
+std::optional<BroughtStates> RowHistoryWithId(const Snapshot& snapshot, TableId table,
+                                              const Cell& id);
 
 // The first version that lacks a state of a row, and when that state ceased to be the present.
 struct RowEnd {

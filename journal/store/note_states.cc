@@ -70,6 +70,16 @@ std::vector<std::string> EndedPaths(Store& store) {
                   " WHERE until IS NOT NULL");
 }
 
+std::vector<Life> LivesOfRows(Store& store, TableId table, CommitId from, CommitId to) {
+  const auto decode = [](const Statement& row) {
+    return Life{row.Integer(0), row.Integer(1), row.Integer(2)};
+  };
+  return QueryAll(store, decode,
+                  "SELECT id, since, until FROM states INDEXED BY states_ended_by_table"
+                  " WHERE table_id = ? AND until > ? AND until <= ? ORDER BY until",
+                  table, from, to);
+}
+
 std::vector<State> PageOfStatesBegun(Store& store, const Commit& commit, StateId after,
                                      int64_t limit) {
   return QueryAll(store, DecodeState,

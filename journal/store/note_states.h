@@ -32,6 +32,14 @@ std::vector<StateId> StatesEndedAtPath(Store& store, std::string_view path);
 // Every path at which a state has ended.
 std::vector<std::string> EndedPaths(Store& store);
 
+struct Life {
+  StateId state = 0;
+  CommitId since = 0;
+  CommitId until = 0;
+};
+// Those of the table's states that ended after commit `from` and by `to`, in that order.
+std::vector<Life> LivesOfRows(Store& store, TableId table, CommitId from, CommitId to);
+
 // Up to `limit` of the states that a commit began, or ended, with ids above `after`, by id.
 std::vector<State> PageOfStatesBegun(Store& store, const Commit& commit, StateId after,
                                      int64_t limit);

@@ -80,6 +80,8 @@ struct FunctionColumn {
   // A condition `name = value` is passed on as a hint, so that a lookup or a join need not scan.
   // SQLite still tests it, so the function may give more rows.
   bool lookup = false;
+  // Likewise where some table's column takes the name. The hint is then a text or an integer.
+  bool lookup_if_named = false;
   // Likewise for the bounds of <, <=, > and >=. For integers and instants.
   bool range = false;
   bool descending = false;  // Rows come with its highest value first, so ORDER BY need not sort.

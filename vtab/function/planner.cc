@@ -88,8 +88,11 @@ std::optional<Use> UseAsHint(const FunctionTable& table, sqlite3_index_info& inf
   const auto& offered = info.aConstraint[constraint];
   const auto column = static_cast<size_t>(offered.iColumn);
   const FunctionColumn* declared = table.Declared(column);
-  if (offered.usable == 0 || declared == nullptr || !table.named[column].empty())
+  if (offered.usable == 0 || declared == nullptr) return std::nullopt;
+  if (!table.named[column].empty() &&
+      (!declared->lookup_if_named || sqlite3_vtab_in(&info, constraint, -1) != 0)) {
     return std::nullopt;
+  }
   const std::string own =
       declared->instant ? CollationOf({.type = {.type = Type::kDatetime}}).name : "BINARY";
   if (sqlite3_stricmp(sqlite3_vtab_collation(&info, constraint), own.c_str()) != 0)
@@ -344,7 +347,9 @@ FunctionCall ReadFunctionCall(const FunctionTable& table, const char* plan,
         RequireSoundRowValue(table.session->connection(), plan, declared->name, value);
       }
       const std::string& name = declared->name;
-      auto hint = HintOf(*declared, value);
+      auto hint = !table.named[column].empty() && sqlite3_value_type(value) == SQLITE_INTEGER
+                      ? Own(CellOf(value))
+                      : HintOf(*declared, value);
       if (use == Use::kFrom) {
         from = value;
       } else if (use == Use::kUpTo || use == Use::kUpToInAnyCase) {
