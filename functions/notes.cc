@@ -70,18 +70,11 @@ class NoteRows final : public RowsByFile {
         revision_(std::move(revision)),
         database_(database) {}
 
+  const char* LastingText(size_t column) noexcept override {
+    return column == kPath && !file().record() ? file().path().data() : nullptr;
+  }
+
   Value Get(size_t column) override {
-    enum : uint8_t {
-      kPath,
-      kName,
-      kFolder,
-      kTableName,
-      kProperties,
-      kModified,
-      kSize,
-      kBody,
-      kCreated
-    };
     const NoteRef& note = file();
     const bool readable = note.kind() == NoteKind::kNote;
     switch (column) {
@@ -115,6 +108,18 @@ class NoteRows final : public RowsByFile {
   std::optional<int64_t> rowid() override { return file().id(); }
 
  private:
+  enum : uint8_t {
+    kPath,
+    kName,
+    kFolder,
+    kTableName,
+    kProperties,
+    kModified,
+    kSize,
+    kBody,
+    kCreated
+  };
+
   size_t Open() override {
     const NoteKind kind = file().kind();
     if (part_.empty()) return kind == NoteKind::kNote || kind == NoteKind::kUnreadable ? 1 : 0;

@@ -1,7 +1,9 @@
 #include "journal/columns/column_scanner.h"
 
 #include <algorithm>
+#include <compare>
 #include <numeric>
+#include <tuple>
 #include <utility>
 #include <variant>
 
@@ -25,11 +27,6 @@ std::pair<Place, Place> Passing(Test test, Place lowest, Place equal, Place abov
     default:
       return {equal, above};
   }
-}
-
-bool IsForOneText(const ColumnTest& test) {
-  return test.test == Test::kOneOf && test.rank == nullptr && !test.numerals &&
-         test.operands.size() == 1 && std::holds_alternative<std::string_view>(test.operands[0]);
 }
 
 // Without a branch, since a filter's outcome is hard to predict.
@@ -70,16 +67,24 @@ void ColumnScanner::CodeSet::AddByRank(const Cell& operand) {
   }
 }
 
-void ColumnScanner::CodeSet::Resolve() {
-  // A join tends to ask in the dictionary's order, so try the text after the last one found.
-  if (const uint32_t next = ranges.empty() ? 0 : ranges.back().end;
-      next != 0 && next < column->code_count() && IsForOneText(*condition) &&
-      column->Decode(next) == condition->operands.front()) {
-    ranges.assign(1, {next, next + 1});
-    rows = column->RowsWith(next, next + 1).size();
-    return;
+// A join tends to ask in the dictionary's order, so first look just after the last text.
+void ColumnScanner::CodeSet::SeekText() {
+  const Cell& text = condition->operands.front();
+  const bool near = next != 0 && next < column->code_count();
+  const auto order = near ? BinaryOrder(text, column->Decode(next)) : std::weak_ordering::greater;
+  uint32_t first = next;
+  if (std::is_eq(order)) {
+    ++next;
+  } else if (std::is_gt(order) || std::is_lteq(BinaryOrder(text, column->Decode(next - 1)))) {
+    std::tie(first, next) = column->EqualCodes(text);
   }
+  if (first < next) ranges.push_back({first, next});
+  rows = first < next ? column->RowsWith(first, next).size() : 0;
+}
+
+void ColumnScanner::CodeSet::Resolve() {
   ranges.clear();
+  if (condition->is_for_one_text()) return SeekText();
   if (condition->test == Test::kText) {
     rows = SIZE_MAX;  // Unknown, and dear to learn, so it goes last.
     return;

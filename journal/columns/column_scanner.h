@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "journal/columns/coded_column.h"
@@ -22,6 +23,12 @@ struct ColumnTest {
   const Rank* rank = nullptr;
   bool numerals = false;  // Whatever text may be taken for a number passes too.
   std::function<bool(std::string_view)> accepts;  // For kText.
+
+  // Whether just the rows pass that have the very bytes of the one operand.
+  bool is_for_one_text() const {
+    return test == Test::kOneOf && rank == nullptr && !numerals && operands.size() == 1 &&
+           std::holds_alternative<std::string_view>(operands.front());
+  }
 };
 
 // Filters rows by their coded columns. It keeps its buffers, since a join asks once a row.
@@ -44,8 +51,10 @@ class ColumnScanner {
     const ColumnTest* condition = nullptr;
     std::vector<Range> ranges;  // Ascending, and apart.
     size_t rows = 0;
+    uint32_t next = 0;  // The first code above the last text that was sought, in whichever column.
 
     void Resolve();
+    void SeekText();
     void AddByValue(const Cell& operand);
     void AddByRank(const Cell& operand);
     void Gather(std::vector<uint32_t>& out, uint32_t row_count) const;

@@ -64,6 +64,8 @@ class Rows {
   virtual bool Next() = 0;
   // An index into the declared columns.
   virtual Value Get(size_t column) = 0;
+  // The same without a copy, if it is a text of the vault's columns that has no NUL; else null.
+  virtual const char* LastingText(size_t /*column*/) noexcept { return nullptr; }
   // For a function with `table_columns`: the column of this name, of the table that was asked for.
   virtual Value GetNamed(const std::string& name);
   // For a function with `writes`: what tells its rows apart. Never negative.

@@ -64,6 +64,14 @@ void ItemRows::Filter(const char* plan, const std::vector<Value>& arguments,
   if (tests_.impossible()) return;
   if (!whole_) ChooseView();
   rows_ = scanner_.Select(*view_, tests_.list(), order_);
+  ahead_.Restart(rows_, whole_ ? 1U << ItemView::kRowBits : 0, quick_columns_);
+  sought_column_ = SIZE_MAX;
+  if (rows_.empty()) return;
+  if (const auto sought = std::ranges::find_if(tests_.list(), &ColumnTest::is_for_one_text);
+      sought != tests_.list().end()) {
+    sought_column_ = sought->column;
+    sought_text_ = std::get<std::string_view>(sought->operands.front());
+  }
 }
 
 const ColumnTest* ItemRows::LookupOf(Holds holds) const {

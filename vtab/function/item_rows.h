@@ -6,11 +6,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "journal/items/item_scanner.h"
 #include "journal/sqlite/values.h"
 #include "vtab/function/item_planner.h"
+#include "vtab/scan/read_ahead.h"
 
 namespace datanotes {
 
@@ -28,11 +30,19 @@ class ItemRows final : public Rows {
   std::optional<int64_t> rowid() override { return view_->Rowid(rows_[at_]); }
 
   // Gives a cell that lies in the columns, which is most of a scan's work; false for the rest.
-  bool QuickColumn(sqlite3_context* context, size_t column) const {
+  bool QuickColumn(sqlite3_context* context, size_t column) {
     if (column >= quick_columns_) return false;
-    const ItemView::Position row = rows_[at_];
-    SetResult(context, view_->cell(row, column),
-              whole_ && row == ItemView::RowOf(row) ? SQLITE_STATIC : SQLITE_TRANSIENT);
+    if (column == sought_column_) {
+      SetResult(context, std::string_view(sought_text_));
+    } else if (ahead_.Serves(at_)) {
+      ahead_.Give(
+          context, column,
+          at_, [&]() -> auto& { return view_->layers().front().block->column(column); });
+    } else {
+      const ItemView::Position row = rows_[at_];
+      SetResult(context, view_->cell(row, column),
+                whole_ && row == ItemView::RowOf(row) ? SQLITE_STATIC : SQLITE_TRANSIENT);
+    }
     return true;
   }
 
@@ -60,6 +70,10 @@ class ItemRows final : public Rows {
   ItemScanner scanner_;
   std::span<const ItemView::Position> rows_;
   size_t at_ = 0;
+  ReadAhead ahead_;
+  // A column in which every row has the text that was asked for. SQLite reads it, to test it again.
+  size_t sought_column_ = SIZE_MAX;
+  std::string sought_text_;
 
   // The last that an excerpt was taken from.
   std::optional<NoteId> text_of_;

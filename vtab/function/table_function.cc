@@ -232,6 +232,19 @@ void SetEndedResult(sqlite3_context* context, const Value& value) {
   sqlite3_result_text(context, text->c_str(), -1, SQLITE_TRANSIENT);
 }
 
+// Inlined, it would slow the quick columns.
+[[gnu::noinline]] int GiveFunctionColumn(FunctionCursor& cursor, sqlite3_context* context,
+                                         size_t column) noexcept {
+  if (sqlite3_vtab_nochange(context) != 0) return SQLITE_OK;
+  if (const char* text = cursor.may_be_written
+                             ? nullptr
+                             : cursor.rows->LastingText(column - cursor.table.argument_count)) {
+    sqlite3_result_text(context, text, -1, SQLITE_STATIC);
+    return SQLITE_OK;
+  }
+  return Guard(cursor.pVtab, [&] { SetEndedResult(context, ReadFunctionColumn(cursor, column)); });
+}
+
 // SQLite drops rows of equal rowids from an OR, whose branches may be given different hints. So a
 // row without an identity is known by what it holds, and by how many like it came before.
 int64_t OwnRowid(FunctionCursor& cursor) {
@@ -289,15 +302,12 @@ void AddFunctionCursor(sqlite3_module& module) {
   };
   module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int column) noexcept {
     const FunctionCursor& ours = FunctionCursorOf(cursor);
+    const auto index = static_cast<size_t>(column);
     if (ours.quick != nullptr &&
-        ours.quick->QuickColumn(context, static_cast<size_t>(column) - ours.table.argument_count)) {
+        ours.quick->QuickColumn(context, index - ours.table.argument_count)) {
       return SQLITE_OK;
     }
-    if (sqlite3_vtab_nochange(context) != 0) return SQLITE_OK;
-    return Guard(cursor->pVtab, [&] {
-      SetEndedResult(context,
-                     ReadFunctionColumn(FunctionCursorOf(cursor), static_cast<size_t>(column)));
-    });
+    return GiveFunctionColumn(FunctionCursorOf(cursor), context, index);
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) noexcept {
     return Guard(cursor->pVtab, [&] {

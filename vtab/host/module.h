@@ -70,9 +70,11 @@ sqlite3_module BasicModule(bool writes);
 
 template <typename Cursor>
 int CloseCursor(sqlite3_vtab_cursor* cursor) noexcept {
-  // Catching up may drop the table.
-  const std::shared_ptr<Session> session = static_cast<VirtualTable*>(cursor->pVtab)->session;
+  const auto& table = *static_cast<VirtualTable*>(cursor->pVtab);
   delete static_cast<Cursor*>(cursor);
+  if (table.session->has_vault() && table.session->database().held()) return SQLITE_OK;
+  // Catching up may drop the table.
+  const std::shared_ptr<Session> session = table.session;
   session->transaction().CatchUp(Transaction::After::kScan);
   return SQLITE_OK;
 }

@@ -336,6 +336,7 @@ void NoteCursor::Scan() {
     rows = sorted_;
   }
   positions_ = rows.data();
+  ahead_.Restart(rows, view_->segment_size(), binding_->table->cell_count());
   at_ = 0;
   count_ = rows.size();
 }

@@ -9,6 +9,7 @@
 #include "journal/snapshot/row_order.h"
 #include "journal/snapshot/scan.h"
 #include "journal/sqlite/values.h"
+#include "vtab/scan/read_ahead.h"
 #include "vtab/table/conditions.h"
 #include "vtab/table/planner.h"
 #include "vtab/table/time_walk.h"
@@ -36,9 +37,14 @@ class NoteCursor : public sqlite3_vtab_cursor {
   int64_t Rowid();
 
   // Gives a cell that lies in the columns, which is most of a scan's work; false for the rest.
-  bool QuickColumn(sqlite3_context* context, size_t field) const {
+  bool QuickColumn(sqlite3_context* context, size_t field) {
     const size_t column = binding_->columns[field];
     if (column == Binding::kNoColumn || positions_ == nullptr) return false;
+    if (ahead_.Serves(at_)) {
+      ahead_.Give(
+          context, column, at_, [&]() -> auto& { return view_->SegmentColumn(column); });
+      return true;
+    }
     const TableRows::Position position = positions_[at_];
     SetResult(context, view_->cell(position, column),
               (position & TableRows::kRecordBit) == 0 ? SQLITE_STATIC : SQLITE_TRANSIENT);
@@ -89,6 +95,7 @@ class NoteCursor : public sqlite3_vtab_cursor {
   Scanner scanner_;
   std::vector<TableRows::Position> sorted_;
   const TableRows::Position* positions_ = nullptr;
+  ReadAhead ahead_;
   std::optional<bool> rowids_follow_keys_;
   std::vector<NoteRef> found_;
   bool has_rest_ = false;  // They are only the first in order, and a scan must give the others.
