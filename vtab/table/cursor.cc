@@ -19,6 +19,8 @@ namespace {
 // A value that this many rows share is quicker to scan for.
 constexpr size_t kMostCandidates = 32;
 constexpr size_t kLookupsWorthView = 256;
+// Seeking ever more rows costs a few times those that are read, or else a part of what a view will.
+constexpr size_t kSeekGrowth = 4;
 
 // The one number of a numeric column that may equal `value`, or NULL. 4 and 4.0 are one key only
 // once both are of the column's type.
@@ -203,6 +205,7 @@ void NoteCursor::ScanPresent() {
 
 void NoteCursor::Continue() {
   if (!std::exchange(has_rest_, false)) return NextVersion();
+  if (ShowFirst()) return;
   const NoteRef last = found_.back();
   ShowAll();
   while (!Eof() && !SortsBefore(order_, last, note())) ++at_;
@@ -252,28 +255,38 @@ bool NoteCursor::ShowMatches(size_t limit) {
   return true;
 }
 
+// Each answer starts with the one before, so the scan keeps its place.
 bool NoteCursor::ShowFirst() {
-  auto first = SeekFirst(snapshot_, binding_->id, conditions_.list(), order_, kMostCandidates);
-  if (!first) return false;
-  found_ = std::move(first->rows);
-  ShowFound();
-  // count(*) steps through the rows without looking at any.
-  if (conditions_.list().empty()) count_ = snapshot_.RowCount(binding_->id);
-  has_rest_ = first->has_rest && !conditions_.list().empty();
-  return true;
+  const size_t at = at_;
+  // Under a condition, its matches may be far fewer than the rows that come first.
+  const auto worth = [&](size_t limit) {
+    return limit <= kMostCandidates * 2 ||
+           (conditions_.list().empty() && WorthSeeking(limit * kSeekGrowth));
+  };
+  for (size_t limit = std::max<size_t>(at, 1) * kSeekGrowth; worth(limit); limit *= kSeekGrowth) {
+    auto first = SeekFirst(snapshot_, binding_->id, conditions_.list(), order_, limit);
+    if (!first || (first->has_rest && first->rows.size() <= at)) continue;
+    found_ = std::move(first->rows);
+    ShowFound();
+    at_ = at;
+    // count(*) steps through the rows without looking at any.
+    if (conditions_.list().empty()) count_ = snapshot_.RowCount(binding_->id);
+    has_rest_ = first->has_rest && !conditions_.list().empty();
+    return true;
+  }
+  return false;
 }
 
-// Seeking ever more rows costs a few times the matches, or else a part of what the view will.
 void NoteCursor::ShowAll() {
-  constexpr size_t kGrowth = 4;
-  for (size_t limit = kMostCandidates * kGrowth; WorthSeeking(limit * kGrowth); limit *= kGrowth) {
+  for (size_t limit = kMostCandidates * kSeekGrowth; WorthSeeking(limit * kSeekGrowth);
+       limit *= kSeekGrowth) {
     if (ShowMatches(limit)) return;
   }
   ScanPresent();
 }
 
 void NoteCursor::Reach() {
-  if (positions_ != nullptr || at_ < found_.size()) return;
+  if (positions_ != nullptr || at_ < found_.size() || ShowFirst()) return;
   const size_t at = at_;
   ScanPresent();
   at_ = at;

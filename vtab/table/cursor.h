@@ -67,7 +67,7 @@ class NoteCursor : public sqlite3_vtab_cursor {
   bool ShowFirst();
   bool ShowByBody(std::string_view body);
   void ShowAll();
-  // Makes the view once a row past those found is looked at.
+  // Seeks on, or makes the view, once a row past those found is looked at.
   void Reach();
   void ShowFound();
   void NextVersion();
