@@ -1,7 +1,5 @@
 #include "journal/snapshot/note_ref.h"
 
-#include <utility>
-
 #include "base/error.h"
 
 namespace datanotes {
@@ -47,10 +45,9 @@ Record NoteRef::Copy() const {
   copy.claim = claim();
   copy.links = encoded_links();
   copy.problems = encoded_problems();
-  std::vector<Value> cells;
-  cells.reserve(segment_->cell_count());
-  for (size_t i = 0; i < segment_->cell_count(); ++i) cells.push_back(Own(cell(i)));
-  copy.cells = RowCells(std::move(cells));
+  std::vector<Cell> cells(segment_->cell_count());
+  for (size_t i = 0; i < cells.size(); ++i) cells[i] = cell(i);
+  copy.cells = RowCells(cells);
   return copy;
 }
 

@@ -29,6 +29,7 @@ std::string EncodeLinks(const std::vector<Link>& links) {
         .append(link.target)
         .push_back('\0');
   }
+  encoded.shrink_to_fit();
   return encoded;
 }
 
@@ -49,19 +50,19 @@ void FillRecord(Record& record, const Schema& schema, const Table* table, const 
                 std::span<const std::string> keys, const std::optional<Problem>& contest) {
   Problems problems = SyntaxProblems(note);
   if (contest) problems.insert(problems.begin(), *contest);
-  std::vector<Value> cells;
+  std::vector<Value> values;
   if (table != nullptr) {
-    cells = ReadCells(*table, record.path, note, problems, keys);
-    cells.reserve(table->cell_count());  // To grow by itself, it would double.
-    cells.resize(table->cell_count());
+    values = ReadCells(*table, record.path, note, problems, keys);
   } else {
-    cells.emplace_back(PropertiesJson(note));
+    values.emplace_back(PropertiesJson(note));
     if (auto unknown = CheckClaim(schema, record.path, record.claim)) {
       if (const Property* key = note.Find("table")) unknown->line = key->line;
       problems.push_back(*std::move(unknown));
     }
   }
-  record.cells = RowCells(std::move(cells));
+  std::vector<Cell> cells(table != nullptr ? table->cell_count() : 1);
+  std::ranges::transform(values, cells.begin(), Borrow);
+  record.cells = RowCells(cells);
   record.problems = EncodeProblems(problems);
 }
 
@@ -91,7 +92,7 @@ Record LoadState(const Catalog& catalog, const State& state, std::string_view te
   record.kind = state.kind;
   record.path = state.path;
   if (state.kind != NoteKind::kNote) {
-    record.cells = RowCells(std::vector<Value>(1));
+    record.cells = RowCells(1);
     record.problems = state.problems;
     record.links = record.has_text() ? LinksOfText(state.path, text) : state.links;
     return record;
@@ -168,7 +169,7 @@ Record TextlessRecord(NoteKind kind, std::string path, const Problems& problems)
   Record record;
   record.kind = kind;
   record.path = std::move(path);
-  record.cells = RowCells(std::vector<Value>(1));
+  record.cells = RowCells(1);
   record.problems = EncodeProblems(problems);
   return record;
 }
@@ -182,7 +183,7 @@ bool PastColumns::FillLostValues(std::string_view path, const Note& note, RowCel
     if (then.empty()) then = ReadCells(*table, path, note, ignored);
     if (IsNull(then[old]) || Preserves(cells[column], table->columns[old].type, then[old]))
       continue;
-    cells.Set(column, then[old]);
+    cells.Set(column, Borrow(then[old]));
     filled = true;
   }
   return filled;
@@ -217,7 +218,8 @@ void FillDerivedId(const Catalog& catalog, Record& record) {
       if (SameName(problem.name, table->columns[*table->id_column].name)) return;
     }
   }
-  record.cells.Set(table->id_cell(), DerivedId(record.origin, record.path));
+  const std::string id = DerivedId(record.origin, record.path);
+  record.cells.Set(table->id_cell(), std::string_view(id));
 }
 
 std::vector<Link> DecodeLinks(std::string_view encoded, std::string_view path,

@@ -1,45 +1,59 @@
 #include "journal/snapshot/row_cells.h"
 
 #include <algorithm>
+#include <bit>
+#include <string_view>
 #include <utility>
 
 namespace datanotes {
 
-RowCells::RowCells(std::vector<Value> values) {
-  constexpr size_t kFewNulls = 16;
-  const auto nulls = static_cast<size_t>(
-      std::ranges::count_if(values, [](const Value& value) { return IsNull(value); }));
-  const size_t held = values.size() - nulls;
-  if (nulls <= std::max(kFewNulls, held)) {
-    values_ = std::move(values);
-    return;
+RowCells::RowCells(std::span<const Cell> cells) : RowCells(cells.size()) {
+  size_t text_bytes = 0;
+  for (const Cell& cell : cells) {
+    if (!IsNull(cell)) ++count_;
+    if (const auto* text = std::get_if<std::string_view>(&cell)) text_bytes += text->size() + 1;
   }
-  Sparse sparse;
-  sparse.values.reserve(held);
-  sparse.columns.reserve(held + 1);
-  for (uint32_t column = 0; column < values.size(); ++column) {
-    if (IsNull(values[column])) continue;
-    sparse.values.push_back(std::move(values[column]));
-    sparse.columns.push_back(column);
+  // NOLINTNEXTLINE(*-avoid-c-arrays)
+  auto block = std::make_shared<Entry[]>(count_ + text_bytes / sizeof(Entry) + 1);
+  Entry* next = block.get();
+  size_t at = count_ * sizeof(Entry);
+  for (uint32_t column = 0; column < size_; ++column) {
+    if (const auto* text = std::get_if<std::string_view>(&cells[column])) {
+      *next++ = {column, static_cast<uint32_t>(text->size()), at};
+      at += text->copy(reinterpret_cast<char*>(block.get()) + at, text->size()) + 1;
+    } else if (const auto* integer = std::get_if<int64_t>(&cells[column])) {
+      *next++ = {column, kInteger, std::bit_cast<uint64_t>(*integer)};
+    } else if (const auto* real = std::get_if<double>(&cells[column])) {
+      *next++ = {column, kReal, std::bit_cast<uint64_t>(*real)};
+    }
   }
-  sparse.columns.push_back(static_cast<uint32_t>(values.size()));
-  sparse_ = std::make_shared<const Sparse>(std::move(sparse));
+  block_ = std::move(block);
 }
 
-Cell RowCells::SparseCell(size_t column) const {
-  const auto& [values, columns] = *sparse_;
-  const auto found = std::ranges::lower_bound(columns, column);
-  return *found == column ? Borrow(values[found - columns.begin()]) : Cell();
+Cell RowCells::CellOf(const Entry& entry) const {
+  if (entry.size == kInteger) return std::bit_cast<int64_t>(entry.word);
+  if (entry.size == kReal) return std::bit_cast<double>(entry.word);
+  return std::string_view(reinterpret_cast<const char*>(block_.get()) + entry.word, entry.size);
 }
 
-void RowCells::Set(size_t column, Value value) {
-  std::vector<Value> values = sparse_ ? All() : std::move(values_);
-  values[column] = std::move(value);
-  *this = RowCells(std::move(values));
+Cell RowCells::operator[](size_t column) const {
+  // Each NULL before it moves its entry one place to the left.
+  const auto candidates = entries()
+                              .first(std::min<size_t>(column + 1, count_))
+                              .subspan(column - std::min<size_t>(column, size_ - count_));
+  const auto found = std::ranges::lower_bound(candidates, column, {}, &Entry::column);
+  return found != candidates.end() && found->column == column ? CellOf(*found) : Cell();
+}
+
+void RowCells::Set(size_t column, const Cell& cell) {
+  std::vector<Cell> cells(size_);
+  ForEachValue([&](size_t place, const Cell& held) { cells[place] = held; });
+  cells[column] = cell;
+  *this = RowCells(cells);
 }
 
 std::vector<Value> RowCells::All() const {
-  std::vector<Value> values(size());
+  std::vector<Value> values(size_);
   ForEachValue([&](size_t column, const Cell& cell) { values[column] = Own(cell); });
   return values;
 }

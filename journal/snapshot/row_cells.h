@@ -1,52 +1,56 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "vault/note/value.h"
 
 namespace datanotes {
 
-// The cells of one row. Where most of them are NULL, it takes room only for the others, and
-// its copies share that.
+// The cells of one row, in one block of memory that its copies share. A NULL takes no room.
 class RowCells {
  public:
   RowCells() = default;
-  explicit RowCells(std::vector<Value> values);
+  // So many NULLs.
+  explicit RowCells(size_t size) : size_(static_cast<uint32_t>(size)) {}
+  explicit RowCells(std::span<const Cell> cells);
 
-  size_t size() const { return sparse_ ? sparse_->columns.back() : values_.size(); }
-  Cell operator[](size_t column) const {
-    return sparse_ ? SparseCell(column) : Borrow(values_[column]);
-  }
-  void Set(size_t column, Value value);
+  size_t size() const { return size_; }
+  Cell operator[](size_t column) const;
+  void Set(size_t column, const Cell& cell);
   std::vector<Value> All() const;
 
   // Calls `visit(column, cell)` for each that is not NULL.
   template <typename Visitor>
   void ForEachValue(const Visitor& visit) const {
-    const std::vector<Value>& values = sparse_ ? sparse_->values : values_;
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (!IsNull(values[i])) visit(sparse_ ? size_t{sparse_->columns[i]} : i, Borrow(values[i]));
-    }
+    for (const Entry& entry : entries()) visit(size_t{entry.column}, CellOf(entry));
   }
 
   // Has the processor fetch a cell that is about to be read.
   void Prefetch(size_t column) const {
-    __builtin_prefetch(sparse_ ? static_cast<const void*>(sparse_.get()) : &values_[column]);
+    if (count_ != 0) __builtin_prefetch(&entries()[std::min<size_t>(column, count_ - 1)]);
   }
 
  private:
-  struct Sparse {
-    std::vector<Value> values;
-    std::vector<uint32_t> columns;  // Each value's, ascending, and then the size.
+  struct Entry {
+    uint32_t column;
+    uint32_t size;  // Of a text, or else one of the two below.
+    uint64_t word;  // A number's bits, or where in the block a text starts.
   };
+  static constexpr uint32_t kInteger = UINT32_MAX;
+  static constexpr uint32_t kReal = UINT32_MAX - 1;
 
-  Cell SparseCell(size_t column) const;
+  std::span<const Entry> entries() const { return {block_.get(), count_}; }
+  Cell CellOf(const Entry& entry) const;
 
-  std::vector<Value> values_;  // Unless it is sparse.
-  std::shared_ptr<const Sparse> sparse_;
+  // The entries by column, and then their texts, each with a NUL after it.
+  std::shared_ptr<const Entry[]> block_;  // NOLINT(*-avoid-c-arrays)
+  uint32_t count_ = 0;
+  uint32_t size_ = 0;
 };
 
 }  // namespace datanotes
