@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -15,13 +16,20 @@ namespace datanotes {
 
 inline constexpr size_t kArrayAlignment = 8;
 
-template <typename T>
+// Appends an array of `count` items that are all zeros, for `fill` to write in place.
+template <typename T, typename Fill>
 requires std::is_trivially_copyable_v<T>
-void PutArray(std::string& bytes, std::span<const T> items) {
-  const uint64_t count = items.size();
+void PutRoomFor(std::string& bytes, uint64_t count, const Fill& fill) {
   bytes.append(reinterpret_cast<const char*>(&count), sizeof count);
-  bytes.append(reinterpret_cast<const char*>(items.data()), items.size_bytes());
-  bytes.append(-bytes.size() % kArrayAlignment, '\0');
+  const size_t start = bytes.size();
+  const size_t size = count * sizeof(T);
+  bytes.append(size + -size % kArrayAlignment, '\0');
+  fill(reinterpret_cast<T*>(&bytes[start]));
+}
+
+template <typename T>
+void PutArray(std::string& bytes, std::span<const T> items) {
+  PutRoomFor<T>(bytes, items.size(), [&](T* room) { std::ranges::copy(items, room); });
 }
 
 template <typename T>

@@ -129,13 +129,13 @@ std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& 
   std::vector<NumberKind> kinds(1);
   std::vector<uint32_t> final_code(distinct.size());
   std::vector<uint64_t> words(1);
-  std::string text;
+  words.reserve(distinct.size() + 1);
+  size_t text_bytes = 0;
   for (uint32_t code = 1; code < places.size(); ++code) {
     final_code[places[code]] = code;
     const Cell& value = distinct[places[code]];
     if (const auto* chars = std::get_if<std::string_view>(&value)) {
-      words.push_back(text.size());
-      text.append(*chars).push_back('\0');
+      words.push_back(std::exchange(text_bytes, text_bytes + chars->size() + 1));
     } else {
       words.push_back(BitsOf(value));
       const NumberKind real =
@@ -143,15 +143,19 @@ std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& 
       kinds.push_back(std::holds_alternative<double>(value) ? real : kInteger);
     }
   }
-  words.push_back(text.size());
+  words.push_back(text_bytes);
   for (uint32_t& code : codes) code = final_code[code];
 
   std::string bytes;
   PutCodes(bytes, std::move(codes));
-  bytes.reserve(bytes.size() + (words.size() + 8) * sizeof(uint64_t) + text.size() + kinds.size());
+  bytes.reserve(bytes.size() + (words.size() + 8) * sizeof(uint64_t) + text_bytes + kinds.size());
   PutArray<NumberKind>(bytes, kinds);
   PutArray<uint64_t>(bytes, words);
-  PutArray<char>(bytes, text);
+  PutRoomFor<char>(bytes, text_bytes, [&](char* text) {
+    for (size_t code = kinds.size(); code < places.size(); ++code) {
+      std::ranges::copy(std::get<std::string_view>(distinct[places[code]]), text + words[code]);
+    }
+  });
   return bytes;
 }
 

@@ -56,13 +56,13 @@ struct ColumnJob {
 
 void PutFilings(std::string& bytes, std::span<const VaultColumns::Filing> filings) {
   const size_t count = std::bit_ceil(filings.size() / 4 + 1);
-  std::vector<uint32_t> buckets(count + 1);
-  for (const auto& filing : filings) ++buckets[filing.key & (count - 1)];
-  std::partial_sum(buckets.begin(), buckets.end(), buckets.begin());
-  std::vector<VaultColumns::Filing> sorted(filings.size());
-  for (const auto& filing : filings) sorted[--buckets[filing.key & (count - 1)]] = filing;
-  PutArray<uint32_t>(bytes, buckets);
-  PutArray<VaultColumns::Filing>(bytes, sorted);
+  std::vector<uint32_t> starts(count + 1);
+  for (const auto& filing : filings) ++starts[(filing.key & (count - 1)) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  PutArray<uint32_t>(bytes, starts);
+  PutRoomFor<VaultColumns::Filing>(bytes, filings.size(), [&](VaultColumns::Filing* sorted) {
+    for (const auto& filing : filings) sorted[starts[filing.key & (count - 1)]++] = filing;
+  });
 }
 
 }  // namespace
@@ -94,13 +94,11 @@ std::string VaultColumns::Encode(const Head& head, const Catalog& catalog,
   bytes.reserve(size);
   PutOne(bytes, head);
   PutArray<SegmentShape>(bytes, shapes);
-  std::vector<NoteHeader> headers;
   for (ColumnJob& job : jobs) {
     if (job.column == 0) {
-      headers.clear();
-      headers.reserve(job.notes.size());
-      for (const NoteRef& note : job.notes) headers.push_back(note.header());
-      PutArray<NoteHeader>(bytes, headers);
+      PutRoomFor<NoteHeader>(bytes, job.notes.size(), [&](NoteHeader* headers) {
+        std::ranges::transform(job.notes, headers, &NoteRef::header);
+      });
     }
     bytes += std::exchange(job.bytes, {});
   }
