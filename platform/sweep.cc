@@ -24,8 +24,8 @@ namespace {
 // So the notes of one large folder are stamped on other cores while it is still being listed.
 class Sweeper {
  public:
-  Sweeper(Files& files, Watcher& watcher, Stamps stamps)
-      : files_(files), watcher_(watcher), stamps_(stamps) {}
+  Sweeper(Files& files, Watcher& watcher, Stamps stamps, const AsKnown& as_known)
+      : files_(files), watcher_(watcher), stamps_(stamps), as_known_(as_known) {}
 
   std::vector<Listing> Run(const std::string& folder) {
     constexpr size_t kMostWorkers = 8;
@@ -149,19 +149,17 @@ class Sweeper {
 
   void StampNotes(OpenedFolder& opened, std::span<FolderEntry> notes) {
     opened.Stat(notes);
-    for (const FolderEntry& note : notes) {
-      if (note.type == FileType::kFile)
-        watcher_.Follow(opened.path(), note.name, note.stamp, note.linked);
+    for (FolderEntry& note : notes) {
+      if (note.type != FileType::kFile) continue;
+      watcher_.Follow(opened.path(), note.name, note.stamp, note.linked);
+      if (as_known_ && as_known_(opened.path(), note)) note = {};
     }
     stamped_ += notes.size();
   }
 
   static Listing Gather(Folder& folder) {
     if (folder.listing.fault) return std::move(folder.listing);
-    size_t count = 0;
-    for (const Part& part : folder.parts) count += part.size();
     std::vector<FolderEntry>& entries = folder.listing.entries;
-    entries.reserve(count);
     for (; !folder.parts.empty(); folder.parts.pop_front()) {
       for (FolderEntry& entry : folder.parts.front()) {
         if (entry.type != FileType::kMissing) entries.push_back(std::move(entry));
@@ -173,6 +171,7 @@ class Sweeper {
   Files& files_;
   Watcher& watcher_;
   Stamps stamps_;
+  const AsKnown& as_known_;
   Mutex mutex_;
   std::condition_variable changed_;
   std::deque<Folder> folders_ GUARDED_BY(mutex_);  // Tasks point into it.
@@ -186,9 +185,9 @@ class Sweeper {
 
 }  // namespace
 
-std::vector<Listing> Sweep(Files& files, Watcher& watcher, const std::string& folder,
-                           Stamps stamps) {
-  return Sweeper(files, watcher, stamps).Run(folder);
+std::vector<Listing> Sweep(Files& files, Watcher& watcher, const std::string& folder, Stamps stamps,
+                           const AsKnown& as_known) {
+  return Sweeper(files, watcher, stamps, as_known).Run(folder);
 }
 
 }  // namespace datanotes

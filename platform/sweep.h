@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.h"
@@ -18,9 +20,11 @@ struct Listing {
 };
 
 // Lists `folder` and every folder below it, on all cores, and has `watcher` watch each one first.
-// Skips dot folders and follows no symlink. A missing folder gives no listing.
+// Skips dot folders and follows no symlink. A missing folder gives no listing. A note that is
+// `as_known`, which any thread may ask once it has its stamp, is left out.
 enum class Stamps : bool { kSkip, kTake };
+using AsKnown = std::function<bool(std::string_view folder, const FolderEntry& note)>;
 std::vector<Listing> Sweep(Files& files, Watcher& watcher, const std::string& folder,
-                           Stamps stamps = Stamps::kTake);
+                           Stamps stamps = Stamps::kTake, const AsKnown& as_known = nullptr);
 
 }  // namespace datanotes

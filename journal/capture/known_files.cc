@@ -1,5 +1,6 @@
 #include "journal/capture/known_files.h"
 
+#include <atomic>
 #include <bit>
 
 #include "base/link_files.h"
@@ -69,11 +70,16 @@ void KnownFiles::Distrust(std::string_view path) {
   if (Member* member = Find(FolderOf(path), FileNameOf(path))) member->look = kUnknownLook;
 }
 
-bool KnownFiles::Answer(std::string_view folder, const FolderEntry& entry) {
+bool KnownFiles::Confirm(std::string_view folder, const FolderEntry& entry) {
   Member* member = Find(folder, entry.name);
-  if (member == nullptr) return false;
-  member->present = true;
-  return HasLook(entry, member->look);
+  if (member == nullptr || !HasLook(entry, member->look)) return false;
+  // A folder that changes while it is listed may give a name twice.
+  std::atomic_ref(member->present).store(true, std::memory_order_relaxed);
+  return true;
+}
+
+void KnownFiles::Meet(std::string_view folder, std::string_view name) {
+  if (Member* member = Find(folder, name)) member->present = true;
 }
 
 std::vector<std::string> KnownFiles::Absent() const {

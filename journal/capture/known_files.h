@@ -22,9 +22,11 @@ class KnownFiles {
 
   // Has the file at `path` look unknown, whatever its stamp.
   void Distrust(std::string_view path);
-  // Notes that the entry is there, and says whether it looks as known.
-  bool Answer(std::string_view folder, const FolderEntry& entry);
-  // The paths of those that have not answered.
+  // Whether the entry looks as known. If so it is no longer absent. Thread-safe.
+  bool Confirm(std::string_view folder, const FolderEntry& entry);
+  // Notes that something is there, whatever it looks like.
+  void Meet(std::string_view folder, std::string_view name);
+  // The paths of those that have been neither confirmed nor met.
   std::vector<std::string> Absent() const;
 
  private:

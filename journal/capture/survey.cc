@@ -1,6 +1,7 @@
 #include "journal/capture/survey.h"
 
 #include <algorithm>
+#include <atomic>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -57,11 +58,11 @@ void AddDifferences(std::vector<FileDifference>& differences, size_t count,
 }
 
 std::vector<Listing> SweepFolders(Files& files, Watcher& watcher, const PathsToCheck& to_check,
-                                  Stamps stamps) {
+                                  Stamps stamps, const AsKnown& as_known) {
   std::vector<Listing> listings;
   for (const std::string& folder : to_check.folders) {
     if (!folder.empty() && to_check.CoversFolder(FolderOf(folder))) continue;
-    for (Listing& listing : Sweep(files, watcher, folder, stamps))
+    for (Listing& listing : Sweep(files, watcher, folder, stamps, as_known))
       listings.push_back(std::move(listing));
   }
   std::ranges::sort(listings, {}, &Listing::folder);
@@ -87,15 +88,15 @@ std::vector<std::string> CompareListings(const Snapshot& snapshot, const PathsTo
     if (listing.folder.empty() && listing.fault) throw Error(*listing.fault);
     if (listing.fault) {
       const FolderEntry closed{std::string(FileNameOf(listing.folder)), FileType::kFolder};
-      known_files.Answer(FolderOf(listing.folder), closed);
+      known_files.Meet(FolderOf(listing.folder), closed.name);
       differences.push_back(
           CompareEntry(snapshot, to_check, listing.folder, closed, listing.fault));
     }
     const auto first = std::ssize(unlike);
     for (const FolderEntry& entry : listing.entries) {
-      if (entry.type != FileType::kFolder && !known_files.Answer(listing.folder, entry)) {
-        unlike.emplace_back(&listing, &entry);
-      }
+      if (entry.type == FileType::kFolder || known_files.Confirm(listing.folder, entry)) continue;
+      known_files.Meet(listing.folder, entry.name);
+      unlike.emplace_back(&listing, &entry);
     }
     // Names are quicker to sort than the differences will be.
     std::sort(unlike.begin() + first, unlike.end(),
@@ -153,9 +154,13 @@ std::vector<FileDifference> Survey(Files& files, Watcher& watcher, const Snapsho
     // A sweep starts on one core, with the first folders.
     constexpr size_t kNotesWorthAThread = 2000;
     std::optional<KnownFiles> known_files;
+    std::atomic<KnownFiles*> ready = nullptr;
     SideTask indexing(snapshot.size() > kNotesWorthAThread,
-                      [&] { known_files.emplace(FilesToFind(snapshot, to_check)); });
-    const std::vector<Listing> listings = SweepFolders(files, watcher, to_check, stamps);
+                      [&] { ready = &known_files.emplace(FilesToFind(snapshot, to_check)); });
+    const std::vector<Listing> listings = SweepFolders(
+        files, watcher, to_check, stamps, [&](std::string_view folder, const FolderEntry& note) {
+          return ready != nullptr && ready.load()->Confirm(folder, note);
+        });
     indexing.Finish();
     const std::vector<std::string> unlisted =
         CompareListings(snapshot, to_check, listings, known_files.value(), differences);
