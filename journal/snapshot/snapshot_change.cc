@@ -78,7 +78,9 @@ std::vector<VaultColumns::Filing> FileAll(const VaultColumns& old, const Catalog
     for (const LookupKey key : keys) batches[i / kNotesPerBatch].push_back({key, slot});
   });
   std::vector<VaultColumns::Filing> filings;
-  filings.reserve(old.filings().size());
+  size_t most = old.filings().size();
+  for (const auto& batch : batches) most += batch.size();
+  filings.reserve(most);
   for (const auto& [key, slot] : old.filings()) {
     if (new_slots[slot] != kGone) filings.push_back({key, new_slots[slot]});
   }
@@ -201,9 +203,12 @@ bool Snapshot::Outgrows(size_t more) const {
   constexpr size_t kLeast = 256;
   // Keys that no note has any more stay in the overlay, so one busy note fills it too.
   constexpr size_t kKeysPerNote = 16;
+  // A new process goes through each state since the columns, however few notes those were of.
+  constexpr size_t kStatesPerNote = 4;
   const Overlay& overlay = data_->overlay;
-  return std::max(overlay.notes.size() + more, overlay.keys.size() / kKeysPerNote) >
-         std::max(kLeast, vault_columns().size() / kShare);
+  const auto states = static_cast<size_t>(head().last_state - vault_columns().head().last_state);
+  return std::max({overlay.notes.size() + more, overlay.keys.size() / kKeysPerNote,
+                   states / kStatesPerNote}) > std::max(kLeast, vault_columns().size() / kShare);
 }
 
 Snapshot Snapshot::Rebuilt(const Head& head, std::shared_ptr<const Catalog> catalog,
