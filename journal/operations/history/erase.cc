@@ -82,9 +82,9 @@ class Eraser {
 
   // Gives the revision.
   CommitId Run(const Json& actor) {
+    // Even one that has no state of the note may have its text, from a look that was killed.
     for (size_t i = 0; i < set_aside_.size(); ++i) {
       Store& store = *set_aside_[i];
-      if (traces_[i + 1].states.empty()) continue;
       store.Write(Store::Sync::kNow, [&] { Purge(store, traces_[i + 1].states, path_, ""); });
       ScrubStore(store, patience_);
     }

@@ -2,12 +2,13 @@
 
 import json
 import random
+import shutil
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import connect
+from support import connect, put_in_git
 from support.store import closed_store, holds, inside, let_expire
 from support.system import needs
 
@@ -173,3 +174,18 @@ def test_sparse_columns_cost_what_they_hold(vault):
     assert json.loads(answer)["rows"] == notes
     assert peak < 60 * MB
     assert closed_store(vault).with_name("cache").stat().st_size < notes * keys
+
+
+@needs("git")
+def test_erase_note_finds_what_a_killed_look_left_in_a_store_that_was_set_aside(vault, control):
+    vault.write("A secret.md", "zyxwvut")
+    put_in_git(vault)
+    fill(vault, "first")
+    kill_halfway(vault, control)
+    shutil.rmtree(vault / "Long")
+    (vault / "A secret.md").unlink()
+    db = vault.connect()
+    aside = db.value("""SELECT import_git_history('{"replace": true}') ->> 'old_store'""")
+    assert holds(aside, "zyxwvut")
+    db.rows("SELECT erase_note('A secret.md')")
+    assert not holds(aside, "zyxwvut")
