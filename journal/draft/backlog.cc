@@ -61,20 +61,32 @@ void Backlog::PutOff(NoteId note, Rewrite rewrite) {
   if (most_bytes > lag.room) throw BacklogInTheWay();
   lag.room -= most_bytes;
   if (rewrite.link.target.empty()) {
-    names_.Set(static_cast<uint32_t>(LookupDigest(LinkName(rewrite.target), 0)), true);
+    AddName(lag, static_cast<uint32_t>(LookupDigest(LinkName(rewrite.target), 0)));
   } else {
-    names_.Set(KeyOfName(rewrite.link.target), true);
-    names_.Set(KeyOfName(rewrite.target), true);
+    AddName(lag, KeyOfName(rewrite.link.target));
+    AddName(lag, KeyOfName(rewrite.target));
   }
   lag.rewrites.Set(static_cast<uint32_t>(lag.rewrites.size()), std::move(rewrite));
+}
+
+void Backlog::PutOffRemoval(NoteId note, const NoteRef& file) {
+  Lag& lag = lagging_[note];
+  if (lag.removals.size() >= lag.holder->list.removals) throw BacklogInTheWay();
+  lag.removals.Set(file.id(), true);
+  AddName(lag, KeyOfName(file.path()));
+}
+
+void Backlog::AddName(Lag& lag, uint32_t name) {
+  lag.names.Set(name, true);
+  names_.Set(name, true);
 }
 
 void Backlog::RequireCurrent(NoteId note) const {
   if (Find(note) != nullptr) throw BacklogInTheWay();
 }
 
-void Backlog::RequireUnnamed(std::string_view path) const {
-  if (names_.Find(KeyOfName(path)) != nullptr) throw BacklogInTheWay();
+void Backlog::RequireUnnamedBy(NoteId note, std::string_view path) const {
+  if (lagging_.Find(note)->names.Find(KeyOfName(path)) != nullptr) throw BacklogInTheWay();
 }
 
 void Backlog::RequireUnaffected(const Snapshot& now, const Change& change) const {
@@ -86,7 +98,7 @@ void Backlog::RequireUnaffected(const Snapshot& now, const Change& change) const
   if (same_table && was->path() == is->path()) return;
   for (const auto& file : {was, is}) {
     if (!file) continue;
-    RequireUnnamed(file->path());
+    if (names_.Find(KeyOfName(file->path())) != nullptr) throw BacklogInTheWay();
     // The rules of a row ask where its links lead.
     if (same_table && file->table() != kNoTable) continue;
     for (const NoteRef& holder : now.LinkingTo(NoteNameOf(file->path()))) {

@@ -35,18 +35,17 @@ class Mirror {
   }
 
   void Unlink(NoteId row, const Hop& side, NoteId target) {
-    edits_.backlog().RequireCurrent(row);
-    Json links = Json::array();
-    bool found = false;
-    graph_.ForEachLink(*edits_.now().Find(row), side.column,
-                       [&](std::string_view link, const std::optional<NoteRef>& file) {
-                         if (file && file->id() == target) {
-                           found = true;
-                         } else {
-                           links.push_back(link);
-                         }
-                       });
-    if (found) Write(row, side, links);
+    const Column& column = ColumnAt(side);
+    if (edits_.backlog().Find(row) != nullptr) {
+      return PutOffRemoval(edits_, row, column, *edits_.now().Find(target));
+    }
+    const NoteRef from = *edits_.now().Find(row);
+    const std::vector<NoteId> named = graph_.Targets(from, side.column);
+    if (!std::ranges::binary_search(named, target)) return;
+    Write(row, side,
+          LinksThatStay(graph_, from, side.column, [&](NoteId file) { return file == target; }));
+    // The last to leave does not wait, since the list may be required.
+    if (named.size() > 2) LetLag(edits_, row, column.name, {.removals = named.size() - 2});
   }
 
   void Link(NoteId row, const Hop& side, NoteId target) {
@@ -72,7 +71,7 @@ class Mirror {
     }
     links.push_back(new_link());
     Write(row, side, links);
-    LetLag(edits_, row, column.name, /*appends=*/true);
+    LetLag(edits_, row, column.name, {.appends = true});
   }
 
   static Hop OtherSide(const Hop& side) { return {ColumnAt(side).ref, *ColumnAt(side).inverse}; }

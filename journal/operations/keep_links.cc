@@ -90,7 +90,7 @@ void KeepLinks(Edits& edits, const Snapshot& before, std::span<const NoteId> pla
         std::ranges::find_if(links, [&](const Link& link) { return retarget(link).has_value(); });
     if (first == links.end()) continue;
     RewriteLinks(edits, holder, retarget);
-    if (!is_placed) LetLag(edits, id, first->property, /*appends=*/false);
+    if (!is_placed) LetLag(edits, id, first->property);
   }
   FollowMovesInFilters(edits, before, after, placed);
 }

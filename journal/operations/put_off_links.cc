@@ -64,15 +64,22 @@ void RetargetAll(Edits& edits, NoteId note, const std::vector<Backlog::Rewrite>&
                }));
 }
 
-void AppendAll(Edits& edits, NoteId note, const std::string& property,
-               const std::vector<Backlog::Rewrite>& rewrites) {
+// The list gains items or loses some, and never both, since one could take the other's place.
+void ChangeList(Edits& edits, const Backlog& backlog, NoteId note,
+                const std::vector<Backlog::Rewrite>& rewrites) {
+  const auto is_new = [](const Backlog::Rewrite& each) { return each.link.target.empty(); };
+  const SharedMap<bool>& removals = backlog.RemovalsOf(note);
+  if (removals.empty() && std::ranges::none_of(rewrites, is_new)) return;
   const NoteRef row = edits.now().Find(note).value();
   const Table& table = *edits.now().TableOf(row);
-  const size_t index = table.GetColumn(property);
+  const size_t index = table.GetColumn(backlog.Find(note)->property);
   const Column& column = table.columns[index];
-  Json links = ValueToJson(column.type, row.cell(index));
-  for (const auto& [link, target] : rewrites) {
-    if (link.target.empty()) links.push_back(target);
+  LinkGraph graph(edits.now());
+  const auto leaves = [&](NoteId file) { return removals.Find(file) != nullptr; };
+  Json links = removals.empty() ? ValueToJson(column.type, row.cell(index))
+                                : LinksThatStay(graph, row, index, leaves);
+  for (const Backlog::Rewrite& rewrite : rewrites) {
+    if (is_new(rewrite)) links.push_back(rewrite.target);
   }
   const Value value = Converted(column, ValueFromJson(column.type, links));
   std::vector<std::optional<Cell>> cells(table.columns.size());
@@ -82,7 +89,7 @@ void AppendAll(Edits& edits, NoteId note, const std::string& property,
 
 }  // namespace
 
-void LetLag(Edits& edits, NoteId note, const std::string& property, bool appends) {
+void LetLag(Edits& edits, NoteId note, const std::string& property, Backlog::ListChanges list) {
   constexpr size_t kLeastLinkBytes = 512;
   const Snapshot& now = edits.now();
   const NoteRef holder = now.Find(note).value();
@@ -96,7 +103,9 @@ void LetLag(Edits& edits, NoteId note, const std::string& property, bool appends
       (table != nullptr && !HasPlainLinks(now, *table, property))) {
     return;
   }
-  edits.LetLag({holder, property, appends});
+  // An item may be what an alias stands for, and then it cannot simply go.
+  if (list.removals > 0 && now.Front(holder).find('*') != std::string::npos) return;
+  edits.LetLag({holder, property, list});
 }
 
 void PutOffRetarget(Edits& edits, NoteId holder, const Link& link, std::string target) {
@@ -111,13 +120,29 @@ void PutOffRetarget(Edits& edits, NoteId holder, const Link& link, std::string t
 void PutOffAppend(Edits& edits, NoteId holder, const Column& list, const NoteRef& file,
                   std::string link) {
   Backlog& backlog = edits.backlog();
-  backlog.RequireUnnamed(file.path());
+  backlog.RequireUnnamedBy(holder, file.path());
   const Backlog::Holder& lagging = *backlog.Find(holder);
-  if (!lagging.appends || lagging.property != list.name ||
+  if (!lagging.list.appends || lagging.property != list.name ||
       !backlog.LinksOf(holder, LookupDigest(NoteNameOf(file.path()), 0)).empty()) {
     throw BacklogInTheWay();
   }
   backlog.PutOff(holder, {{.property = list.name}, std::move(link)});
+}
+
+void PutOffRemoval(Edits& edits, NoteId holder, const Column& list, const NoteRef& file) {
+  Backlog& backlog = edits.backlog();
+  backlog.RequireUnnamedBy(holder, file.path());
+  if (backlog.Find(holder)->property != list.name) throw BacklogInTheWay();
+  backlog.PutOffRemoval(holder, file);
+}
+
+Json LinksThatStay(LinkGraph& graph, const NoteRef& row, size_t column,
+                   const std::function<bool(NoteId)>& leaves) {
+  Json links = Json::array();
+  graph.ForEachLink(row, column, [&](std::string_view link, const std::optional<NoteRef>& file) {
+    if (!file || !leaves(file->id())) links.push_back(link);
+  });
+  return links;
 }
 
 void ClearBacklog(Edits& edits) {
@@ -125,10 +150,7 @@ void ClearBacklog(Edits& edits) {
   for (const NoteId note : backlog.notes()) {
     const std::vector<Backlog::Rewrite> rewrites = backlog.RewritesOf(note);
     RetargetAll(edits, note, rewrites);
-    const auto is_new = [](const Backlog::Rewrite& each) { return each.link.target.empty(); };
-    if (std::ranges::any_of(rewrites, is_new)) {
-      AppendAll(edits, note, backlog.Find(note)->property, rewrites);
-    }
+    ChangeList(edits, backlog, note, rewrites);
   }
 }
 

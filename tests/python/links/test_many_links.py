@@ -98,10 +98,43 @@ def test_answers_refusals_and_bytes_are_those_of_rewriting_at_once(make_vault, s
     assert "New" in lazy.read("Teams/Red.md")
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_leave_a_long_list_as_if_it_were_rewritten_at_once(make_vault, seed):
+    rng = random.Random(seed)
+    lazy, eager = make_vault("lazy"), make_vault("eager")
+    ours, theirs = fill(lazy), fill(eager)
+    names = list(PEOPLE)
+    statements = [("BEGIN",), ("SAVEPOINT s",)]
+    for name in rng.sample(PEOPLE, 30):
+        team = rng.choice([None, "[[Blue]]"])
+        statements.append(("UPDATE person SET team = ?, boss = NULL WHERE title = ?", team, name))
+        if rng.random() < 0.4:
+            statements.append(random_statement(rng, rng.choice([names, [name]])))
+    for statement in [*statements, ("COMMIT",)]:
+        assert outcome(ours, *statement) == outcome(theirs, *statement), statement
+        catch_up(theirs)
+    assert lazy.files() == eager.files()
+    assert "Person number" in lazy.read("Teams/Blue.md")
+
+
+def test_the_last_row_to_leave_a_required_list_is_refused_by_itself(vault):
+    db = fill(vault)
+    db.rows("DELETE FROM team WHERE title = 'Blue'")
+    db.rows("""SELECT alter_column('team', 'members', '{"required": true}')""")
+    db.rows("BEGIN")
+    db.rows("UPDATE OR IGNORE person SET team = NULL")
+    db.rows("COMMIT")
+    [last] = db.column("SELECT title FROM person WHERE team IS NOT NULL")
+    assert vault.read("Teams/Red.md") == (
+        f'---\r\ntitle: Red\r\nmembers:\r\n  - "[[{last}]]" # joined\r\n---\r\nGo\r\n'
+    )
+
+
 @pytest.mark.parametrize(
     "update",
     [
         "UPDATE person SET title = title || ' jr' WHERE",
+        "UPDATE person SET team = '[[Blue]]', boss = NULL WHERE",
         "UPDATE list_notes SET path = 'People/Old/' || name || '.md' WHERE",
         "UPDATE person SET title = title || iif(title LIKE '%7', ' (it''s $)', '!') WHERE",
     ],
