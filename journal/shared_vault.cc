@@ -1,7 +1,6 @@
 #include "journal/shared_vault.h"
 
 #include <map>
-#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -110,11 +109,7 @@ void SharedVault::Deliver() {
   if (delivery_) {
     delivery_->Wake();
   } else if (threads_) {
-    delivery_ = std::make_unique<Delivery>(engine_, [] {
-      // Exit handlers run in reverse, and the TLS library may have registered one since ours.
-      static std::once_flag once;
-      std::call_once(once, [] { env().OnExit([] { registry().AtExit(); }); });
-    });
+    delivery_ = std::make_unique<Delivery>(engine_);
   }
 }
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <condition_variable>
 #include <cstddef>
 #include <optional>
 #include <tuple>
 #include <utility>
 
 #include "base/mutex.h"
+#include "base/wake_flag.h"
 #include "platform/env.h"
 #include "platform/fork.h"
 #include "platform/parallel.h"
@@ -21,7 +21,7 @@ class SweepingWatcher final : public Watcher {
  public:
   ~SweepingWatcher() override {
     // It would wait for a thread that the child does not have.
-    if (process_.inherited()) std::ignore = wakes_.release();
+    if (process_.inherited()) std::ignore = woken_.release();
   }
 
   // A sweep lasts from here to the next Drain.
@@ -44,17 +44,11 @@ class SweepingWatcher final : public Watcher {
   }
 
   bool Wait(std::chrono::milliseconds timeout) override {
-    MutexLock lock(mutex_);
-    lock.WaitFor(*wakes_, timeout, [this]() REQUIRES(mutex_) { return woken_; });
-    woken_ = false;
+    woken_->Wait(timeout);
     return false;
   }
 
-  void Wake() override {
-    const MutexLock lock(mutex_);
-    woken_ = true;
-    wakes_->notify_all();
-  }
+  void Wake() override { woken_->Raise(); }
 
   // Sweeps get under a hundredth of a core. A vault so large that edits would then wait for over
   // four seconds gets up to a twentieth.
@@ -80,9 +74,8 @@ class SweepingWatcher final : public Watcher {
   // Tests set this, so that no sweep falls between two edits that they mean as one.
   const bool held_ = !env().Variable("DATANOTES_TEST_HOLD_SWEEPS").empty();
   const ProcessMark process_;
+  std::unique_ptr<WakeFlag> woken_ = std::make_unique<WakeFlag>();
   Mutex mutex_;
-  std::unique_ptr<std::condition_variable> wakes_ = std::make_unique<std::condition_variable>();
-  bool woken_ GUARDED_BY(mutex_) = false;
   std::optional<Clock::time_point> sweep_began_ GUARDED_BY(mutex_);
   std::array<Clock::duration, 4> spans_ GUARDED_BY(mutex_){};  // Of the latest sweeps.
   size_t sweeps_ GUARDED_BY(mutex_) = 0;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <exception>
 #include <optional>
 #include <system_error>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "base/mutex.h"
+#include "base/wake_flag.h"
 #include "journal/feed/courier.h"
 #include "journal/store/webhooks.h"
 #include "platform/env.h"
@@ -31,10 +31,9 @@ constexpr std::chrono::milliseconds kLookWhileClosing(2);
 class Delivery::Bell {
  public:
   void Ring() {
+    rung_.Raise();
     const MutexLock lock(mutex_);
-    rung_ = true;
     if (waiting_in_ != nullptr) waiting_in_->Wake();
-    sleeper_.notify_one();
   }
 
   void Close() {
@@ -45,32 +44,29 @@ class Delivery::Bell {
   bool closing() const { return closing_; }
 
   void Wait(std::chrono::milliseconds longest, HttpClient* http) {
+    if (http == nullptr) return rung_.Wait(longest);
     MutexLock lock(mutex_);
-    if (http == nullptr) {
-      lock.WaitFor(sleeper_, longest, [this]() REQUIRES(mutex_) { return rung_; });
-    } else if (!rung_) {
-      waiting_in_ = http;
-      lock.Unlock();
-      http->Wait(longest);
-      lock.Relock();
-      waiting_in_ = nullptr;
-    }
-    rung_ = false;
+    if (rung_.Lower()) return;
+    waiting_in_ = http;
+    lock.Unlock();
+    http->Wait(longest);
+    lock.Relock();
+    waiting_in_ = nullptr;
+    rung_.Lower();
   }
 
  private:
+  WakeFlag rung_;
   Mutex mutex_;
-  std::condition_variable sleeper_;
   HttpClient* waiting_in_ GUARDED_BY(mutex_) = nullptr;
-  bool rung_ GUARDED_BY(mutex_) = false;
   std::atomic<bool> closing_ = false;
 };
 
 // The thread's work. It alone uses the network, so no other thread can meet a SIGPIPE.
 class Delivery::Worker {
  public:
-  Worker(std::shared_ptr<Engine> engine, std::shared_ptr<Bell> bell, void (*on_network)())
-      : engine_(std::move(engine)), bell_(std::move(bell)), on_network_(on_network) {}
+  Worker(std::shared_ptr<Engine> engine, std::shared_ptr<Bell> bell)
+      : engine_(std::move(engine)), bell_(std::move(bell)) {}
 
   void Run() noexcept {
     while (!bell_->closing()) {
@@ -110,7 +106,6 @@ class Delivery::Worker {
     auto lock = FileLock::Take(engine_->home().delivery_lock, std::chrono::milliseconds::zero());
     if (!lock) return false;
     courier_.emplace(std::move(*lock));
-    on_network_();
     return true;
   }
 
@@ -142,18 +137,15 @@ class Delivery::Worker {
 
   std::shared_ptr<Engine> engine_;
   std::shared_ptr<Bell> bell_;
-  void (*on_network_)();
   std::vector<Webhook> webhooks_;
   std::optional<Courier> courier_;  // While this process is the one that delivers.
   std::shared_ptr<void> subscription_;
 };
 
-Delivery::Delivery(std::shared_ptr<Engine> engine, void (*on_network)())
-    : bell_(std::make_shared<Bell>()) {
+Delivery::Delivery(std::shared_ptr<Engine> engine) : bell_(std::make_shared<Bell>()) {
   try {
-    thread_ = env().StartThread([engine = std::move(engine), bell = bell_, on_network] {
-      Worker(engine, bell, on_network).Run();
-    });
+    thread_ = env().StartThread(
+        [engine = std::move(engine), bell = bell_] { Worker(engine, bell).Run(); });
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the next process delivers.
   }
 }

@@ -13,8 +13,7 @@ namespace datanotes {
 // no webhook it does not open the network, and with no usable store it does nothing. Thread-safe.
 class Delivery {
  public:
-  // Its thread calls `on_network` whenever it has opened the network, and before it sends.
-  Delivery(std::shared_ptr<Engine> engine, void (*on_network)());
+  explicit Delivery(std::shared_ptr<Engine> engine);
   // Stops.
   ~Delivery();
   Delivery(const Delivery&) = delete;

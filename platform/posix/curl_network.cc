@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <new>
 #include <optional>
 #include <string_view>
@@ -12,6 +13,7 @@
 
 #include "base/error.h"
 #include "platform/env.h"
+#include "platform/exit_handlers.h"
 #include "platform/network.h"
 #include "platform/posix/dialect.h"
 #include "platform/posix/doorbell.h"
@@ -49,7 +51,10 @@ CURLcode StartLibcurl() {
   if (void* start = FindBesideLibcurl("OPENSSL_init_crypto")) {
     reinterpret_cast<int (*)(uint64_t, const void*)>(start)(kOpenSslInitNoAtexit, nullptr);
   }
-  return LIBCURL(curl_global_init)(CURL_GLOBAL_DEFAULT);
+  const CURLcode started = LIBCURL(curl_global_init)(CURL_GLOBAL_DEFAULT);
+  // Exit handlers run in reverse, and another TLS library may have registered one since ours.
+  std::atexit(RunExitHandlers);
+  return started;
 }
 
 // The host's child processes must not keep a connection open.

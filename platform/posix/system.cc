@@ -18,6 +18,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "platform/env.h"
+#include "platform/exit_handlers.h"
 #include "platform/posix/dialect.h"
 #include "platform/posix/status.h"
 
@@ -114,7 +115,10 @@ void Env::OnFork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   pthread_atfork(before, in_parent, in_child);
 }
 
-void Env::OnExit(void (*handler)()) { std::atexit(handler); }
+void Env::OnExit(void (*handler)()) {
+  AddExitHandler(handler);
+  std::atexit(RunExitHandlers);
+}
 
 void Env::FillRandom(std::span<uint8_t> bytes) {
   if (const auto error = ErrorOfCall(getentropy(bytes.data(), bytes.size()))) {

@@ -4,13 +4,13 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <condition_variable>
 #include <optional>
 #include <set>
 #include <utility>
 
 #include "base/error.h"
 #include "base/mutex.h"
+#include "base/wake_flag.h"
 #include "platform/env.h"
 #include "platform/network.h"
 #include "platform/windows/api.h"
@@ -60,26 +60,6 @@ Internet OwnInternet(HINTERNET handle) {
   return {handle, WinHttpCloseHandle};
 }
 
-class Alarm {
- public:
-  void Ring() {
-    const MutexLock lock(mutex_);
-    rung_ = true;
-    sleeper_.notify_one();
-  }
-
-  void Wait(std::chrono::milliseconds longest) {
-    MutexLock lock(mutex_);
-    lock.WaitFor(sleeper_, longest, [this]() REQUIRES(mutex_) { return rung_; });
-    rung_ = false;
-  }
-
- private:
-  Mutex mutex_;
-  std::condition_variable sleeper_;
-  bool rung_ GUARDED_BY(mutex_) = false;
-};
-
 // All that WinHTTP may touch until it lets go of a request, which can be long after we have.
 struct RequestContext {
   struct Step {
@@ -87,7 +67,7 @@ struct RequestContext {
     DWORD amount = 0;  // The bytes that were read, or the error.
   };
 
-  std::shared_ptr<Alarm> alarm;
+  std::shared_ptr<WakeFlag> woken;
   std::string body;
   std::array<char, size_t{16} << 10> answer{};
   Mutex mutex;
@@ -107,7 +87,7 @@ void CALLBACK HearWinHttp(HINTERNET /*handle*/, DWORD_PTR address, DWORD status,
   const MutexLock lock(context->mutex);
   context->step = {.ended = status,
                    .amount = failed ? static_cast<WINHTTP_ASYNC_RESULT*>(detail)->dwError : size};
-  context->alarm->Ring();
+  context->woken->Raise();
 }
 
 Internet OpenSession(DWORD access) {
@@ -124,11 +104,11 @@ class WinHttpTransfer final : public Transfer {
  public:
   using Living = std::set<WinHttpTransfer*>;
 
-  WinHttpTransfer(HINTERNET session, Post post, std::shared_ptr<Alarm> alarm, Living& living)
+  WinHttpTransfer(HINTERNET session, Post post, std::shared_ptr<WakeFlag> woken, Living& living)
       : living_(living) {
     Open(session, Widen(post.address).value_or(L""));
     auto context = std::make_unique<RequestContext>();
-    context->alarm = std::move(alarm);
+    context->woken = std::move(woken);
     context->body = std::move(post.body);
     Set(WINHTTP_OPTION_CONTEXT_VALUE, reinterpret_cast<DWORD_PTR>(context.get()));
     context_ = context.release();
@@ -236,18 +216,18 @@ class WinHttpNetwork final : public Network {
       session = OpenSession(post.direct ? WINHTTP_ACCESS_TYPE_NO_PROXY
                                         : WINHTTP_ACCESS_TYPE_AUTOMATIC_PROXY);
     }
-    return std::make_unique<WinHttpTransfer>(session.get(), std::move(post), alarm_, living_);
+    return std::make_unique<WinHttpTransfer>(session.get(), std::move(post), woken_, living_);
   }
 
   void Advance() override {
     for (WinHttpTransfer* transfer : living_) transfer->Advance();
   }
 
-  void Wait(std::chrono::milliseconds longest) noexcept override { alarm_->Wait(longest); }
-  void Wake() override { alarm_->Ring(); }
+  void Wait(std::chrono::milliseconds longest) noexcept override { woken_->Wait(longest); }
+  void Wake() override { woken_->Raise(); }
 
  private:
-  std::shared_ptr<Alarm> alarm_ = std::make_shared<Alarm>();
+  std::shared_ptr<WakeFlag> woken_ = std::make_shared<WakeFlag>();
   Internet direct_{nullptr, WinHttpCloseHandle};
   Internet proxied_{nullptr, WinHttpCloseHandle};
   WinHttpTransfer::Living living_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -14,6 +13,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "platform/env.h"
+#include "platform/exit_handlers.h"
 #include "platform/windows/api.h"
 #include "platform/windows/descriptor.h"
 #include "platform/windows/errors.h"
@@ -37,19 +37,9 @@ bool PinLibrary() noexcept {
 }
 [[maybe_unused]] const bool kPinned = PinLibrary();
 
-struct ExitHandler {
-  void (*run)();
-  ExitHandler* earlier;
-};
-std::atomic<ExitHandler*> last_exit_handler = nullptr;
-
-void RunLastExitHandler() {
+void RunExitHandlersInTime() {
   // By then the other threads have been killed, with whatever mutexes they held.
-  if (RtlDllShutdownInProgress() != FALSE) return;
-  ExitHandler* handler = last_exit_handler;
-  while (!last_exit_handler.compare_exchange_weak(handler, handler->earlier)) {
-  }
-  handler->run();
+  if (RtlDllShutdownInProgress() == FALSE) RunExitHandlers();
 }
 
 std::wstring ProfileFolder() {
@@ -88,10 +78,8 @@ void Env::OnFork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_c
 
 // A library's own atexit would run it too late, so it joins those of the host's C library.
 void Env::OnExit(void (*handler)()) {
-  auto* added = new ExitHandler{handler, last_exit_handler};
-  while (!last_exit_handler.compare_exchange_weak(added->earlier, added)) {
-  }
-  _crt_atexit(RunLastExitHandler);
+  AddExitHandler(handler);
+  _crt_atexit(RunExitHandlersInTime);
 }
 
 void Env::FillRandom(std::span<uint8_t> bytes) {
