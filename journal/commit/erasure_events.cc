@@ -6,19 +6,16 @@
 #include <utility>
 
 #include "base/json.h"
+#include "journal/commit/transition.h"
 #include "journal/snapshot/record.h"
-#include "vault/schema/reading.h"
 
 namespace datanotes {
 namespace {
 
 // Empty if the state has none, or has had no event.
 std::string IdInFeed(const Snapshot& snapshot, const State& state) {
-  if (state.table == kNoTable) {
-    const bool is_told =
-        state.kind == NoteKind::kNote && ArchiveOf(snapshot.schema(), state.path) == nullptr;
-    return is_told ? DerivedId(state.origin, state.path) : "";
-  }
+  if (!HasEvents(snapshot.schema(), state.kind, state.table, state.path)) return {};
+  if (state.table == kNoTable) return DerivedId(state.origin, state.path);
   const Table* table = snapshot.catalog().Find(state.table);
   if (table == nullptr || state.is_hole()) return {};
   const Record row = LoadFront(snapshot.catalog(), snapshot.store(), state,

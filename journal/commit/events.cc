@@ -40,17 +40,13 @@ StateId LastGoodState(Store& store, StateId unreadable, TableId table) {
   return state && state->table == table ? state->id : 0;
 }
 
-// The table among whose events a note is told of, which for a plain note is kNoTable. Other files
-// have no events, and nor has an archived row.
+// The table among whose events a note is told of, which for a plain note is kNoTable.
 std::optional<TableId> TableInFeed(const Transition& transition,
                                    const std::optional<NoteRef>& note) {
-  if (!note || note->kind() != NoteKind::kNote) return std::nullopt;
-  const auto archives = [&](const Snapshot& snapshot) {
-    return ArchiveOf(snapshot.schema(), note->path()) != nullptr;
+  const auto is_told = [&](const Snapshot& snapshot) {
+    return HasEvents(snapshot.schema(), note->kind(), note->table(), note->path());
   };
-  if (note->table() == kNoTable && (archives(transition.before) || archives(transition.after))) {
-    return std::nullopt;
-  }
+  if (!note || !is_told(transition.before) || !is_told(transition.after)) return std::nullopt;
   return note->table();
 }
 
@@ -88,6 +84,10 @@ void AddNoteEvents(const Transition& transition, const Transition::Note& note,
 }
 
 }  // namespace
+
+bool HasEvents(const Schema& schema, NoteKind kind, TableId table, std::string_view path) {
+  return kind == NoteKind::kNote && (table != kNoTable || ArchiveOf(schema, path) == nullptr);
+}
 
 void AddEvents(const Transition& transition, LogEntry& entry) {
   if (transition.is_import()) return;

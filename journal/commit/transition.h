@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "journal/rules/reach.h"
@@ -37,6 +38,9 @@ struct Transition {
 // Adds a version of each table that changed and keeps history, and ends the history of those that
 // have stopped keeping one.
 void AddVersions(const Transition& transition, LogEntry& entry);
+
+// Whether the feed tells of such a file. Only a note has events, and an archived row has none.
+bool HasEvents(const Schema& schema, NoteKind kind, TableId table, std::string_view path);
 
 // Adds the commit's events to the feed, once it has its versions.
 void AddEvents(const Transition& transition, LogEntry& entry);
