@@ -219,12 +219,13 @@ void Database::Commit() noexcept {
     ++commit_count_;
     // Not the recorded state, which may hold a hand edit that an unfinished SELECT has not seen.
     reads_.MoveTo(draft_->now);
+    const bool changes_webhooks = !draft_->webhook_changes.empty();
+    draft_.reset();  // Makes room for the new snapshot.
     try {
       const Recorded recorded = vault_->engine().Finish(std::move(prepared_));
       RememberMigration(recorded.migration_id);
       last_commit_.update(DescribeRecorded(recorded));
-      if (!draft_->webhook_changes.empty()) Deliver();
-      draft_.reset();
+      if (changes_webhooks) Deliver();
       Retain(recorded.snapshot);
     } catch (const std::exception&) {
       migrations_.clear();  // So that undo() takes no earlier one for the last.
