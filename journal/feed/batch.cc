@@ -5,18 +5,22 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
+#include "journal/feed/carried_event.h"
 #include "journal/feed/headers.h"
 #include "journal/feed/reader.h"
 #include "journal/feed/url.h"
+#include "platform/parallel.h"
 
 namespace datanotes {
 namespace {
 
-constexpr int kBatchEvents = 100;
+constexpr size_t kBatchEvents = 100;
 constexpr int64_t kBatchLookAhead = 1000;
 // A batch is closed once it is this long, since many servers refuse a body of over 1 MB.
 constexpr size_t kBatchBytes = size_t{512} << 10;
@@ -56,18 +60,27 @@ Post SignedPost(const Webhook& webhook, std::string body, int64_t last) {
 
 Batch NextBatch(const Snapshot& snapshot, const Webhook& webhook, int64_t head) {
   FeedReader reader(snapshot, webhook.filters, webhook.as_of, webhook.cursor, head);
-  std::string events;
-  int64_t last = 0;
-  for (int count = 0; count < kBatchEvents && events.size() < kBatchBytes; ++count) {
-    if (!reader.Next(kBatchLookAhead)) break;
-    if (count > 0) events += ',';
-    events += Dump(reader.event());
-    last = reader.position();
+  std::vector<LoadedEvent> events;
+  for (size_t bytes = 0;
+       events.size() < kBatchEvents && bytes < kBatchBytes && reader.Next(kBatchLookAhead);) {
+    bytes += events.emplace_back(reader.TakeEvent()).text_bytes();
   }
   if (events.empty()) return {.cursor = reader.position()};
-  std::string body =
-      fmt::format(R"({{"webhook":"{}","events":[{}],"last":{}}})", webhook.id, events, last);
-  return {.post = SignedPost(webhook, std::move(body), last), .cursor = reader.position()};
+
+  // Parsing their notes is most of the work.
+  constexpr size_t kEventsPerTurn = 16;
+  std::vector<std::string> texts(events.size());
+  ParallelFor("sending events", events.size(), kEventsPerTurn,
+              [&](size_t i) { texts[i] = Dump(RenderAnyEvent(events[i])); });
+  size_t count = 0;
+  for (size_t bytes = 0; count < texts.size() && bytes < kBatchBytes; ++count) {
+    bytes += texts[count].size();
+  }
+  const int64_t last = events[count - 1].seq;
+  std::string body = fmt::format(R"({{"webhook":"{}","events":[{}],"last":{}}})", webhook.id,
+                                 fmt::join(std::span(texts).first(count), ","), last);
+  return {.post = SignedPost(webhook, std::move(body), last),
+          .cursor = count < events.size() ? last : reader.position()};
 }
 
 }  // namespace datanotes

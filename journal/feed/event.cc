@@ -125,6 +125,12 @@ const Catalog& LoadedEvent::row_catalog() const {
   return kind == EventKind::kDelete ? *catalog_before : *catalog_after;
 }
 
+size_t LoadedEvent::text_bytes() const {
+  const auto* text = body ? body->get_ptr<const std::string*>() : nullptr;
+  return (old_side ? old_side->front.size() : 0) + (new_side ? new_side->front.size() : 0) +
+         (text != nullptr ? text->size() : 0);
+}
+
 EventKind ParseKind(std::string_view name) {
   const auto* found = std::find(kKindNames.begin(), kKindNames.end(), name);
   if (found == kKindNames.end()) {

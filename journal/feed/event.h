@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
@@ -45,6 +46,8 @@ struct LoadedEvent : Event {
   // The side that is the event's `row`, and the catalog of its time. Null if it has no row.
   const EventSide* row_side() const;
   const Catalog& row_catalog() const;
+  // How much of its notes it holds.
+  size_t text_bytes() const;
 };
 
 // Throws, listing the kinds.

@@ -18,12 +18,6 @@ constexpr int64_t kFirstPage = 10;
 constexpr int64_t kLargestPage = 100;
 constexpr size_t kPageBytes = size_t{4} << 20;
 
-size_t BytesOfEvent(const LoadedEvent& event) {
-  const auto* body = event.body ? event.body->get_ptr<const std::string*>() : nullptr;
-  return (event.old_side ? event.old_side->front.size() : 0) +
-         (event.new_side ? event.new_side->front.size() : 0) + (body != nullptr ? body->size() : 0);
-}
-
 }  // namespace
 
 void RequirePosition(Store& store, int64_t since, int64_t head) {
@@ -100,7 +94,7 @@ void FeedReader::LoadPage() {
       if (tables.empty() && !selection.tables.empty()) continue;
     }
     const LoadedEvent& loaded = page_.emplace_back(Load(std::move(event), std::move(tables)));
-    bytes += BytesOfEvent(loaded);
+    bytes += loaded.text_bytes();
   }
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "base/json.h"
 #include "journal/feed/event.h"
@@ -31,6 +32,8 @@ class FeedReader {
   // The present event, or at the end the last one that was passed over.
   int64_t position() const { return position_; }
   const Json& event();
+  // In place of that, for whoever renders it later, with RenderAnyEvent.
+  LoadedEvent TakeEvent() { return std::move(current_); }
 
   // Any event that is kept, whatever the filter says. Call it inside Store::Read.
   LoadedEvent Load(Event event);

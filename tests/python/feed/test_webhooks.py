@@ -159,6 +159,17 @@ def test_a_backlog_goes_out_in_order_in_batches_of_100(films, serve):
     assert all(request.is_signed_by(hook["secret"]) for request in receiver.requests)
 
 
+@pytest.mark.parametrize("mark", ["x", '"'], ids=["plain", "twice_as_long_in_json"])
+def test_a_batch_is_closed_by_the_event_that_passes_512_kb(films, serve, mark):
+    receiver = serve()
+    rows = [(str(number), mark * 150_000) for number in range(6)]
+    films.executemany("INSERT INTO film(title, body) VALUES (?, ?)", rows)
+    create(films, receiver.url, since=1, bodies=True)
+    wait_until_delivered(films)
+    batches = {"x": [[2, 3, 4, 5], [6, 7]], '"': [[2, 3], [4, 5], [6, 7]]}
+    assert [request.seqs for request in receiver.requests] == batches[mark]
+
+
 def test_filters_pass_over_events_and_follow_renames(films, serve):
     receiver = serve()
     filters = {"kinds": ["update"], "columns": ["rating"], "where": {"rating": {"gte": 4}}}
