@@ -6,15 +6,18 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "journal/import/commit_reader.h"
 #include "journal/import/erased_paths.h"
 #include "journal/import/handover.h"
 #include "journal/import/replay.h"
 #include "journal/snapshot/cache.h"
 #include "journal/store/log.h"
 #include "journal/store/migrations.h"
+#include "journal/store/succession.h"
 #include "platform/env.h"
 #include "platform/test_control.h"
 
@@ -102,9 +105,11 @@ Json ImportGitHistory(Engine& engine, const ImportOptions& options) {
   const PastMetastores metastores(branch, start.schema());
   const ErasedPaths erased(start.store(), branch);
   Replay replay(start.store().MakeScratch());
+  Store& heir = replay.snapshot().store();
+  const std::vector<std::string> indexes = DropNoteIndexes(heir);
   size_t erased_texts = 0;
-  GitLog log(branch, {"."}, IsReadAtImport);
-  while (auto commit = log.Next()) {
+  for (CommitReader reader(branch, metastores);
+       auto commit = reader.Next(replay.snapshot().shared_catalog());) {
     const size_t place = commit->place;
     Report("importing git's commits", place, branch.commits.size());
     erased_texts += erased.Censor(*commit);
@@ -115,9 +120,9 @@ Json ImportGitHistory(Engine& engine, const ImportOptions& options) {
          "no commit of git's touches '{}', so there is nothing to import; commit the vault first",
          branch.folder);
   }
+  RestoreNoteIndexes(heir, indexes);
   PausePoint("import_read");
 
-  Store& heir = replay.snapshot().store();
   const Instant earliest = FindCommit(heir, 1).value().at;
   const std::string history_id = HistoryId(heir);
   std::string aside;

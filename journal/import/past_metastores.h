@@ -18,6 +18,8 @@ class PastMetastores {
   struct File {
     std::string path;  // Both are empty for none.
     std::string text;
+
+    bool IsOf(const Schema& schema) const { return path == schema.path && text == schema.text; }
   };
 
   PastMetastores(const GitBranch& branch, const Schema& today);

@@ -64,19 +64,18 @@ bool IsSameFile(const NoteRef& known, const NoteHeader& header, std::string_view
 // Gathers what lies between a snapshot and the next state of its files, as one commit.
 class NextCommit {
  public:
-  NextCommit(const Snapshot& snapshot, const std::string& metastore_path,
-             const std::string& metastore_text)
+  NextCommit(const Snapshot& snapshot, const PastMetastores::File& metastore)
       : snapshot_(snapshot),
         edits_{.catalog = snapshot.shared_catalog(),
                .last_identity = snapshot.head().last_identity} {
-    if (metastore_path == snapshot.schema().path && metastore_text == snapshot.schema().text)
-      return;
-    edits_.catalog = snapshot.catalog().Next(ParseSchema(metastore_path, metastore_text), {}, [&] {
+    if (metastore.IsOf(snapshot.schema())) return;
+    edits_.catalog = snapshot.catalog().Next(ParseSchema(metastore.path, metastore.text), {}, [&] {
       return NextIdentity(edits_.last_identity, Author::kHand);
     });
   }
 
   const Catalog& catalog() const { return *edits_.catalog; }
+  const std::shared_ptr<const Catalog>& shared_catalog() const { return edits_.catalog; }
   bool empty() const {
     return edits_.written.empty() && departed_.empty() &&
            edits_.catalog == snapshot_.shared_catalog();
@@ -153,6 +152,17 @@ bool IsReadAtImport(const std::string& path) {
   return (IsNotePath(path) || LinkFileAt(path)) && IsSurveyed(path);
 }
 
+void IncomingCommit::ReadNotes(const std::shared_ptr<const Catalog>& through) {
+  const bool current = std::exchange(catalog, through) == through;
+  records.resize(changes.size());
+  const size_t batch = current ? changes.size() + 1 : kImportBatch;
+  ParallelFor("reading notes", changes.size(), batch, [&](size_t i) {
+    if (current && changes[i].type != FileType::kMissing) return;
+    if (records[i] && records[i]->text) changes[i].text = *records[i]->text;
+    records[i] = RecordOfChange(*through, changes[i]);
+  });
+}
+
 Replay::Replay(std::shared_ptr<Store> store) : snapshot_(std::move(store)) {}
 
 // The recorder raises a time that is no later than the last. One in the future would have it raise
@@ -166,18 +176,16 @@ Instant Replay::DateCommit(Instant claimed) {
   return std::max(unbelievable ? last : std::min(claimed, now), last + 1);
 }
 
-void Replay::Add(GitCommit commit, const std::string& id, const PastMetastores::File& metastore) {
+void Replay::Add(IncomingCommit commit, const std::string& id,
+                 const PastMetastores::File& metastore) {
   const Instant at = DateCommit(commit.at);
-  NextCommit next(snapshot_, metastore.path, metastore.text);
-  std::vector<GitChange>& changes = commit.changes;
-  std::vector<std::shared_ptr<Record>> records(changes.size());
-  ParallelFor("reading notes", changes.size(), kImportBatch,
-              [&](size_t i) { records[i] = RecordOfChange(next.catalog(), changes[i]); });
+  NextCommit next(snapshot_, metastore);
+  commit.ReadNotes(next.shared_catalog());
 
   std::unordered_set<std::string_view> filled;
-  for (size_t i = 0; i < changes.size(); ++i) {
-    const GitChange& change = changes[i];
-    const std::shared_ptr<Record>& record = records[i];
+  for (size_t i = 0; i < commit.changes.size(); ++i) {
+    const GitChange& change = commit.changes[i];
+    const std::shared_ptr<Record>& record = commit.records[i];
     if (record && !filled.insert(change.path).second) continue;  // Twice in a made-up tree.
     next.Put(change.path, record);
     if (change.type == FileType::kFolder && IsSurveyed(change.path)) ++counts_.submodules;
@@ -196,7 +204,7 @@ void Replay::Add(GitCommit commit, const std::string& id, const PastMetastores::
 }
 
 void Replay::Finish(const Snapshot& present, bool needed) {
-  NextCommit next(snapshot_, present.schema().path, present.schema().text);
+  NextCommit next(snapshot_, {present.schema().path, present.schema().text});
   for (const NoteRef& known : snapshot_.All()) {
     if (present.AtExactPath(known.path())) continue;
     next.Put(known.path(), nullptr);

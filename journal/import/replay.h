@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "journal/import/git_log.h"
 #include "journal/import/past_metastores.h"
@@ -12,6 +13,17 @@ namespace datanotes {
 
 // Whether a vault reads the file at `path`, and so needs its text.
 bool IsReadAtImport(const std::string& path);
+
+// A commit of git's on its way into the log.
+struct IncomingCommit : GitCommit {
+  // Turns the changes' texts into `records`. A second call redoes only what another catalog, or a
+  // change that has become a deletion, has outdated.
+  void ReadNotes(const std::shared_ptr<const Catalog>& through);
+
+  std::shared_ptr<const Catalog> catalog;  // Of the records; null until there are any.
+  std::vector<std::shared_ptr<Record>>
+      records;  // One for each change; null where it leaves nothing.
+};
 
 // Records git's commits in a new store, each as the hand edit that its checkout would have been.
 class Replay {
@@ -30,7 +42,7 @@ class Replay {
   explicit Replay(std::shared_ptr<Store> store);
 
   // `id` is the commit's in git.
-  void Add(GitCommit commit, const std::string& id, const PastMetastores::File& metastore);
+  void Add(IncomingCommit commit, const std::string& id, const PastMetastores::File& metastore);
   // Records what else `present`, a state of another store, has, as a first look. That makes no
   // commit if there is nothing, unless one is `needed`.
   void Finish(const Snapshot& present, bool needed);

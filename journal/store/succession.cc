@@ -24,6 +24,23 @@ std::vector<State> StatesWithOrigins(Store& store, StateId after) {
 
 }  // namespace
 
+std::vector<std::string> DropNoteIndexes(Store& heir) {
+  std::vector<std::string> definitions;
+  for (const std::string name : {"states_ended_by_note", "states_ended_by_path"}) {
+    definitions.push_back(
+        QueryOne(heir, FirstText, "SELECT sql FROM sqlite_schema WHERE name = ?", name).value());
+    Execute(heir, "DROP INDEX " + name);
+  }
+  return definitions;
+}
+
+void RestoreNoteIndexes(Store& heir, const std::vector<std::string>& definitions) {
+  for (const std::string& definition : definitions) {
+    CheckInterrupt();
+    Execute(heir, definition);
+  }
+}
+
 std::optional<Instant> ErasedAt(Store& store, std::string_view path) {
   return QueryInteger(store, "SELECT max(at) FROM erasures WHERE path_digest = ?", Digest(path));
 }

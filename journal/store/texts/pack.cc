@@ -88,17 +88,27 @@ std::optional<Pack> Pack::Decompress(std::string_view frame, std::string_view ba
   if (ZSTD_decompressDCtx(context, pack.bytes_.data(), size, frame.data(), frame.size()) != size) {
     return std::nullopt;
   }
+  if (!pack.FindStarts()) return std::nullopt;
+  return pack;
+}
 
+Pack Pack::Of(std::span<const std::string_view> texts) {
+  Pack pack;
+  pack.bytes_ = JoinTexts(texts);
+  Ensure(pack.FindStarts());
+  return pack;
+}
+
+bool Pack::FindStarts() {
   size_t start = 0;
-  while (start + kLengthBytes <= size) {
-    pack.starts_.push_back(static_cast<uint32_t>(start));
+  while (start + kLengthBytes <= bytes_.size()) {
+    starts_.push_back(static_cast<uint32_t>(start));
     uint32_t length = 0;
-    std::memcpy(&length, &pack.bytes_[start], kLengthBytes);
+    std::memcpy(&length, &bytes_[start], kLengthBytes);
     start += kLengthBytes + length;
   }
-  if (start != size) return std::nullopt;
-  pack.starts_.push_back(static_cast<uint32_t>(start));
-  return pack;
+  starts_.push_back(static_cast<uint32_t>(start));
+  return start == bytes_.size();
 }
 
 std::string_view Pack::text(size_t place) const {

@@ -31,6 +31,8 @@ class Pack {
  public:
   // Nullopt if the frame is damaged, or was compressed against another base.
   static std::optional<Pack> Decompress(std::string_view frame, std::string_view base);
+  // What the frame of `texts` would give.
+  static Pack Of(std::span<const std::string_view> texts);
 
   size_t size() const { return starts_.size() - 1; }
   // Empty if the text has been freed, or there never was one at this place.
@@ -38,6 +40,9 @@ class Pack {
   size_t memory() const { return sizeof(Pack) + bytes_.size() + starts_.size() * sizeof(uint32_t); }
 
  private:
+  // False if the lengths in `bytes_` do not add up.
+  bool FindStarts();
+
   std::string bytes_;
   std::vector<uint32_t> starts_;  // Of each entry, and then the end of the last.
 };

@@ -1,6 +1,7 @@
 #include "journal/store/texts/texts.h"
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "base/error.h"
@@ -77,6 +78,10 @@ class PackWriter {
     Statement insert(store_, "INSERT INTO packs VALUES (?, ?, ?, ?, ?)");
     for (const NewPack& pack : pending_) {
       insert.Run(pack.id, OrNull(pack.base), pack.depth, pack.texts.size(), Blob{pack.frame});
+      // A text that has been edited is likely to be again, and is then the base.
+      if (pack.base != 0) {
+        store_.pack_cache().Add(pack.id, std::make_shared<const Pack>(Pack::Of(pack.texts)));
+      }
     }
     pending_.clear();
     pending_bytes_ = 0;

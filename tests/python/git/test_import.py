@@ -132,6 +132,24 @@ def test_old_rows_follow_the_renames_in_gits_metastores(vault):
     assert db.rows("SELECT version, rating FROM book WHERE version >= 0") == [(1, 4)]
 
 
+def test_a_long_history_is_read_through_the_metastore_of_each_commit(vault):
+    """Notes are read ahead of their turn, while the metastore goes back and forth."""
+    keys = ["stars" if number % 40 in (20, 22) else "rating" for number in range(200)]
+    History(
+        *(
+            {
+                METASTORE: metastore("film", key),
+                "Films/Faust.md": f"---\n{key}: {number}\nyear: 1926\n---\n{'x' * 10_000}",
+            }
+            for number, key in enumerate(keys)
+        )
+    ).check_out(vault.path)
+    db = vault.connect()
+    run_import(db)
+    assert db.column("SELECT rating FROM film WHERE version >= 0") == list(range(200))
+    assert db.value("SELECT count(*) FROM film WHERE version >= 0 AND year = 1926") == 200
+
+
 def test_a_merge_is_one_revision_and_a_side_branch_none(vault):
     history = History()
     start = history.commit({"A.md": "a"})
