@@ -49,12 +49,17 @@ def narrow_queries(db: Client, table: str) -> dict[str, tuple[str, int]]:
     """Each with the number of rows that it must give."""
     path = literal(sound_rows(db, table, 1)[0])
     time = literal(db.value(f"SELECT timestamp FROM note_history({path}) LIMIT 1 OFFSET 6"))
+    row_id = literal(db.value(f"SELECT id FROM {table} WHERE path = {path}"))
     head = db.value("SELECT datanotes_feed_head()")
     return {
         "one note's history": (f"SELECT revision, diff FROM note_history({path}) LIMIT 10", 10),
         "one note as of a time": (f"SELECT body FROM list_notes({time}) WHERE path = {path}", 1),
         "one row's row_history": (
             f"SELECT year, from_version FROM row_history('{table}') WHERE path = {path} LIMIT 10",
+            10,
+        ),
+        "the same by its id": (
+            f"SELECT year, from_version FROM row_history('{table}') WHERE id = {row_id} LIMIT 10",
             10,
         ),
         "the last version": (f"SELECT version FROM describe_history('{table}') LIMIT 1", 1),

@@ -84,13 +84,15 @@ class Lab:
         return folder
 
     def kept_vault(self, name: str, size: int, write: Callable[[Path, int], object]) -> Vault:
-        """With a new store."""
+        """With a new store, and in the page cache."""
 
         def make(folder: Path) -> None:
             write(folder, size)
             settle()
 
-        return Vault(self.kept(f"{name}-{size}", make), self.new_folder())
+        folder = self.kept(f"{name}-{size}", make)
+        subprocess.run(["rg", "--no-config", "--no-ignore", "--quiet", "no such text", folder])
+        return Vault(folder, self.new_folder())
 
     def vault_of(self, notes: int) -> Vault:
         return self.kept_vault(self.shape.name, notes, self.shape.write)

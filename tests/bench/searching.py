@@ -23,6 +23,9 @@ def searching(lab: Lab) -> None:
     plain = lab.plain(db, texts=(TEXTS, []))
     plain.run("CREATE VIRTUAL TABLE words USING fts5(path UNINDEXED, name, properties, body)")
 
+    # Front matter that does not parse has no properties to copy, but search_notes reads its words.
+    broken = set(db.column("SELECT path FROM check_table"))
+
     def found(query: str) -> set[str]:
         return set(db.column(f"SELECT path FROM search_notes('{query}')"))
 
@@ -39,7 +42,8 @@ def searching(lab: Lab) -> None:
         "a prefix": "shado*",
     }.items():
         with lab.row(f"best 20 with snippets, {what}") as report:
-            expect(found(query), set(plain.column(f"SELECT path FROM words('{query}')")))
+            copied = set(plain.column(f"SELECT path FROM words('{query}')"))
+            expect(found(query) - (broken - copied), copied)
             ours, theirs = db.query(BEST.format(query)), plain.query(PLAIN_BEST.format(query))
             report(lab.versus(ours, "that FTS5 table", theirs, 1.5))
 

@@ -240,6 +240,7 @@ PITFALLS = {
                 f"INSERT INTO job(title, project) {COUNT} SELECT 'Job ' || i, '[[Hub]]' FROM n",
             ),
             once("renaming what one inverse list names", "UPDATE job SET title = 'Old ' || title"),
+            once("emptying one inverse list", "UPDATE job SET project = NULL"),
         ],
         setup=INVERSE,
     ),
