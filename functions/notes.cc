@@ -60,13 +60,21 @@ class ProblemRows final : public RowsByFile {
   Problems problems_;
 };
 
+// Null for "". A text that was not kept passes, and is an error only if SQLite gets that far.
+SiftedWalk::Test MayHaveInBody(const Snapshot& snapshot, const std::string& part) {
+  if (part.empty()) return nullptr;
+  return [snapshot, part](const NoteRef& file) {
+    return file.kind() == NoteKind::kNote &&
+           (!file.is_kept() || ContainsInAnyCase(snapshot.Body(file), part));
+  };
+}
+
 class NoteRows final : public RowsByFile {
  public:
-  // Only the notes whose body has `part`, unless that is "".
-  NoteRows(Snapshot snapshot, FileWalk files, std::string part, std::optional<Commit> revision,
-           Database& database)
-      : RowsByFile(std::move(snapshot), std::move(files)),
-        part_(std::move(part)),
+  // Only the notes whose body may have `part`.
+  NoteRows(const Snapshot& snapshot, FileWalk files, const std::string& part,
+           std::optional<Commit> revision, Database& database)
+      : RowsByFile(snapshot, std::move(files), MayHaveInBody(snapshot, part)),
         revision_(std::move(revision)),
         database_(database) {}
 
@@ -122,11 +130,9 @@ class NoteRows final : public RowsByFile {
 
   size_t Open() override {
     const NoteKind kind = file().kind();
-    if (part_.empty()) return kind == NoteKind::kNote || kind == NoteKind::kUnreadable ? 1 : 0;
-    return kind == NoteKind::kNote && ContainsInAnyCase(snapshot().Body(file()), part_) ? 1 : 0;
+    return kind == NoteKind::kNote || kind == NoteKind::kUnreadable ? 1 : 0;
   }
 
-  std::string part_;
   std::optional<Commit> revision_;  // Nullopt for the present.
   Database& database_;
 };

@@ -6,6 +6,7 @@
 
 #include "base/progress.h"
 #include "journal/snapshot/file_walk.h"
+#include "journal/snapshot/sifted_walk.h"
 #include "journal/snapshot/snapshot.h"
 #include "vtab/function/function.h"
 
@@ -14,8 +15,9 @@ namespace datanotes {
 // Rows that come file by file, each file giving any number of them.
 class RowsByFile : public Rows {
  public:
-  RowsByFile(Snapshot snapshot, FileWalk files)
-      : snapshot_(std::move(snapshot)), files_(std::move(files)) {}
+  // A file that fails `test` has no rows.
+  RowsByFile(Snapshot snapshot, FileWalk files, SiftedWalk::Test test = nullptr)
+      : snapshot_(std::move(snapshot)), files_(std::move(files), std::move(test)) {}
 
   bool Next() final {
     for (++item_; item_ >= count_; item_ = 0) {
@@ -37,7 +39,7 @@ class RowsByFile : public Rows {
 
  private:
   Snapshot snapshot_;
-  FileWalk files_;
+  SiftedWalk files_;
   std::optional<NoteRef> file_;
   size_t count_ = 0;
   size_t item_ = 0;

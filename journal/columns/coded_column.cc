@@ -119,7 +119,8 @@ std::weak_ordering BinaryOrder(const Cell& a, const Cell& b) {
   return std::is_lt(order) ? std::weak_ordering::less : std::weak_ordering::greater;
 }
 
-std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& cell, Order order) {
+CodedColumn::Encoding CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& cell,
+                                          Order order) {
   std::vector<uint32_t> codes(rows);
   const std::vector<Cell> distinct = NumberCells(codes, cell);
   std::vector<uint32_t> places(distinct.size());
@@ -130,12 +131,14 @@ std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& 
   std::vector<uint32_t> final_code(distinct.size());
   std::vector<uint64_t> words(1);
   words.reserve(distinct.size() + 1);
-  size_t text_bytes = 0;
+  Encoding encoding;
+  auto& [bytes, texts, text_bytes] = encoding;
   for (uint32_t code = 1; code < places.size(); ++code) {
     final_code[places[code]] = code;
     const Cell& value = distinct[places[code]];
     if (const auto* chars = std::get_if<std::string_view>(&value)) {
       words.push_back(std::exchange(text_bytes, text_bytes + chars->size() + 1));
+      texts.push_back(*chars);
     } else {
       words.push_back(BitsOf(value));
       const NumberKind real =
@@ -146,17 +149,19 @@ std::string CodedColumn::Encode(size_t rows, const std::function<Cell(size_t)>& 
   words.push_back(text_bytes);
   for (uint32_t& code : codes) code = final_code[code];
 
-  std::string bytes;
   PutCodes(bytes, std::move(codes));
-  bytes.reserve(bytes.size() + (words.size() + 8) * sizeof(uint64_t) + text_bytes + kinds.size());
   PutArray<NumberKind>(bytes, kinds);
   PutArray<uint64_t>(bytes, words);
-  PutRoomFor<char>(bytes, text_bytes, [&](char* text) {
-    for (size_t code = kinds.size(); code < places.size(); ++code) {
-      std::ranges::copy(std::get<std::string_view>(distinct[places[code]]), text + words[code]);
+  return encoding;
+}
+
+void CodedColumn::Encoding::AppendTo(std::string& bytes) && {
+  bytes += std::exchange(start, {});
+  PutRoomFor<char>(bytes, text_bytes, [&](char* next) {
+    for (const std::string_view text : std::exchange(texts, {})) {
+      next += text.copy(next, text.size()) + 1;
     }
   });
-  return bytes;
 }
 
 CodedColumn::CodedColumn(ArrayReader& reader, size_t rows) : rows_(static_cast<uint32_t>(rows)) {

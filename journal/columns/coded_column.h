@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -30,11 +31,19 @@ inline bool IsSameMemory(const Cell& a, const Cell& b) {
 // Immutable and thread-safe; it borrows its bytes.
 class CodedColumn {
  public:
-  // The bytes of a column of `rows` cells.
+  // The bytes of a column, before they have their place. It borrows the texts, which may be large.
+  struct Encoding {
+    std::string start;
+    std::vector<std::string_view> texts;
+    size_t text_bytes = 0;
+
+    size_t most_bytes() const { return start.size() + text_bytes + 2 * kArrayAlignment; }
+    void AppendTo(std::string& bytes) &&;
+  };
   // A column that is kUnsorted holds only texts, is quicker to make and to scan, and has no Seek.
   enum class Order : bool { kSorted, kUnsorted };
-  static std::string Encode(size_t rows, const std::function<Cell(size_t)>& cell,
-                            Order order = Order::kSorted);
+  static Encoding Encode(size_t rows, const std::function<Cell(size_t)>& cell,
+                         Order order = Order::kSorted);
   CodedColumn(ArrayReader& reader, size_t rows);
 
   uint32_t code(uint32_t row) const { return is_sparse() ? SparseCode(row) : codes_[row]; }

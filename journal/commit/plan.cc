@@ -131,24 +131,29 @@ std::optional<std::string> OldTextOf(const Snapshot& head, const FileStep& step)
   return Digest(text) == step.old_digest ? std::optional(std::move(text)) : std::nullopt;
 }
 
-// CBOR, since a path need not be UTF-8.
+// CBOR, since a path need not be UTF-8: an array of the steps' array and the other fields. Both are
+// written item by item, since a tree of all the steps would take six times their room.
 std::string EncodePlan(const Plan& plan) {
-  Json steps = Json::array();
+  constexpr char kOpenArray = '\x9f';
+  constexpr char kCloseArray = '\xff';
+  std::string bytes{kOpenArray, kOpenArray};
   for (const FileStep& step : plan.steps) {
-    steps.push_back(Json::array({step.note, step.from, step.to, step.old_digest, step.new_digest,
-                                 step.front, step.body, step.origin, step.unread}));
+    Json::to_cbor(Json::array({step.note, step.from, step.to, step.old_digest, step.new_digest,
+                               step.front, step.body, step.origin, step.unread}),
+                  bytes);
   }
+  bytes += kCloseArray;
   Json renames = Json::array();
   for (const ColumnRename& rename : plan.renames) {
     renames.push_back(Json::array({rename.table, rename.from, rename.to}));
   }
   const Authorship& author = plan.authorship;
-  const Json fields = Json::array(
-      {std::move(steps), plan.token, plan.new_folders, plan.changes_catalog, plan.table_ids,
-       std::move(renames), plan.last_identity, plan.webhook_changes, author.at, author.op,
-       author.undoes, author.details, plan.marks_vault, plan.old_folders});
-  std::string bytes;
-  Json::to_cbor(fields, bytes);
+  const Json fields =
+      Json::array({plan.token, plan.new_folders, plan.changes_catalog, plan.table_ids,
+                   std::move(renames), plan.last_identity, plan.webhook_changes, author.at,
+                   author.op, author.undoes, author.details, plan.marks_vault, plan.old_folders});
+  for (const Json& field : fields) Json::to_cbor(field, bytes);
+  bytes += kCloseArray;
   return bytes;
 }
 

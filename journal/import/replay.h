@@ -21,8 +21,8 @@ struct IncomingCommit : GitCommit {
   void ReadNotes(const std::shared_ptr<const Catalog>& through);
 
   std::shared_ptr<const Catalog> catalog;  // Of the records; null until there are any.
-  std::vector<std::shared_ptr<Record>>
-      records;  // One for each change; null where it leaves nothing.
+  // One for each change; null where it leaves nothing.
+  std::vector<std::shared_ptr<Record>> records;
 };
 
 // Records git's commits in a new store, each as the hand edit that its checkout would have been.

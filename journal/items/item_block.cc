@@ -20,7 +20,7 @@ std::shared_ptr<const ItemBlock> EncodeBlock(
     const Extractor& extractor, std::span<const ItemSource> sources,
     std::span<const uint32_t> starts, bool parallel,
     const std::function<Cell(size_t row, size_t column)>& cell) {
-  std::vector<std::string> columns(extractor.stored_columns());
+  std::vector<CodedColumn::Encoding> columns(extractor.stored_columns());
   ParallelFor(
       "building columns", columns.size(), parallel ? 1 : columns.size(), [&](size_t column) {
         columns[column] =
@@ -28,11 +28,11 @@ std::shared_ptr<const ItemBlock> EncodeBlock(
       });
   std::string bytes;
   size_t size = sources.size_bytes() + starts.size_bytes() + 4 * kArrayAlignment;
-  for (const std::string& column : columns) size += column.size();
+  for (const auto& column : columns) size += column.most_bytes();
   bytes.reserve(size);
   PutArray(bytes, sources);
   PutArray(bytes, starts);
-  for (std::string& column : columns) bytes += std::exchange(column, {});
+  for (auto& column : columns) std::move(column).AppendTo(bytes);
   return std::make_shared<const ItemBlock>(extractor, std::move(bytes));
 }
 

@@ -28,7 +28,7 @@ std::string_view NoteRef::encoded_problems() const {
 }
 
 void NoteRef::RequireKept() const {
-  if (record_ && record_->not_kept) FailNotKept(path());
+  if (!is_kept()) FailNotKept(path());
 }
 
 void FailNotKept(std::string_view path) {

@@ -52,7 +52,8 @@ class NoteRef final : public Row {
   std::string_view encoded_links() const;
   std::string_view encoded_problems() const;
 
-  // Throws if it is a note of the past whose text was not kept.
+  // False for a note of the past whose text was not kept. The second then throws.
+  bool is_kept() const { return !record_ || !record_->not_kept; }
   void RequireKept() const;
 
   // Null if it lies in the columns.

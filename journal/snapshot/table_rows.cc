@@ -83,9 +83,11 @@ const CodedColumn& TableRows::RecordColumn(size_t column) const {
   const MutexLock lock(mutex_);
   auto found = record_columns_.find(column);
   if (found == record_columns_.end()) {
-    std::string bytes = CodedColumn::Encode(records_.size(), [&](size_t i) {
+    const auto cell = [&](size_t i) {
       return column == kPathColumn ? Cell(records_[i]->path) : records_[i]->cells[column];
-    });
+    };
+    std::string bytes;
+    CodedColumn::Encode(records_.size(), cell).AppendTo(bytes);
     found = record_columns_.try_emplace(column, std::move(bytes), records_.size()).first;
   }
   return found->second.column;

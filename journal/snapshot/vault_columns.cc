@@ -32,7 +32,7 @@ struct ColumnJob {
   std::span<const NoteRef> notes;
   size_t column;
   size_t cell_count;
-  std::string bytes;
+  CodedColumn::Encoding encoding;
 
   void Run() {
     const auto cell = [&](size_t row) {
@@ -49,7 +49,7 @@ struct ColumnJob {
     // Only a table's own columns and the path are ever filtered.
     const bool filtered = column < cell_count ? notes.front().table() != kNoTable
                                               : column == cell_count + Segment::kPath;
-    bytes = CodedColumn::Encode(
+    encoding = CodedColumn::Encode(
         notes.size(), cell, filtered ? CodedColumn::Order::kSorted : CodedColumn::Order::kUnsorted);
   }
 };
@@ -89,7 +89,7 @@ std::string VaultColumns::Encode(const Head& head, const Catalog& catalog,
               [&](size_t i) { jobs[i].Run(); });
 
   size_t size = notes.size() * sizeof(NoteHeader) + 2 * filings.size_bytes() + 1024;
-  for (const ColumnJob& job : jobs) size += job.bytes.size() + 2 * kArrayAlignment;
+  for (const ColumnJob& job : jobs) size += job.encoding.most_bytes() + 2 * kArrayAlignment;
   std::string bytes;
   bytes.reserve(size);
   PutOne(bytes, head);
@@ -100,7 +100,7 @@ std::string VaultColumns::Encode(const Head& head, const Catalog& catalog,
         std::ranges::transform(job.notes, headers, &NoteRef::header);
       });
     }
-    bytes += std::exchange(job.bytes, {});
+    std::move(job.encoding).AppendTo(bytes);
   }
   PutFilings(bytes, filings);
   return bytes;

@@ -90,6 +90,8 @@ SELECT count(*) FROM list_notes(9);
 --> 5
 SELECT body FROM list_notes(9) WHERE path = 'Pie plant.md';
 --! the text that 'Pie plant.md' had at that time was not kept
+SELECT count(*) FROM list_notes(9) WHERE body LIKE '%no such text%';
+--! the text that 'Pie plant.md' had at that time was not kept
 SELECT count(properties) FROM list_notes(9);
 --! the text that 'Pie plant.md' had at that time was not kept
 SELECT count(*) FROM list_links(9) WHERE target_path = 'Home.md';

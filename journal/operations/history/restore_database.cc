@@ -65,10 +65,8 @@ class VaultRestore {
     return file.kind() == NoteKind::kNote || file.kind() == NoteKind::kUnreadable;
   }
 
-  static bool IsNotKept(const NoteRef& file) { return file.record() && file.record()->not_kept; }
-
   static bool IsUnchanged(const NoteRef& was, const NoteRef& is) {
-    return !IsNotKept(was) && was.path() == is.path() && was.header().digest == is.header().digest;
+    return was.is_kept() && was.path() == is.path() && was.header().digest == is.header().digest;
   }
 
   // Whether a file that is gone had this one's path and bytes, as after a checkout and back. The
@@ -85,7 +83,7 @@ class VaultRestore {
     const auto heir = is ? std::nullopt : now_.AtExactPath(path);
     if (heir && !then_.Find(heir->id()) && IsUnchanged(was, *heir)) return;
     const bool had_text = was.header().digest != 0;
-    if (IsNotKept(was)) {
+    if (!was.is_kept()) {
       conflicts_.emplace(path, kTextNotKept);
     } else if (!had_text && IsNote(was) && (!is || is->header().digest != 0)) {
       conflicts_.emplace(path, "it could not be read at that time, so its text was not kept");

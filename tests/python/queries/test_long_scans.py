@@ -54,3 +54,16 @@ def test_lookups_in_any_order_find_their_links(vault):
                CROSS JOIN list_links ON target_path = j.value || '.md'"""
     found = db.rows(query, json.dumps(list(asked)))
     assert found == [(f"{name}.md", name) for name in asked if name in linked]
+
+
+def test_a_part_of_the_body_is_found_in_every_batch_and_in_order(vault):
+    wanted = [0, 1, 2, 6, 7, 510, 511, 1022, 1023, 1921, 1922, 1999]
+    for n in range(2000):
+        filler = f"Line {n} of a long note.\n" * (20_000 if n % 500 == 3 else 40)
+        vault.write(f"{n:04}.md", filler + ("Night City" if n in wanted else "night"))
+    db = vault.connect()
+    query = "SELECT CAST(name AS INT) FROM list_notes WHERE body LIKE ?"
+    assert db.column(query, "%night city%") == wanted
+    assert db.column(f"{query} LIMIT 6", "%night city%") == wanted[:6]
+    assert db.column(query, "%long note%") == list(range(2000))
+    assert db.column(query, "%day%") == []
