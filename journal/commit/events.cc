@@ -1,6 +1,7 @@
 // The events of a commit.
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 #include <unordered_map>
 
@@ -51,7 +52,7 @@ std::optional<TableId> TableInFeed(const Transition& transition,
 }
 
 void AddNoteEvents(const Transition& transition, const Transition::Note& note,
-                   std::vector<Event>& events) {
+                   std::deque<Event>& events) {
   const auto from = TableInFeed(transition, note.before);
   const auto to = TableInFeed(transition, note.after);
   const StateId before = note.before ? note.before->header().state : 0;
@@ -91,9 +92,7 @@ bool HasEvents(const Schema& schema, NoteKind kind, TableId table, std::string_v
 
 void AddEvents(const Transition& transition, LogEntry& entry) {
   if (transition.is_import()) return;
-  std::vector<Event>& events = entry.events;
-  // A note has at most two. Growing would take that room several times over.
-  events.reserve(2 * transition.notes.size() + 2);
+  std::deque<Event>& events = entry.events;
   if (entry.metastore) {
     events.push_back(
         {.kind = EventKind::kMetastore, .details = Dump(DescribeTableChanges(transition, entry))});

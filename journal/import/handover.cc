@@ -67,10 +67,10 @@ void CarryEvents(const Snapshot& old, const Snapshot& heir, const TableMap& tabl
     Report("carrying events over", seq, last);
     LogEntry entry{.commit = {.id = heir.head().commit}};
     old.store().Read([&] {
-      entry.events = ReadEvents(old.store(), seq, last, kEventsAtOnce);
-      for (Event& event : entry.events) {
+      for (Event& event : ReadEvents(old.store(), seq, last, kEventsAtOnce)) {
         if (event.kind != EventKind::kErased) carry(event);
         RenumberTables(event, tables);
+        entry.events.push_back(std::move(event));
       }
     });
     Ensure(!entry.events.empty());

@@ -59,10 +59,10 @@ bool SameKeyedValue(const Cell& a, const Cell& b) {
   return a == b || SameName(Trim(ToText(a)), Trim(ToText(b)));
 }
 
-std::vector<LookupKey> KeysOf(const Record& record, const Table* table) {
+std::vector<LookupKey> KeysOf(const Record& record, const Table* table, OfPath of_path) {
   std::vector<LookupKey> keys;
   keys.reserve(8);
-  keys = {PathKey(record.path), NameKey(NoteNameOf(record.path))};
+  if (of_path == OfPath::kToo) keys = {PathKey(record.path), NameKey(NoteNameOf(record.path))};
   for (const Link& link : DecodeLinks(record.links)) {
     keys.push_back(LinkKey(NoteNameOf(link.target.empty() ? record.path : Trim(link.target))));
   }

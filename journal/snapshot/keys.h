@@ -28,6 +28,8 @@ bool IsKeyed(const Column& column);
 bool SameKeyedValue(const Cell& a, const Cell& b);
 
 // The keys of a note but its identity, each once. `table` is its table, if any.
-std::vector<LookupKey> KeysOf(const Record& record, const Table* table);
+enum class OfPath : bool { kLeaveOut, kToo };
+std::vector<LookupKey> KeysOf(const Record& record, const Table* table,
+                              OfPath of_path = OfPath::kToo);
 
 }  // namespace datanotes

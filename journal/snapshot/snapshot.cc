@@ -82,18 +82,22 @@ std::string ReadNotePart(Store& store, const NoteRef& note, NotePart part) {
 template <typename Test>
 std::vector<NoteRef> SnapshotData::Filed(LookupKey key, const Test& test, size_t limit) const {
   std::vector<NoteRef> found;
-  vault_columns->ForEachSlot(key, [&](uint32_t slot) {
-    if (found.size() == limit) return;
-    NoteRef note = vault_columns->At(slot);
-    if (overlay.notes.Find(note.id()) == nullptr && test(note)) found.push_back(std::move(note));
-  });
   const auto consider = [&](NoteId id, bool /*present*/) {
     if (found.size() == limit) return;
     const auto& record = overlay.notes.Find(id)->record;
     if (record && test(NoteRef(record))) found.emplace_back(record);
   };
-  if (const Overlay::Filed* filed = overlay.keys.Find(key);
-      filed != nullptr && found.size() < limit) {
+  const Overlay::Filed* filed = overlay.keys.Find(key);
+  vault_columns->ForEachSlot(key, [&](uint32_t slot) {
+    if (found.size() == limit) return;
+    NoteRef note = vault_columns->At(slot);
+    if (overlay.notes.Find(note.id()) == nullptr) {
+      if (test(note)) found.push_back(std::move(note));
+    } else if (filed == nullptr || !filed->Has(note.id())) {
+      consider(note.id(), true);
+    }
+  });
+  if (filed != nullptr && found.size() < limit) {
     consider(filed->first, true);
     filed->more.ForEach(consider);
   }

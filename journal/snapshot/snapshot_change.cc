@@ -18,7 +18,7 @@ void FileUnder(Overlay& overlay, LookupKey key, NoteId note) {
   const Overlay::Filed* old = overlay.keys.Find(key);
   if (old == nullptr) {
     overlay.keys[key].first = note;
-  } else if (old->first != note && old->more.Find(note) == nullptr) {
+  } else if (!old->Has(note)) {
     overlay.keys[key].more.Set(note, true);
   }
 }
@@ -58,6 +58,40 @@ struct Placed {
     return std::tie(table, path) < std::tie(other.table, other.path);
   }
 };
+
+// All the notes that there are after `changes`, in order.
+std::vector<Placed> PlaceAll(const VaultColumns& old, const Overlay& overlay,
+                             std::span<const Change> changes) {
+  // The last word on each note that is not as the old columns have it.
+  std::unordered_set<NoteId> overtaken(overlay.notes.size() + changes.size());
+  std::vector<Placed> added;
+  added.reserve(overlay.notes.size() + changes.size());
+  const auto add = [&](NoteId note, const std::shared_ptr<const Record>& record) {
+    if (overtaken.insert(note).second && record) {
+      added.push_back({record->table, record->path, 0, &record});
+    }
+  };
+  std::for_each(changes.rbegin(), changes.rend(),
+                [&](const Change& change) { add(change.note, change.record); });
+  std::reverse(added.begin(), added.end());
+  overlay.notes.ForEach([&](NoteId note, const Overlay::Entry& entry) { add(note, entry.record); });
+  // A look gives its notes in path order, so this mostly leaves no paths to sort.
+  std::ranges::stable_sort(added, {}, &Placed::table);
+  if (!std::is_sorted(added.begin(), added.end())) std::stable_sort(added.begin(), added.end());
+
+  std::vector<Placed> placed;
+  placed.reserve(old.size() + added.size());
+  for (const Segment& segment : old.segments()) {
+    for (uint32_t row = 0; row < segment.size(); ++row) {
+      if (overtaken.contains(segment.headers[row].note)) continue;
+      placed.push_back(
+          {segment.table, segment.Text(Segment::kPath, row), segment.first_slot + row, nullptr});
+    }
+  }
+  const auto middle = placed.insert(placed.end(), added.begin(), added.end());
+  std::inplace_merge(placed.begin(), middle, placed.end());
+  return placed;
+}
 
 // The keys of `placed`, by new slot. Those of notes that were in `old` are carried over.
 std::vector<VaultColumns::Filing> FileAll(const VaultColumns& old, const Catalog& catalog,
@@ -148,7 +182,9 @@ Snapshot Snapshot::With(const Head& head, std::shared_ptr<const Catalog> catalog
     }
     overlay.notes.Set(note, {record, slot});
     if (!record) continue;
-    for (const LookupKey key : KeysOf(*record, data->catalog->Find(record->table))) {
+    const bool stays = slot && vault_columns().At(*slot).path() == record->path;
+    for (const LookupKey key : KeysOf(*record, data->catalog->Find(record->table),
+                                      stays ? OfPath::kLeaveOut : OfPath::kToo)) {
       FileUnder(overlay, key, note);
     }
   }
@@ -213,35 +249,7 @@ bool Snapshot::Outgrows(size_t more) const {
 
 Snapshot Snapshot::Rebuilt(const Head& head, std::shared_ptr<const Catalog> catalog,
                            std::span<const Change> changes, ProblemCounter count_problems) const {
-  // The last word on each note that is not as the old columns have it.
-  std::unordered_set<NoteId> overtaken(data_->overlay.notes.size() + changes.size());
-  std::vector<Placed> added;
-  const auto add = [&](NoteId note, const std::shared_ptr<const Record>& record) {
-    if (overtaken.insert(note).second && record) {
-      added.push_back({record->table, record->path, 0, &record});
-    }
-  };
-  std::for_each(changes.rbegin(), changes.rend(),
-                [&](const Change& change) { add(change.note, change.record); });
-  std::reverse(added.begin(), added.end());
-  data_->overlay.notes.ForEach(
-      [&](NoteId note, const Overlay::Entry& entry) { add(note, entry.record); });
-  // A look gives its notes in path order, so this mostly leaves no paths to sort.
-  std::ranges::stable_sort(added, {}, &Placed::table);
-  if (!std::is_sorted(added.begin(), added.end())) std::stable_sort(added.begin(), added.end());
-
-  std::vector<Placed> placed;
-  placed.reserve(vault_columns().size() + added.size());
-  for (const Segment& segment : vault_columns().segments()) {
-    for (uint32_t row = 0; row < segment.size(); ++row) {
-      if (overtaken.contains(segment.headers[row].note)) continue;
-      placed.push_back(
-          {segment.table, segment.Text(Segment::kPath, row), segment.first_slot + row, nullptr});
-    }
-  }
-  const auto middle = placed.insert(placed.end(), added.begin(), added.end());
-  std::inplace_merge(placed.begin(), middle, placed.end());
-
+  const std::vector<Placed> placed = PlaceAll(vault_columns(), data_->overlay, changes);
   std::vector<NoteRef> notes;
   notes.reserve(placed.size());
   for (const Placed& note : placed) {

@@ -26,10 +26,13 @@ struct Overlay {
 
     bool operator==(const Entry&) const = default;
   };
-  // The notes that are, or once were, filed under one key.
+  // The notes that are, or once were, filed under one key. One that has its path in the columns too
+  // need not be filed under the keys of that.
   struct Filed {
     NoteId first = 0;
     SharedMap<bool> more;
+
+    bool Has(NoteId note) const { return first == note || more.Find(note) != nullptr; }
   };
 
   SharedMap<Entry> notes;

@@ -32,7 +32,7 @@ void PreparedSql::Bind(int place, std::string_view text, sqlite3_destructor_type
 void PreparedSql::Bind(int place, Blob blob) {
   const std::string_view bytes = blob.bytes;
   Check(sqlite3_bind_blob64(get(), place, bytes.empty() ? "" : bytes.data(), bytes.size(),
-                            SQLITE_TRANSIENT));
+                            SQLITE_STATIC));
 }
 
 void PreparedSql::BindCell(int place, const Cell& cell) {

@@ -29,7 +29,8 @@ class SqlError : public std::runtime_error {
   int result_;
 };
 
-// Binds as a BLOB, where a string binds as TEXT.
+// Binds as a BLOB, where a string binds as TEXT. It is not copied, so it must last until the
+// statement has run.
 struct Blob {
   std::string_view bytes;
 };

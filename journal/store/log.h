@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -26,8 +27,9 @@ struct LogEntry {
   std::vector<TableName> named;
   std::vector<ColumnRename> renames;
   std::vector<Version> versions;
-  std::vector<TableId> history_ended;       // Sets `ended` on each table's last version.
-  std::vector<Event> events;                // Numbered on from the head's `last_seq`.
+  std::vector<TableId> history_ended;  // Sets `ended` on each table's last version.
+  // Numbered on from the head's `last_seq`. In small blocks, they fit where a large draft has been.
+  std::deque<Event> events;
   std::map<TableId, int64_t> highest_keys;  // Each raises its table's HighestKey.
 };
 

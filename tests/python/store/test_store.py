@@ -149,6 +149,21 @@ def test_a_vacuumed_body_lingers_in_no_statement_and_no_cache(vault, store_home)
     assert "Stay home" in parameters
 
 
+def test_the_cache_is_renewed_after_many_edits_of_a_few_notes(vault):
+    cache = with_history(vault).with_name("cache")
+    db = vault.connect()
+    db.rows("INSERT INTO note SELECT 'n' || value, 0 FROM json_each(?)", str(list(range(99))))
+
+    def cache_after(edits):
+        for _ in range(edits):
+            db.rows("UPDATE note SET n = n + 1")
+        return cache.read_bytes()
+
+    assert cache_after(0) == cache_after(3) != cache_after(8)
+    vault.close()
+    assert vault.connect().rows("SELECT n, count(*) FROM note GROUP BY n") == [(11, 100)]
+
+
 def test_vacuum_refuses_a_transaction(vault):
     with_history(vault)
     db = vault.connect()
