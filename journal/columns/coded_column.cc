@@ -133,6 +133,7 @@ CodedColumn::Encoding CodedColumn::Encode(size_t rows, const std::function<Cell(
   words.reserve(distinct.size() + 1);
   Encoding encoding;
   auto& [bytes, texts, text_bytes] = encoding;
+  texts.reserve(distinct.size());
   for (uint32_t code = 1; code < places.size(); ++code) {
     final_code[places[code]] = code;
     const Cell& value = distinct[places[code]];
@@ -158,10 +159,13 @@ CodedColumn::Encoding CodedColumn::Encode(size_t rows, const std::function<Cell(
 void CodedColumn::Encoding::AppendTo(std::string& bytes) && {
   bytes += std::exchange(start, {});
   PutRoomFor<char>(bytes, text_bytes, [&](char* next) {
-    for (const std::string_view text : std::exchange(texts, {})) {
-      next += text.copy(next, text.size()) + 1;
+    for (size_t i = 0; i < texts.size(); ++i) {
+      constexpr size_t kAhead = 16;  // They lie all over the heap.
+      if (i + kAhead < texts.size()) __builtin_prefetch(texts[i + kAhead].data());
+      next += texts[i].copy(next, texts[i].size()) + 1;
     }
   });
+  texts = std::vector<std::string_view>();
 }
 
 CodedColumn::CodedColumn(ArrayReader& reader, size_t rows) : rows_(static_cast<uint32_t>(rows)) {

@@ -59,7 +59,7 @@ class Snapshot {
   // The files of every kind whose NoteNameOf is `name`, ignoring case and Unicode form.
   // Here and below, a `limit` gives any that many of them.
   std::vector<NoteRef> Named(std::string_view name, size_t limit = SIZE_MAX) const;
-  // The notes with a link whose LinkName is `name`, likewise, and perhaps a few without one.
+  // The notes with a link whose LinkName is `name`, likewise, and perhaps some that once had one.
   std::vector<NoteRef> LinkingTo(std::string_view name) const;
   std::vector<NoteRef> LinkingTo(LookupKey name) const;
   // The rows whose value, or one of whose items, is `value` once both are trimmed and folded. The
