@@ -36,6 +36,41 @@ bool Excludes(const Table& table, std::string_view path) {
                              [&](const std::string& folder) { return IsUnder(path, folder); });
 }
 
+// A note's path, with its folder folded once: outside ASCII that is most of the work of placing it.
+struct NotePlace {
+  explicit NotePlace(std::string_view note) : path(note), folded(Fold(FolderOf(note))) {}
+
+  bool IsIn(std::string_view folder) const {
+    const std::string wanted = Fold(folder);
+    return folded == wanted || IsUnder(folded, wanted);
+  }
+
+  std::string_view path;
+  std::string folded;
+};
+
+const Table* TableAt(const Schema& schema, const NotePlace& place, std::string_view claim) {
+  const Table* table =
+      claim.empty() ? Enclosing(schema.table_by_folder, place.folded) : schema.FindTable(claim);
+  if (table == nullptr) return nullptr;
+  if (const Table* archiver = Enclosing(schema.table_by_archive, place.folded)) {
+    // What one table archived does not become a row of a table that surrounds it.
+    const bool foreign = claim.empty() && !IsUnder(Fold(table->folder), Fold(archiver->archive));
+    if (foreign || place.IsIn(table->archive)) return nullptr;
+  }
+  return Excludes(*table, place.path) ? nullptr : table;
+}
+
+bool MayBeDroppedArchive(const Schema& schema, std::string_view folder, std::string folded) {
+  for (; !folder.empty(); folder = FolderOf(folder), folded.resize(FolderOf(folded).size())) {
+    const std::string_view name = FileNameOf(folder);
+    if (name == "_archive" || name == schema.config.archive_folder) return true;
+    const auto listed = schema.table_by_archive.find(folded);
+    if (listed != schema.table_by_archive.end() && listed->second == nullptr) return true;
+  }
+  return false;
+}
+
 // The problem of a note without a `table:` key, if it lies in a folder that tables share.
 std::optional<Problem> CheckUnclaimed(const Schema& schema, std::string_view path) {
   const auto found = FindEnclosing(schema.table_by_folder, Fold(FolderOf(path)));
@@ -130,30 +165,22 @@ bool HasOwnTableKey(std::string_view front) {
 }
 
 const Table* TableOf(const Schema& schema, std::string_view path, std::string_view claim) {
-  if (schema.tables.empty()) return nullptr;
-  const std::string folder = Fold(FolderOf(path));
-  const Table* table =
-      claim.empty() ? Enclosing(schema.table_by_folder, folder) : schema.FindTable(claim);
-  if (table == nullptr) return nullptr;
-  if (const Table* archiver = Enclosing(schema.table_by_archive, folder)) {
-    // What one table archived does not become a row of a table that surrounds it.
-    const bool foreign = claim.empty() && !IsUnder(Fold(table->folder), Fold(archiver->archive));
-    if (foreign || IsUnder(Fold(path), Fold(table->archive))) return nullptr;
-  }
-  return Excludes(*table, path) ? nullptr : table;
+  return schema.tables.empty() ? nullptr : TableAt(schema, NotePlace(path), claim);
 }
 
 std::vector<const Table*> PossibleTables(const Schema& schema, std::string_view path,
                                          std::string_view claim) {
   std::vector<const Table*> tables;
-  if (const Table* table = TableOf(schema, path, claim)) tables.push_back(table);
-  if (schema.selecting.empty() || !claim.empty() || ArchiveOf(schema, path) != nullptr ||
-      MayBeDroppedArchive(schema, FolderOf(path))) {
+  if (schema.tables.empty()) return tables;
+  const NotePlace place(path);
+  if (const Table* table = TableAt(schema, place, claim)) tables.push_back(table);
+  if (schema.selecting.empty() || !claim.empty() ||
+      Enclosing(schema.table_by_archive, place.folded) != nullptr ||
+      MayBeDroppedArchive(schema, FolderOf(path), place.folded)) {
     return tables;
   }
-  const std::string folded = Fold(path);
   for (const Table* table : schema.selecting) {
-    if (IsUnder(folded, Fold(table->folder)) && !Excludes(*table, path)) tables.push_back(table);
+    if (place.IsIn(table->folder) && !Excludes(*table, path)) tables.push_back(table);
   }
   // So a later table takes no row from an earlier one, nor any from a folder that we made.
   std::ranges::sort(
@@ -166,13 +193,7 @@ const Table* ArchiveOf(const Schema& schema, std::string_view path) {
 }
 
 bool MayBeDroppedArchive(const Schema& schema, std::string_view folder) {
-  for (; !folder.empty(); folder = FolderOf(folder)) {
-    const std::string_view name = FileNameOf(folder);
-    if (name == "_archive" || name == schema.config.archive_folder) return true;
-    const auto listed = schema.table_by_archive.find(Fold(folder));
-    if (listed != schema.table_by_archive.end() && listed->second == nullptr) return true;
-  }
-  return false;
+  return MayBeDroppedArchive(schema, folder, Fold(folder));
 }
 
 std::optional<Problem> CheckClaim(const Schema& schema, std::string_view path,
