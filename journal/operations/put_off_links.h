@@ -25,7 +25,7 @@ void PutOffRetarget(Edits& edits, NoteId holder, const Link& link, std::string t
 void PutOffAppend(Edits& edits, NoteId holder, const Column& list, const NoteRef& file,
                   std::string link);
 
-// Takes the links that name `file` out of a list of the lagging `holder`.
+// Takes any links that name `file` out of a list of the lagging `holder`.
 void PutOffRemoval(Edits& edits, NoteId holder, const Column& list, const NoteRef& file);
 
 // The links in a cell of `row`, less those that name a file that `leaves`.

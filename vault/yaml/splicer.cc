@@ -22,6 +22,12 @@ bool IsBlockScalar(std::string_view text, const Node& node) {
   return !node.plain && (first == '|' || first == '>');
 }
 
+// Past the comma of the flow entry that has this `end`, if it has one.
+size_t AfterComma(std::string_view text, size_t end) {
+  const size_t comma = SkipBlank(text, end);
+  return At(text, comma) == ',' ? comma + 1 : end;
+}
+
 // What Align compares: a map's keys, or a list's items as JSON.
 std::vector<std::string> Labels(const Entries& entries) {
   std::vector<std::string> labels;
@@ -236,16 +242,20 @@ void Splicer::ReshapeFlow(const Entries& entries, const Reshaping& change) {
     return Put(entries.node().begin + 1, entries.node().end - 1,
                fmt::format("{}", fmt::join(tail, ", ")));
   }
+  // Neighbours on a line go as one, since together they may empty it.
   for (size_t i = 0; i < entries.size(); ++i) {
-    if (change.erased[i]) EraseFromFlow(entries, i, i >= stop);
+    if (!change.erased[i]) continue;
+    const size_t begin = entries.Begin(i);
+    while (i + 1 < entries.size() && change.erased[i + 1] &&
+           SkipSpaces(text_, AfterComma(text_, entries.End(i))) == entries.Begin(i + 1)) {
+      ++i;
+    }
+    EraseFromFlow(begin, AfterComma(text_, entries.End(i)), i >= stop);
   }
   if (stop < entries.size() || !tail.empty()) EndFlow(entries, stop - 1, tail);
 }
 
-void Splicer::EraseFromFlow(const Entries& entries, size_t index, bool in_tail) {
-  const size_t begin = entries.Begin(index);
-  const size_t comma = SkipBlank(text_, entries.End(index));
-  const size_t end = At(text_, comma) == ',' ? comma + 1 : entries.End(index);
+void Splicer::EraseFromFlow(size_t begin, size_t end, bool in_tail) {
   if (StartsLine(text_, begin) && EndsLine(text_, end)) {
     Put(LineStart(text_, begin), NextLine(text_, end));
   } else if (EndsLine(text_, end) || (in_tail && !StartsLine(text_, begin))) {
@@ -260,9 +270,8 @@ void Splicer::EndFlow(const Entries& entries, size_t last, const std::vector<std
   const bool final_comma = At(text_, SkipBlank(text_, entries.End(entries.size() - 1))) == ',';
   const size_t begin = entries.Begin(last);
   const size_t end = entries.End(last);
-  const size_t comma = SkipBlank(text_, end);
-  const bool has_comma = At(text_, comma) == ',';
-  const size_t after = has_comma ? comma + 1 : end;
+  const size_t after = AfterComma(text_, end);
+  const bool has_comma = after != end;
   if (!tail.empty() && StartsLine(text_, begin) && EndsLine(text_, after)) {
     const std::string indent(ColumnOf(text_, begin), ' ');
     const std::string separator = fmt::format(",{}{}", line_break_, indent);
@@ -272,7 +281,7 @@ void Splicer::EndFlow(const Entries& entries, size_t last, const std::vector<std
                                 final_comma ? "," : "", line_break_));
   }
   for (const std::string& entry : tail) Put(end, end, ", " + entry);
-  if (has_comma && !final_comma) Put(comma, comma + 1);
+  if (has_comma && !final_comma) Put(after - 1, after);
 }
 
 void Splicer::Rename(const Entries& map, size_t index, std::string_view key) {

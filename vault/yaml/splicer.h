@@ -60,7 +60,7 @@ class Splicer {
   void ReshapeBlock(const Entries& entries, const Reshaping& change, bool root);
   void EraseFromBlock(const Entries& entries, size_t index, bool next_stays);
   void ReshapeFlow(const Entries& entries, const Reshaping& change);
-  void EraseFromFlow(const Entries& entries, size_t index, bool in_tail);
+  void EraseFromFlow(size_t begin, size_t end, bool in_tail);
   void EndFlow(const Entries& entries, size_t last, const std::vector<std::string>& tail);
   Style StyleFor(Strings strings) const;
   void Put(size_t begin, size_t end, std::string text = {});
