@@ -108,12 +108,14 @@ Json ImportGitHistory(Engine& engine, const ImportOptions& options) {
   Store& heir = replay.snapshot().store();
   const std::vector<std::string> indexes = DropNoteIndexes(heir);
   size_t erased_texts = 0;
-  for (CommitReader reader(branch, metastores);
-       auto commit = reader.Next(replay.snapshot().shared_catalog());) {
-    const size_t place = commit->place;
-    Report("importing git's commits", place, branch.commits.size());
-    erased_texts += erased.Censor(*commit);
-    replay.Add(*std::move(commit), branch.commits[place], metastores.At(place));
+  {
+    CommitReader reader(branch, metastores);
+    while (auto commit = reader.Next(replay.snapshot().shared_catalog())) {
+      const size_t place = commit->place;
+      Report("importing git's commits", place, branch.commits.size());
+      erased_texts += erased.Censor(*commit);
+      replay.Add(*std::move(commit), branch.commits[place], metastores.At(place));
+    }
   }
   if (replay.counts().revisions == 0) {
     Fail(Code::kInvalid,
