@@ -50,6 +50,15 @@ def test_the_index_is_made_on_first_use_and_then_only_added_to(notes, index):
     assert first.items() < index().items() and len(index()) <= 5
 
 
+def test_a_new_process_uses_an_index_whose_values_span_pages(vault, index):
+    for i in range(600):
+        vault.write(f"n{i}.md", "moss " + " ".join(f"w{i}x{j}" for j in range(20)))
+    expected, first = answer(vault), index()
+    assert answer(vault) == expected
+    assert vault.shell(COUNT) == ["600"]
+    assert first and index() == first
+
+
 def test_words_that_no_note_has_any_more_do_not_pile_up(notes, index):
     answer(notes)
     for i in range(40):
