@@ -110,5 +110,6 @@ def history(lab: Lab) -> None:
         return work
 
     with lab.row(f"a restart, with {revisions:,} revisions") as report:
-        after, before = lab.race(restart(whole), restart(shorter))
+        # The stores share their notes, so the first round pays for the other one's commits.
+        after, before = lab.race(restart(whole), restart(shorter), rounds=5)
         report(Result(after, (f"with {revisions // 10:,}", before), 1.5))
