@@ -53,6 +53,9 @@ class PackWriter {
     if (delta && depth <= kMaxDepth) {
       const TextId base = depth % kStride == 0 ? StartOfStride(text.like) : text.like;
       if (base != text.like) like = LoadText(store_, base);
+      // The start of a stride is needed until its end. A chain's first pack may hold other notes.
+      if (depth % kStride != 1) store_.pack_cache().Retire(PackOf(text.like));
+      if (depth % kStride == 0 && depth > kStride) store_.pack_cache().Retire(PackOf(base));
       if (like.bytes.empty()) store_.FailDamaged(fmt::format("text {} is missing", base));
       pending_bytes_ += like.pack->memory();
       pending_.push_back(

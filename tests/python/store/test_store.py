@@ -51,6 +51,16 @@ def test_ten_saves_of_a_note_cost_less_than_one_and_a_half(vault, size):
     assert vault.connect().column("SELECT body FROM note WHERE version > 1") == bodies
 
 
+def test_more_saves_than_memory_keeps_each_read_whole(vault):
+    with_history(vault)
+    db = vault.connect()
+    start = noise(150_000)
+    bodies = [f"{start}\nsave {save}" for save in range(400)]
+    for body in bodies:
+        db.rows("UPDATE note SET body = ?", body)
+    assert db.column("SELECT body FROM note WHERE version > 1") == bodies
+
+
 def test_an_edit_of_one_field_costs_under_800_bytes(vault):
     store = with_history(vault)
     vault.connect().rows("UPDATE note SET body = ?", noise(4096))
